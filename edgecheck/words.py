@@ -1,0 +1,21 @@
+"""Small helpers for messages, and for showing other people's text safely."""
+
+import re
+
+# Control codes, line separators, direction overrides, and surrogates, which no encoding can write.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """The text on one line, with whatever could steer a terminal spelled out, as in `\\x1b`."""
+    return _UNPRINTABLE.sub(lambda found: " " if found[0] in "\t\r\n" else ascii(found[0])[1:-1], text)
+
+
+def quoted(value: object) -> str:
+    """A user's value, fit to stand in a one-line message."""
+    text = str(value)
+    return f'"{printable(text[:40])}{"..." if len(text) > 40 else ""}"'
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
