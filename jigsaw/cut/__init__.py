@@ -1,0 +1,1 @@
+"""The stages that make a cut: tile, carve, bend and connect."""

@@ -1,0 +1,106 @@
+"""Rows of unequal length, held as one flat array and its offsets: row i is flat[offsets[i]:offsets[i+1]]."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+
+
+def offsets_of(counts: ArrayLike) -> Ints:
+    counts = np.asarray(counts, dtype=np.int64)
+    offsets = np.zeros(len(counts) + 1, dtype=np.int64)
+    np.cumsum(counts, out=offsets[1:])
+    return offsets
+
+
+def owners(offsets: Ints) -> Ints:
+    """The row of each flat item."""
+    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
+def ranks(offsets: Ints) -> Ints:
+    """The position of each flat item within its row."""
+    return np.arange(offsets[-1]) - np.repeat(offsets[:-1], np.diff(offsets))
+
+
+def runs(starts: Ints, counts: Ints, backwards: Bools | None = None) -> tuple[Ints, Ints]:
+    """Index and offsets of the runs start, start + 1, ..., which count down instead where `backwards`."""
+    offsets = offsets_of(counts)
+    ramp = np.arange(offsets[-1])
+    if backwards is None:
+        return ramp + np.repeat(starts - offsets[:-1], counts), offsets
+    step = np.where(backwards, -1, 1)
+    return ramp * np.repeat(step, counts) + np.repeat(starts - step * offsets[:-1], counts), offsets
+
+
+def take(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
+    """Flat index and new offsets of the chosen rows."""
+    return runs(offsets[rows], offsets[rows + 1] - offsets[rows])
+
+
+def following(offsets: Ints) -> Ints:
+    """The next item of each item, rows being closed loops."""
+    index = np.arange(1, offsets[-1] + 1)
+    index[offsets[1:] - 1] = offsets[:-1]
+    return index
+
+
+def preceding(offsets: Ints) -> Ints:
+    """The item before each item, rows being closed loops."""
+    index = np.arange(-1, offsets[-1] - 1)
+    index[offsets[:-1]] = offsets[1:] - 1
+    return index
+
+
+def reduce(operation: np.ufunc, values: NDArray[Any], offsets: Ints) -> NDArray[Any]:
+    """One value a row, such as its sum with `np.add`. No row may be empty."""
+    if len(offsets) == 1:
+        return values[:0]
+    return operation.reduceat(values, offsets[:-1], axis=0)
+
+
+def padded(offsets: Ints, rows: Ints, width: int) -> Ints:
+    """A (width, rows) index of the chosen rows, each padded by repeating its last item."""
+    return np.minimum(offsets[rows] + np.arange(width)[:, None], offsets[rows + 1] - 1)
+
+
+def batches(counts: Ints, budget: int) -> Iterator[tuple[Ints, int]]:
+    """Rows of similar length and a width that holds them, about `budget` items at a time.
+
+    A row's width depends on its own length alone, so no result depends on what it was batched with.
+    """
+    coarseness = np.maximum(np.frexp(counts)[1] - 3, 0)
+    widths = -(-counts >> coarseness) << coarseness
+    for width in np.flatnonzero(np.bincount(widths)).tolist():
+        rows = np.flatnonzero(widths == width)
+        step = max(budget // max(width, 1), 1)
+        for start in range(0, len(rows), step):
+            yield rows[start : start + step], width
+
+
+def interleave(parts: Sequence[tuple[NDArray[Any], Ints]]) -> tuple[NDArray[Any], Ints]:
+    """Join ragged (flat, offsets) arrays row by row: row 0 of each, then row 1 of each, and so on."""
+    counts = np.stack([np.diff(offsets) for _, offsets in parts], axis=1)
+    source = np.repeat(np.tile(np.arange(len(parts), dtype=np.uint8), len(counts)), counts.ravel())
+    first = parts[0][0]
+    joined = np.empty((len(source), *first.shape[1:]), dtype=first.dtype)
+    for number, (flat, _) in enumerate(parts):
+        _as_items(joined)[source == number] = _as_items(np.ascontiguousarray(flat, dtype=first.dtype))
+    return joined, offsets_of(counts.sum(axis=1))
+
+
+def _as_items(array: NDArray[Any]) -> NDArray[Any]:
+    # As one-dimensional items, numpy copies whole runs of a mask at once.
+    width = int(np.prod(array.shape[1:]))
+    return array.reshape(len(array), width).view(f"V{width * array.itemsize}")[:, 0]
+
+
+def distinct(values: Ints) -> Ints:
+    """Sorted distinct values. `np.unique` would import `numpy.ma`, which takes longer than a small puzzle."""
+    ordered = np.sort(values, axis=None)
+    return ordered[np.diff(ordered, prepend=ordered[:1] - 1) != 0]

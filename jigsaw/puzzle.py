@@ -1,0 +1,235 @@
+"""The one model: cuts, each stored once, and pieces as rings of references to them.
+
+Millimeters, origin top left, y down. A *dart* is a cut with a direction, `2 * edge + backwards`, so its twin
+is `dart ^ 1`. A piece's first ring has positive area (clockwise on screen); any others are holes.
+
+The outline has a node that joins only two cuts just where it has a corner, in the middle of the arc if the
+corner is rounded. That makes "corner piece" a matter of topology.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from jigsaw.errors import JigsawError
+from jigsaw.geometry import ragged
+from jigsaw.geometry.curves import Curves, Polylines
+from jigsaw.geometry.graphs import components
+from jigsaw.geometry.outlines import Outlines
+from jigsaw.geometry.ragged import Bools, Floats, Ints
+
+OUTSIDE, VOID = -1, -2
+"""What lies beside a cut where no piece does."""
+
+ROLES = ("ordinary", "whimsy")
+ORDINARY, WHIMSY = range(2)
+
+PLAIN, OPEN = range(2)
+"""The styles of an untabbed tiling: a cut that stays as it is, and one that is to get a connector."""
+
+POINTS_A_CUT = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Topology:
+    """Which cuts bound which pieces, with no geometry."""
+
+    ends: Ints  # (E, 2) nodes
+    darts: Ints
+    ring_offsets: Ints  # into darts
+    piece_offsets: Ints  # into rings
+    piece_id: Ints  # ascending; the same in a window as in the whole board
+    sides: Ints  # (E, 2) id of the piece that holds each dart, or OUTSIDE or VOID
+
+    def __len__(self) -> int:
+        return len(self.piece_id)
+
+    @cached_property
+    def dart_offsets(self) -> Ints:
+        """Where each piece's darts begin."""
+        return self.ring_offsets[self.piece_offsets]
+
+    @cached_property
+    def across(self) -> Ints:
+        """For each of `darts`, what lies on its other side."""
+        return self.sides.ravel()[self.darts ^ 1]
+
+    @cached_property
+    def joints(self) -> Ints:
+        """The cuts that two pieces share."""
+        return np.flatnonzero((self.sides[:, 0] >= 0) & (self.sides[:, 1] >= 0))
+
+    @cached_property
+    def owned(self) -> Bools:
+        """The cuts whose later piece is here. Over all windows of a board, each cut is owned once."""
+        last = np.maximum(self.sides[:, 0], self.sides[:, 1])
+        return self.piece_id[np.searchsorted(self.piece_id, last).clip(max=len(self) - 1)] == last
+
+    def neighbors(self) -> tuple[Ints, Ints]:
+        """The ids of each piece's neighbors, ascending: flat, and offsets."""
+        shared = self.across >= 0
+        pairs = ragged.distinct((ragged.owners(self.dart_offsets)[shared] << 32) | self.across[shared])
+        return pairs & 0xFFFFFFFF, ragged.offsets_of(np.bincount(pairs >> 32, minlength=len(self)))
+
+
+def find_sides(edge_count: int, darts: Ints, dart_offsets: Ints, piece_id: Ints) -> Ints:
+    """The `sides` that the rings imply: OUTSIDE wherever no piece holds a dart."""
+    sides = np.full(2 * edge_count, OUTSIDE)
+    sides[darts] = np.repeat(piece_id, np.diff(dart_offsets))
+    return sides.reshape(-1, 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Puzzle(Topology):
+    """A whole board, or some of its pieces. Immutable: each stage maps one `Puzzle` to another."""
+
+    size: tuple[float, float]  # of the whole board, whose top left is the origin
+    nodes: Floats  # (V, 2)
+    curves: Curves  # one chain a cut, running the way that it is cut
+    edge_key: Ints  # ascending: a cut's identity, and its place in the cutting order
+    edge_style: Ints  # into styles
+    role: Ints  # into ROLES
+    styles: tuple[str, ...] = ("plain", "open")
+    grid: tuple[int, int] | None = None  # columns and rows, if ids count through a full rectangular grid
+    labels: dict[int, str] = field(default_factory=dict)  # what a piece depicts, by id
+    engraving: dict[int, Curves] = field(default_factory=dict)  # lines drawn on a piece, by id
+
+    def __repr__(self) -> str:
+        return f"<Puzzle of {len(self):,} pieces, {self.size[0]:g} x {self.size[1]:g} mm>"
+
+    def names(self) -> list[str]:
+        """A name for each piece that is safe in any file: piece_COLUMN_ROW on a grid, else piece_ID."""
+        if self.grid is None:
+            return [f"piece_{number}" for number in self.piece_id.tolist()]
+        return [f"piece_{n % self.grid[0]}_{n // self.grid[0]}" for n in self.piece_id.tolist()]
+
+    def select(self, pieces: Ints) -> Puzzle:
+        """The pieces at these ascending positions. They keep their ids, neighbors and place on the board."""
+        rings, piece_offsets = ragged.take(self.piece_offsets, pieces)
+        index, ring_offsets = ragged.take(self.ring_offsets, rings)
+        darts = self.darts[index]
+        edges, edge_of_dart = _renumber(darts >> 1)
+        nodes, ends = _renumber(self.ends[edges].ravel())
+        return replace(
+            self,
+            ends=ends.reshape(-1, 2),
+            darts=2 * edge_of_dart + (darts & 1),
+            ring_offsets=ring_offsets,
+            piece_offsets=piece_offsets,
+            piece_id=self.piece_id[pieces],
+            sides=self.sides[edges],
+            nodes=self.nodes[nodes],
+            curves=self.curves.take(edges),
+            edge_key=self.edge_key[edges],
+            edge_style=self.edge_style[edges],
+            role=self.role[pieces],
+        )
+
+    def reordered(self, darts: Ints) -> Puzzle:
+        """With the cuts stored in the order and direction of `darts`, which names each cut once."""
+        edges, both = darts >> 1, np.stack([darts, darts ^ 1], axis=1)
+        renamed = np.empty(both.size, dtype=np.int64)
+        renamed[both.ravel()] = np.arange(both.size)
+        return replace(
+            self,
+            ends=self.ends.ravel()[both],
+            darts=renamed[self.darts],
+            sides=self.sides.ravel()[both],
+            curves=self.curves.take(edges, darts & 1 == 1),
+            edge_key=np.arange(len(darts)),
+            edge_style=self.edge_style[edges],
+        )
+
+    def ring_curves(self) -> Curves:
+        """The true curves of each ring, as one closed chain."""
+        sides = self.curves.take(self.darts >> 1, self.darts & 1 == 1)
+        return Curves(sides.cubics, sides.offsets[self.ring_offsets])
+
+    def flatten_cuts(self, tolerance: float | None = None, points: int = POINTS_A_CUT) -> Polylines:
+        """Each cut within `tolerance` mm or else, for games, in about `points` segments."""
+        if tolerance is not None:
+            return self.curves.flatten_within(tolerance)
+        curves = self.curves
+        counts = np.repeat(curves.counts, curves.counts)
+        steps = np.maximum(points // counts, max(points // 8, 2))
+        # The middle cubic of three is a head, which turns twice as far as a shoulder.
+        shift = points // 24 * np.where(ragged.ranks(curves.offsets) == 1, 2, -1)
+        steps = np.where(counts == 3, steps + shift, steps)
+        return curves.flatten(np.where(curves.straight, np.maximum(points // 4 // counts, 1), steps))
+
+    def walk(self, cuts: Polylines) -> tuple[Outlines, Ints]:
+        """Rings made of the flattened cuts, and the index in `cuts` of each of their points.
+
+        Neighbors get the very same points, so no crack can open between them.
+        """
+        edges, backwards = self.darts >> 1, self.darts & 1 == 1
+        first, last = cuts.offsets[edges], cuts.offsets[edges + 1] - 1
+        index, offsets = ragged.runs(np.where(backwards, last, first), last - first, backwards)
+        return Outlines(
+            cuts.points.take(index, axis=0), offsets[self.ring_offsets], self.piece_offsets
+        ), index
+
+    def flatten(self, tolerance: float | None = None, points: int = POINTS_A_CUT) -> Outlines:
+        """The pieces as polygons: within `tolerance` mm, or else with about `points` on each side."""
+        return self.walk(self.flatten_cuts(tolerance, points))[0]
+
+
+def _renumber(values: Ints) -> tuple[Ints, Ints]:
+    """The distinct values, and the position of each value among them."""
+    top = int(values.max(initial=0)) + 1
+    if top > 16 * len(values):
+        kept = ragged.distinct(values)
+        return kept, np.searchsorted(kept, values)
+    used = np.zeros(top, dtype=bool)
+    used[values] = True
+    return np.flatnonzero(used), (np.cumsum(used) - 1)[values]
+
+
+def validate(puzzle: Puzzle) -> None:
+    """Raise JigsawError unless the model's invariants hold. Whether cuts cross is for `verify` to say."""
+
+    def expect(holds: object, fault: str) -> None:
+        if not holds:
+            raise JigsawError(f"the puzzle is malformed: {fault}")
+
+    edge_count, darts, curves = len(puzzle.ends), puzzle.darts, puzzle.curves
+    expect(len(puzzle) > 0, "it has no pieces")
+    for offsets in (puzzle.ring_offsets, puzzle.piece_offsets, curves.offsets):
+        expect(np.all(np.diff(offsets) > 0), "a piece, ring or cut is empty")
+    expect(np.isfinite(curves.cubics).all(), "a coordinate is not a number")
+    expect(np.all((darts >= 0) & (darts < 2 * edge_count)), "a ring names a cut that does not exist")
+    expect(np.all((puzzle.ends >= 0) & (puzzle.ends < len(puzzle.nodes))), "a cut ends on no node")
+    expect(puzzle.piece_id[0] >= 0 and np.all(np.diff(puzzle.piece_id) > 0), "piece ids do not ascend")
+    uses = np.bincount(darts, minlength=2 * edge_count)
+    expect(uses.max() == 1, "two pieces lie on the same side of a cut")
+    expect(uses.reshape(-1, 2).any(axis=1).all(), "a cut bounds no piece")
+    holder = np.repeat(puzzle.piece_id, np.diff(puzzle.dart_offsets))
+    expect(np.array_equal(puzzle.sides.ravel()[darts], holder), "a cut names the wrong piece as its side")
+    tails, heads = puzzle.ends.ravel()[darts], puzzle.ends.ravel()[darts ^ 1]
+    expect(np.array_equal(heads, tails[ragged.following(puzzle.ring_offsets)]), "a ring is not closed")
+    tips = np.stack([curves.starts, curves.stops], axis=1)
+    expect(np.array_equal(tips, puzzle.nodes[puzzle.ends]), "a curve does not end on its node")
+    inner = np.flatnonzero(ragged.ranks(curves.offsets) > 0)
+    expect(np.array_equal(curves.cubics[inner, 0], curves.cubics[inner - 1, 3]), "a curve has a break")
+    outer = ragged.ranks(puzzle.piece_offsets) == 0
+    expect(np.array_equal(puzzle.flatten().ring_areas() > 0, outer), "a ring runs the wrong way round")
+    expect(_is_planar(puzzle), "Euler's formula fails")
+
+
+def _is_planar(puzzle: Puzzle) -> bool:
+    """V - E + F = 2 for each connected part, F counting the rings and the loops around empty space."""
+    tail = puzzle.ends.ravel()
+    after = np.full(len(tail), -1)
+    after[puzzle.darts] = puzzle.darts[ragged.following(puzzle.ring_offsets)]
+    # Around a node, a dart's twin is followed by the next dart: these links join each fan of pieces.
+    fans = components(len(tail), np.stack([puzzle.darts ^ 1, after[puzzle.darts]], axis=1))
+    free = np.flatnonzero(after < 0)
+    leaving_fan = np.empty(len(tail), dtype=np.int64)
+    leaving_fan[fans[free]] = np.arange(len(free))
+    loops = components(len(free), np.stack([np.arange(len(free)), leaving_fan[fans[free ^ 1]]], axis=1))
+    parts = components(len(tail), fans.reshape(-1, 2))[fans]
+    faces = len(puzzle.ring_offsets) - 1 + len(ragged.distinct(loops))
+    return len(ragged.distinct(fans)) - len(puzzle.ends) + faces == 2 * len(ragged.distinct(parts))

@@ -1,0 +1,1 @@
+"""From outlines to closed meshes: triangulate, extrude, bevel and shade."""

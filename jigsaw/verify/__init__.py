@@ -1,0 +1,1 @@
+"""Measurements of a puzzle: classes, walls, locks, false fits and assemblies."""

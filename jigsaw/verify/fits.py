@@ -1,0 +1,147 @@
+"""False fits: pairs of joints within a Hausdorff distance of each other once their chords are aligned.
+
+A joint's distance from a fixed probe point changes by no more than the Hausdorff distance when the joint is
+swapped for another. So joints that fit are near each other in the space of probe distances, where a tree
+finds them without comparing all pairs. Only those are measured exactly.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from jigsaw.geometry import ragged
+from jigsaw.geometry.chance import mix
+from jigsaw.geometry.curves import Curves
+from jigsaw.geometry.nearby import Tree, near_pairs
+from jigsaw.geometry.ragged import Floats, Ints
+from jigsaw.geometry.vectors import length, squared_gap, turned, unit
+
+# In chord lengths, on the side of the tab. Each has its opposite, so a half turn only swaps the two halves.
+_HALF = np.array(
+    [[-0.8, 0], [-0.4, 0.5], [0, 0.7], [0.4, 0.5], [-0.3, 0.17], [0.3, 0.17], [0, 0.14], [0.12, 0.3]]
+)
+_PROBES = np.concatenate([_HALF, -_HALF])
+_MOST_STEPS = 64
+
+
+def aligned(curves: Curves) -> Curves:
+    """Each chain with the middle of its chord at the origin and its chord along +x."""
+    chord = curves.stops - curves.starts
+    heading = np.where((length(chord) > 0)[:, None], unit(chord), [1.0, 0.0]) * [1, -1]
+    middle, heading = (
+        np.repeat(a, curves.counts, axis=0)[:, None] for a in (curves.starts + chord / 2, heading)
+    )
+    return Curves(turned(curves.cubics - middle, heading), curves.offsets)
+
+
+@dataclass(frozen=True, eq=False)
+class Shapes:
+    """Joints in their aligned position, flattened."""
+
+    points: Floats  # (M, 2)
+    offsets: Ints
+    probed: Floats  # (n, probes)
+
+    @staticmethod
+    def of(curves: Curves, scale: float, error: float) -> Shapes:
+        """`scale` is a usual chord length, the same for all shapes that are to be compared."""
+        curves = aligned(curves)
+        lines = curves.flatten(np.minimum(curves.steps_within(error), _MOST_STEPS))
+        points = lines.points.astype(np.float32)
+        probes = (scale * _PROBES).astype(np.float32)
+        probed = np.empty((len(curves), len(probes)), dtype=np.float32)
+        for rows, width in ragged.batches(np.diff(lines.offsets), 1 << 12):
+            x, y = (axis[ragged.padded(lines.offsets, rows, width)] for axis in points.T)
+            probed[rows] = np.sqrt(_squared_distances(probes[:, :1], probes[:, 1:], x, y)).T
+        return Shapes(points, lines.offsets, probed)
+
+    def __len__(self) -> int:
+        return len(self.probed)
+
+    @cached_property
+    def tree(self) -> Tree:
+        return Tree(self.probed)
+
+    @cached_property
+    def both_ways(self) -> Tree:
+        return Tree(np.concatenate([self.probed, np.roll(self.probed, len(_HALF), axis=1)]))
+
+
+def matches(a: Shapes, b: Shapes, tolerance: float) -> Iterator[tuple[Ints, Ints, ragged.Bools]]:
+    """Batches of (i, j, turned): a's shape i fits b's shape j, turned half round or not.
+
+    If `a` is `b`, each pair comes one way only, with i < j. A symmetric pair comes both turned and not.
+    """
+    if not len(a) or not len(b):
+        return
+    for i, way in near_pairs(a.tree, b.both_ways, tolerance + 1e-4):
+        turn, j = np.divmod(way, len(b))
+        if a is b:
+            i, j, turn = i[i < j], j[i < j], turn[i < j]
+        close = _within(a, i, b, j, 1 - 2 * turn, tolerance)
+        yield i[close], j[close], turn[close] == 1
+
+
+def count_false_fits(joints: Curves, tolerance: float, most: int = 20_000_000) -> tuple[int | None, Ints]:
+    """The number of false fits, and the joints that are part of one. None if over `most` need measuring."""
+    if not len(joints):
+        return 0, np.empty(0, dtype=np.int64)
+    kind, examples = _kinds(aligned(joints), tolerance / 16)
+    copies = np.bincount(kind)
+    shapes = Shapes.of(
+        joints.take(examples), float(length(joints.stops - joints.starts).mean()), tolerance / 20
+    )
+    found, total = [np.empty(0, dtype=np.int64)], 0
+    for i, j, _ in matches(shapes, shapes, tolerance):
+        found.append(i * len(shapes) + j)
+        total += len(i)
+        if total > most:
+            return None, np.arange(len(joints))
+    i, j = np.divmod(ragged.distinct(np.concatenate(found)), len(shapes))
+    involved = copies > 1
+    involved[i] = involved[j] = True
+    return int((copies[i] * copies[j]).sum() + (copies * (copies - 1) // 2).sum()), np.flatnonzero(
+        involved[kind]
+    )
+
+
+def _kinds(curves: Curves, pitch: float) -> tuple[Ints, Ints]:
+    """Groups of copies, so that a million identical joints are one shape: each one's group, and examples."""
+    cells = np.rint(curves.cubics / pitch).astype(np.int64).reshape(-1, 8)
+    place = 8 * ragged.ranks(curves.offsets)[:, None] + np.arange(8)
+    hashed = mix((cells + (place << 36)).view(np.uint64)).sum(axis=1, dtype=np.uint64)
+    code = ragged.reduce(np.add, hashed, curves.offsets).view(np.int64) >> 1
+    codes = ragged.distinct(code)
+    kind = np.searchsorted(codes, code)
+    examples = np.empty(len(codes), dtype=np.int64)
+    examples[kind] = np.arange(len(kind))
+    return kind, examples
+
+
+def _within(a: Shapes, i: Ints, b: Shapes, j: Ints, sign: Ints, tolerance: float) -> ragged.Bools:
+    """Whether each pair's Hausdorff distance, from the points of each to the segments of the other, is small."""
+    result = np.zeros(len(i), dtype=bool)
+    counts = np.maximum(a.offsets[i + 1] - a.offsets[i], b.offsets[j + 1] - b.offsets[j])
+    for rows, width in ragged.batches(counts, 1 << 13):
+        p = np.stack([axis[ragged.padded(a.offsets, i[rows], width)] for axis in a.points.T])
+        q = np.stack([axis[ragged.padded(b.offsets, j[rows], width)] for axis in b.points.T])
+        q *= sign[rows].astype(np.float32)
+        # Most pairs fail, and a few points are enough to show it.
+        for start in (0, 4, 2, 6, 1, 3, 5, 7):
+            if start < width and len(rows):
+                there = _squared_distances(p[0, start::8], p[1, start::8], q[0], q[1]).max(axis=0)
+                back = _squared_distances(q[0, start::8], q[1, start::8], p[0], p[1]).max(axis=0)
+                close = np.maximum(there, back) <= tolerance**2
+                rows, p, q = rows[close], p[..., close], q[..., close]
+        result[rows] = True
+    return result
+
+
+def _squared_distances(px: Floats, py: Floats, x: Floats, y: Floats) -> Floats:
+    """From (k, n) points to the n polylines of (width, n) coordinates."""
+    dx, dy = np.diff(x, axis=0), np.diff(y, axis=0)
+    return np.asarray(squared_gap(px[:, None] - x[:-1], py[:, None] - y[:-1], dx, dy).min(axis=1))

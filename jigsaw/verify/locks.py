@@ -1,0 +1,77 @@
+"""How firmly joints hold.
+
+Two pieces slide apart in a direction unless their cut, seen along that direction, doubles back. A joint's
+*grip* is how far it doubles back in the worst direction: it locks while the gap between the pieces is less.
+That is the distance from the origin to the hull of all vectors from a later point of the cut to an earlier
+one. Any polygon of such vectors lies inside that hull, so every figure here is a true lower bound.
+"""
+
+import numpy as np
+
+from jigsaw.geometry import ragged
+from jigsaw.geometry.curves import Curves, Polylines
+from jigsaw.geometry.graphs import components
+from jigsaw.geometry.ragged import Bools, Floats, Ints
+from jigsaw.geometry.vectors import unit
+from jigsaw.puzzle import Puzzle
+
+# Directions as slopes from the chord. Two, tilted to either flank, find the undercuts of an ordinary tab.
+_QUICK = np.array([-0.25, 0.25])
+_THOROUGH = np.tan(np.linspace(-1.55, 1.55, 41)).round(3)
+
+
+def grips(curves: Curves, tolerance: float = 0.01) -> Floats:
+    """Each cut's grip in mm: 0 if it does not lock even with no gap."""
+    return _inner_bound(curves.flatten_within(tolerance), np.arange(len(curves)), _THOROUGH)
+
+
+def holds(cuts: Polylines, edges: Ints, gap: float) -> Bools:
+    """Whether each of these cuts is proven to lock with `gap` mm between its pieces."""
+    result = _inner_bound(cuts, edges, _QUICK) > gap
+    doubtful = np.flatnonzero(~result)
+    result[doubtful] = _inner_bound(cuts, edges[doubtful], _THOROUGH) > gap
+    return result
+
+
+def locked_sides(puzzle: Puzzle, locked: Bools) -> Ints:
+    """How many of each piece's joints are among the `locked` cuts."""
+    held = locked[puzzle.darts >> 1] & (puzzle.across >= 0)
+    return ragged.reduce(np.add, held.astype(np.int64), puzzle.dart_offsets)
+
+
+def locked_groups(puzzle: Puzzle, locked: Bools) -> Ints:
+    """For each piece of a whole board, the first piece that the `locked` cuts tie it to."""
+    joints = puzzle.joints[locked[puzzle.joints]]
+    return components(len(puzzle), np.searchsorted(puzzle.piece_id, puzzle.sides[joints]))
+
+
+def _inner_bound(cuts: Polylines, edges: Ints, slopes: Floats) -> Floats:
+    result = np.zeros(len(edges))
+    counts = cuts.offsets[edges + 1] - cuts.offsets[edges]
+    cosine = (1 / np.sqrt(1 + slopes * slopes)).astype(np.float32)[:, None]
+    sine = (slopes[:, None] * cosine).astype(np.float32)
+    for rows, width in ragged.batches(counts, (1 << 17) // len(slopes)):
+        index = ragged.padded(cuts.offsets, edges[rows], width)
+        x, y = (axis[index] for axis in cuts.points.T)
+        x, y = (x - x[0]).astype(np.float32), (y - y[0]).astype(np.float32)
+        u, v = unit(np.stack([x[-1], y[-1]], axis=1)).T
+        x, y = x * u + y * v, y * u - x * v
+        wx, wy = _deepest_returns(x, y, cosine, sine)
+        # The whole cut, backwards, closes the polygon.
+        wx, wy = np.vstack([-x[-1], wx, -x[-1]]), np.vstack([-y[-1], wy, -y[-1]])
+        side = np.sqrt(np.square(np.diff(wx, axis=0)) + np.square(np.diff(wy, axis=0)))
+        distance = (wx[:-1] * wy[1:] - wy[:-1] * wx[1:]) / np.maximum(side, 1e-9)
+        bound = np.where(side > 1e-4, distance, np.inf).min(axis=0)
+        result[rows] = np.where(np.isfinite(bound), bound.clip(min=0), 0)
+        # A closed cut has one piece wholly inside the other.
+        result[rows[(x[-1] == 0) & (y[-1] == 0)]] = np.inf
+    return result
+
+
+def _deepest_returns(x: Floats, y: Floats, cosine: Floats, sine: Floats) -> tuple[Floats, Floats]:
+    """For each direction and cut, the vector from a later point to an earlier one that goes farthest."""
+    along = x[:, None] * cosine + y[:, None] * sine
+    later = (np.maximum.accumulate(along) - along).argmax(axis=0)
+    earlier = np.where(np.arange(len(x))[:, None, None] <= later, along, -np.inf).argmax(axis=0)
+    cut = np.arange(x.shape[1])
+    return x[earlier, cut] - x[later, cut], y[earlier, cut] - y[later, cut]
