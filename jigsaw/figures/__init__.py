@@ -1,0 +1,1 @@
+"""Figures: the silhouettes that become whimsies, voids and outlines."""

@@ -1,0 +1,150 @@
+import io
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image, ImageCms
+
+from jigsaw.errors import JigsawError
+from jigsaw.inputs.picture import crop_to_fit, load_picture
+
+QUARTERS = np.array([[[255, 0, 0], [0, 255, 0]], [[0, 0, 255], [255, 255, 0]]], np.uint8)
+UPRIGHT = QUARTERS.repeat(16, 0).repeat(32, 1)
+# How a camera stores the upright scene under each EXIF orientation.
+STORED = {
+    1: UPRIGHT,
+    2: UPRIGHT[:, ::-1],
+    3: UPRIGHT[::-1, ::-1],
+    4: UPRIGHT[::-1],
+    5: UPRIGHT.swapaxes(0, 1),
+    6: np.rot90(UPRIGHT),
+    7: UPRIGHT[::-1, ::-1].swapaxes(0, 1),
+    8: np.rot90(UPRIGHT, -1),
+}
+
+
+def saved(image, kind, **options):
+    buffer = io.BytesIO()
+    image.save(buffer, kind, **options)
+    return buffer.getvalue()
+
+
+def assert_upright(picture):
+    assert (picture.mode, picture.size) == ("RGB", (64, 32))
+    np.testing.assert_allclose(np.asarray(picture)[8::16, 16::32], QUARTERS, atol=12)
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF"])
+@pytest.mark.parametrize("orientation", STORED)
+def test_every_orientation_comes_out_upright_once(kind, orientation):
+    exif = Image.Exif()
+    exif[274] = orientation
+    picture = load_picture(saved(Image.fromarray(STORED[orientation]), kind, exif=exif))
+    assert_upright(picture)
+    assert_upright(load_picture(picture))
+
+
+@pytest.mark.parametrize(("mode", "kind"), [("CMYK", "JPEG"), ("CMYK", "TIFF"), ("P", "PNG"), ("P", "GIF")])
+def test_other_color_modes(mode, kind):
+    assert_upright(load_picture(saved(Image.fromarray(UPRIGHT).convert(mode), kind)))
+
+
+@pytest.mark.parametrize(
+    ("values", "kind"),
+    [
+        (np.array([[0, 32896, 65535]], np.uint16), "PNG"),
+        (np.array([[0, 32896, 65535]], ">u2"), "TIFF"),
+        (np.array([[0, 32896, 65535]], np.int32), "TIFF"),
+        (np.array([[np.nan, 0.502, 1.2]], np.float32), "TIFF"),
+        (np.array([[0, 128, 255]], np.float32), "TIFF"),
+    ],
+)
+def test_deep_gray_is_scaled_not_clipped(values, kind):
+    assert np.asarray(load_picture(saved(Image.fromarray(values), kind)))[0, :, 0].tolist() == [0, 128, 255]
+
+
+def test_transparency_is_laid_on_white():
+    half = load_picture(saved(Image.new("RGBA", (2, 2), (255, 0, 0, 128)), "PNG"))
+    assert half.getpixel((0, 0)) == (255, 127, 127)
+    for mode in ("P", "L", "I;16"):
+        assert load_picture(saved(Image.new(mode, (2, 2)), "PNG", transparency=0)).getpixel((0, 0))[0] == 255
+
+
+def test_a_profile_is_applied_and_a_broken_one_ignored():
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = srgb.replace(b"rXYZ", b"____").replace(b"bXYZ", b"rXYZ").replace(b"____", b"bXYZ")
+    red = Image.new("RGB", (2, 2), "red")
+    picture = load_picture(saved(red, "PNG", icc_profile=swapped))
+    assert picture.getpixel((0, 0)) == pytest.approx((0, 0, 255), abs=3)
+    assert not picture.info
+    assert load_picture(saved(red, "PNG", icc_profile=b"nonsense")).getpixel((0, 0)) == (255, 0, 0)
+
+
+def test_the_callers_image_is_left_alone():
+    image = Image.new("RGB", (2, 2))
+    image.info["dpi"] = (300, 300)
+    assert load_picture(image) is not image
+    assert image.info == {"dpi": (300, 300)}
+
+
+def png_claiming(width, height):
+    data = saved(Image.new("1", (1, 1)), "PNG")
+    header = b"IHDR" + struct.pack(">II", width, height) + data[24:29]
+    return data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:]
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (b"", "empty"),
+        (b"hello", "JPEG, PNG, WebP or TIFF"),
+        (b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", "HEIC"),
+        (b"<svg/>", "export it as PNG"),
+        (saved(Image.fromarray(UPRIGHT), "JPEG")[:-60], "cut short"),
+        (saved(Image.fromarray(UPRIGHT), "PNG")[:70], "cut short"),
+        (png_claiming(20_000, 20_000), "300 megapixels"),
+        (png_claiming(90_000, 90_000), "300 megapixels"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_pictures_are_named(data, words):
+    before = Image.MAX_IMAGE_PIXELS
+    with pytest.raises(JigsawError, match=words):
+        load_picture(data)
+    assert before == Image.MAX_IMAGE_PIXELS
+
+
+def test_pillows_lower_limit_does_not_apply(monkeypatch):
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
+    picture = load_picture(saved(Image.fromarray(UPRIGHT), "PNG"))
+    assert crop_to_fit(picture, 10, 10)[0].size == (32, 32)
+
+
+def test_missing_file_and_folder(tmp_path):
+    with pytest.raises(JigsawError, match=r"gone\.jpg: there is no such file"):
+        load_picture(tmp_path / "gone.jpg")
+    with pytest.raises(JigsawError, match="folder"):
+        load_picture(tmp_path)
+
+
+def test_crop_keeps_the_middle_and_says_so():
+    image = Image.fromarray(UPRIGHT)
+    assert crop_to_fit(image, 200, 100) == (image, None)
+    square, note = crop_to_fit(image, 100, 100)
+    assert np.array_equal(square, UPRIGHT[:, 16:48])
+    assert "50%" in note and "left and right" in note and "100x50" in note
+    strip, note = crop_to_fit(image, 400, 100)
+    assert np.array_equal(strip, UPRIGHT[8:24]) and "top and bottom" in note
+    with pytest.raises(JigsawError, match="positive"):
+        crop_to_fit(image, float("nan"), 100)
+
+
+def test_other_peoples_pictures(outside_files):
+    folder = outside_files / "pictures"
+    first, *turned = (np.asarray(load_picture(path)) for path in sorted(folder.glob("Landscape_*.jpg")))
+    for other in turned:
+        assert other.shape == (1200, 1800, 3)
+        assert np.abs(other[::9, ::9].astype(int) - first[::9, ::9]).mean() < 5
+    for path in folder.glob("*.png"):
+        assert 60 < np.asarray(load_picture(path)).mean() < 230
