@@ -1,0 +1,58 @@
+"""From what the user typed to a figure."""
+
+import difflib
+import math
+from pathlib import Path
+
+import shapely
+
+from jigsaw.errors import JigsawError
+from jigsaw.figures.figure import Figure
+from jigsaw.figures.vector import figure_from_drawing
+from jigsaw.inputs.drawing import is_drawing, read_drawing
+from jigsaw.inputs.files import display_name, one_line, read_bytes
+from jigsaw.inputs.shapes import MAX_BYTES
+
+_ART = Path(__file__).with_name("art")
+
+WHIMSIES = tuple(sorted(path.stem for path in _ART.glob("*.svg")))
+OUTLINES = ("circle", "ellipse", "heart", "hexagon")
+
+# Sides, and height over width.
+_POLYGONS = {"circle": (1440, 1.0), "ellipse": (1440, 0.7), "hexagon": (6, 1.0)}
+
+
+def load_figure(spec: str | Path | bytes, *, font: str | Path | None = None) -> Figure:
+    """A built-in name, `text:Words` set in `font`, or an SVG, PNG or JPEG silhouette as a path or as bytes.
+
+    A built-in name wins over a file of that name; write `./cat` for the file.
+    """
+    if isinstance(spec, str):
+        word = spec.strip().lower()
+        if word.startswith("text:"):
+            from jigsaw.figures.lettering import figure_from_text
+
+            return figure_from_text(spec.strip()[len("text:") :], font)
+        if word in _POLYGONS:
+            sides, height = _POLYGONS[word]
+            angles = [math.tau * side / sides for side in range(sides)]
+            return Figure(word, shapely.Polygon([(math.cos(a), height * math.sin(a)) for a in angles]))
+        if word in WHIMSIES:
+            return figure_from_drawing(read_drawing(_ART / f"{word}.svg"), word, word)
+        if not set(word) & set("./\\") and (len(word) > 100 or not Path(spec).is_file()):
+            raise _unknown(word)
+    source = display_name(spec, "the silhouette")
+    name = "silhouette" if isinstance(spec, bytes) else one_line(Path(spec).stem)
+    data = read_bytes(spec, source, MAX_BYTES)
+    if is_drawing(data):
+        return figure_from_drawing(read_drawing(data, source), name, source)
+    from jigsaw.figures.raster import figure_from_picture
+
+    return figure_from_picture(data, name, source)
+
+
+def _unknown(word: str) -> JigsawError:
+    known = sorted({*WHIMSIES, *OUTLINES})
+    near = difflib.get_close_matches(word, known, n=1)
+    advice = f"did you mean {near[0]}?" if near else f"use a file, text:Name, or one of {', '.join(known)}"
+    return JigsawError(f'there is no figure or file named "{one_line(word, 40)}"; {advice}')

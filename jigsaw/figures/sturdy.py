@@ -1,0 +1,146 @@
+"""Any silhouette made into one piece that is sound, and that leaves its neighbors sound."""
+
+import math
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from jigsaw.errors import JigsawError
+from jigsaw.figures.figure import Figure, as_area, as_lines, fit
+from jigsaw.figures.narrows import U_TURN, find_narrows, thin_spines
+from jigsaw.geometry.ragged import Floats
+from jigsaw.inputs.areas import parts_of
+
+MARGIN = 1.1
+"""No neck, slot, tip or notch is narrower than this many walls."""
+
+_SMALLEST = 3  # a figure's size, in widths
+_FINEST = 1 / 1000  # of the size: a thinner wall is treated as this thick, which bounds the work
+_LOCAL_ROUNDS, _ROUNDS = 7, 30
+_ARC_STEPS = 24
+
+
+def sturdy(figure: Figure, size_mm: float, wall_mm: float, *, keep_holes: bool) -> tuple[Figure, list[str]]:
+    """One valid polygon, `size_mm` on its longer side and centered on the origin, and notes on what changed.
+
+    Only what is too narrow is touched, so other corners stay crisp. Splits and holes that are closed become
+    lines to engrave. With `keep_holes`, holes that are wide enough stay open.
+    """
+    if not (math.isfinite(size_mm + wall_mm) and size_mm > 0 and wall_mm >= 0):
+        raise JigsawError(f"a figure needs a positive size and wall, not {size_mm:g} and {wall_mm:g} mm")
+    width = max(MARGIN * wall_mm, _FINEST * size_mm)
+    if size_mm < _SMALLEST * width:
+        raise JigsawError(
+            f"{figure.name} is too small at {size_mm:.3g} mm for walls of {wall_mm:.3g} mm; "
+            f"it needs at least {math.ceil(_SMALLEST * width)} mm"
+        )
+    if not figure.shape.area:
+        raise JigsawError(f"{figure.name} has nothing filled in")
+    repair = _Repair(figure, size_mm, width, keep_holes)
+    for attempt in range(_ROUNDS):
+        if repair.improve(everywhere=attempt >= _LOCAL_ROUNDS, swell=attempt >= 2 * _LOCAL_ROUNDS):
+            shape = shapely.orient_polygons(parts_of(repair.shape, 2)[0])
+            return Figure(figure.name, shape, repair.engraving()), repair.notes()
+    raise JigsawError(f"{figure.name} cannot be made sturdy at {size_mm:.3g} mm; make it larger or simpler")
+
+
+class _Repair:
+    def __init__(self, figure: Figure, size: float, width: float, keep_holes: bool) -> None:
+        self.figure, self.size, self.width, self.keep_holes = figure, size, width, keep_holes
+        # A U-turn along a circle of this radius has its ends a little over `width` apart.
+        self.radius = 1.05 * width / (2 * math.sin(U_TURN / 2))
+        self.noise = min(self.radius / 300, 0.005)
+        whole, self.lines = fit(size, as_area(shapely.make_valid(figure.shape)), figure.lines)
+        self.drawn = self.shape = whole.simplify(self.noise)
+        self.changes: dict[str, None] = {}
+        self.drop_specks()
+
+    def improve(self, *, everywhere: bool, swell: bool) -> bool:
+        """Mend what is wrong now, and say whether nothing was. Each mend can call for another."""
+        if swell:
+            self.shape = _grown(self.shape, self.radius / 4)
+        self.fill_holes()
+        self.shape, self.drawn, self.lines = fit(self.size, self.shape, self.drawn, self.lines)
+        necks, slots = find_narrows(self.shape, 1.01 * self.width)
+        if not len(necks) + len(slots) and len(parts_of(self.shape, 2)) == 1:
+            return True
+        if len(slots):
+            closed = _grown(_grown(self.shape, self.radius), -self.radius)
+            self.adopt(closed, None if everywhere else slots, "closed narrow gaps")
+            self.fill_holes()
+        self.bridge()
+        if len(necks):
+            spines = thin_spines(self.shape, 1.02 * self.radius)
+            if not spines.is_empty:
+                limbs = shapely.union_all(shapely.buffer(shapely.get_parts(spines), 1.07 * self.radius, 16))
+                self.change(self.shape | _grown(_grown(limbs, self.radius / 2), -self.radius / 2), "thickened thin parts")
+                necks = find_narrows(self.shape, 1.01 * self.width).necks
+        if len(necks):
+            opened = _grown(_grown(self.shape, -self.radius), self.radius)
+            self.adopt(opened or _grown(self.shape, self.radius), None if everywhere else necks, "blunted sharp tips")
+        return False
+
+    def change(self, shape: BaseGeometry, note: str) -> None:
+        if abs(shape.area - self.shape.area) > 0.15 * self.width**2:
+            self.changes[note] = None
+        shape = as_area(shapely.make_valid(shape.simplify(self.noise)))
+        self.shape = shapely.MultiPolygon([part for part in shape.geoms if part.area > (20 * self.noise) ** 2])
+
+    def adopt(self, rounded: BaseGeometry, faults: Floats | None, note: str) -> None:
+        """Follow `rounded` wherever it departs from the shape near a fault."""
+        if faults is not None:
+            hair = self.radius / 60  # offset curves are only this exact
+            departures = parts_of((self.shape ^ rounded).buffer(-hair, join_style="mitre"), 2)
+            near = shapely.STRtree(shapely.points(faults)).query(departures, "dwithin", self.radius / 2)[0]
+            if len(near):
+                region = shapely.union_all(departures[np.unique(near)]).buffer(0.4 * self.radius)
+                # Each side of the patch overlaps the other, lest a crack be left along the seam.
+                rounded = as_area(self.shape - region) | as_area(rounded & region.buffer(self.noise / 10))
+        self.change(rounded, note)
+
+    def drop_specks(self) -> None:
+        """Stray dots, too small and too far off to be worth a bridge."""
+        parts = parts_of(self.shape, 2)
+        small = shapely.area(parts) < min(self.width**2 / 2, shapely.area(parts).max() / 100)
+        stray = small & ~shapely.dwithin(parts, shapely.MultiPolygon(list(parts[~small])), self.width)
+        if stray.any():
+            self.changes["dropped stray specks"] = None
+            kept = shapely.MultiPolygon(list(parts[~stray]))
+            self.shape, self.lines = fit(self.size, kept, self.lines)
+            self.drawn = self.shape
+
+    def fill_holes(self) -> None:
+        solids = []
+        for part in parts_of(self.shape, 2):
+            holes = [shapely.Polygon(ring) for ring in part.interiors]
+            kept = [hole.exterior for hole in holes if self.keep_holes and hole.buffer(-1.5 * self.width).area]
+            if any(hole.area > self.width**2 / 50 and hole.exterior not in kept for hole in holes):
+                self.changes["filled small holes" if self.keep_holes else "filled holes"] = None
+            solids.append(shapely.Polygon(part.exterior, kept))
+        self.shape = shapely.union_all(solids)
+
+    def bridge(self) -> None:
+        """Join every part to its nearest neighbor, until one is left."""
+        while len(parts := parts_of(self.shape, 2)) > 1:
+            pairs = shapely.STRtree(parts).query_nearest(parts, exclusive=True, all_matches=False)
+            spans = shapely.shortest_line(parts[pairs.min(axis=0)], parts[pairs.max(axis=0)])
+            self.change(shapely.union_all([*parts, *shapely.buffer(spans, 1.3 * self.radius, _ARC_STEPS)]), "")
+
+    def engraving(self) -> shapely.MultiLineString:
+        """The figure's own lines, and the edges that now lie deep inside the piece."""
+        face = self.shape.buffer(-self.width / 8)
+        buried = parts_of(shapely.line_merge(as_lines(self.drawn.boundary & face)), 1)
+        buried = buried[shapely.intersects(buried, self.shape.buffer(-1.15 * self.radius))]
+        marks = shapely.MultiLineString([*buried, *parts_of(self.lines & face, 1)])
+        lines = parts_of(shapely.line_merge(marks).simplify(2 * self.noise), 1)
+        return shapely.MultiLineString(list(lines[shapely.length(lines) > min(self.width / 3, 1)]))
+
+    def notes(self) -> list[str]:
+        parts = len(parts_of(self.drawn, 2))
+        changes = [f"joined {parts} separate parts"] * (parts > 1) + [note for note in self.changes if note]
+        return [f"{self.figure.name}: {note}" for note in (*self.figure.notes, *changes)]
+
+
+def _grown(shape: BaseGeometry, distance: float) -> BaseGeometry:
+    return shape.buffer(distance, quad_segs=_ARC_STEPS)

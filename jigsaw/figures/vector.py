@@ -1,0 +1,115 @@
+"""The silhouette of a drawing: what ends up painted in something other than the background's color."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from jigsaw.errors import JigsawError
+from jigsaw.figures.figure import Figure, as_area, as_lines
+from jigsaw.inputs.areas import extent, filled, parts_of, traced
+from jigsaw.inputs.shapes import Drawing, Shape
+
+MAX_SHAPES = 5_000
+MAX_SEGMENTS = 200_000
+
+_TOLERANCE = 2e-5  # of the drawing's size: 0.01 mm on a 500 mm outline
+_SAME_COLOR = 24  # in each channel, of 255
+_FINE_LINE = 0.025  # of the drawing's size; a wider stroke is an area
+
+
+class _Paint(NamedTuple):
+    """One shape, or a run of shapes painted one over another."""
+
+    covered: BaseGeometry
+    ink: BaseGeometry  # the part of `covered` that belongs to the figure
+    lines: BaseGeometry
+
+
+def figure_from_drawing(drawing: Drawing, name: str, source: str) -> Figure:
+    shapes = _on_the_page(drawing)
+    segments = sum(len(cubics) for shape in shapes for cubics, _ in shape.subpaths)
+    if len(shapes) > MAX_SHAPES or segments > MAX_SEGMENTS:
+        raise JigsawError(
+            f"{source} is too detailed for a silhouette: the limit is {MAX_SHAPES:,} shapes and "
+            f"{MAX_SEGMENTS:,} segments; export it as PNG"
+        )
+    notes = tuple(note for note in drawing.notes if not note.endswith(("px/in", "as mm")))
+    shapes, background = _without_backdrop(shapes, drawing.page_size)
+    size = extent(shapes) if shapes else 0
+    areas = [filled(shape, _TOLERANCE * size) if shape.fill else shapely.Polygon() for shape in shapes]
+    if any(area.area for area in areas):
+        inks = {color for shape in shapes for color in (shape.fill, shape.stroke) if color}
+        if all(_alike(color, background) for color in inks):  # a white icon, made for a dark page
+            background = None
+        paints = [_paint(shape, area, background, size) for shape, area in zip(shapes, areas, strict=True)]
+        _, ink, lines = _stacked(paints)
+        if ink.area:
+            return Figure(name, as_area(ink), as_lines(lines - ink.boundary.buffer(size / 1000, 2)), notes)
+    left_out = f" ({notes[0]})" if notes else ""
+    raise JigsawError(f"{source} has nothing filled in{left_out}; give its shape a fill color, as SVG or PNG")
+
+
+def _on_the_page(drawing: Drawing) -> list[Shape]:
+    """Artists leave sketches beside the page, where no viewer shows them."""
+    if drawing.page_size is None:
+        return list(drawing.shapes)
+    width, height = drawing.page_size
+
+    def shows(shape: Shape) -> bool:
+        lows, highs = zip(*((c.min(axis=(0, 1)), c.max(axis=(0, 1))) for c, _ in shape.subpaths), strict=True)
+        return any(x < width and y < height and u > 0 and v > 0 for (x, y), (u, v) in zip(lows, highs, strict=True))
+
+    return [shape for shape in drawing.shapes if shows(shape)] or list(drawing.shapes)
+
+
+def _without_backdrop(shapes: list[Shape], page: tuple[float, float] | None) -> tuple[list[Shape], str | None]:
+    """Drop the rectangles that lie behind everything else, and say what color that leaves the page."""
+    background: str | None = "#ffffff"
+    while len(shapes) > 1 and shapes[0].fill:
+        first, rest = shapes[0], shapes[1:]
+        tolerance = extent(shapes) / 1000
+        area = filled(first, tolerance)
+        others = shapely.box(*shapely.total_bounds([traced(shape, tolerance) for shape in rest]))
+        behind = area.buffer(tolerance).covers(others) or _alike(first.fill, background)
+        whole_page = page is None or area.area > 0.85 * page[0] * page[1]
+        contrasts = any(shape.fill and not _alike(shape.fill, first.fill) for shape in rest)
+        if not (area.area > 0.93 * area.envelope.area and behind and whole_page and contrasts):
+            break
+        shapes, background = rest, first.fill
+    return shapes, background
+
+
+def _alike(a: str | None, b: str | None) -> bool:
+    if a is None or b is None:
+        return False
+    return all(abs(p - q) <= _SAME_COLOR for p, q in zip(bytes.fromhex(a[1:]), bytes.fromhex(b[1:]), strict=True))
+
+
+def _paint(shape: Shape, area: BaseGeometry, background: str | None, size: float) -> _Paint:
+    nothing = shapely.Polygon()
+    shape = shape if shape.stroke_width or not shape.fill else replace(shape, stroke=None)
+    path = traced(shape, _TOLERANCE * size)
+    stroke = path.buffer(shape.stroke_width / 2, quad_segs=24) if shape.stroke else nothing
+    erases = _alike(shape.stroke, background)
+    if not shape.fill and shape.stroke_width < _FINE_LINE * size:
+        # A fine line marks the figure and never splits it, but may stick out of it, as a mast does.
+        return _Paint(nothing, nothing if erases else stroke, path)
+    covered = area | stroke
+    if shape.stroke and not erases:  # an outlined shape is part of the figure, even if it is white
+        return _Paint(covered, covered, path if area.area else shapely.MultiLineString())
+    ink = nothing if _alike(shape.fill, background) else area - stroke
+    # Dark shapes that overlap are one mass, but a colored patch shows its edge.
+    patch = ink.area > 0 and not _alike(shape.fill, "#000000")
+    return _Paint(covered, ink, ink.boundary if patch else shapely.MultiLineString())
+
+
+def _stacked(paints: list[_Paint]) -> _Paint:
+    """By halves, so that no shape is overlaid on everything below it one at a time."""
+    if len(paints) == 1:
+        return paints[0]
+    below, above = _stacked(paints[: len(paints) // 2]), _stacked(paints[len(paints) // 2 :])
+    lines = [*parts_of(below.lines - above.covered, 1), *parts_of(above.lines, 1)]
+    ink = as_area(below.ink - above.covered) | above.ink
+    return _Paint(below.covered | above.covered, ink, shapely.MultiLineString(lines))
