@@ -10,7 +10,7 @@ from shapely.geometry.base import BaseGeometry
 from jigsaw.geometry import ragged
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.ragged import Floats
-from jigsaw.geometry.vectors import cross, dot, length, unit
+from jigsaw.geometry.vectors import cross, dot, length, perpendicular, unit
 from jigsaw.inputs.areas import parts_of
 
 U_TURN = math.radians(140)
@@ -48,23 +48,26 @@ def find_narrows(shape: BaseGeometry, width: float) -> Narrows:
     return Narrows(middles[inside], middles[~inside])
 
 
-def thin_spines(shape: BaseGeometry, radius: float) -> BaseGeometry:
-    """The middle lines of the necks and limbs that a disk of this radius cannot pass along."""
-    rims = shapely.get_rings(parts_of(shape, 2))
-    counts = np.ceil(shapely.length(rims) / (radius / 6)).astype(np.int64)
-    offsets = ragged.offsets_of(counts)
-    owner = ragged.owners(offsets)
-    sites = shapely.line_interpolate_point(rims[owner], ragged.ranks(offsets) / counts[owner], normalized=True)
+def thin_spines(shape: BaseGeometry, radius: float) -> Floats:
+    """Points along the middle of the necks and limbs that a disk of this radius cannot pass."""
+    sites, headings = [], []
+    for ring in shapely.get_rings(shapely.orient_polygons(parts_of(shape, 2))):
+        corners = shapely.get_coordinates(ring)
+        walked = np.cumulative_sum(length(np.diff(corners, axis=0)), include_initial=True)
+        stops = np.linspace(0, walked[-1], 3 + int(6 * walked[-1] / radius), endpoint=False)
+        points = np.stack([np.interp(stops, walked, axis) for axis in corners.T], axis=1)
+        sites.append(points)
+        headings.append(unit(np.roll(points, -1, axis=0) - np.roll(points, 1, axis=0)))
+    cloud = shapely.points(np.concatenate(sites))
     # The circles through neighboring samples are the widest that fit, and their centers are the spine.
-    mesh = shapely.get_parts(shapely.delaunay_triangles(shapely.multipoints(sites)))
-    corners = shapely.get_coordinates(mesh).reshape(-1, 4, 2)[:, :3]
-    a, b = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
-    twice_area = np.where(cross(a, b) == 0, 1e-30, cross(a, b))
-    reach = (dot(b, b)[:, None] * a - dot(a, a)[:, None] * b)[:, ::-1] * (-1, 1) / (2 * twice_area[:, None])
-    centers, room = corners[:, 0] + reach, length(reach)
-    spokes = unit(corners - centers[:, None])
-    spread = np.arccos(np.clip(dot(spokes, np.roll(spokes, 1, axis=1)).min(axis=1), -1, 1))
+    mesh = shapely.get_coordinates(shapely.delaunay_triangles(shapely.multipoints(cloud))).reshape(-1, 4, 2)
+    mesh = mesh[np.abs(cross(mesh[:, 1] - mesh[:, 0], mesh[:, 2] - mesh[:, 0])) > 1e-9 * radius**2, :3]
+    a, b = mesh[:, 1] - mesh[:, 0], mesh[:, 2] - mesh[:, 0]
+    reach = perpendicular(dot(a, a)[:, None] * b - dot(b, b)[:, None] * a) / (-2 * cross(a, b)[:, None])
+    small = length(reach) < radius
+    mesh, centers, room = mesh[small], (mesh[:, 0] + reach)[small], length(reach)[small]
+    walls = np.concatenate(headings)[shapely.STRtree(cloud).nearest(shapely.points(mesh.reshape(-1, 2)))].reshape(-1, 3, 2)
+    spread = np.arccos(np.clip(dot(walls, np.roll(walls, 1, axis=1)).min(axis=1), -1, 1))
     far_from_a_tip = room > 2 * radius * np.cos(spread / 2)
-    limb = (room < radius) & (spread > _PARALLEL) & far_from_a_tip
-    found = centers[limb]
-    return shapely.MultiPoint(found[shapely.contains_xy(shape, *found.T)])
+    limb = (spread > _PARALLEL) & far_from_a_tip & shapely.contains_xy(shape, *centers.T)
+    return np.compress(limb, centers, axis=0)

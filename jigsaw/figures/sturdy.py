@@ -71,11 +71,8 @@ class _Repair:
             self.fill_holes()
         self.bridge()
         if len(necks):
-            spines = thin_spines(self.shape, 1.02 * self.radius)
-            if not spines.is_empty:
-                limbs = shapely.union_all(shapely.buffer(shapely.get_parts(spines), 1.07 * self.radius, 16))
-                self.change(self.shape | _grown(_grown(limbs, self.radius / 2), -self.radius / 2), "thickened thin parts")
-                necks = find_narrows(self.shape, 1.01 * self.width).necks
+            self.thicken()
+            necks = find_narrows(self.shape, 1.01 * self.width).necks
         if len(necks):
             opened = _grown(_grown(self.shape, -self.radius), self.radius)
             self.adopt(opened or _grown(self.shape, self.radius), None if everywhere else necks, "blunted sharp tips")
@@ -98,6 +95,21 @@ class _Repair:
                 # Each side of the patch overlaps the other, lest a crack be left along the seam.
                 rounded = as_area(self.shape - region) | as_area(rounded & region.buffer(self.noise / 10))
         self.change(rounded, note)
+
+    def thicken(self) -> None:
+        """Widen necks and limbs. A stub is left to be blunted, since widening would make a knob of it."""
+        spines = thin_spines(self.shape, 1.02 * self.radius)
+        disks = shapely.buffer(shapely.points(spines), 1.07 * self.radius, quad_segs=_ARC_STEPS)
+        sound = _grown(_grown(self.shape, -self.radius), self.radius)
+        near_sound = _grown(sound, 2.2 * self.radius)
+        limbs = [
+            limb
+            for limb in parts_of(shapely.union_all(disks), 2)
+            if not near_sound.covers(limb) or len(parts_of(limb & sound, 2)) > 1
+        ]
+        if limbs:
+            smooth = _grown(_grown(shapely.MultiPolygon(limbs), self.radius), -self.radius)
+            self.change(self.shape | smooth, "thickened thin parts")
 
     def drop_specks(self) -> None:
         """Stray dots, too small and too far off to be worth a bridge."""
@@ -125,7 +137,7 @@ class _Repair:
         while len(parts := parts_of(self.shape, 2)) > 1:
             pairs = shapely.STRtree(parts).query_nearest(parts, exclusive=True, all_matches=False)
             spans = shapely.shortest_line(parts[pairs.min(axis=0)], parts[pairs.max(axis=0)])
-            self.change(shapely.union_all([*parts, *shapely.buffer(spans, 1.3 * self.radius, _ARC_STEPS)]), "")
+            self.change(shapely.union_all([*parts, *shapely.buffer(spans, 1.3 * self.radius, quad_segs=_ARC_STEPS)]), "")
 
     def engraving(self) -> shapely.MultiLineString:
         """The figure's own lines, and the edges that now lie deep inside the piece."""
