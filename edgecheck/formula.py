@@ -32,7 +32,7 @@ class GridCounts(Generic[Count]):
 
 
 @overload
-def grid_counts(columns: int, rows: int) -> GridCounts[int]: ...  # type: ignore[overload-overlap]
+def grid_counts(columns: int, rows: int) -> GridCounts[int]: ...
 @overload
 def grid_counts(columns: ArrayLike, rows: ArrayLike) -> GridCounts[NDArray[np.int64]]: ...
 def grid_counts(columns: Any, rows: Any) -> GridCounts[Any]:

@@ -50,12 +50,12 @@ class LayoutCheck:
     @property
     def summary(self) -> str:
         """The check in one line."""
-        found = _describe(self.corner, self.edge, self.interior)
+        found = describe(self.corner, self.edge, self.interior)
         faults = f"; {plural(len(self.faults), 'fault')} in the neighbor lists or classes" * (not self.ok)
         if self.grid is None:
             return f"{found}; not a full rectangular grid, so the formula does not apply{faults}"
         formula = grid_counts(*self.grid)
-        expected = _describe(formula.corner, formula.edge, formula.interior)
+        expected = describe(formula.corner, formula.edge, formula.interior)
         if found != expected:
             return f"{found}, but for {self.grid[0]}x{self.grid[1]} the formula says {expected}"
         return found + (faults or ", as the formula says")
@@ -106,7 +106,7 @@ def check_layout(source: PuzzleSource, grid: tuple[int, int] | None = None) -> L
     return LayoutCheck(grid, found["corner"], found["edge"], found["interior"], shared_cuts, tuple(faults))
 
 
-def _describe(corner: int, edge: int, interior: int) -> str:
+def describe(corner: int, edge: int, interior: int) -> str:
     return (
         f"{plural(corner + edge + interior, 'piece')}: "
         f"{corner:,} corner, {edge:,} edge, {interior:,} interior; border {corner + edge:,}"

@@ -19,3 +19,7 @@ def quoted(value: object) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def signed(gap: int) -> str:
+    return f"{gap:+,}" if gap else "0"

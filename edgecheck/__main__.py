@@ -1,0 +1,3 @@
+from edgecheck.cli import main
+
+main(prog_name="edgecheck")

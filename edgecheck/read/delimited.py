@@ -1,0 +1,114 @@
+"""Split text into records: bars, Markdown, tabs, semicolons, commas or aligned columns.
+
+The csv module is not used: there, one stray quotation mark in a typed file swallows the rows after it.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from edgecheck.errors import EdgecheckError, Problem
+from edgecheck.read.header import is_header
+from edgecheck.read.table import MAX_LINE, Record, Table, numbers_in, require_row_count
+
+_ALIGNED = "  "
+_DELIMITERS = ("|", "\t", ";", ",", _ALIGNED)
+_FRAMED_ROW = re.compile(r"^ *\|.*\| *$", re.M)
+_SAMPLE_CHARACTERS, _SAMPLE_RECORDS = 50_000, 60
+
+
+class _Quoted(str):
+    """A cell that stood in quotation marks, so a semicolon in it is text."""
+
+
+def delimited_table(text: str) -> Table:
+    require_row_count(text.count("\n") - 100)  # a title and a header are not rows
+    sample = text.lstrip()[:_SAMPLE_CHARACTERS]
+    delimiter = max(_DELIMITERS, key=lambda candidate: _fit(sample, candidate))
+    return Table(_records(text, delimiter), delimiter)
+
+
+def _fit(sample: str, delimiter: str) -> tuple[bool, int, int]:
+    """How well a delimiter explains the text: a header counts most, then whole rows, then any numbers."""
+    records = (record.cells for record in _records(sample, delimiter) if any(record.cells))
+    rows = [cells for cells in islice(records, _SAMPLE_RECORDS) if len(cells) > 1]
+    numbers = [numbers_in(cells) for cells in rows]
+    whole = sum(count >= 3 for count in numbers)
+    return any(map(is_header, rows)), whole, sum(numbers) + len(rows)
+
+
+def _records(text: str, delimiter: str) -> Iterator[Record]:
+    is_framed = delimiter == "|" and _is_framed(text[:_SAMPLE_CHARACTERS])
+    cell_pattern = _cell_pattern(delimiter)
+    position, line = 0, 1
+    while position < len(text):
+        end = text.find("\n", position)
+        end = len(text) if end < 0 else end
+        if end - position > MAX_LINE:
+            raise EdgecheckError([Problem(line, None, f"a line may have at most {MAX_LINE:,} characters")])
+        row = text[position:end]
+        if '"' in row or "\\|" in row or delimiter == _ALIGNED:
+            cells, end = _scan(text, position, delimiter, cell_pattern)
+        else:
+            cells = [cell.strip() for cell in row.split(delimiter)]
+        if is_framed and row.lstrip().startswith("|"):
+            cells = cells[1:] if cells[-1] else cells[1:-1]
+        if delimiter != ";" and ";" in row and (parts := _split_records(cells)):
+            yield from (Record(line, part, n if len(parts) > 1 else None) for n, part in enumerate(parts, 1))
+        else:
+            yield Record(line, cells)
+        line += text.count("\n", position, end) + 1
+        position = end + 1
+
+
+def _is_framed(sample: str) -> bool:
+    """Whether rows have a bar at each end, as in Markdown. If not, a leading bar follows an empty cell."""
+    first = next((line for line in sample.split("\n") if line.count("|") > 1), "")
+    return bool(_FRAMED_ROW.match(first))
+
+
+def _cell_pattern(delimiter: str) -> re.Pattern[str]:
+    between = " {2,}+" if delimiter == _ALIGNED else re.escape(delimiter)
+    padding = "" if delimiter == _ALIGNED else " *+"
+    escaped = r"\\\||" if delimiter == "|" else ""
+    return re.compile(
+        rf' *+(?:"(?P<quoted>(?:[^"]|""){{0,32767}}+)"{padding}(?={between}|;? *+$)'
+        rf"|(?P<bare>(?:{escaped}(?!{between}).)*+))(?P<more>{between})?",
+        re.M,
+    )
+
+
+def _scan(text: str, position: int, delimiter: str, pattern: re.Pattern[str]) -> tuple[list[str], int]:
+    """Read one record that has quoted or escaped cells, and say where it ends."""
+    cells: list[str] = []
+    while found := pattern.match(text, position):
+        inside = found["quoted"]
+        if inside is not None and _hides_rows(inside, delimiter):
+            line_end = text.index("\n", position)
+            return cells + [cell.strip() for cell in text[position:line_end].split(delimiter)], line_end
+        if inside is None:
+            cells.append((found["bare"].replace("\\|", "|") if delimiter == "|" else found["bare"]).strip())
+        else:
+            cells.append(_Quoted(inside.replace('""', '"').strip()))
+        position = found.end()
+        if not found["more"]:
+            break
+    line_end = text.find("\n", position)
+    return cells, len(text) if line_end < 0 else line_end
+
+
+def _hides_rows(inside: str, delimiter: str) -> bool:
+    """Whether two stray quotation marks on different lines only look like one cell."""
+    return "\n" in inside and any(numbers_in(line.split(delimiter)) >= 2 for line in inside.split("\n"))
+
+
+def _split_records(cells: list[str]) -> list[list[str]] | None:
+    """Split `a|30|20|92; b|12|8|36` at its semicolons, unless they are only part of a label or a note."""
+    parts: list[list[str]] = [[]]
+    for cell in cells:
+        first, *others = [cell] if isinstance(cell, _Quoted) else map(str.strip, cell.split(";"))
+        parts[-1].append(first)
+        parts += [[other] for other in others]
+    parts = [part for part in parts if any(part)]
+    rows = sum(numbers_in(part) >= 2 or is_header(part) for part in parts)
+    return parts if rows >= min(2, len(parts)) else None

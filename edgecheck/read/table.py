@@ -1,0 +1,48 @@
+"""The form that every kind of file is brought to, and the limits on it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from edgecheck.errors import EdgecheckError
+from edgecheck.typed import is_grid, is_number
+
+MAX_BYTES = 250_000_000
+MAX_ROWS = 2_000_000
+MAX_LINE = 1_000_000
+MAX_LABEL = 1_000
+
+
+class Record(NamedTuple):
+    """Cells without their outer spaces. `number` tells apart records that no line number can."""
+
+    line: int | None
+    cells: list[str]
+    number: int | None = None
+    names: tuple[str, ...] | None = None  # a JSON object is its own header
+
+
+@dataclass(frozen=True)
+class Table:
+    records: Iterable[Record]
+    delimiter: str = ""
+    has_titles: bool = True  # whether anything but puzzles may stand among the records
+    mark: str = ""
+    notes: tuple[str, ...] = ()
+
+
+def require_row_count(count: int) -> None:
+    if count > MAX_ROWS:
+        raise EdgecheckError(f"the input is over the limit of {MAX_ROWS:,} rows; split it")
+
+
+def cell_text(value: object) -> str:
+    """A workbook's or JSON's value as it would be typed."""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        return str(int(value))
+    return "" if value is None else str(value).strip()
+
+
+def numbers_in(cells: Iterable[str]) -> int:
+    """How many numbers the cells hold. A grid such as 30x20 is two."""
+    return sum(1 if is_number(cell) else 2 * is_grid(cell) for cell in cells if cell)
