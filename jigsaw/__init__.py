@@ -1,0 +1,65 @@
+"""Jigsaw puzzles that are proven sound. Start with `make` or `load`."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from jigsaw.cut.connector import Connector, Proportions
+    from jigsaw.errors import JigsawError, UnsoundError
+    from jigsaw.jobs.check import check
+    from jigsaw.jobs.load import load
+    from jigsaw.jobs.make import make
+    from jigsaw.jobs.result import Jigsaw
+    from jigsaw.jobs.solve import solve
+    from jigsaw.puzzle import Puzzle
+    from jigsaw.solid.bevel import bevel
+    from jigsaw.solid.extrude import extrude
+    from jigsaw.solid.triangulate import triangulate
+    from jigsaw.verify.report import Report
+
+__version__ = "1.0.0"
+
+__all__ = [
+    "Connector",
+    "Jigsaw",
+    "JigsawError",
+    "Proportions",
+    "Puzzle",
+    "Report",
+    "UnsoundError",
+    "bevel",
+    "check",
+    "extrude",
+    "load",
+    "make",
+    "solve",
+    "triangulate",
+]
+
+# Names are imported on first use, since imports take longer than a small puzzle does.
+_HOMES = {
+    "Connector": "cut.connector",
+    "Jigsaw": "jobs.result",
+    "JigsawError": "errors",
+    "Proportions": "cut.connector",
+    "Puzzle": "puzzle",
+    "Report": "verify.report",
+    "UnsoundError": "errors",
+    "bevel": "solid.bevel",
+    "extrude": "solid.extrude",
+    "check": "jobs.check",
+    "load": "jobs.load",
+    "solve": "jobs.solve",
+    "make": "jobs.make",
+    "triangulate": "solid.triangulate",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'jigsaw' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"jigsaw.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,7 +1,8 @@
-"""The one exception that a caller has to expect."""
+"""The exceptions that a caller has to expect."""
 
 import importlib
 from types import ModuleType
+from typing import Any
 
 
 class JigsawError(ValueError):
@@ -13,6 +14,20 @@ class JigsawError(ValueError):
     def __init__(self, message: str, option: str | None = None) -> None:
         super().__init__(message)
         self.option = option
+
+
+class UnsoundError(JigsawError):
+    """A puzzle was understood, but it has faults, so it is not written. `report` is its `Report`."""
+
+    def __init__(self, report: Any) -> None:
+        counts = {
+            "crossings": report.crossings,
+            "weak pieces": report.weak_pieces,
+            "unheld pieces": report.unheld_pieces,
+        }
+        faults = ", ".join(f"{name}: {count:,}" for name, count in counts.items() if count) or report.border_check
+        super().__init__(f"nothing was written, as the puzzle is not sound ({faults}): see jigsaw check -o")
+        self.report = report
 
 
 def require(module: str, extra: str, purpose: str) -> ModuleType:

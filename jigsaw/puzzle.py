@@ -128,7 +128,7 @@ class Puzzle(Topology):
             role=self.role[pieces],
         )
 
-    def reordered(self, darts: Ints) -> Puzzle:
+    def reordered(self, darts: Ints, keys: Ints | None = None) -> Puzzle:
         """With the cuts stored in the order and direction of `darts`, which names each cut once."""
         edges, both = darts >> 1, np.stack([darts, darts ^ 1], axis=1)
         renamed = np.empty(both.size, dtype=np.int64)
@@ -139,7 +139,7 @@ class Puzzle(Topology):
             darts=renamed[self.darts],
             sides=self.sides.ravel()[both],
             curves=self.curves.take(edges, darts & 1 == 1),
-            edge_key=np.arange(len(darts)),
+            edge_key=np.arange(len(darts)) if keys is None else keys,
             edge_style=self.edge_style[edges],
         )
 
@@ -168,9 +168,7 @@ class Puzzle(Topology):
         edges, backwards = self.darts >> 1, self.darts & 1 == 1
         first, last = cuts.offsets[edges], cuts.offsets[edges + 1] - 1
         index, offsets = ragged.runs(np.where(backwards, last, first), last - first, backwards)
-        return Outlines(
-            cuts.points.take(index, axis=0), offsets[self.ring_offsets], self.piece_offsets
-        ), index
+        return Outlines(cuts.points.take(index, axis=0), offsets[self.ring_offsets], self.piece_offsets), index
 
     def flatten(self, tolerance: float | None = None, points: int = POINTS_A_CUT) -> Outlines:
         """The pieces as polygons: within `tolerance` mm, or else with about `points` on each side."""

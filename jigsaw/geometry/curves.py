@@ -156,10 +156,11 @@ class Curves:
         return total
 
     def steps_within(self, tolerance: float) -> Ints:
-        """For each cubic, how many equal steps keep its chords within `tolerance` mm of it."""
-        _, _, c, d = self._powers
-        bend = np.maximum(length(2 * c.T), length((2 * c + 6 * d).T))
-        steps = np.ceil(np.sqrt(bend / (8 * tolerance))).astype(np.int64)
+        """For each cubic, about how many equal steps keep its chords within `tolerance` mm of it."""
+        _, b, c, d = self._powers.astype(np.float32)[:, :, None]
+        step = np.float32(1 / 8)
+        error = _chord_error(b, c, d, np.arange(8, dtype=np.float32)[:, None] * step, step).max(axis=0)
+        steps = np.ceil(8.3 * np.sqrt(error / np.float32(tolerance))).astype(np.int64)
         return np.where(self.straight, 1, np.maximum(steps, 2))
 
     def flatten(self, steps: Ints) -> Polylines:
@@ -180,10 +181,23 @@ class Curves:
         return Polylines(points, offsets, error)
 
     def flatten_within(self, tolerance: float) -> Polylines:
-        return self.flatten(self.steps_within(tolerance))
+        """Points whose chords are all within `tolerance` mm of the curves."""
+        steps = self.steps_within(tolerance)
+        while True:
+            lines = self.flatten(steps)
+            rough = lines.error > tolerance
+            rough[lines.offsets[1:] - 1] = False
+            point = np.flatnonzero(rough)
+            # Each chain has one point more than it has steps.
+            step = point - (np.searchsorted(lines.offsets, point, side="right") - 1)
+            cubics = np.searchsorted(np.cumsum(steps), step, side="right")
+            cubics = cubics[~self.straight[cubics]]
+            if not len(cubics):
+                return lines
+            steps[cubics] += 1 + steps[cubics] // 8
 
 
-def _chord_error(b: Floats, c: Floats, d: Floats, t: Floats, step: Floats) -> Floats:
+def _chord_error(b: Floats, c: Floats, d: Floats, t: Floats, step: Floats | np.float32) -> Floats:
     """A cubic stays within 3/4 of its handles' distance from its chord."""
     u = t + step
     start = b + t * (2 * c + 3 * t * d)

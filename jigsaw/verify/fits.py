@@ -21,9 +21,7 @@ from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.geometry.vectors import length, squared_gap, turned, unit
 
 # In chord lengths, on the side of the tab. Each has its opposite, so a half turn only swaps the two halves.
-_HALF = np.array(
-    [[-0.8, 0], [-0.4, 0.5], [0, 0.7], [0.4, 0.5], [-0.3, 0.17], [0.3, 0.17], [0, 0.14], [0.12, 0.3]]
-)
+_HALF = np.array([[-0.8, 0], [-0.4, 0.5], [0, 0.7], [0.4, 0.5], [-0.3, 0.17], [0.3, 0.17], [0, 0.14], [0.12, 0.3]])
 _PROBES = np.concatenate([_HALF, -_HALF])
 _MOST_STEPS = 64
 
@@ -32,9 +30,7 @@ def aligned(curves: Curves) -> Curves:
     """Each chain with the middle of its chord at the origin and its chord along +x."""
     chord = curves.stops - curves.starts
     heading = np.where((length(chord) > 0)[:, None], unit(chord), [1.0, 0.0]) * [1, -1]
-    middle, heading = (
-        np.repeat(a, curves.counts, axis=0)[:, None] for a in (curves.starts + chord / 2, heading)
-    )
+    middle, heading = (np.repeat(a, curves.counts, axis=0)[:, None] for a in (curves.starts + chord / 2, heading))
     return Curves(turned(curves.cubics - middle, heading), curves.offsets)
 
 
@@ -92,9 +88,7 @@ def count_false_fits(joints: Curves, tolerance: float, most: int = 20_000_000) -
         return 0, np.empty(0, dtype=np.int64)
     kind, examples = _kinds(aligned(joints), tolerance / 16)
     copies = np.bincount(kind)
-    shapes = Shapes.of(
-        joints.take(examples), float(length(joints.stops - joints.starts).mean()), tolerance / 20
-    )
+    shapes = Shapes.of(joints.take(examples), float(length(joints.stops - joints.starts).mean()), tolerance / 20)
     found, total = [np.empty(0, dtype=np.int64)], 0
     for i, j, _ in matches(shapes, shapes, tolerance):
         found.append(i * len(shapes) + j)
@@ -104,9 +98,7 @@ def count_false_fits(joints: Curves, tolerance: float, most: int = 20_000_000) -
     i, j = np.divmod(ragged.distinct(np.concatenate(found)), len(shapes))
     involved = copies > 1
     involved[i] = involved[j] = True
-    return int((copies[i] * copies[j]).sum() + (copies * (copies - 1) // 2).sum()), np.flatnonzero(
-        involved[kind]
-    )
+    return int((copies[i] * copies[j]).sum() + (copies * (copies - 1) // 2).sum()), np.flatnonzero(involved[kind])
 
 
 def _kinds(curves: Curves, pitch: float) -> tuple[Ints, Ints]:

@@ -79,9 +79,7 @@ def thinnest_walls(puzzle: Puzzle, reach: float, tolerance: float) -> Floats:
     return pinches.narrowest(len(puzzle), reach)
 
 
-def _within_rings(
-    outlines: Outlines, error: Floats, reach: float, slack: float
-) -> Iterator[tuple[Ints, Bools]]:
+def _within_rings(outlines: Outlines, error: Floats, reach: float, slack: float) -> Iterator[tuple[Ints, Bools]]:
     """Pairs of segments that may cross or be a thin wall, and whether they face each other."""
     offsets = outlines.ring_offsets
     sizes = np.diff(offsets)
@@ -178,3 +176,21 @@ def _segment_gaps(outlines: Outlines, first: Ints, second: Ints) -> tuple[Floats
     )
     adjacent = (first_end == second) | (second_end == first)
     return np.sqrt(squared), (straddles | (squared == 0)) & ~adjacent
+
+
+def vanishing(puzzle: Puzzle, cuts: Polylines, width: float) -> Ints:
+    """The pieces that hold no disc `width` mm across. A piece holds one of radius area / perimeter."""
+    x, y = cuts.points.T
+    dx, dy = np.diff(x, append=0.0), np.diff(y, append=0.0)
+    dx[cuts.offsets[1:] - 1] = dy[cuts.offsets[1:] - 1] = 0
+    swept = ragged.reduce(np.add, (x + dx / 2) * dy, cuts.offsets)[puzzle.darts >> 1]
+    walked = ragged.reduce(np.add, np.sqrt(dx * dx + dy * dy), cuts.offsets)[puzzle.darts >> 1]
+    area = ragged.reduce(np.add, swept * (1 - 2 * (puzzle.darts & 1)), puzzle.dart_offsets)
+    perimeter = ragged.reduce(np.add, walked, puzzle.dart_offsets)
+    doubtful = np.flatnonzero((area < 0.55 * width * perimeter) | (np.diff(puzzle.piece_offsets) > 1))
+    if not len(doubtful):
+        return doubtful
+    import shapely
+
+    polygons = puzzle.select(doubtful).flatten(width / 100).to_shapely()
+    return doubtful[shapely.is_empty(shapely.buffer(polygons, -0.52 * width))]

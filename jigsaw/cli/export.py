@@ -1,0 +1,37 @@
+from typing import Any
+
+import click
+
+import jigsaw
+from jigsaw.cli import flags
+from jigsaw.cli.show import progress_bar, show_report
+from jigsaw.options import Output
+
+
+@click.command("export", cls=flags.Grouped, tables=[Output])
+@click.argument("file")
+@flags.outputs
+@click.option(
+    "--piece",
+    "pieces",
+    multiple=True,
+    metavar="ID",
+    help="Only this piece: its id, or COLUMN,ROW. Repeatable.",
+)
+@click.option("--picture", metavar="FILE", help="Use this picture instead of the saved one.")
+@flags.preset
+@flags.as_json
+def command(
+    file: str,
+    outputs: tuple[str, ...],
+    pieces: tuple[str, ...],
+    picture: str | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Write a saved puzzle or a cut file, or just its lost piece, in any format."""
+    with progress_bar() as progress:
+        report = jigsaw.load(file, picture=picture).write(*outputs, pieces=pieces or None, progress=progress, **options)
+    if not report.files:
+        raise click.UsageError("say what to write, such as -o pieces.glb")
+    show_report(report, as_json)

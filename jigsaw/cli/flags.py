@@ -1,0 +1,55 @@
+"""Command-line flags, made from the tables of options. Values stay text: the library parses them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+from jigsaw.options import PRESETS, specs
+from jigsaw.options.table import flag
+
+
+class Grouped(click.Command):
+    """A command that takes the options of some tables, and lists them by group."""
+
+    def __init__(self, *arguments: Any, tables: Iterable[type], only: Iterable[str] = (), **settings: Any) -> None:
+        super().__init__(*arguments, **settings)
+        self._groups: dict[str, str] = {}
+        for table in tables:
+            for name, spec in specs(table).items():
+                if only and name not in only:
+                    continue
+                shown = spec.default not in (None, (), False)
+                default = f"{spec.default:g}" if isinstance(spec.default, float) else spec.default
+                text = f"{spec.help.removesuffix('.')} (default {default})." if shown else spec.help
+                kind: dict[str, Any] = {"metavar": spec.metavar, "multiple": spec.repeatable}
+                kind = kind if spec.metavar else {"is_flag": True, "default": None}
+                self.params.append(click.Option([flag(name), name], help=text, **kind))
+                self._groups[name] = spec.group
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"options": []}
+        for parameter in self.get_params(ctx):
+            if record := parameter.get_help_record(ctx):
+                sections.setdefault(self._groups.get(parameter.name or "", "options"), []).append(record)
+        for title, records in sections.items():
+            with formatter.section(title.capitalize()):
+                formatter.write_dl(records)
+
+
+outputs = click.option(
+    "-o",
+    "--output",
+    "outputs",
+    multiple=True,
+    metavar="FILE",
+    help="A file to write; its suffix picks the format. Repeatable.",
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+preset = click.option(
+    "--preset",
+    multiple=True,
+    metavar="|".join(PRESETS),
+    help="Settings for one use; an explicit option wins. Repeatable.",
+)
+timings = click.option("--timings", is_flag=True, help="Show the time of each stage, and peak memory.")

@@ -1,0 +1,108 @@
+"""Reports and progress on a terminal. rich is slow to import, so it is loaded only when something is drawn."""
+
+from __future__ import annotations
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from jigsaw.verify.report import Report
+
+_PATIENCE = 0.7
+
+
+def printable(text: str) -> str:
+    """On one line, with control characters spelled out so that a file name cannot drive the terminal."""
+    return "".join(c if c.isprintable() else " " if c == "\n" else repr(c)[1:-1] for c in text)
+
+
+def show_report(report: Report, as_json: bool, timings: bool = False) -> None:
+    for note in report.notes:
+        click.echo(f"note: {printable(note)}", err=True)
+    if as_json:
+        click.echo(json.dumps(report.to_dict() | ({"timings": report.timings} if timings else {})))
+    else:
+        click.secho(report.border_check, bold=True)
+        for label, text in _rows(report):
+            click.echo(f"  {label:<11}{printable(text)}")
+    if timings:
+        _show_timings(report)
+
+
+def _count(number: int | None, noun: str) -> str:
+    return f"{noun}s not measured" if number is None else f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _rows(report: Report) -> Iterator[tuple[str, str]]:
+    board = [f"{report.size_mm[0]:,.7g} x {report.size_mm[1]:,.7g} mm"]
+    board += [f"grid {report.grid[0]}x{report.grid[1]}"] if report.grid else []
+    yield "board", ", ".join(board + ([] if report.seed is None else [f"seed {report.seed}"]))
+    if report.crossings is not None:
+        faults = [_count(report.crossings, "crossing"), _count(report.weak_pieces, "weak piece")]
+        faults += [_count(report.loose_joints, "loose joint")]
+        faults += [_count(report.unheld_pieces, "unheld piece")] if report.unheld_pieces else []
+        yield "sound" if report.sound else "NOT SOUND", ", ".join(faults)
+        kerf = f", after a kerf of {report.kerf_mm:g} mm" if report.kerf_mm else ""
+        yield (
+            "walls",
+            f"thinnest {report.thinnest_wall_mm:g} mm{kerf}; least allowed {report.min_wall_mm:g} mm",
+        )
+        fits = f"{_count(report.false_fits, 'false fit')} at {report.fit_tolerance_mm:g} mm"
+        yield "fits", f"{report.fits}: {fits}" if report.fits else fits
+    if report.cut_length_mm is not None:
+        twice = f", {report.double_cut_mm / 1000:,.2f} m of it twice" if report.double_cut_mm else ""
+        yield (
+            "cutting",
+            f"{report.cut_length_mm / 1000:,.2f} m{twice}, with {(report.travel_mm or 0) / 1000:,.2f} m of travel",
+        )
+    if report.cut_time_s is not None:
+        yield "time", "{}:{:02} minutes at that feed rate".format(*divmod(round(report.cut_time_s), 60))
+    if report.sheets is not None:
+        yield "packed on", _count(report.sheets, "sheet")
+    for label, figures in (("whimsies", report.whimsies), ("voids", report.voids)):
+        if figures:
+            yield label, ", ".join(figure["name"] for figure in figures)
+    if report.color_line_share is not None:
+        yield "color line", f"{report.color_line_share:.0%} of the picture's boundaries lie within 1 mm of a cut"
+    if report.decoys is not None:
+        yield "decoys", f"{_count(report.decoys, 'inner piece')} would fool a sort by flat sides"
+    if report.assemblies is not None:
+        yield "assemblies", f"{report.assemblies:,} by shape, one of them with the right picture"
+    if report.files:
+        more = f" and {len(report.files) - 8:,} more" if len(report.files) > 8 else ""
+        yield "wrote", ", ".join(report.files[:8]) + more
+
+
+def _show_timings(report: Report) -> None:
+    for stage, seconds in report.timings.items():
+        click.echo(f"  {stage:<14}{seconds:9.3f} s {1e6 * seconds / report.pieces:9.2f} us a piece", err=True)
+    if sys.platform != "win32":
+        import resource
+
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        click.echo(f"  {'peak memory':<14}{peak / 1e6:9.0f} MB", err=True)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int], None]]:
+    """A callback that draws a bar, on a terminal, once the work has proved to be long."""
+    started, bars = time.monotonic(), list[Any]()
+
+    def advance(done: int, total: int) -> None:
+        if not bars and sys.stderr.isatty() and time.monotonic() - started > _PATIENCE and done < total:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            bars.append(stack.enter_context(Progress(console=Console(stderr=True), transient=True)))
+            bars[0].add_task(f"{total:,} pieces", total=total)
+        for bar in bars:
+            bar.update(bar.task_ids[0], completed=done)
+
+    with ExitStack() as stack:
+        yield advance

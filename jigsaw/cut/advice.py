@@ -1,0 +1,107 @@
+"""When a recipe cannot be met, find the nearest settings that can, by trying them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from jigsaw.cut.build import build
+from jigsaw.cut.plan import MOST_AUTO_UNIQUE, Plan, plan_for
+from jigsaw.cut.tabs import least_neck, nominal
+from jigsaw.cut.workbench import Workbench
+from jigsaw.errors import JigsawError
+from jigsaw.options.table import flag
+
+_TAB_OPTIONS = {"tab_size": "height", "neck": "neck", "head": "head", "concavity": "concavity"}
+_LOWER = (0.9, 0.8, 0.65, 0.5, 0.35, 0.2, 0.1, 0.03, 0.0)
+_LARGER = (1.15, 1.3, 1.6, 2, 3, 5, 10, 30, 100)
+_TRIAL_SIDE = 7
+
+
+def check_tabs(plan: Plan) -> list[str]:
+    """Refuse tab sizes that contradict the guarantees, and note where default ones give way to them."""
+    recipe, notes = plan.recipe, []
+    least = least_neck(plan) / plan.tab_unit
+    for connector in (connector for connector in plan.connectors if connector.locks):
+        height, neck, head, _ = nominal(connector, plan)
+        if height < 0.05:
+            raise JigsawError("--tab-size is too small to lock: use 0.15 or more, or --style none", "tab_size")
+        if recipe.neck and neck < least - 0.012:
+            raise JigsawError(
+                f"--neck {neck:g} is {neck * plan.tab_unit:.2f} mm, under the wall and kerf of "
+                f"{plan.limits.width:.2f} mm: use --neck {least + 0.005:.2f} or more, or a smaller --min-wall",
+                "neck",
+            )
+        enough = max(neck, least) + 2 * plan.grip / plan.tab_unit
+        if recipe.head and head < enough:
+            raise JigsawError(
+                f"--head {head:g} is too narrow to lock on its neck: use --head {enough + 0.035:.2f} or more",
+                "head",
+            )
+        if neck < least and plan.piece_count > 1:
+            notes = [f"Necks were widened to {least_neck(plan):.1f} mm to keep the wall."]
+    return notes
+
+
+def refusal(plan: Plan, guarantee: str, gap: float, bench: Workbench) -> JigsawError:
+    limits = plan.limits
+    problem = {
+        "walls": f"these pieces have no room for their tabs with walls of {limits.min_wall:.3g} mm"
+        + (f" and a kerf of {limits.kerf:g} mm" if limits.kerf else ""),
+        "locks": f"these joints do not lock with {plan.grip:.3g} mm between the pieces",
+        "fits": f"this many joints of this size cannot all differ by {limits.fit_tolerance:g} mm",
+    }[guarantee]
+    cures: list[dict[str, Any]] = [{"fits": "varied"}] if guarantee == "fits" else []
+    for ladder in _ladders(plan, guarantee, gap):
+        cures += [step for step in [next((step for step in ladder if _works(plan, step, gap, bench)), None)] if step]
+        if len(cures) == 2:
+            break
+    ways = ", or ".join(" ".join(f"{flag(name)} {value}" for name, value in cure.items()) for cure in cures)
+    option = next(iter(cures[0])) if cures else None
+    return JigsawError(f"{problem}: use {ways or 'fewer pieces or a larger --size'}", option)
+
+
+def _ladders(plan: Plan, guarantee: str, gap: float) -> Iterator[list[dict[str, Any]]]:
+    """Lists of changes, each from the mildest up, starting with the options most likely at fault."""
+    recipe = plan.recipe
+    if guarantee == "fits":
+        yield [{"fit_tolerance": _short(recipe.fit_tolerance * share)} for share in (0.7, 0.5, 0.3, 0.1)]
+        return
+    usual = {name: getattr(plan.connectors[0], size) for name, size in _TAB_OPTIONS.items()}
+    usual |= {"jiggle": 0.07, "tab_offset": 0.075, "wave": 0.12, "variation": 0.5}
+    if unusual := {name: value for name, value in recipe.changed().items() if name in usual}:
+        yield [
+            {name: _short(value + share * (usual[name] - value)) for name, value in unusual.items()}
+            for share in (0.15, 0.3, 0.5, 0.75, 1)
+        ]
+    lengths = {"gap": gap, "kerf": recipe.kerf, "min_wall": plan.limits.min_wall}
+    lengths = {name: value for name, value in lengths.items() if value}
+    for name in sorted(lengths, key=lambda name: -lengths[name] * (1 if name == "min_wall" else 4))[:1]:
+        yield [{name: _short(lengths[name] * share)} for share in _LOWER]
+    yield [{"size": "x".join(str(round(side * factor)) for side in plan.size)} for factor in _LARGER]
+    yield [{name: _short(value * share) for name, value in lengths.items()} for share in _LOWER]
+
+
+def _short(value: float) -> float:
+    return float(f"{value:.2g}")
+
+
+def _works(plan: Plan, change: dict[str, Any], gap: float, bench: Workbench) -> bool:
+    """A small board of the same cells weeds out most settings quickly; then the board itself, unless it is huge."""
+    options = {"size": plan.size} | change
+    gap = options.pop("gap", gap)
+    try:
+        recipe = replace(plan.recipe, **options)
+        full = plan_for(replace(recipe, fits="varied") if recipe.fits == "auto" else recipe, gap=gap)
+        check_tabs(full)
+        trials = [full] if full.piece_count <= MOST_AUTO_UNIQUE or not full.is_lattice else [_corner_of(full, 70)]
+        for trial in [_corner_of(full, _TRIAL_SIDE)] * full.is_lattice + trials:
+            build(trial, range(trial.grid[1]), Workbench(bench.picture))
+    except JigsawError:
+        return False
+    return True
+
+
+def _corner_of(plan: Plan, side: int) -> Plan:
+    columns, rows = (min(count, side) for count in plan.grid)
+    size = round(plan.size[0] * columns / plan.grid[0], 3), round(plan.size[1] * rows / plan.grid[1], 3)
+    return replace(plan, grid=(columns, rows), size=size, piece_count=columns * rows)

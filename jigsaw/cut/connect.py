@@ -1,0 +1,195 @@
+"""Give every open side a connector, and prove the result.
+
+All joints are drawn at once and checked. Those at fault are drawn again from their next key, round after
+round, while the rest stay settled. A joint that is still stuck at the end of a pass unsettles the joints in
+its way for the next pass. Nothing depends on order, so a window of a board comes out as in the whole board.
+"""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from jigsaw.cut.plan import Plan
+from jigsaw.cut.tabs import draw_joints
+from jigsaw.cut.unique import Registry
+from jigsaw.errors import JigsawError
+from jigsaw.geometry import ragged
+from jigsaw.geometry.chance import mix
+from jigsaw.geometry.graphs import components
+from jigsaw.geometry.ragged import Bools, Floats, Ints
+from jigsaw.puzzle import OPEN, OUTSIDE, PLAIN, Puzzle
+from jigsaw.verify.locks import holds
+from jigsaw.verify.survey import Survey, chunks, search_reach
+from jigsaw.verify.walls import find_pinches, vanishing
+
+_ROUNDS = 16
+_LATTICE_PASSES = 2
+_MOST_PASSES = 6
+
+
+class Unmet(JigsawError):
+    """No redraw meets a guarantee: "walls", "locks" or "fits"."""
+
+    def __init__(self, guarantee: str) -> None:
+        super().__init__(guarantee)
+        self.guarantee = guarantee
+
+
+@dataclass(eq=False)
+class _Progress:
+    puzzle: Puzzle
+    walls: Floats  # for each piece, a width that none of its walls is under
+    redrawn: Bools
+    stuck: Bools
+    blamed: Bools  # stuck, or in the way of a stuck joint
+    failing: str = ""
+
+
+@dataclass(eq=False)
+class _Repair:
+    tiling: Puzzle
+    plan: Plan
+    registry: Registry | None
+    reach: float = field(init=False)
+
+    def settle(self, puzzle: Puzzle, pending: Bools, attempts: range) -> _Progress:
+        """Draw the pending joints and check the pieces; then recur on just the pieces with a rejected joint."""
+        puzzle = self._drawn(puzzle, np.flatnonzero(pending), attempts[0])
+        if attempts[0] == 0:
+            self.reach = search_reach(puzzle, self.plan.limits)
+        progress = self._checked(puzzle, pending)
+        if not progress.stuck.any() or len(attempts) == 1 or self._hopeless(pending, progress, attempts[0]):
+            return progress
+        pieces = _pieces_at(puzzle, progress.stuck)
+        part = puzzle.select(np.flatnonzero(pieces))
+        edges = np.searchsorted(puzzle.edge_key, part.edge_key)
+        inner = self.settle(part, progress.stuck[edges], attempts[1:])
+
+        changed = progress.stuck[edges]
+        curves = puzzle.curves.replaced(edges[changed], inner.puzzle.curves.take(np.flatnonzero(changed)))
+        progress.walls[pieces] = inner.walls
+        # A fault between joints that were not redrawn is still there.
+        blamed = progress.blamed & ~_edges_of(puzzle, pieces)
+        stuck = np.zeros_like(blamed)
+        stuck[edges], blamed[edges] = inner.stuck, inner.blamed
+        failing = inner.failing or ("walls" if (progress.walls < self.width).any() else "")
+        return _Progress(replace(puzzle, curves=curves), progress.walls, progress.stuck, stuck, blamed, failing)
+
+    @property
+    def width(self) -> float:
+        return self.plan.limits.width
+
+    def _hopeless(self, pending: Bools, progress: _Progress, attempt: int) -> bool:
+        """Only for unique fits, which are never built in windows: a board that is full stays full."""
+        stuck = np.count_nonzero(progress.stuck)
+        return progress.failing == "fits" and attempt > 5 and stuck > max(0.93 * np.count_nonzero(pending), 200)
+
+    def _drawn(self, puzzle: Puzzle, edges: Ints, attempt: int) -> Puzzle:
+        if not len(edges):
+            return puzzle
+        keys = puzzle.edge_key[edges]
+        sides = self.tiling.curves.take(np.searchsorted(self.tiling.edge_key, keys))
+        joints, style = draw_joints(sides, keys, self.plan, attempt)
+        edge_style = puzzle.edge_style.copy()
+        edge_style[edges] = len(self.tiling.styles) + style
+        return replace(puzzle, curves=puzzle.curves.replaced(edges, joints), edge_style=edge_style)
+
+    def _checked(self, puzzle: Puzzle, pending: Bools) -> _Progress:
+        locking = np.array([False] * len(self.tiling.styles) + [c.locks for c in self.plan.connectors])
+        walls = np.empty(len(puzzle))
+        loose, conflicts = np.zeros_like(pending), [np.empty((0, 2), dtype=np.int64)]
+        for pieces, edges, part in chunks(puzzle):
+            cuts = part.flatten_cuts()
+            pinches = find_pinches(part, cuts, self.reach)
+            walls[pieces] = pinches.narrowest(len(part), self.reach)
+            conflicts.append(edges[pinches.edges[pinches.width < self.width]])
+            # A joint on the rim of a window is owned by neither side, but its fate is in doubt anyway.
+            tested = np.flatnonzero(part.owned & (pending & locking[puzzle.edge_style])[edges])
+            loose[edges[tested]] = ~holds(cuts, tested, self.plan.grip)
+            for piece in vanishing(part, cuts, self.width).tolist():
+                walls[pieces[piece]] = 0
+                sides = edges[part.darts[part.dart_offsets[piece] : part.dart_offsets[piece + 1]] >> 1]
+                conflicts.append(np.stack([sides, sides], axis=1))
+        pairs = np.concatenate(conflicts)
+        # Of two pending joints only one gives way, chosen by lot.
+        rank = np.where(pending[pairs], mix(puzzle.edge_key[pairs].astype(np.uint64)) | np.uint64(1), 0)
+        stuck = loose.copy()
+        stuck[pairs[np.arange(len(pairs)), rank.argmax(axis=1)]] = True
+        stuck &= pending
+        failing = "walls" if len(pairs) else "locks" if loose.any() else ""
+        if self.registry:
+            edges = np.flatnonzero(pending & ~stuck)
+            alike = self.registry.admit(puzzle.edge_key[edges], puzzle.curves.take(edges))
+            failing = "fits" if np.count_nonzero(alike) > np.count_nonzero(stuck) else failing
+            stuck[edges[alike]] = True
+        blamed = stuck.copy()
+        blamed[pairs.ravel()] = True
+        return _Progress(puzzle, walls, np.zeros_like(stuck), stuck, blamed, failing)
+
+
+def connect(tiling: Puzzle, plan: Plan, core: Bools | None = None) -> Survey | None:
+    """The proven puzzle, or just its `core` pieces; None if those depend on pieces beyond this window.
+
+    Cuts that are not OPEN stay as they are. Raises Unmet.
+    """
+    is_open = tiling.edge_style == OPEN
+    registry = Registry(plan, tiling) if plan.fits == "unique" else None
+    repair = _Repair(tiling, plan, registry)
+    puzzle = replace(tiling, styles=(*tiling.styles, *(connector.name for connector in plan.connectors)))
+    progress = repair.settle(puzzle, is_open, range(_ROUNDS))
+    puzzle, walls = progress.puzzle, progress.walls
+    doubt = _pieces_at(tiling, is_open & (tiling.sides == OUTSIDE).any(axis=1))
+    doubt = _spread(tiling, doubt, progress.redrawn)
+
+    stuck, blamed, failing = progress.stuck, progress.blamed, progress.failing
+    for number in range(1, _LATTICE_PASSES if plan.is_lattice else _MOST_PASSES):
+        pending = blamed & is_open
+        if number >= _LATTICE_PASSES and failing != "fits":
+            # Where no tab has room, the side goes without.
+            plain = np.flatnonzero(stuck)
+            is_open, pending = is_open & ~stuck, pending & ~stuck
+            curves = puzzle.curves.replaced(plain, tiling.curves.take(plain))
+            puzzle = replace(puzzle, curves=curves, edge_style=np.where(stuck, PLAIN, puzzle.edge_style))
+        doubt = _spread(tiling, _pieces_at(tiling, _edges_of(tiling, doubt)), pending)
+        if not blamed.any():
+            break
+        if registry:
+            registry.forget(puzzle.edge_key[pending])
+        pieces = _pieces_at(puzzle, blamed)
+        part = puzzle.select(np.flatnonzero(pieces))
+        edges = np.searchsorted(puzzle.edge_key, part.edge_key)
+        progress = repair.settle(part, pending[edges], range(number * _ROUNDS, (number + 1) * _ROUNDS))
+        puzzle = replace(puzzle, curves=puzzle.curves.replaced(edges, progress.puzzle.curves))
+        walls[pieces], failing = progress.walls, progress.failing
+        stuck, blamed = np.zeros_like(stuck), np.zeros_like(stuck)
+        stuck[edges], blamed[edges] = progress.stuck, progress.blamed
+
+    core = np.ones(len(puzzle), dtype=bool) if core is None else core
+    if (doubt & core).any():
+        return None
+    if (_pieces_at(puzzle, stuck) | (walls < repair.width))[core].any():
+        raise Unmet(failing or "walls")
+    locked = np.array([False] * len(tiling.styles) + [c.locks for c in plan.connectors])[puzzle.edge_style]
+    survey = Survey(puzzle, walls, locked)
+    return survey if core.all() else survey.select(np.flatnonzero(core))
+
+
+def _pieces_at(puzzle: Puzzle, edges: Bools) -> Bools:
+    return ragged.reduce(np.logical_or, edges[puzzle.darts >> 1], puzzle.dart_offsets)
+
+
+def _edges_of(puzzle: Puzzle, pieces: Bools) -> Bools:
+    edges = np.zeros(len(puzzle.ends), dtype=bool)
+    edges[puzzle.darts[np.repeat(pieces, np.diff(puzzle.dart_offsets))] >> 1] = True
+    return edges
+
+
+def _spread(puzzle: Puzzle, doubt: Bools, unsettled: Bools) -> Bools:
+    """Doubt about a piece passes to its neighbor only through a joint that was redrawn."""
+    if not doubt.any():
+        return doubt
+    links = np.searchsorted(puzzle.piece_id, puzzle.sides[puzzle.joints[unsettled[puzzle.joints]]])
+    cluster = components(len(puzzle), links)
+    doubtful = np.zeros(len(puzzle), dtype=bool)
+    doubtful[cluster[doubt]] = True
+    return doubtful[cluster]

@@ -1,0 +1,96 @@
+"""What a connector style is: a function from proportions to knobs.
+
+A *knob* is the middle of a joint, a chain of cubics from left to right, in mm, with its foot at the origin
+and its head toward +y. The shoulders that tie it to the corners are drawn by `jigsaw.cut.tabs`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from jigsaw.errors import JigsawError
+from jigsaw.geometry.curves import Curves
+from jigsaw.geometry.ragged import Floats
+from jigsaw.geometry.vectors import dot, length, turned
+from jigsaw.verify.locks import grips
+
+MOST_CUBICS = 60
+
+
+@dataclass(frozen=True)
+class Proportions:
+    """One value for each joint to be drawn, in mm."""
+
+    height: Floats
+    neck: Floats
+    head: Floats
+    dip: Floats  # how far below the baseline the shoulders aim
+    vary: Callable[[str], Floats]  # a named draw in [-1, 1) at the default variation, 0 with none
+
+
+@dataclass(frozen=True)
+class Connector:
+    """A style of joint. `knob` maps n proportions to an (n, cubics, 4, 2) array; sizes are fractions of a cell."""
+
+    name: str
+    knob: Callable[[Proportions], Floats]
+    height: float = 0.25
+    neck: float = 0.19
+    head: float = 0.3
+    concavity: float = 0.04
+    locks: bool = True
+    description: str = ""
+
+    @staticmethod
+    def from_path(name: str, cubics: ArrayLike) -> Connector:
+        """From one side of a piece, drawn corner to corner as (n, 4, 2) cubics at any size and angle."""
+        chain = np.array(cubics, dtype=float)
+        if chain.ndim != 3 or chain.shape[1:] != (4, 2) or not np.isfinite(chain).all() or not len(chain):
+            raise JigsawError(f"connector {name!r} is not a chain of cubics, shaped (n, 4, 2)", "style")
+        if len(chain) > MOST_CUBICS:
+            raise JigsawError(f"connector {name!r} has {len(chain)} segments: simplify it to {MOST_CUBICS}", "style")
+        chord = chain[-1, 3] - chain[0, 0]
+        if length(chord) <= 0.1 * np.ptp(chain):
+            raise JigsawError(f"connector {name!r} is closed: draw one open path from corner to corner", "style")
+        chain = turned(chain - chain[0, 0] - chord / 2, chord * [1, -1] / dot(chord, chord))
+        if np.abs(chain[1:, 0] - chain[:-1, 3]).max(initial=0) > 1e-6:
+            raise JigsawError(f"connector {name!r} has a break: join it into one path", "style")
+        # Flat feet are left to the shoulders, which follow the sway of the cut.
+        raised = np.flatnonzero(np.abs(chain[..., 1]).max(axis=1) > 0.002)
+        if not len(raised):
+            raise JigsawError(f"connector {name!r} is a straight line: give it a tab", "style")
+        chain = chain[raised[0] : raised[-1] + 1]
+        if -chain[..., 1].min() > chain[..., 1].max():
+            chain = chain[::-1, ::-1] * -1
+        return from_template(name, chain, concavity=0.0, description="your own")
+
+
+def from_template(
+    name: str, chain: Floats, *, concavity: float, description: str, neck: float | None = None
+) -> Connector:
+    """A style that varies one knob, given in cells, by stretching its neck, head and height."""
+    curves = Curves.of([chain])
+    x, y = curves.flatten_within(0.0005).points.T
+    back = np.flatnonzero(np.diff(x) < -1e-9)
+    left, right = (back[0], back[-1] + 1) if len(back) else (0, len(x) - 1)
+    head = float(np.ptp(x[left : right + 1]))
+    height = float(y.max())
+    neck = neck or float(np.clip(x[right] - x[left], 0.4 * head, head))
+    knob = partial(_stretched, chain, height, neck, head)
+    locks = bool(grips(curves.take(np.zeros(1, dtype=int)), 0.0005)[0] > 0.005)
+    return Connector(name, knob, height, neck, head, concavity, locks, description)
+
+
+def _stretched(chain: Floats, height: float, neck: float, head: float, wanted: Proportions) -> Floats:
+    """Anchors are warped, and handles by the warp's derivative, so that smooth joins stay smooth."""
+    anchor = chain[:, [0, 0, 3, 3]]
+    (x, y), (dx, dy) = np.moveaxis(anchor, -1, 0), np.moveaxis(chain - anchor, -1, 0)
+    rise = np.clip((np.abs(y) / height - 0.2) / 0.45, 0, 1)
+    blend, slope = rise * rise * (3 - 2 * rise), 6 * rise * (1 - rise) * np.sign(y) / (0.45 * height)
+    low, high, tall = (a[:, None, None] for a in (wanted.neck / neck, wanted.head / head, wanted.height / height))
+    return np.stack([(x + dx) * low + ((x + dx) * blend + x * slope * dy) * (high - low), (y + dy) * tall], axis=-1)

@@ -1,0 +1,153 @@
+"""Ribbon and hex tilings. Any band of rows can be built alone, and equals that part of the whole.
+
+Both are rows of cells between horizontal *lines*. Each line has a fixed number of *slots* for nodes, and each
+row stands on *posts*, the upright cuts. A ribbon's posts are aligned; a hexagon's are staggered, like bricks.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from jigsaw.cut.corners import round_corners
+from jigsaw.cut.plan import Plan
+from jigsaw.geometry import ragged
+from jigsaw.geometry.chance import Dice
+from jigsaw.geometry.curves import Curves, lines, snap
+from jigsaw.geometry.ragged import Bools, Floats, Ints
+from jigsaw.geometry.vectors import length, perpendicular, unit
+from jigsaw.puzzle import OPEN, ORDINARY, PLAIN, Puzzle, Topology, find_sides
+
+
+@dataclass(frozen=True)
+class Lattice:
+    columns: int
+    rows: int
+    staggered: bool
+
+    @staticmethod
+    def of(plan: Plan) -> "Lattice":
+        return Lattice(*plan.grid, plan.recipe.cut == "hex")
+
+    @property
+    def slots(self) -> int:
+        return 2 * self.columns if self.staggered else self.columns + 1
+
+    def posts(self, rows: Ints) -> Ints:
+        """The slots of each row's posts."""
+        post = np.arange(self.columns + 1)
+        if not self.staggered:
+            return np.broadcast_to(post, (len(rows), len(post)))
+        slots = 2 * post - 1 + rows[:, None] % 2
+        slots[:, 0], slots[:, -1] = 0, self.slots - 1
+        return slots
+
+    def topology(self, rows: range) -> tuple[Topology, Bools]:
+        """The band, and which slots of its lines hold a node. Cuts along lines come first, then posts."""
+        line = np.arange(rows.start, rows.stop + 1)
+        used = np.zeros((len(line), self.slots), dtype=bool)
+        for row in (line - 1, line):
+            np.put_along_axis(used, self.posts(row.clip(0, self.rows - 1)), True, axis=1)
+        node = np.cumsum(used).reshape(used.shape) - 1
+        posts = self.posts(line[:-1])
+        top, bottom = (
+            np.take_along_axis(node[:-1], posts, axis=1),
+            np.take_along_axis(node[1:], posts, axis=1),
+        )
+        left = node[:, :-1][used[:, :-1]]
+        ends = np.stack([np.concatenate([left, top.ravel()]), np.concatenate([left + 1, bottom.ravel()])], axis=1)
+
+        # The cut to the right of a node has the node's number, less one for each line above.
+        above = np.arange(len(rows))[:, None]
+        post = len(left) + np.arange(top.size).reshape(top.shape)
+        one = np.ones_like(top[:, 1:])
+        first = np.stack([top[:, :-1] - above, post[:, 1:], bottom[:, 1:] - above - 2, post[:, :-1]], axis=-1)
+        counts = np.stack([np.diff(top), one, np.diff(bottom), one], axis=-1).ravel()
+        backwards = np.tile([False, False, True, True], one.size)
+        if self.staggered:
+            edges, offsets = ragged.runs(first.ravel(), counts, backwards)
+            darts, offsets = 2 * edges + np.repeat(backwards, counts), offsets[::4]
+        else:
+            darts, offsets = 2 * first.ravel() + backwards, np.arange(one.size + 1) * 4
+        ids = np.arange(rows.start * self.columns, rows.stop * self.columns)
+        sides = find_sides(len(ends), darts, offsets, ids)
+        return Topology(ends, darts, offsets, np.arange(len(ids) + 1), ids, sides), used
+
+
+def tile_rows(plan: Plan, rows: range) -> Puzzle:
+    """A band of untabbed pieces. Its first and last rows do not know their neighbors beyond the band."""
+    lattice = Lattice.of(plan)
+    topology, used = lattice.topology(rows)
+    line, slot = np.nonzero(used)
+    line += rows.start
+    nodes = _positions(plan, lattice, line, slot)
+    a, b = topology.ends.T
+    upright = line[a] != line[b]
+    inner = np.where(upright, (slot[a] > 0) & (slot[a] < lattice.slots - 1), line[a] % lattice.rows > 0)
+    cubics = lines(nodes[a], nodes[b])
+    if not lattice.staggered:
+        handle = length(nodes[b] - nodes[a])[inner, None] / 3
+        flow = np.stack([_flow(plan, lattice, line, slot, axis) for axis in (0, 1)])
+        way = upright[inner].astype(int)
+        cubics[inner, 1] = cubics[inner, 0] + handle * flow[way, a[inner]]
+        cubics[inner, 2] = cubics[inner, 3] - handle * flow[way, b[inner]]
+    keys, backwards = _cutting_order(lattice, line[a], slot[a], upright, inner)
+    order = np.argsort(keys, kind="stable")
+    puzzle = Puzzle(
+        **vars(topology),
+        size=plan.size,
+        nodes=nodes,
+        curves=Curves.regular(snap(cubics)[:, None]),
+        edge_key=keys,
+        edge_style=np.where(inner, OPEN, PLAIN),
+        role=np.full(len(topology), ORDINARY),
+        grid=None if lattice.staggered else plan.grid,
+    )
+    return round_corners(puzzle.reordered(2 * order + backwards[order], keys[order]), plan.corner_radius)
+
+
+def _positions(plan: Plan, lattice: Lattice, line: Ints, slot: Ints) -> Floats:
+    """Nodes on the border only slide along it."""
+    free_x, free_y = (slot > 0) & (slot < lattice.slots - 1), (line > 0) & (line < lattice.rows)
+    dice = Dice(plan.seed, (line << 32) + slot)
+    jiggle = plan.jiggle / 2 if lattice.staggered else plan.jiggle
+    x, y = slot + 0.0, line + free_y * jiggle * dice.signed("y")
+    if lattice.staggered:
+        x = np.where(free_x, slot / 2 + 0.25, (slot > 0) * lattice.columns)
+        y += free_x * free_y * np.where((slot + line) % 2 == 1, 1 / 6, -1 / 6)
+    x += free_x * jiggle * dice.signed("x")
+    return snap(np.stack([x * plan.size[0] / lattice.columns, y * plan.size[1] / lattice.rows], axis=1))
+
+
+def _flow(plan: Plan, lattice: Lattice, line: Ints, slot: Ints, axis: int) -> Floats:
+    """The direction in which a ribbon runs through each node, so that it has no kink there."""
+    before, after = (
+        _positions(
+            plan,
+            lattice,
+            (line + step * axis).clip(0, lattice.rows),
+            (slot + step * (1 - axis)).clip(0, lattice.columns),
+        )
+        for step in (-1, 1)
+    )
+    heading = unit(after - before)
+    sway = plan.wave * Dice(plan.seed, (line << 32) + slot).signed(f"wave{axis}")
+    return unit(heading + sway[:, None] * perpendicular(heading))
+
+
+def _cutting_order(lattice: Lattice, line: Ints, slot: Ints, upright: Bools, inner: Bools) -> tuple[Ints, Bools]:
+    """Lines back and forth, which frees no piece; then posts likewise; then the border, clockwise."""
+    rows, last = lattice.rows, lattice.slots - 1
+    post = (slot + 1) // 2 if lattice.staggered else slot
+    # Each case: where it holds, its stroke, the place in that stroke, and whether it runs backwards.
+    lane, along = (line, post) if lattice.staggered else (post, line)
+    cases = [
+        (inner & ~upright, line, slot, line % 2 == 0),
+        (inner & upright, rows + 1 + lane, along, lane % 2 == 0),
+        (~upright & (line == 0), 1 << 20, post, False),
+        (upright & (slot == last), 2 << 20, line, False),
+        (~upright & (line == rows), 3 << 20, post, True),
+        (upright & (slot == 0), 4 << 20, line, True),
+    ]
+    where = [case[0] for case in cases]
+    stroke, place, backwards = (np.select(where, [case[column] for case in cases]) for column in (1, 2, 3))
+    return (stroke << 21) + np.where(backwards, -place, place), backwards.astype(bool)

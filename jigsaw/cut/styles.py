@@ -1,0 +1,137 @@
+"""The built-in connector styles. A new one is an entry in STYLES."""
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from jigsaw.cut.connector import Connector, Proportions, from_template
+from jigsaw.errors import JigsawError
+from jigsaw.geometry.ragged import Floats
+
+Waypoint = tuple[float, float, float]  # x and y in hundredths of a cell, and the heading in degrees
+
+# One cubic with its ends at ±1 and its handles at ±reach is this wide on either side.
+_REACH = np.linspace(1.0, 9.0, 161)
+_BULGE = np.maximum((1 + _REACH) / 2 * np.sqrt((1 + _REACH) / (3 * _REACH - 1)), 1)
+
+
+def _round_head(wanted: Proportions) -> Floats:
+    """The classic head is one cubic. It starts above the neck, where the shoulder already leans outward."""
+    half = wanted.head / 2
+    undercut = half - wanted.neck / 2
+    start = wanted.neck / 2 + 0.47 * undercut
+    reach = start * np.interp(half / start, _BULGE, _REACH)
+    dome = np.minimum((1.5 + 0.08 * wanted.vary("dome")) * half, 0.8 * (wanted.height + wanted.dip))
+    foot, top = wanted.height - dome, wanted.height + dome / 3
+    skew = 0.1 * wanted.vary("skew") * (reach - start)
+    points = [(-start, foot), (skew - reach, top), (skew + reach, top), (start, foot)]
+    return np.array(points).transpose(2, 0, 1)[:, None]
+
+
+def _ripple(wanted: Proportions) -> Floats:
+    """A crest between two troughs, each of its own height and place."""
+    x = [wanted.head * (side / 2 + 0.1 * wanted.vary(f"place{side}")) for side in (-1, 0, 1)]
+    y = [wanted.height * (0.75 - 1.2 * abs(side) + 0.4 * wanted.vary(f"rise{side}")) for side in (-1, 0, 1)]
+    halves = [
+        [(x0, y0), (0.6 * x0 + 0.4 * x1, y0), (0.4 * x0 + 0.6 * x1, y1), (x1, y1)]
+        for (x0, y0), (x1, y1) in itertools.pairwise(zip(x, y, strict=True))
+    ]
+    return np.array(halves).transpose(3, 0, 1, 2)
+
+
+def _through(waypoints: Sequence[Waypoint]) -> Floats:
+    """Smooth cubics, each as near a circular arc as its ends allow."""
+    cubics = []
+    for (x0, y0, a0), (x1, y1, a1) in itertools.pairwise(waypoints):
+        a0, a1 = math.radians(a0), math.radians(a1)
+        handle = math.hypot(x1 - x0, y1 - y0) / (3 * math.cos((a1 - a0) / 4) ** 2)
+        out = (x0 + handle * math.cos(a0), y0 + handle * math.sin(a0))
+        cubics.append([(x0, y0), out, (x1 - handle * math.cos(a1), y1 - handle * math.sin(a1)), (x1, y1)])
+    # Rounded, because sines differ in their last bit from one system to another.
+    return np.round(np.array(cubics) / 100, 6)
+
+
+def _mirrored(*left: Waypoint) -> Floats:
+    return _through([*left, *((-x, y, -angle) for x, y, angle in reversed(left) if x)])
+
+
+def _half_turned(*left: Waypoint) -> Floats:
+    return _through([*left, *((-x, -y, angle) for x, y, angle in reversed(left) if x or y)])
+
+
+def _template(chain: Callable[[], Floats], concavity: float, description: str, neck: float | None = None) -> Any:
+    return lambda name: from_template(name, chain(), concavity=concavity, description=description, neck=neck)
+
+
+# fmt: off
+STYLES: dict[str, Callable[[str], Connector]] = {
+    "classic": lambda name: Connector(name, _round_head, 0.245, 0.185, 0.3, 0.045, True,
+        "a round head on a slim neck"),
+    "chunky": lambda name: Connector(name, _round_head, 0.235, 0.3, 0.41, 0.02, True,
+        "a wide neck, for children"),
+    "mushroom": _template(
+        lambda: _mirrored((-7.5, 3, 90), (-13, 10, 160), (-19, 16, 80), (0, 27, 0)),
+        0.045, "a broad cap on a narrow neck"),
+    "heart": _template(
+        lambda: _mirrored((-8, 2, 105), (-17, 16, 112), (-10, 27.5, 0), (-1, 22.3, -55)),
+        0.04, "a heart, point down"),
+    "earlet": _template(
+        lambda: _mirrored((-8.5, 2, 90), (-16, 9.5, 160), (-21, 19, 65), (-8.5, 22, -35), (0, 19, 0)),
+        0.045, "two round ears"),
+    "dovetail": _template(
+        lambda: _mirrored((-11.5, -1, 0), (-9.6, 2.3, 115), (-16.6, 17.3, 115), (-14.7, 20.5, 0)),
+        0.0, "a joiner's wedge", neck=0.19),
+    "curl": _template(
+        lambda: _through([(-20, 7, 80), (0, 27, 0), (18, 14, -90), (10, 7, -180), (3, 11.5, -215),
+                          (-4.5, 6, -90), (4, -6, -20)]),
+        0.01, "a breaking wave that hooks", neck=0.16),
+    "double": _template(
+        lambda: _half_turned((-21.5, 3, 95), (-24.5, 11, 90), (-13.5, 20.5, 0), (-2.5, 11, -90),
+                             (-4.5, 4, -95), (0, 0, 0)),
+        0.0, "a tab each way", neck=0.16),
+    "none": lambda name: Connector(name, _ripple, 0.085, 0.5, 0.5, 0.0, False,
+        "a wavy push fit with no lock"),
+}
+# fmt: on
+
+
+@cache
+def style(name: str) -> Connector:
+    return STYLES[name](name)
+
+
+def connectors(chosen: Sequence[Any]) -> tuple[Connector, ...]:
+    """From names (which may be joined by commas), SVG files and `Connector` objects."""
+    result: list[Connector] = []
+    for item in chosen or ["classic"]:
+        if isinstance(item, Connector):
+            result.append(item)
+        elif not isinstance(item, str):
+            raise JigsawError(f"--style: {item!r} is not a name, a file or a Connector", "style")
+        elif item.lower().endswith((".svg", ".svgz")):
+            result.append(_read_connector(Path(item)))
+        else:
+            for name in (part.strip().lower() for part in item.replace("+", ",").split(",")):
+                if name not in STYLES:
+                    raise JigsawError(
+                        f"--style: there is no {name!r}: choose from {', '.join(STYLES)}, or name an SVG file",
+                        "style",
+                    )
+                result.append(style(name))
+    return tuple(result)
+
+
+def _read_connector(path: Path) -> Connector:
+    from jigsaw.inputs.drawing import read_drawing
+
+    paths = [sub.cubics for shape in read_drawing(path).shapes for sub in shape.subpaths if not sub.closed]
+    if len(paths) != 1:
+        raise JigsawError(
+            f"--style: {path.name!r} has {len(paths)} open paths: draw one, from corner to corner", "style"
+        )
+    return Connector.from_path(path.stem, paths[0])

@@ -1,0 +1,159 @@
+"""Draw connectors on the sides of a tiling. A joint depends only on its side, its key and the attempt."""
+
+import numpy as np
+
+from jigsaw.cut.connector import Connector, Proportions
+from jigsaw.cut.plan import Plan
+from jigsaw.errors import JigsawError
+from jigsaw.geometry import ragged
+from jigsaw.geometry.chance import Dice
+from jigsaw.geometry.curves import Curves, arriving, leaving, snap, split
+from jigsaw.geometry.ragged import Floats, Ints
+from jigsaw.geometry.vectors import length, perpendicular, turned, unit
+
+_PLAIN_ATTEMPTS = 4
+"""Redraws at the usual sizes. Later ones range wider, mostly smaller."""
+
+
+def draw_joints(sides: Curves, keys: Ints, plan: Plan, attempt: int) -> tuple[Curves, Ints]:
+    """A joint for each side, and its index among the plan's connectors.
+
+    A side of one cubic is replaced from corner to corner. A longer chain follows something, such as a line
+    in the picture, so it is kept and only a short stretch gives way to the tab.
+    """
+    style = (Dice(plan.seed, keys).uniform("style") * len(plan.connectors)).astype(np.int64)
+    group = 2 * style + (sides.counts > 1)
+    order = np.argsort(group, kind="stable")
+    parts = []
+    for number in np.flatnonzero(np.bincount(group)).tolist():
+        rows = np.flatnonzero(group == number)
+        chosen = sides if len(rows) == len(keys) else sides.take(rows)
+        dice = Dice(plan.seed, keys[rows], attempt)
+        parts.append(_draw(chosen, plan.connectors[number // 2], plan, dice, attempt, bool(number % 2)))
+    return (parts[0] if len(parts) == 1 else Curves.concatenate(parts).take(np.argsort(order))), style
+
+
+def nominal(connector: Connector, plan: Plan) -> tuple[float, float, float, float]:
+    """Height, neck, head and concavity before variation, as fractions of a cell."""
+    recipe = plan.recipe
+    height = connector.height if recipe.tab_size is None else recipe.tab_size
+    scale = height / connector.height if connector.locks else 1.0
+    neck = recipe.neck or connector.neck * scale
+    head = recipe.head or max(connector.head * scale, neck + (connector.head - connector.neck) * scale / 2)
+    if recipe.neck is None:
+        neck = min(neck, head * (1 + connector.neck / connector.head) / 2)
+    return height, neck, head, connector.concavity * scale if recipe.concavity is None else recipe.concavity
+
+
+def least_neck(plan: Plan) -> float:
+    """In mm, with room for the allowance that the wall check makes for flattening."""
+    return plan.limits.width + 0.012 * plan.tab_unit
+
+
+def _proportions(connector: Connector, plan: Plan, dice: Dice, attempt: int, cell: Floats) -> Proportions:
+    def vary(channel: str) -> Floats:
+        return plan.variation * dice.signed(channel)
+
+    height, neck, head, concavity = nominal(connector, plan)
+    latitude = 0.0 if plan.fits == "identical" else min(max(attempt - _PLAIN_ATTEMPTS, 0) / 8, 1)
+    size = cell * (1 + 0.07 * vary("size")) * (1 + latitude * (0.15 - 0.5 * dice.uniform("shrink")))
+    necks, heads = neck * size * (1 + 0.12 * vary("neck")), head * size * (1 + 0.06 * vary("head"))
+    heights = height * size * (1 + 0.09 * vary("height"))
+    if connector.locks:
+        necks = np.maximum(necks, least_neck(plan))
+        wider = np.maximum(necks + 2.5 * plan.grip + 0.02 * cell, heads)
+        # A head that must grow to lock grows in height too, or it would turn into a thin bar.
+        heads, heights = wider, heights * np.sqrt(wider / heads)
+    return Proportions(heights, necks, heads, concavity * size * (1 + 0.3 * vary("dip")).clip(min=0), vary)
+
+
+def _draw(sides: Curves, connector: Connector, plan: Plan, dice: Dice, attempt: int, keep: bool) -> Curves:
+    span = sides.lengths() if keep else length(sides.stops - sides.starts)
+    cell = np.full(len(span), plan.tab_unit) if plan.fits == "identical" and plan.recipe.cut == "ribbon" else None
+    cell = np.minimum(plan.tab_unit, 1.3 * span) if cell is None else cell
+    wanted = _proportions(connector, plan, dice, attempt, cell)
+    knobs = np.array(connector.knob(wanted), dtype=float)
+    if knobs.shape[:1] + knobs.shape[2:] != (len(span), 4, 2) or not np.isfinite(knobs).all():
+        raise JigsawError(f"connector {connector.name!r} must give finite knobs, shaped (n, cubics, 4, 2)", "style")
+    if plan.variation:
+        mirrored = dice.sign("mirror") < 0
+        knobs[mirrored] = knobs[mirrored, ::-1, ::-1] * [-1, 1]
+    feet = np.maximum(-knobs[:, 0, 0, 0], knobs[:, -1, 3, 0])
+    squeeze = np.minimum(0.42 * span / np.maximum(feet, 1e-9), 1)
+    if squeeze.min() < 1:
+        knobs, feet = knobs * squeeze[:, None, None, None], feet * squeeze
+
+    stray = 0.075 * plan.variation if plan.recipe.tab_offset is None else plan.recipe.tab_offset
+    stray += 0.2 * (keep and attempt > _PLAIN_ATTEMPTS)
+    room = (0.45 - feet / span).clip(min=0)
+    middle = 0.5 + np.minimum(stray, room) * dice.signed("offset")
+    if keep:
+        half = np.minimum((feet + 0.13 * cell) / span, np.minimum(middle, 1 - middle) - 0.02)
+        before, after = _cut_at(sides, middle - half)[0], _cut_at(sides, middle + half)[1]
+        foot = _cut_at(sides, middle)[0].stops
+        start, out = before.stops, arriving(before.cubics[before.offsets[1:] - 1])
+        stop, back = after.starts, leaving(after.cubics[after.offsets[:-1]])
+        dip, lift = 0 * wanted.dip, 0 * wanted.dip
+    else:
+        base = sides.cubics
+        t = middle[:, None]
+        start, stop, out, back = base[:, 0], base[:, 3], leaving(base), arriving(base)
+        foot = start + t * (stop - start) + 3 * t * (1 - t) * _bow(base, t)
+        dip, lift = wanted.dip, 0.015 * cell * wanted.vary("lift")
+
+    # The other direction is a half turn, not a mirror image, so identical joints stay interchangeable.
+    flipped = dice.sign("direction") < 0
+    knobs[flipped] = -knobs[flipped, ::-1, ::-1]
+    along = unit(stop - start)
+    across = perpendicular(along)
+    heading = unit(along + 0.13 * wanted.vary("lean")[:, None] * across)
+    left, right = (
+        _handle(knobs[:, end, ::step], dip * (1 + 0.35 * wanted.vary(f"dip{end}")).clip(min=0))
+        for end, step in ((0, 1), (-1, -1))
+    )
+    joints = np.empty((len(span), knobs.shape[1] + 2, 4, 2))
+    joints[:, 1:-1] = turned(knobs, heading[:, None, None]) + (foot + lift[:, None] * across)[:, None, None]
+    joints[:, 0] = _shoulder(start, out, joints[:, 1, 0], turned(left, heading))
+    joints[:, -1] = _shoulder(stop, -back, joints[:, -2, 3], turned(right, heading))[:, ::-1]
+    drawn = Curves.regular(joints)
+    if keep:
+        drawn = Curves(*ragged.interleave([(part.cubics, part.offsets) for part in (before, drawn, after)]))
+    return Curves(snap(drawn.cubics), drawn.offsets)
+
+
+def _bow(cubics: Floats, t: Floats) -> Floats:
+    """Times 3t(1 - t), how far a cubic is from its chord."""
+    third = (cubics[:, 3] - cubics[:, 0]) / 3
+    return (1 - t) * (cubics[:, 1] - cubics[:, 0] - third) + t * (cubics[:, 2] - cubics[:, 3] + third)
+
+
+def _handle(cubic: Floats, dip: Floats) -> Floats:
+    """From a knob's end, back along its tangent to below the baseline, which is what makes the concavity."""
+    tangent = -leaving(cubic)
+    reach = (np.abs(cubic[:, 0, 1]) + 2.6 * dip) / np.maximum(np.abs(tangent[:, 1]), 0.01)
+    return tangent * np.maximum(reach, 0.3 * length(cubic[:, 3] - cubic[:, 0]))[:, None]
+
+
+def _shoulder(corner: Floats, heading: Floats, knob: Floats, handle: Floats) -> Floats:
+    distance = length(knob - corner)
+    steepness = np.abs((unit(handle) * perpendicular(heading)).sum(axis=1))
+    limit = np.minimum(distance * (0.35 + 0.7 * steepness) / np.maximum(length(handle), 1e-9), 1)
+    return np.stack([corner, corner + 0.4 * distance[:, None] * heading, knob + limit[:, None] * handle, knob], 1)
+
+
+def _cut_at(chains: Curves, share: Floats) -> tuple[Curves, Curves]:
+    """Each chain before and after about this share of its length."""
+    lengths = chains.cubic_lengths()
+    reached = np.concatenate([[0], np.cumsum(lengths)])
+    first, last = chains.offsets[:-1], chains.offsets[1:] - 1
+    target = reached[first] + share * (reached[last + 1] - reached[first])
+    cubic = (np.searchsorted(reached, target) - 1).clip(first, last)
+    t = ((target - reached[cubic]) / np.maximum(lengths[cubic], 1e-9)).clip(0.05, 0.95)
+    head, tail = split(chains.cubics[cubic], t)
+    index, offsets = ragged.runs(first, cubic - first + 1)
+    before = Curves(chains.cubics[index], offsets)
+    before.cubics[offsets[1:] - 1] = head
+    index, offsets = ragged.runs(cubic, last - cubic + 1)
+    after = Curves(chains.cubics[index], offsets)
+    after.cubics[offsets[:-1]] = tail
+    return before, after

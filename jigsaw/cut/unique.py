@@ -1,0 +1,53 @@
+"""Keeps the settled joints of a board, and turns away any new joint that would fit one of them."""
+
+import numpy as np
+
+from jigsaw.cut.plan import Plan
+from jigsaw.geometry.curves import Curves
+from jigsaw.geometry.ragged import Bools, Ints
+from jigsaw.puzzle import OPEN, Puzzle
+from jigsaw.verify.fits import Shapes, matches
+
+_FLATTENING = 1 / 20
+"""Of the fit tolerance. Both joints of a pair may be off by this much, and so may whoever checks them."""
+
+_CROWDED = 12
+"""Matches for each new joint, on average, past which the board has no room for so many shapes."""
+
+
+class Registry:
+    def __init__(self, plan: Plan, tiling: Puzzle) -> None:
+        self._scale = plan.tab_unit
+        self._tolerance = plan.limits.fit_tolerance
+        self._batches: list[tuple[Ints, Shapes, Bools]] = []
+        fixed = tiling.joints[tiling.edge_style[tiling.joints] != OPEN]
+        if len(fixed):
+            shapes = self._shapes(tiling.curves.take(fixed))
+            self._batches.append((tiling.edge_key[fixed], shapes, np.ones(len(fixed), dtype=bool)))
+
+    def admit(self, keys: Ints, joints: Curves) -> Bools:
+        """Settle these joints, except those in the result."""
+        alike = np.zeros(len(keys), dtype=bool)
+        if not len(keys):
+            return alike
+        shapes = self._shapes(joints)
+        apart = self._tolerance * (1 + 4 * _FLATTENING)
+        budget = _CROWDED * len(keys) + 1000
+        for _, others, settled in (*self._batches, (keys, shapes, alike)):
+            for new, old, _ in matches(shapes, others, apart):
+                if others is shapes:
+                    alike[old[~alike[new]]] = True
+                else:
+                    alike[new[settled[old]]] = True
+                budget -= len(new)
+                if budget < 0:
+                    return np.ones_like(alike)
+        self._batches.append((keys, shapes, ~alike))
+        return alike
+
+    def forget(self, keys: Ints) -> None:
+        for batch_keys, _, settled in self._batches:
+            settled[np.isin(batch_keys, keys, assume_unique=True)] = False
+
+    def _shapes(self, joints: Curves) -> Shapes:
+        return Shapes.of(joints, self._scale, self._tolerance * _FLATTENING)

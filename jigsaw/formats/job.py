@@ -1,0 +1,93 @@
+"""What a writer is given besides the pieces, and the two kinds of writer."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from jigsaw.errors import JigsawError
+from jigsaw.formats.staging import Staging
+from jigsaw.options import Output
+from jigsaw.puzzle import Puzzle
+from jigsaw.verify.report import Limits
+
+if TYPE_CHECKING:
+    from jigsaw.formats.texture import Picture
+    from jigsaw.solid.build import Mold
+
+_USUAL_GAP = _USUAL_BEVEL = 0.3
+_USUAL_TOLERANCE = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """What is known of a puzzle before its curves are built."""
+
+    size: tuple[float, float]
+    piece_count: int  # carving may change it a little
+    cell: float  # size of a usual piece
+    limits: Limits
+    grip: float  # its locking joints are proven to hold with this gap
+    options: dict[str, Any]  # those that made it, as JSON values
+    picture: Picture | None
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    subject: Subject
+    output: Output
+    files: Staging
+    notes: list[str] = field(default_factory=list)  # for the user
+    facts: dict[str, Any] = field(default_factory=dict)  # for the Report, by field
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def mold(self, *, for_printing: bool) -> Mold:
+        """Printed pieces get a gap and a tolerance; pieces for a screen get a fixed number of points."""
+        from jigsaw.solid.build import Mold
+
+        output, subject = self.output, self.subject
+        gap, bevel = output.gap, output.bevel
+        if gap is None:
+            gap = min(_USUAL_GAP, math.floor(subject.grip * 1000) / 1000) if for_printing else 0.0
+            if for_printing and gap < _USUAL_GAP:
+                self.note(f"The gap between pieces is {gap:g} mm, the most at which they are proven to lock.")
+        if bevel is None:
+            bevel = min(_USUAL_BEVEL, output.thickness / 5, subject.cell / 50)
+        tolerance = output.tolerance or (min(_USUAL_TOLERANCE, subject.cell / 200) if for_printing else None)
+        return Mold(output.thickness, bevel, output.bevel_segments, gap, tolerance, output.points)
+
+
+class Stream(ABC):
+    """Takes a board a few pieces at a time, in order. Its bytes must not depend on where the board is divided."""
+
+    pieces_at_once: int | None = None
+    """A limit for formats that are far larger than the curves."""
+
+    @abstractmethod
+    def encoder(self, examples: Callable[[], Puzzle]) -> Callable[[Puzzle], Any]:
+        """The heavy part, which may run in another process. `examples` gives the board's first rows."""
+
+    @abstractmethod
+    def add(self, encoded: Any) -> None: ...
+
+    @abstractmethod
+    def finish(self) -> None: ...
+
+
+Writer: TypeAlias = Stream | Callable[[Puzzle], None]
+"""A plain function needs the whole board in memory."""
+
+
+def check_bevel(output: Output, cell: float) -> None:
+    most = min(output.thickness, cell / 4)
+    if output.bevel is not None and output.bevel >= most:
+        what = f"{output.thickness:g} mm thick" if most == output.thickness else f"{cell:.3g} mm across"
+        raise JigsawError(
+            f"--bevel {output.bevel:g} is too large for a piece {what}: use {0.9 * most:.2g} or less", "bevel"
+        )

@@ -1,0 +1,100 @@
+"""Wavefront OBJ with its MTL and picture: mm, y up, one named object a piece."""
+
+import itertools
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from jigsaw.formats import digits
+from jigsaw.formats.job import Job, Stream
+from jigsaw.formats.texture import BLANK, CARDBOARD
+from jigsaw.geometry.ragged import Ints
+from jigsaw.puzzle import Puzzle
+from jigsaw.solid.build import Mold
+from jigsaw.solid.shade import shade
+
+_BYTES_A_POINT = 800
+
+
+@dataclass(frozen=True, eq=False)
+class _Batch:
+    """Faces are left as numbers, since their text depends on how many vertices came before."""
+
+    objects: list[bytes]
+    vertex_count: int
+    faces: list[tuple[Ints, Ints]]  # front and body, with their offsets
+
+
+def prepare(job: Job, target: Path) -> Stream:
+    return _Objects(job, target)
+
+
+def _encode(mold: Mold, pieces: Puzzle) -> _Batch:
+    solids = mold(pieces)
+    surfaces = shade(solids, pieces.size)
+    offsets = surfaces.vertex_offsets
+    x, y, z, nx, ny, nz, u, v = surfaces.attributes.T.astype(float)
+    center_x, center_z = np.repeat((solids.centers - np.array(pieces.size) / 2).T, np.diff(offsets), axis=1)
+    fine = partial(digits.decimal, places=7)
+    lines = {
+        b"v": [fine(x + center_x), fine((y + mold.thickness / 2).round(5)), fine(z + center_z)],
+        b"vt": [fine(u), fine(1 - v)],
+        b"vn": [fine(axis.round(4)) for axis in (nx, ny, nz)],
+    }
+    blocks = [digits.render_groups(offsets, digits.literal(b"\n" + word), *values) for word, values in lines.items()]
+    names = [f"\no {name}".encode() for name in pieces.names()]
+    faces = [
+        (corners + np.repeat(offsets[:-1], np.diff(starts))[:, None], starts)
+        for corners, starts in (
+            (surfaces.front, surfaces.front_offsets),
+            (surfaces.body, surfaces.body_offsets),
+        )
+    ]
+    return _Batch([b"".join(parts) for parts in zip(names, *blocks, strict=True)], int(offsets[-1]), faces)
+
+
+class _Objects(Stream):
+    pieces_at_once = 64
+
+    def __init__(self, job: Job, target: Path) -> None:
+        self._mold = job.mold(for_printing=False)
+        self._file = job.files.file(target, job.subject.piece_count * 4 * self._mold.points * _BYTES_A_POINT)
+        self._vertices = 0
+        # Readers take a space, # or line break in these names for the end of the name.
+        stem = re.sub(r"[^\w.-]", "_", target.stem)
+        materials = _material("cardboard", CARDBOARD) + _material(
+            "picture", (255,) * 3 if job.subject.picture else BLANK
+        )
+        if job.subject.picture:
+            data, kind = job.subject.picture.texture()
+            picture = f"{stem}-picture.{kind.replace('jpeg', 'jpg')}"
+            job.files.file(target.with_name(picture)).write(data)
+            materials += f"map_Kd {picture}\n"
+        job.files.file(target.with_name(f"{stem}.mtl")).write(materials.encode())
+        self._file.write(f"# jigsawkit: millimeters, y up\nmtllib {stem}.mtl".encode())
+
+    def encoder(self, examples: Callable[[], Puzzle]) -> Callable[[Puzzle], Any]:
+        return partial(_encode, self._mold.trained(examples()))
+
+    def add(self, encoded: _Batch) -> None:
+        columns: list[Any] = [encoded.objects]
+        for material, (corners, offsets) in zip((b"picture", b"cardboard"), encoded.faces, strict=True):
+            numbers = [digits.whole(corner + (self._vertices + 1), b"\0") for corner in corners.T]
+            leads = [digits.literal(lead)[0] for lead in (b" ", b"/", b"/")]
+            cells = [[number[0] | lead, *number[1:]] for number in numbers for lead in leads]
+            columns.append(itertools.repeat(b"\nusemtl " + material))
+            columns.append(digits.render_groups(offsets, digits.literal(b"\nf"), *cells))
+        self._file.writelines(itertools.chain.from_iterable(zip(*columns, strict=False)))
+        self._vertices += encoded.vertex_count
+
+    def finish(self) -> None:
+        self._file.write(b"\n")
+
+
+def _material(name: str, color: tuple[int, ...]) -> str:
+    return f"newmtl {name}\nKd {' '.join(f'{channel / 255:.3f}' for channel in color)}\nKs 0 0 0\nillum 1\n"

@@ -1,0 +1,81 @@
+"""A preview: the picture with the cuts pressed into it."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFilter
+
+from jigsaw.formats.job import Job, Writer
+from jigsaw.geometry.chance import Dice
+from jigsaw.geometry.curves import Curves
+from jigsaw.geometry.outlines import Outlines
+from jigsaw.puzzle import WHIMSY, Puzzle
+
+_PIXELS_A_PIECE = 56
+_LONGER_SIDE = (1400, 4000)
+_OVERSAMPLING = 3
+_WOOD = np.array([[236, 208, 164], [214, 174, 122]])
+_WHIMSY_WOOD = (176, 98, 66)
+
+
+def prepare(job: Job, target: Path) -> Writer:
+    file = job.files.file(target, 1 << 20)
+    picture = job.subject.picture
+    return lambda puzzle: preview(puzzle, picture.image if picture else None).save(file, "PNG", compress_level=3)
+
+
+def preview(puzzle: Puzzle, picture: Image.Image | None = None, longer_side: int | None = None) -> Image.Image:
+    """RGBA, transparent where there is no piece. With no picture, the pieces are plain wood."""
+    low, high = puzzle.flatten().bounds()
+    piece = float(np.sqrt(puzzle.flatten().areas().mean()))
+    origin, extent = low.min(axis=0).clip(min=0), high.max(axis=0) - low.min(axis=0).clip(min=0)
+    scale = (longer_side or np.clip(_PIXELS_A_PIECE * extent.max() / piece, *_LONGER_SIDE)) / extent.max()
+    width, height = np.maximum(np.rint(extent * scale), 1).astype(int).tolist()
+    fine, canvas = scale * _OVERSAMPLING, (width * _OVERSAMPLING, height * _OVERSAMPLING)
+    flat = puzzle.flatten(0.3 / scale)
+    outlines = Outlines((flat.points - origin) * fine - 0.5, flat.ring_offsets, flat.piece_offsets)
+
+    # Each piece is filled with its shade of wood, which also says where there are pieces at all.
+    shades = np.where(puzzle.role == WHIMSY, 255, 1 + 250 * Dice(0, puzzle.piece_id).uniform("wood")).astype(int)
+    filled = _fill(outlines, shades.tolist(), canvas)
+    if picture is None:
+        palette = _WOOD[0] + np.arange(256)[:, None] / 255 * (_WOOD[1] - _WOOD[0])
+        palette[255] = _WHIMSY_WOOD
+        colors = palette.astype(np.float32)[np.asarray(filled.resize((width, height), Image.Resampling.NEAREST))]
+    else:
+        box = np.concatenate([origin, origin + extent]) * np.tile(np.divide(picture.size, puzzle.size), 2)
+        left, top, right, bottom = np.minimum(box, np.tile(picture.size, 2)).tolist()
+        colors = np.asarray(picture.resize((width, height), Image.Resampling.LANCZOS, (left, top, right, bottom)))
+
+    line = float(np.clip(piece * scale / 60, 0.6, 2.5))
+    grooves = Image.new("L", canvas)
+    pen = ImageDraw.Draw(grooves)
+    engraved = [lines for number, lines in puzzle.engraving.items() if number in puzzle.piece_id]
+    for curves, depth in (*((lines, 130) for lines in engraved), (puzzle.curves, 255)):
+        for points in _strokes(curves, 0.3 / scale):
+            pen.line(((points - origin) * fine - 0.5).ravel().tolist(), depth, round(line * _OVERSAMPLING))
+    grooves = grooves.reduce(_OVERSAMPLING)
+    slope = np.pad(np.asarray(grooves.filter(ImageFilter.GaussianBlur(1.1 * line)), dtype=np.float32), 1, "edge")
+    light = ((slope[:-2, :-2] - slope[2:, 2:]) * (line / 190))[..., None]
+    lit = colors + light * np.where(light > 0, 255 - colors, colors)
+    lit *= 1 - np.asarray(grooves, dtype=np.float32)[..., None] * (0.7 / 255)
+    image = Image.fromarray(lit.clip(0, 255).astype(np.uint8))
+    image.putalpha(filled.point([0] + [255] * 255).reduce(_OVERSAMPLING))
+    return image
+
+
+def _fill(outlines: Outlines, values: list[int], size: tuple[int, int]) -> Image.Image:
+    image = Image.new("L", size)
+    pen = ImageDraw.Draw(image)
+    rings = np.split(outlines.points, outlines.ring_offsets[1:-1])
+    low, high = outlines.bounds()
+    # Widest first, so that a hole is cleared before the piece inside it is drawn.
+    for piece in np.argsort(low[:, 0] - high[:, 0], kind="stable").tolist():
+        for number, ring in enumerate(rings[slice(*outlines.piece_offsets[piece : piece + 2])]):
+            pen.polygon(ring.ravel().tolist(), 0 if number else values[piece])
+    return image
+
+
+def _strokes(curves: Curves, tolerance: float) -> list[np.ndarray]:
+    lines = curves.flatten_within(tolerance)
+    return np.split(lines.points, lines.offsets[1:-1])

@@ -1,0 +1,82 @@
+"""Binary STL: mm, z up, with a gap between the pieces so that a reader cannot weld them together."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jigsaw.errors import JigsawError
+from jigsaw.formats.job import Job, Stream
+from jigsaw.geometry.ragged import Floats, Ints
+from jigsaw.puzzle import Puzzle
+from jigsaw.solid.build import Mold
+from jigsaw.solid.extrude import on_grid, pitch_for
+
+_TITLE = b"jigsawkit binary STL, millimeters".ljust(80)
+_FACET = np.dtype([("numbers", "<f4", 12), ("spare", "<u2")])
+_MOST_FACETS = 2**32 - 1
+
+
+def prepare(job: Job, target: Path) -> Stream:
+    return _Plate(job, target)
+
+
+def header(facet_count: int) -> bytes:
+    return _TITLE + facet_count.to_bytes(4, "little")
+
+
+def facets(vertices: Floats, faces: Ints) -> NDArray[Any]:
+    """The 50-byte records of these triangles."""
+    records = np.zeros(len(faces), dtype=_FACET)
+    columns = np.ascontiguousarray(vertices.T, dtype=np.float32)
+    for start in range(0, len(faces), 1 << 14):
+        some = faces[start : start + (1 << 14)]
+        numbers = np.empty((4, 3, len(some)), dtype=np.float32)
+        for corner in range(3):
+            columns.take(some[:, corner], axis=1, out=numbers[corner + 1], mode="clip")
+        (ax, ay, az), (bx, by, bz) = numbers[2] - numbers[1], numbers[3] - numbers[1]
+        x, y, z = numbers[0] = ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx
+        numbers[0] /= np.maximum(np.sqrt(x * x + y * y + z * z), 1e-30)
+        records["numbers"][start : start + len(some)] = numbers.reshape(12, -1).T
+    return records
+
+
+def _encode(mold: Mold, pieces: Puzzle) -> NDArray[Any]:
+    meshes = mold(pieces).meshes()
+    first = np.repeat(meshes.vertex_offsets[:-1].astype(np.int32), 3 * np.diff(meshes.face_offsets))
+    height = float(on_grid(np.array(pieces.size[1]), mold.pitch))
+    return facets(meshes.placed(height), meshes.faces + first.reshape(-1, 3))
+
+
+class _Plate(Stream):
+    pieces_at_once = 256
+
+    def __init__(self, job: Job, target: Path) -> None:
+        subject = job.subject
+        self._mold = replace(job.mold(for_printing=True), pitch=pitch_for(max(subject.size)))
+        expected = subject.piece_count * 130 * (4 + 2 * self._mold.bevel_segments * (self._mold.bevel > 0))
+        if expected > _MOST_FACETS:
+            most = subject.piece_count * _MOST_FACETS // expected
+            raise JigsawError(f"an STL file holds about {most:,} such pieces: use fewer, or write SVG or OBJ")
+        if self._mold.pitch > subject.cell / 2000:
+            raise JigsawError("this board is too long for STL's 32-bit coordinates: write GLB or OBJ")
+        if not self._mold.gap and subject.piece_count > 1:
+            job.note("With no gap, a program that welds the STL's vertices will fuse its pieces.")
+        self._file = job.files.file(target, expected * _FACET.itemsize)
+        self._file.write(header(0))
+        self._count = 0
+
+    def encoder(self, examples: Callable[[], Puzzle]) -> Callable[[Puzzle], Any]:
+        return partial(_encode, self._mold.trained(examples()))
+
+    def add(self, encoded: NDArray[Any]) -> None:
+        self._file.write(encoded.view(np.uint8).data)
+        self._count += len(encoded)
+
+    def finish(self) -> None:
+        self._file.seek(0)
+        self._file.write(header(self._count))

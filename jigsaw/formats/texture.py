@@ -1,0 +1,50 @@
+"""The picture, already cropped to the board, and its bytes for files that embed it."""
+
+from __future__ import annotations
+
+import io
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+CARDBOARD = (176, 150, 112)
+BLANK = (238, 228, 205)
+"""The color of a top face with no picture."""
+
+_LARGEST_TEXTURE = 8192
+_FEW_COLORS = 4096
+
+
+@dataclass(eq=False)
+class Picture:
+    image: Image  # RGB
+    _encoded: bytes | None = None
+
+    def encoded(self) -> bytes:
+        """JPEG for a photo, PNG for flat colors."""
+        if self._encoded is None:
+            self._encoded = _encode(self.image)
+        return self._encoded
+
+    def texture(self) -> tuple[bytes, str]:
+        """Bytes that any graphics card takes, and "jpeg" or "png"."""
+        if max(self.image.size) > _LARGEST_TEXTURE:
+            smaller = self.image.copy()
+            smaller.thumbnail((_LARGEST_TEXTURE, _LARGEST_TEXTURE))
+            return Picture(smaller).texture()
+        return self.encoded(), format_of(self.encoded())
+
+
+def format_of(encoded: bytes) -> str:
+    return "png" if encoded.startswith(b"\x89PNG") else "jpeg"
+
+
+def _encode(image: Image) -> bytes:
+    data = io.BytesIO()
+    if image.getcolors(_FEW_COLORS) or max(image.size) > 65_000:
+        image.save(data, "PNG", icc_profile=None)
+    else:
+        image.save(data, "JPEG", quality=92, subsampling=0)
+    return data.getvalue()

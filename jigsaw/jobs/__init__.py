@@ -1,0 +1,1 @@
+"""Whole jobs: make, load, check and write."""

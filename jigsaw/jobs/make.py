@@ -1,0 +1,101 @@
+"""From options to a proven puzzle and its files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from jigsaw.cut.advice import check_tabs, refusal
+from jigsaw.cut.connect import Unmet
+from jigsaw.cut.plan import plan_for
+from jigsaw.cut.workbench import Workbench
+from jigsaw.formats.job import Subject
+from jigsaw.formats.texture import Picture
+from jigsaw.jobs.board import Planned
+from jigsaw.jobs.result import Jigsaw, PathLike, remembered_options, write
+from jigsaw.jobs.run import Progress
+from jigsaw.options import Recipe, read_options, specs
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from PIL.Image import Image
+
+PictureLike: TypeAlias = "PathLike | bytes | Image"
+
+
+def make(
+    picture: PictureLike | None = None,
+    *,
+    outputs: PathLike | Iterable[PathLike] = (),
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Jigsaw:
+    """Make a puzzle, prove it sound and write `outputs`, all of them or none.
+
+    Options are those of the command line, with underscores, as text or as Python values. Large grids are
+    spread over `executor` if one is given. Raises JigsawError, which names the nearest settings that work.
+    """
+    recipe, output = read_options(options)
+    image, notes, gap = None, [], output.gap or 0.0
+    if picture is not None:
+        from jigsaw.inputs.picture import load_picture
+
+        image = load_picture(Path(picture) if isinstance(picture, os.PathLike) else picture)
+    plan = plan_for(recipe, image.width / image.height if image else None, gap)
+    if image:
+        from jigsaw.inputs.picture import crop_to_fit
+
+        image, cropped = crop_to_fit(image, *plan.size)
+        notes += [cropped] if cropped else []
+    notes += check_tabs(plan)
+    if recipe.pieces and plan.is_lattice and plan.piece_count != recipe.pieces:
+        columns, rows = plan.grid
+        notes.append(f"The grid nearest {recipe.pieces:,} pieces is {columns}x{rows}, which has {plan.piece_count:,}.")
+
+    saved = {name: _plain(getattr(plan.recipe, name)) for name in specs(Recipe)}
+    saved |= {name: getattr(output, name) for name in remembered_options()}
+    subject = Subject(
+        plan.size,
+        plan.piece_count,
+        plan.tab_unit,
+        plan.limits,
+        plan.grip,
+        saved,
+        Picture(image) if image else None,
+    )
+    try:
+        board, report = write(
+            Planned(plan, image),
+            subject,
+            output,
+            [outputs] if isinstance(outputs, str | os.PathLike) else outputs,
+            protected=_input_files(picture, plan.recipe),
+            executor=executor,
+            progress=progress,
+        )
+    except Unmet as unmet:
+        raise refusal(plan, unmet.guarantee, gap, Workbench(image)) from None
+    return Jigsaw(board, subject, replace(report, notes=(*notes, *report.notes)))
+
+
+def _input_files(picture: object, recipe: Recipe) -> list[Path]:
+    values = [getattr(recipe, name) for name, spec in specs(Recipe).items() if spec.takes_path]
+    named = [
+        picture,
+        *(item for value in values for item in (value if isinstance(value, tuple) else [value])),
+    ]
+    return [Path(item) for item in named if isinstance(item, str | os.PathLike) and os.path.isfile(item)]
+
+
+def _plain(value: Any) -> Any:
+    """An option as JSON. A file keeps only its own name, since the folders above it are private."""
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, str):
+        return value if value.startswith("text:") else os.path.basename(value)
+    return value if isinstance(value, int | float | None) else str(getattr(value, "name", type(value).__name__))

@@ -1,0 +1,168 @@
+"""The object that Python users hold."""
+
+from __future__ import annotations
+
+import io
+import math
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jigsaw.cut.plan import MOST_IN_MEMORY
+from jigsaw.errors import JigsawError, UnsoundError
+from jigsaw.formats import prepare_all
+from jigsaw.formats.job import Job, Subject, check_bevel
+from jigsaw.formats.staging import Staging
+from jigsaw.jobs.board import Board, Built, Planned
+from jigsaw.jobs.run import Progress, run
+from jigsaw.options import PRESETS, Output, Recipe, read_options, specs
+from jigsaw.puzzle import Puzzle
+from jigsaw.verify.locks import grips
+from jigsaw.verify.report import Report
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    import trimesh
+    from PIL.Image import Image
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+class Jigsaw:
+    """A puzzle with its picture and its verdict. `make` and `load` return one."""
+
+    def __init__(self, board: Board, subject: Subject, report: Report) -> None:
+        self._board, self._subject = board, subject
+        self.report = report
+
+    def __repr__(self) -> str:
+        return f"<Jigsaw: {self.report.border_check}>"
+
+    def __len__(self) -> int:
+        return self.report.pieces
+
+    @property
+    def puzzle(self) -> Puzzle:
+        """The arrays of cuts and pieces. A large grid that was only streamed is built now."""
+        if isinstance(self._board, Planned):
+            if len(self) > MOST_IN_MEMORY:
+                raise JigsawError(f"only {MOST_IN_MEMORY:,} pieces are held in memory at once: write them to a file")
+            puzzle, findings = self._board.build(self._board.bands(whole=True)[0])
+            self._board = Built(puzzle, self._board.report(findings))
+        return self._board.puzzle
+
+    @property
+    def picture(self) -> Image | None:
+        """Upright, in sRGB, and cropped to the board."""
+        return self._subject.picture.image if self._subject.picture else None
+
+    def write(
+        self,
+        *outputs: PathLike,
+        pieces: Iterable[int | str] | None = None,
+        executor: Executor | None = None,
+        progress: Progress | None = None,
+        **options: Any,
+    ) -> Report:
+        """Write all of the files or none. `pieces` are ids, or "column,row" on a grid; `options` are output options."""
+        if not self.report.sound:
+            raise UnsoundError(self.report)
+        output, board, subject = self._output(options), self._board, self._subject
+        if pieces is not None:
+            board = Built(self.puzzle.select(_positions(self.puzzle, pieces)), self.report)
+            subject = replace(subject, piece_count=len(board.puzzle))
+        return write(board, subject, output, outputs, executor=executor, progress=progress)[1]
+
+    def to_shapely(self, tolerance: float = 0.01) -> NDArray[Any]:
+        """A polygon for each piece, in mm with y down, within `tolerance` of the curves."""
+        return self.puzzle.flatten(tolerance).to_shapely()
+
+    def to_trimesh(self, **options: Any) -> list[trimesh.Trimesh]:
+        """A watertight mesh for each piece, in its place: mm, z up. Takes the options for solids."""
+        output = self._output(options)
+        check_bevel(output, self._subject.cell)
+        mold = Job(self._subject, output, Staging()).mold(for_printing=False)
+        meshes = mold(self.puzzle).meshes().to_trimesh(self.puzzle.size[1])
+        for mesh, name in zip(meshes, self.puzzle.names(), strict=True):
+            mesh.metadata["name"] = name
+        return meshes
+
+    def to_image(self, longer_side: int | None = None) -> Image:
+        """The preview that a .png output gets."""
+        from jigsaw.formats.png import preview
+
+        return preview(self.puzzle, self.picture, longer_side)
+
+    def _repr_png_(self) -> bytes | None:
+        if isinstance(self._board, Planned):
+            return None
+        data = io.BytesIO()
+        self.to_image(900).save(data, "PNG")
+        return data.getvalue()
+
+    def _output(self, options: dict[str, Any]) -> Output:
+        """The given options, over the remembered ones. A wider gap than was proven is proven now."""
+        if late := sorted(options.keys() & specs(Recipe).keys()):
+            raise JigsawError(f"{late[0]} decides the cut, so it is an option of make", late[0])
+        given = {name: value for name, value in options.items() if value is not None}
+        presets = given.get("preset", ())
+        overruled = {
+            name for preset in ([presets] if isinstance(presets, str) else presets) for name in PRESETS.get(preset, ())
+        }
+        remembered = {name: self._subject.options.get(name) for name in remembered_options() if name not in overruled}
+        output = read_options(remembered | given)[1]
+        if (output.gap or 0) > self._subject.grip:
+            joints = grips(self.puzzle.curves.take(self.puzzle.joints))
+            weakest = joints[joints > self._subject.grip].min(initial=np.inf)
+            if (output.gap or 0) >= weakest:
+                most = math.floor(weakest * 100 - 0.01) / 100
+                raise JigsawError(f"--gap {output.gap:g} would unlock joints: use {most:g} or less", "gap")
+        return output
+
+
+def remembered_options() -> list[str]:
+    return [name for name, spec in specs(Output).items() if spec.group == "solids"]
+
+
+def write(
+    board: Board,
+    subject: Subject,
+    output: Output,
+    outputs: Iterable[PathLike],
+    *,
+    protected: Iterable[Path] = (),
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> tuple[Board, Report]:
+    check_bevel(output, subject.cell)
+    solids = {name: getattr(output, name) for name in remembered_options()}
+    with Staging(protected) as files:
+        job = Job(replace(subject, options=subject.options | solids), output, files)
+        writers = prepare_all(job, list(dict.fromkeys(Path(path).expanduser() for path in outputs)))
+        board, report = run(board, writers, output.jobs, executor, progress)
+        if not report.sound:
+            raise UnsoundError(report)
+    return board, replace(report, notes=(*report.notes, *job.notes), files=tuple(map(str, files.written)), **job.facts)
+
+
+def _positions(puzzle: Puzzle, pieces: Iterable[int | str]) -> NDArray[np.int64]:
+    names = {name: place for place, name in enumerate(puzzle.names())}
+    names |= {f"piece_{number}": place for place, number in enumerate(puzzle.piece_id.tolist())}
+    found = set()
+    for piece in [pieces] if isinstance(pieces, str | int) else pieces:
+        words = str(piece).lower().removeprefix("piece_").strip("() ").replace(",", " ").replace("_", " ").split()
+        name = "piece_" + "_".join(word.lstrip("0") or "0" for word in words)
+        if name not in names:
+            cells = f", or column,row from 0,0 to {puzzle.grid[0] - 1},{puzzle.grid[1] - 1}" if puzzle.grid else ""
+            span = f"{puzzle.piece_id[0]} to {puzzle.piece_id[-1]}"
+            raise JigsawError(f"there is no piece {piece!r}: give an id from {span}{cells}", "piece")
+        found.add(names[name])
+    if not found:
+        raise JigsawError("no piece was named: leave `pieces` out to write them all", "piece")
+    return np.array(sorted(found))

@@ -1,0 +1,35 @@
+"""Every option, once. The command line, the studio, the Python calls and the saved file all read them here."""
+
+import difflib
+from collections.abc import Mapping
+from typing import Any
+
+from jigsaw.errors import JigsawError
+from jigsaw.options.output import Output
+from jigsaw.options.recipe import Recipe
+from jigsaw.options.table import specs
+
+__all__ = ["PRESETS", "Output", "Recipe", "read_options", "specs"]
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "laser": {"kerf": 0.2, "min_wall": 2.0},
+    "print3d": {"gap": 0.3, "thickness": 3.0, "bevel": 0.3},
+    "game": {"gap": 0.0, "bevel": 0.4, "bevel_segments": 2},
+    "kids": {"style": "chunky", "cell": 45.0, "corner_radius": "20%", "thickness": 5.0, "jiggle": 0.05},
+}
+
+
+def read_options(given: Mapping[str, Any]) -> tuple[Recipe, Output]:
+    """Options as typed or as Python values, with `preset` applied under them. None means not given."""
+    options = {name: value for name, value in given.items() if value is not None and value != ()}
+    presets = options.pop("preset", ())
+    for preset in reversed([presets] if isinstance(presets, str) else presets):
+        if preset not in PRESETS:
+            raise JigsawError(f"there is no preset {preset!r}: choose from {', '.join(PRESETS)}", "preset")
+        options = PRESETS[preset] | options
+    known = [*specs(Recipe), *specs(Output)]
+    for name in options.keys() - known:
+        hint = "".join(f": did you mean {near}?" for near in difflib.get_close_matches(name, known, 1))
+        raise JigsawError(f"there is no option {name!r}{hint}")
+    recipe, output = ({name: options[name] for name in specs(kind) if name in options} for kind in (Recipe, Output))
+    return Recipe(**recipe), Output(**output)

@@ -1,0 +1,141 @@
+"""Values as people type them. Each parser takes text or a Python value, and raises ValueError with the cause."""
+
+import math
+import numbers
+import os
+import re
+import unicodedata
+from collections.abc import Callable
+from typing import Any
+
+_MM_PER = {"": 1.0, "mm": 1.0, "cm": 10.0, "in": 25.4, "inch": 25.4, "inches": 25.4, '"': 25.4}
+_QUANTITY = re.compile(r"([-+]?(?:\d[\d.,]*|[.,]\d+)(?:e[-+]?\d+)?)\s*([a-z\"%]*)")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,_ ']\d{3})+")
+
+
+def _text(value: object) -> str:
+    return unicodedata.normalize("NFKC", str(value)).replace("\N{MINUS SIGN}", "-").strip().lower()
+
+
+def _quantity(value: object) -> tuple[float, str]:
+    """A finite number and the unit after it."""
+    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+        number, unit = float(value), ""
+    elif match := _QUANTITY.fullmatch(_text(value)):
+        digits, unit = match.groups()
+        if _GROUPED.fullmatch(digits):
+            raise ValueError(f"{digits} could mean {digits.replace(',', '')} or {digits.replace(',', '.')}: type one")
+        digits = digits.replace(",", "" if _GROUPED.fullmatch(digits.partition(".")[0]) else ".")
+        number = float(digits) if digits.count(".") < 2 else math.nan
+    else:
+        number, unit = math.nan, ""
+    if not math.isfinite(number):
+        raise ValueError(f"{value!r} is not a number")
+    return number, unit
+
+
+def _between(number: float, low: float, high: float, unit: str = "") -> None:
+    if not low <= number <= high:
+        raise ValueError(f"{number:,.10g}{unit} is out of range: use {low:,.10g} to {high:,.10g}{unit}")
+
+
+def length(low: float, high: float) -> Callable[[Any], float]:
+    """Millimeters, unless it carries mm, cm or in."""
+
+    def parse(value: Any) -> float:
+        number, unit = _quantity(value)
+        if unit not in _MM_PER:
+            raise ValueError(f"{unit!r} is not a unit of length: use mm, cm or in")
+        _between(number * _MM_PER[unit], low, high, " mm")
+        return round(number * _MM_PER[unit], 9) + 0.0
+
+    return parse
+
+
+def fraction(low: float, high: float) -> Callable[[Any], float]:
+    """0.1 or 10%."""
+
+    def parse(value: Any) -> float:
+        number, unit = _quantity(value)
+        if unit not in ("", "%"):
+            raise ValueError(f"{value!r} is not a fraction: type it like 0.1 or 10%")
+        number = round(number / 100, 12) if unit else number
+        _between(number, low, high)
+        return number + 0.0
+
+    return parse
+
+
+def length_or_share(high: float) -> Callable[[Any], float | str]:
+    """A length, or a percentage of a cell, which stays text until the cell is known."""
+
+    def parse(value: Any) -> float | str:
+        share = _text(value).endswith("%")
+        return f"{100 * fraction(0, 0.5)(value):g}%" if share else length(0, high)(value)
+
+    return parse
+
+
+def whole(low: int, high: int) -> Callable[[Any], int]:
+    def parse(value: Any) -> int:
+        text = _text(value)
+        text = re.sub(r"[,_ ']", "", text) if _GROUPED.fullmatch(text) else re.sub(r"\.00?$", "", text)
+        if not re.fullmatch(r"[-+]?\d{1,30}", text):
+            raise ValueError(f"{value!r} is not a whole number")
+        if not low <= int(text) <= high:
+            raise ValueError(f"{int(text):,} is out of range: use {low:,} to {high:,}")
+        return int(text)
+
+    return parse
+
+
+def _two(value: Any, example: str) -> list[Any]:
+    if isinstance(value, str):
+        parts = re.split(r"\s*(?:[x*\N{MULTIPLICATION SIGN}]|by)\s*", _text(value))
+        if len(parts) == 1:
+            parts = re.split(r"\s+(?=[-+.\d])", parts[0])
+    else:
+        parts = list(value) if hasattr(value, "__iter__") else [value]
+    if len(parts) != 2 or any(isinstance(part, str) and not part for part in parts):
+        raise ValueError(f"{value!r} is not two numbers: type it like {example}")
+    return parts
+
+
+def grid(longest: int) -> Callable[[Any], tuple[int, int]]:
+    def parse(value: Any) -> tuple[int, int]:
+        columns, rows = map(whole(1, longest), _two(value, "38x27, columns first"))
+        return columns, rows
+
+    return parse
+
+
+def size(low: float, high: float) -> Callable[[Any], tuple[float, float]]:
+    """700x500, or 70x50cm: a unit after the second number serves both."""
+
+    def parse(value: Any) -> tuple[float, float]:
+        width, height = _two(value, "700x500 or 70x50cm")
+        number, unit = _quantity(width)
+        return length(low, high)(f"{number}{unit or _quantity(height)[1]}"), length(low, high)(height)
+
+    return parse
+
+
+def choice(*names: str) -> Callable[[Any], str]:
+    def parse(value: Any) -> str:
+        if _text(value) not in names:
+            raise ValueError(f"there is no {value!r}: choose from {', '.join(names)}")
+        return _text(value)
+
+    return parse
+
+
+def switch(value: Any) -> bool:
+    return choice("true", "false", "1", "0")(value) in ("true", "1")
+
+
+def name_or_object(value: Any) -> Any:
+    """A built-in name or a path, as text. Anything else is a Python object for a later stage to judge."""
+    value = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if isinstance(value, str) and not value.strip():
+        raise ValueError("the name is empty")
+    return value

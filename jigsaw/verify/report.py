@@ -1,0 +1,69 @@
+"""The verdict on a puzzle, as `make` and `check` both give it."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+_NARROWEST = 0.01
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What a puzzle is held to, in mm."""
+
+    min_wall: float
+    kerf: float = 0.0
+    fit_tolerance: float = 0.3
+
+    @property
+    def width(self) -> float:
+        """The least distance between the two cut lines of a wall. Even with no minimum, they must not touch."""
+        return max(self.min_wall + self.kerf, _NARROWEST)
+
+
+@dataclass(frozen=True)
+class Report:
+    """Counts and measures; None for what was not measured or does not apply. Lengths are mm."""
+
+    pieces: int
+    corner: int
+    edge: int
+    interior: int
+    border: int
+    size_mm: tuple[float, float]
+    grid: tuple[int, int] | None
+    expected_border: int | None
+    border_check: str  # edgecheck's verdict, in a line
+    sound: bool
+    min_wall_mm: float
+    kerf_mm: float
+    fit_tolerance_mm: float
+    seed: int | None = None
+    fits: str | None = None
+    crossings: int | None = None
+    weak_pieces: int | None = None
+    loose_joints: int | None = None
+    unheld_pieces: int | None = None  # held by no joint, where other joints lock
+    false_fits: int | None = None
+    thinnest_wall_mm: float | None = None
+    cut_length_mm: float | None = None
+    double_cut_mm: float | None = None
+    travel_mm: float | None = None
+    silhouettes: dict[str, int] | None = None  # pieces of each pattern of tabs and blanks
+    cut_time_s: float | None = None  # at the given feed rate, travel included
+    sheets: int | None = None  # sheets or plates that the pieces were packed on
+    whimsies: list[dict[str, Any]] | None = None  # name, piece, x, y, size and angle of each
+    voids: list[dict[str, Any]] | None = None
+    color_line_share: float | None = None  # of the picture's boundaries, within 1 mm of a cut
+    decoys: int | None = None  # interior pieces that would fool someone who sorts by flat sides
+    assemblies: int | None = None
+    notes: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    timings: dict[str, float] = field(default_factory=dict, compare=False)  # seconds
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints. Timings are left out, so that equal puzzles give equal reports."""
+        values = asdict(self)
+        del values["timings"]
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
