@@ -34,7 +34,9 @@ def figure_from_text(text: str, font: str | Path | None = None) -> Figure:
         raise JigsawError("text: needs letters after it, as in text:Anna")
     if len(text) > MAX_LETTERS:
         raise JigsawError(f"a text figure holds at most {MAX_LETTERS} letters, not {len(text)}")
-    if any(unicodedata.bidirectional(letter) in ("R", "AL") or unicodedata.category(letter)[0] == "M" for letter in text):
+    if any(
+        unicodedata.bidirectional(letter) in ("R", "AL") or unicodedata.category(letter)[0] == "M" for letter in text
+    ):
         raise JigsawError("this script needs its letters joined or reordered; draw the text as an SVG or PNG")
     letters, right = [], 0.0
     for glyph in _glyphs(text, font):
@@ -67,9 +69,7 @@ def _glyphs(text: str, font: str | Path | None) -> list[BaseGeometry]:
             return [shapely.Polygon() if c == " " else _outline(glyphs, names[ord(c)], em) for c in text]
     except Exception as error:  # fontTools raises many kinds on a damaged file
         raise JigsawError(f"{name} is not a font that can be read; use a TTF or OTF file") from error
-    raise JigsawError(
-        f'{name} has no "{one_line(missing[0])}" (U+{ord(missing[0]):04X}); use a font file that has it'
-    )
+    raise JigsawError(f'{name} has no "{one_line(missing[0])}" (U+{ord(missing[0]):04X}); use a font file that has it')
 
 
 def _outline(glyphs: Any, name: str, em: int) -> BaseGeometry:

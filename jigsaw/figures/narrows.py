@@ -9,13 +9,13 @@ from shapely.geometry.base import BaseGeometry
 
 from jigsaw.geometry import ragged
 from jigsaw.geometry.outlines import Outlines
-from jigsaw.geometry.ragged import Floats
+from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.geometry.vectors import cross, dot, length, perpendicular, unit
 from jigsaw.inputs.areas import parts_of
 
 U_TURN = math.radians(140)
 _SAMPLES_PER_WIDTH = 16
-_PARALLEL = math.radians(155)  # walls that face each other so squarely belong to a limb, not to a tip
+_PARALLEL = math.radians(158)  # walls that face each other so squarely belong to a limb, not to a tip
 
 
 class Narrows(NamedTuple):
@@ -33,8 +33,7 @@ def find_narrows(shape: BaseGeometry, width: float) -> Narrows:
     before = steps[ragged.preceding(offsets)]
     bend = np.arctan2(cross(before, steps), dot(before, steps))
     turned, walked = np.cumsum(bend), np.cumsum(length(before))
-    sites = shapely.points(points)
-    pairs = shapely.STRtree(sites).query(sites, "dwithin", width)
+    pairs = _pairs_within(points, width)
     i, j = pairs[:, pairs[0] < pairs[1]]
     ring = ragged.owners(offsets)
     whole_turn, whole_way = (ragged.reduce(np.add, each, offsets)[ring[i]] for each in (bend, length(before)))
@@ -58,16 +57,23 @@ def thin_spines(shape: BaseGeometry, radius: float) -> Floats:
         points = np.stack([np.interp(stops, walked, axis) for axis in corners.T], axis=1)
         sites.append(points)
         headings.append(unit(np.roll(points, -1, axis=0) - np.roll(points, 1, axis=0)))
-    cloud = shapely.points(np.concatenate(sites))
-    # The circles through neighboring samples are the widest that fit, and their centers are the spine.
-    mesh = shapely.get_coordinates(shapely.delaunay_triangles(shapely.multipoints(cloud))).reshape(-1, 4, 2)
-    mesh = mesh[np.abs(cross(mesh[:, 1] - mesh[:, 0], mesh[:, 2] - mesh[:, 0])) > 1e-9 * radius**2, :3]
-    a, b = mesh[:, 1] - mesh[:, 0], mesh[:, 2] - mesh[:, 0]
-    reach = perpendicular(dot(a, a)[:, None] * b - dot(b, b)[:, None] * a) / (-2 * cross(a, b)[:, None])
-    small = length(reach) < radius
-    mesh, centers, room = mesh[small], (mesh[:, 0] + reach)[small], length(reach)[small]
-    walls = np.concatenate(headings)[shapely.STRtree(cloud).nearest(shapely.points(mesh.reshape(-1, 2)))].reshape(-1, 3, 2)
-    spread = np.arccos(np.clip(dot(walls, np.roll(walls, 1, axis=1)).min(axis=1), -1, 1))
+    points, heading = np.concatenate(sites), np.concatenate(headings)
+    inward = perpendicular(heading)
+    # From each point a disk grows inward until it touches another point. Its center is on the spine.
+    i, j = _pairs_within(points, 2 * radius)
+    chord = points[j] - points[i]
+    depth = dot(chord, inward[i])
+    room = np.divide(dot(chord, chord), 2 * depth, out=np.full(len(i), np.inf), where=depth > 1e-9 * radius)
+    order = np.lexsort((j, room, i))
+    first = order[np.diff(i[order], prepend=-1) > 0]
+    first = first[room[first] < radius]
+    i, j, room = i[first], j[first], room[first]
+    spread = np.arccos(np.clip(dot(heading[i], heading[j]), -1, 1))
     far_from_a_tip = room > 2 * radius * np.cos(spread / 2)
-    limb = (spread > _PARALLEL) & far_from_a_tip & shapely.contains_xy(shape, *centers.T)
-    return np.compress(limb, centers, axis=0)
+    return np.compress((spread > _PARALLEL) & far_from_a_tip, points[i] + room[:, None] * inward[i], axis=0)
+
+
+def _pairs_within(points: Floats, distance: float) -> Ints:
+    """(2, n) indices, each pair both ways round."""
+    sites = np.asarray(shapely.points(points))
+    return shapely.STRtree(sites).query(sites, "dwithin", distance)

@@ -8,7 +8,7 @@ from shapely.geometry.base import BaseGeometry
 
 from jigsaw.errors import JigsawError
 from jigsaw.figures.figure import Figure, as_area, as_lines, fit
-from jigsaw.figures.narrows import U_TURN, find_narrows, thin_spines
+from jigsaw.figures.narrows import U_TURN, Narrows, find_narrows, thin_spines
 from jigsaw.geometry.ragged import Floats
 from jigsaw.inputs.areas import parts_of
 
@@ -17,8 +17,10 @@ MARGIN = 1.1
 
 _SMALLEST = 3  # a figure's size, in widths
 _FINEST = 1 / 1000  # of the size: a thinner wall is treated as this thick, which bounds the work
-_LOCAL_ROUNDS, _ROUNDS = 7, 30
+# The attempts from which ever blunter means are used. Most figures are done after one or two.
+_WIDEN_PATCHES, _ROUND_EVERYWHERE, _SWELL, _GIVE_UP = 2, 6, 12, 30
 _ARC_STEPS = 24
+_CLOSED, _THICKENED = "closed narrow gaps", "thickened thin parts"
 
 
 def sturdy(figure: Figure, size_mm: float, wall_mm: float, *, keep_holes: bool) -> tuple[Figure, list[str]]:
@@ -38,8 +40,8 @@ def sturdy(figure: Figure, size_mm: float, wall_mm: float, *, keep_holes: bool) 
     if not figure.shape.area:
         raise JigsawError(f"{figure.name} has nothing filled in")
     repair = _Repair(figure, size_mm, width, keep_holes)
-    for attempt in range(_ROUNDS):
-        if repair.improve(everywhere=attempt >= _LOCAL_ROUNDS, swell=attempt >= 2 * _LOCAL_ROUNDS):
+    for attempt in range(_GIVE_UP):
+        if repair.improve(attempt):
             shape = shapely.orient_polygons(parts_of(repair.shape, 2)[0])
             return Figure(figure.name, shape, repair.engraving()), repair.notes()
     raise JigsawError(f"{figure.name} cannot be made sturdy at {size_mm:.3g} mm; make it larger or simpler")
@@ -54,29 +56,43 @@ class _Repair:
         whole, self.lines = fit(size, as_area(shapely.make_valid(figure.shape)), figure.lines)
         self.drawn = self.shape = whole.simplify(self.noise)
         self.changes: dict[str, None] = {}
+        self.stalled = False
         self.drop_specks()
 
-    def improve(self, *, everywhere: bool, swell: bool) -> bool:
+    def improve(self, attempt: int) -> bool:
         """Mend what is wrong now, and say whether nothing was. Each mend can call for another."""
-        if swell:
+        self.stalled, everywhere = attempt >= _WIDEN_PATCHES, attempt >= _ROUND_EVERYWHERE
+        if attempt >= _SWELL:
             self.shape = _grown(self.shape, self.radius / 4)
         self.fill_holes()
         self.shape, self.drawn, self.lines = fit(self.size, self.shape, self.drawn, self.lines)
-        necks, slots = find_narrows(self.shape, 1.01 * self.width)
+        necks, slots = self.narrows()
         if not len(necks) + len(slots) and len(parts_of(self.shape, 2)) == 1:
             return True
         if len(slots):
-            closed = _grown(_grown(self.shape, self.radius), -self.radius)
-            self.adopt(closed, None if everywhere else slots, "closed narrow gaps")
+            self.adopt(self.closed(), None if everywhere else slots, _CLOSED)
             self.fill_holes()
+            self.plug_throats()
         self.bridge()
         if len(necks):
-            self.thicken()
-            necks = find_narrows(self.shape, 1.01 * self.width).necks
+            self.thicken_limbs()
+            self.widen_waists()
+            necks = self.narrows().necks
         if len(necks):
-            opened = _grown(_grown(self.shape, -self.radius), self.radius)
-            self.adopt(opened or _grown(self.shape, self.radius), None if everywhere else necks, "blunted sharp tips")
+            blunt = self.opened() or _grown(self.shape, self.radius)
+            self.adopt(blunt, None if everywhere else necks, "blunted sharp tips")
         return False
+
+    def narrows(self) -> Narrows:
+        return find_narrows(self.shape, 1.01 * self.width)
+
+    def closed(self) -> BaseGeometry:
+        """With all added that a disk rolling around the outside cannot reach."""
+        return _grown(_grown(self.shape, self.radius), -self.radius)
+
+    def opened(self) -> BaseGeometry:
+        """With all removed that a disk rolling around the inside cannot reach."""
+        return _grown(_grown(self.shape, -self.radius), self.radius)
 
     def change(self, shape: BaseGeometry, note: str) -> None:
         if abs(shape.area - self.shape.area) > 0.15 * self.width**2:
@@ -85,31 +101,59 @@ class _Repair:
         self.shape = shapely.MultiPolygon([part for part in shape.geoms if part.area > (20 * self.noise) ** 2])
 
     def adopt(self, rounded: BaseGeometry, faults: Floats | None, note: str) -> None:
-        """Follow `rounded` wherever it departs from the shape near a fault."""
+        """Follow `rounded` wherever it departs from the shape near a fault; with None, everywhere."""
         if faults is not None:
             hair = self.radius / 60  # offset curves are only this exact
             departures = parts_of((self.shape ^ rounded).buffer(-hair, join_style="mitre"), 2)
-            near = shapely.STRtree(shapely.points(faults)).query(departures, "dwithin", self.radius / 2)[0]
-            if len(near):
-                region = shapely.union_all(departures[np.unique(near)]).buffer(0.4 * self.radius)
-                # Each side of the patch overlaps the other, lest a crack be left along the seam.
-                rounded = as_area(self.shape - region) | as_area(rounded & region.buffer(self.noise / 10))
+            near, reached = shapely.STRtree(np.asarray(shapely.points(faults))).query(
+                departures, "dwithin", self.radius / 2
+            )
+            slight = self.places(np.delete(faults, reached, axis=0)) if self.stalled else []
+            patches = [*departures[np.unique(near)], *(_grown(place, self.radius) for place in slight)]
+            region = shapely.union_all(patches).buffer(0.4 * self.radius)
+            # Each side of the patch overlaps the other, lest a crack be left along the seam.
+            rounded = as_area(self.shape - region) | as_area(rounded & region.buffer(self.noise / 10))
         self.change(rounded, note)
 
-    def thicken(self) -> None:
-        """Widen necks and limbs. A stub is left to be blunted, since widening would make a knob of it."""
-        spines = thin_spines(self.shape, 1.02 * self.radius)
-        disks = shapely.buffer(shapely.points(spines), 1.07 * self.radius, quad_segs=_ARC_STEPS)
-        sound = _grown(_grown(self.shape, -self.radius), self.radius)
-        near_sound = _grown(sound, 2.2 * self.radius)
-        limbs = [
-            limb
-            for limb in parts_of(shapely.union_all(disks), 2)
-            if not near_sound.covers(limb) or len(parts_of(limb & sound, 2)) > 1
-        ]
-        if limbs:
-            smooth = _grown(_grown(shapely.MultiPolygon(limbs), self.radius), -self.radius)
-            self.change(self.shape | smooth, "thickened thin parts")
+    def thicken_limbs(self) -> None:
+        """A mere stub is left to be blunted, since thickening would make a knob of it."""
+        spines = shapely.points(thin_spines(self.shape, 1.02 * self.radius))
+        disks = shapely.union_all(shapely.buffer(spines, 1.07 * self.radius, quad_segs=_ARC_STEPS))
+        body = _grown(self.opened(), 1.8 * self.radius)
+        self.add([limb for limb in parts_of(disks, 2) if not body.covers(limb)], _THICKENED)
+
+    def widen_waists(self) -> None:
+        """A waist is a neck with room for a disk on both sides of it."""
+        room = _grown(self.shape, -self.radius)
+        spans = [self.span(room, place) for place in self.places(self.narrows().necks)]
+        self.add([_grown(span, 1.1 * self.radius) for span in spans if span], _THICKENED)
+
+    def plug_throats(self) -> None:
+        """A throat is a slot with room for a disk on both sides of it, so closing leaves it open."""
+        room = _grown(self.shape.envelope, 4 * self.radius) - _grown(self.shape, self.radius)
+        throats = [place for place in self.places(self.narrows().slots) if self.span(room, place)]
+        self.add([_grown(place.centroid, 1.1 * self.radius) for place in throats], _CLOSED)
+
+    def places(self, faults: Floats) -> list[BaseGeometry]:
+        """Clusters of faults."""
+        cells = np.unique(np.rint(faults / (self.radius / 8)), axis=0) * (self.radius / 8)
+        return list(parts_of(shapely.union_all(shapely.buffer(shapely.points(cells), self.radius / 4, quad_segs=2)), 2))
+
+    def span(self, room: BaseGeometry, place: BaseGeometry) -> BaseGeometry | None:
+        """The line between two separate parts of `room` near this place, if there are two."""
+        sides = sorted(parts_of(room & _grown(place, 2 * self.radius), 2), key=place.distance)
+        return shapely.shortest_line(sides[0], sides[1]) if len(sides) > 1 else None
+
+    def add(self, patches: list[BaseGeometry], note: str) -> None:
+        """Join patches to the shape, with fillets where they meet it."""
+        if patches:
+            added = shapely.union_all(patches)
+            self.change(self.shape | added, note)
+            seams = shapely.get_coordinates(
+                (self.shape.boundary & _grown(added, self.radius / 20)).segmentize(self.radius)
+            )
+            self.adopt(self.closed(), seams, note)
+            self.fill_holes()
 
     def drop_specks(self) -> None:
         """Stray dots, too small and too far off to be worth a bridge."""
@@ -137,7 +181,10 @@ class _Repair:
         while len(parts := parts_of(self.shape, 2)) > 1:
             pairs = shapely.STRtree(parts).query_nearest(parts, exclusive=True, all_matches=False)
             spans = shapely.shortest_line(parts[pairs.min(axis=0)], parts[pairs.max(axis=0)])
-            self.change(shapely.union_all([*parts, *shapely.buffer(spans, 1.3 * self.radius, quad_segs=_ARC_STEPS)]), "")
+            self.change(
+                shapely.union_all([*parts, *shapely.buffer(spans, 1.3 * self.radius, quad_segs=_ARC_STEPS)]),
+                "",
+            )
 
     def engraving(self) -> shapely.MultiLineString:
         """The figure's own lines, and the edges that now lie deep inside the piece."""

@@ -74,9 +74,7 @@ def read_dxf(content: str | bytes) -> Drawing:
     scale = _scale(document.units if stated else 0, float(np.ptp(points, axis=0).max()), notes)
     left, top = points.min(axis=0) * scale
     matrix = affine(scale, 0, 0, scale, -left, -top)
-    return Drawing(
-        tuple(replace(shape, subpaths=placed(shape.subpaths, matrix)) for shape in shapes), tuple(notes)
-    )
+    return Drawing(tuple(replace(shape, subpaths=placed(shape.subpaths, matrix)) for shape in shapes), tuple(notes))
 
 
 def _scale(code: int, extent: float, notes: list[str]) -> float:
@@ -113,9 +111,7 @@ class _Reader:
                     self.weights[name] = self.weigh(entity.block() or (), (*above, name))
                 count += max(entity.mcount, 1) * (self.weights[name] + 1) - 1
             if count > MAX_ELEMENTS:
-                raise UnreadableError(
-                    f"has more than the limit of {MAX_ELEMENTS:,} entities, counting copies"
-                )
+                raise UnreadableError(f"has more than the limit of {MAX_ELEMENTS:,} entities, counting copies")
         return count
 
     def shapes(self, entities: Iterable[Any], matrix: Floats, home: str, inherited: str) -> Iterator[Shape]:
@@ -146,9 +142,7 @@ class _Reader:
                 what = "a picture" if kind == "IMAGE" else "text" if "TEXT" in kind else f"{kind} entities"
                 self.notes[f"ignored {what}"] = None
                 continue
-            subpaths = tuple(
-                Subpath(mapped(cubics, matrix), closed) for cubics, closed in found if len(cubics)
-            )
+            subpaths = tuple(Subpath(mapped(cubics, matrix), closed) for cubics, closed in found if len(cubics))
             self.cubics += sum(len(cubics) for cubics, _ in subpaths)
             if self.cubics > MAX_CUBICS:
                 raise UnreadableError(f"has more than the limit of {MAX_CUBICS:,} segments")
@@ -189,9 +183,7 @@ def _subpaths(entity: Any) -> list[Subpath] | None:
         flat = _polyline(np.array(entity.lwpoints.values).reshape(-1, 5)[:, [0, 1, 4]], entity.closed)
     elif kind == "POLYLINE" and (entity.is_2d_polyline or entity.is_3d_polyline):
         on_line = [v.dxf for v in entity.vertices if not v.dxf.flags & v.SPLINE_FRAME_CONTROL_POINT]
-        flat = _polyline(
-            np.array([[*v.location.vec2, v.bulge] for v in on_line]).reshape(-1, 3), entity.is_closed
-        )
+        flat = _polyline(np.array([[*v.location.vec2, v.bulge] for v in on_line]).reshape(-1, 3), entity.is_closed)
     else:
         return None
     # These kinds are stored in a plane of their own, which CAD programs flip to mirror them.
@@ -236,9 +228,5 @@ def _spline(spline: Any) -> Subpath:
 
 
 def _outline(outline: path.Path) -> Subpath:
-    size = max(
-        np.ptp([vertex.xyz for vertex in (outline.start, *outline.control_vertices())], axis=0).max(), 1e-9
-    )
-    return _polyline(
-        np.array([(*point.vec2, 0) for point in outline.flattening(size / 20_000)]).reshape(-1, 3), True
-    )
+    size = max(np.ptp([vertex.xyz for vertex in (outline.start, *outline.control_vertices())], axis=0).max(), 1e-9)
+    return _polyline(np.array([(*point.vec2, 0) for point in outline.flattening(size / 20_000)]).reshape(-1, 3), True)

@@ -63,9 +63,7 @@ def load_with_alpha(
                 "save a smaller copy"
             ) from None
         except Exception as error:  # Pillow's decoders raise a dozen kinds
-            raise JigsawError(
-                f"{name} is damaged or cut short ({one_line(error)}); copy or save it again"
-            ) from error
+            raise JigsawError(f"{name} is damaged or cut short ({one_line(error)}); copy or save it again") from error
         turn = _UPRIGHT.get(_orientation(image))
     if turn is not None:
         color, alpha = color.transpose(turn), alpha and alpha.transpose(turn)
@@ -167,9 +165,7 @@ def _to_srgb(color: Image.Image, profile: bytes | None) -> Image.Image:
         # A profile that is broken, or is for another mode, is ignored, as browsers do.
         with suppress(OSError, TypeError, ImageCms.PyCMSError):
             source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-            converted = ImageCms.profileToProfile(
-                color, source, ImageCms.createProfile("sRGB"), outputMode="RGB"
-            )
+            converted = ImageCms.profileToProfile(color, source, ImageCms.createProfile("sRGB"), outputMode="RGB")
             if converted is not None:
                 return converted
     return color if color.mode == "RGB" else color.convert("RGB")

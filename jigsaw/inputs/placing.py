@@ -22,9 +22,7 @@ def mapped(points: Floats, matrix: Floats) -> Floats:
 def placed(subpaths: Iterable[Subpath], matrix: Floats) -> tuple[Subpath, ...]:
     result = tuple(Subpath(mapped(cubics, matrix), closed) for cubics, closed in subpaths)
     if not all(np.abs(cubics).max() < MAX_COORDINATE_MM for cubics, _ in result):
-        raise UnreadableError(
-            f"has a point over {MAX_COORDINATE_MM / 1e6:g} km away, or one that is no number"
-        )
+        raise UnreadableError(f"has a point over {MAX_COORDINATE_MM / 1e6:g} km away, or one that is no number")
     return result
 
 

@@ -159,9 +159,7 @@ class _Reader:
             children = list(element)
             if tag == "switch":
                 usable = (child for child in children if "requiredExtensions" not in child.attrib)
-                children = [child for child in usable if child.tag in _SHAPES | {"g", "use", "svg", "text"}][
-                    :1
-                ]
+                children = [child for child in usable if child.tag in _SHAPES | {"g", "use", "svg", "text"}][:1]
             shapes = [shape for child in children for shape in self.shapes(child, context)]
         return self.through_clip_path(element, context, shapes)
 
@@ -245,9 +243,7 @@ class _Reader:
         diagonal = math.hypot(*context.viewport) / math.sqrt(2)
         width = values.length(style["stroke-width"].replace("hairline", "0"), diagonal, 1) if stroke else 0
         even_odd = style["clip-rule" if context.clipping else "fill-rule"] == "evenodd"
-        return [
-            Shape(subpaths, fill, stroke, width * scale, "evenodd" if even_odd else "nonzero", context.layer)
-        ]
+        return [Shape(subpaths, fill, stroke, width * scale, "evenodd" if even_odd else "nonzero", context.layer)]
 
     def paint(self, kind: str, style: dict[str, str]) -> str | None:
         text = style["color"] if style[kind].lower() == "currentcolor" else style[kind]

@@ -47,11 +47,11 @@ SCENES = {
     "hidden": f'<defs>{BOX}</defs><g opacity="0">{BOX}</g><g style="display: none">{BOX}</g>'
     f'<g fill="rgba(0,0,0,0)">{BOX}</g>'
     f'<g visibility="hidden">{BOX}<circle visibility="visible" cx="70" cy="70" r="20"/></g>',
-    "use and symbol": '<symbol id="s" overflow="hidden" viewBox="0 0 9 9">'
-    '<circle cx="5" cy="5" r="6"/></symbol>'
+    "use and symbol": '<symbol id="s" viewBox="0 0 10 10"><circle cx="5" cy="5" r="4"/></symbol>'
     '<use href="#s" x="50" width="40" height="30"/><rect id="r" width="20" height="9"/>'
     '<use href="#r" y="40" transform="scale(2)"/>',
-    "inner svg": '<svg x="10" y="10" width="60" height="30" viewBox="0 0 10 10" preserveAspectRatio="xMinYMax slice">'
+    "inner svg": '<svg x="10" y="10" width="60" height="30" viewBox="0 0 10 10" '
+    'preserveAspectRatio="xMinYMax slice">'
     '<circle cx="5" cy="5" r="4"/></svg>',
     "clip path": '<clipPath id="c"><circle cx="10" cy="20" r="25"/></clipPath>'
     f'<g transform="translate(30)" clip-path="url(#c)">{BOX}</g>',
@@ -62,9 +62,7 @@ SCENES = {
 @pytest.mark.parametrize("scene", SCENES)
 def test_fills_match_an_independent_renderer(scene):
     data = svg(SCENES[scene])
-    png = subprocess.run(
-        ["rsvg-convert", "-w200", "-h200"], input=data, capture_output=True, check=True
-    ).stdout
+    png = subprocess.run(["rsvg-convert", "-w200", "-h200"], input=data, capture_output=True, check=True).stdout
     alpha = np.asarray(Image.open(io.BytesIO(png)).convert("RGBA"))[..., 3]
     area = shapely.union_all([filled(shape, 0.01) for shape in read_drawing(data).shapes])
     y, x = (np.mgrid[:200, :200] + 0.5) / 2
@@ -75,9 +73,9 @@ def test_fills_match_an_independent_renderer(scene):
 
 ARITY = {"l": 2, "h": 1, "v": 1, "c": 6, "s": 4, "q": 4, "t": 2}
 COMMANDS = st.sampled_from("lhvcsqtLHVCSQT").flatmap(
-    lambda letter: st.lists(
-        st.integers(-99, 99), min_size=ARITY[letter.lower()], max_size=ARITY[letter.lower()]
-    ).map(lambda values: letter + " ".join(map(str, values)))
+    lambda letter: st.lists(st.integers(-99, 99), min_size=ARITY[letter.lower()], max_size=ARITY[letter.lower()]).map(
+        lambda values: letter + " ".join(map(str, values))
+    )
 )
 
 
@@ -155,6 +153,12 @@ def test_paint_and_layers():
     assert math.isclose(cut.stroke_width, 0.2)
     assert [(len(cubics), closed) for cubics, closed in cut.subpaths] == [(1, False), (3, True)]
     assert (engraved.fill, engraved.stroke, engraved.layer) == ("#ff0000", None, "engrave")
+
+
+def test_a_symbol_is_cut_off_at_its_viewport():
+    body = '<symbol id="s" viewBox="0 0 10 10"><circle cx="5" cy="5" r="6"/></symbol>'
+    drawing = read_drawing(svg(body + '<use href="#s" x="50" width="40" height="30"/>'))
+    assert bounds(drawing) == pytest.approx([52, 0, 88, 30], abs=0.01)
 
 
 def test_a_clip_that_hides_nothing_changes_nothing():

@@ -1,0 +1,109 @@
+import io
+from importlib.resources import files
+
+import pytest
+import shapely
+from PIL import Image, ImageDraw
+
+from jigsaw.errors import JigsawError
+from jigsaw.figures.load import WHIMSIES, load_figure
+
+# An L, which shows any flip. It fills three quarters of its box.
+ELL = [(20, 20), (50, 20), (50, 50), (80, 50), (80, 80), (20, 80)]
+PATH = "M20 20h30v30h30v30H20z"
+
+
+def svg(body):
+    return f'<svg width="100mm" height="100mm" viewBox="0 0 100 100">{body}</svg>'.encode()
+
+
+def mismatch(figure):
+    ell = shapely.transform(shapely.Polygon(ELL), lambda points: points - 50)
+    return (figure.fitted(60).shape ^ ell).area / ell.area
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f'<path d="{PATH}"/>',
+        f'<path fill="white" d="{PATH}"/>',
+        f'<rect width="100" height="100"/><path fill="white" d="{PATH}"/>',
+        f'<rect width="100%" height="100%" fill="#fefefe"/><path fill="gold" d="{PATH}"/>',
+        f'<rect width="100" height="100" rx="15" fill="navy"/><path fill="gold" d="{PATH}"/>',
+        f'<path fill="white" stroke="black" stroke-width=".1" d="{PATH}"/>',
+        f'<path d="{PATH}"/><circle cx="-50" cy="50" r="20"/>',
+        '<rect x="20" y="20" width="60" height="60"/><path d="M50 20h30v30H50z" fill="#fff"/>',
+        '<path fill-rule="evenodd" d="M20 20h60v60H20zM50 20h30v30H50z"/>',
+    ],
+)
+def test_ways_to_draw_one_silhouette(body):
+    assert mismatch(load_figure(svg(body))) < 0.01
+
+
+def test_strokes_add_to_the_figure_or_mark_it():
+    stem = '<path fill="none" stroke="black" stroke-width="6" d="M30 20V5"/>'
+    figure = load_figure(svg(f'<path d="{PATH}"/>{stem}<path fill="none" stroke="white" d="M30 70h40"/>'))
+    assert figure.shape.contains(shapely.MultiPoint([(32, 8), (50, 70)]))
+    assert figure.lines.length == pytest.approx(40)
+
+
+@pytest.mark.parametrize(
+    ("kind", "mode", "paper", "ink"),
+    [
+        ("PNG", "1", 1, 0),
+        ("PNG", "L", 0, 255),
+        ("PNG", "RGBA", (0, 0, 0, 0), "black"),
+        ("PNG", "RGBA", (255, 255, 255, 0), "white"),
+        ("PNG", "RGBA", "white", "red"),
+        ("JPEG", "RGB", "ivory", "gold"),
+    ],
+)
+def test_pictures(kind, mode, paper, ink, tmp_path):
+    image = Image.new(mode, (300, 300), paper)
+    ImageDraw.Draw(image).polygon([(3 * x, 3 * y) for x, y in ELL], ink)
+    image.save(tmp_path / "ell.img", kind)
+    figure = load_figure(str(tmp_path / "ell.img"))
+    assert figure.name == "ell" and mismatch(figure) < 0.025
+
+
+def png(image):
+    buffer = io.BytesIO()
+    image.save(buffer, "PNG")
+    return buffer.getvalue()
+
+
+def test_names_and_fonts():
+    assert len(WHIMSIES) >= 12 and {"butterfly", "ship", "cat", "seahorse"} <= set(WHIMSIES)
+    assert load_figure(" Cat ").name == "cat"
+    assert load_figure("text:Zoe\u0308").name == "Zoë"
+    bold = load_figure("text:L").fitted(2).shape
+    assert bold.contains(shapely.Point(0.5, 0.9)) and not bold.contains(shapely.Point(0.5, -0.9))
+    light = load_figure("text:L", font=str(files("reportlab") / "fonts" / "Vera.ttf")).fitted(2).shape
+    assert light.area < 0.7 * bold.area
+
+
+BAD = {
+    "did you mean butterfly": "buterfly",
+    "one of bird": "xyzzy",
+    "no such file": "gone.svg",
+    "needs letters": "text: ",
+    r"U\+732B": "text:猫",
+    "at most 40": "text:" + "a" * 41,
+    "nothing filled in; give": svg('<circle fill="none" stroke="black" r="9"/>'),
+    r"nothing filled in \(ignored text": svg("<text>Hi</text>"),
+    "nothing filled in; use": png(Image.new("RGB", (9, 9), "white")),
+    "has nothing filled": png(Image.new("RGBA", (9, 9))),
+    "no plain background": png(Image.merge("RGB", [Image.linear_gradient("L").rotate(a) for a in (0, 90, 180)])),
+}
+
+
+@pytest.mark.parametrize("words", BAD)
+def test_bad_figures_are_named(words):
+    with pytest.raises(JigsawError, match=words):
+        load_figure(BAD[words])
+
+
+def test_a_file_that_is_no_font(tmp_path):
+    (tmp_path / "a.ttf").write_text("hello")
+    with pytest.raises(JigsawError, match="not a font"):
+        load_figure("text:A", font=tmp_path / "a.ttf")

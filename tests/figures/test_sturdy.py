@@ -1,0 +1,129 @@
+import numpy as np
+import pytest
+import shapely
+from hypothesis import given
+from hypothesis import strategies as st
+
+from jigsaw.errors import JigsawError
+from jigsaw.figures.figure import Figure
+from jigsaw.figures.load import OUTLINES, WHIMSIES, load_figure
+from jigsaw.figures.sturdy import sturdy
+
+WALL = 2.2
+WIDTH = 1.1 * WALL
+
+
+def faults(shape):
+    """A judge that shares nothing with the repair: shave both sides, and compare all pairs of segments."""
+    found = set()
+    around = shape.envelope.buffer(20) - shape
+    for side, name in ((shape, "neck"), (around, "slot")):
+        shaved = shape.buffer(-0.49 * WIDTH) if side is shape else around.buffer(-0.49 * WIDTH)
+        if shaved.is_empty or len(shapely.get_parts(shaved)) != len(shapely.get_parts(side)):
+            found.add(name)
+    for ring in shapely.get_rings(shape.segmentize(0.3)):
+        points = np.array(ring.coords)
+        points = np.concatenate([points[:-1], points])
+        steps, middles = np.diff(points, axis=0), (points[1:] + points[:-1]) / 2
+        heading = np.unwrap(np.arctan2(steps[:, 1], steps[:, 0]))
+        for lag in range(1, len(steps) // 4):
+            u_turn = np.abs(heading[lag:] - heading[:-lag]) >= np.radians(140.01)
+            if (np.hypot(*(middles[lag:] - middles[:-lag])[u_turn].T) < 0.995 * WIDTH).any():
+                found.add("U-turn")
+    return found
+
+
+def made(shape, size=40, keep_holes=False):
+    figure = shape if isinstance(shape, Figure) else Figure("test", shape)
+    result, notes = sturdy(figure, size, WALL, keep_holes=keep_holes)
+    low, high = np.reshape(result.shape.bounds, (2, 2))
+    assert result.shape.geom_type == "Polygon" and result.shape.is_valid
+    assert (high - low).max() == pytest.approx(size) and low == pytest.approx(-high)
+    assert not faults(result.shape)
+    assert result.lines.is_empty or result.shape.contains(result.lines)
+    return result, " ".join(notes)
+
+
+SQUARE = shapely.box(-20, -20, 20, 20)
+DUMBBELL = SQUARE - shapely.box(-5, 0.4, 5, 20) - shapely.box(-5, -20, 5, -0.4)
+KEYHOLE = SQUARE - shapely.box(-0.5, 0, 0.5, 20) - shapely.Point(0, 0).buffer(4)
+NEEDLE = shapely.Polygon([(0, -20), (9, 20), (-9, 20)])
+
+
+def test_the_judge_can_fail():
+    assert "neck" in faults(DUMBBELL) and "slot" in faults(KEYHOLE)
+    assert faults(NEEDLE) == {"U-turn"}
+
+
+@pytest.mark.parametrize("name", WHIMSIES)
+def test_built_in_whimsies_need_no_repair_at_40_mm_and_survive_25(name):
+    figure = load_figure(name)
+    result, notes = made(figure)
+    assert not notes and result.lines.length > 5
+    assert (result.shape ^ figure.fitted(40).shape).area < 0.01 * result.shape.area
+    made(figure, 25)
+
+
+@pytest.mark.parametrize("name", OUTLINES)
+def test_built_in_outlines(name):
+    result, notes = made(load_figure(name), 300, keep_holes=True)
+    area = {"circle": np.pi * 150**2, "ellipse": 0.7 * np.pi * 150**2, "hexagon": 1.5 * 3**0.5 * 150**2}
+    assert not notes and result.shape.area == pytest.approx(area.get(name, 55_000), rel=1e-3 if name in area else 0.1)
+
+
+def test_each_fault_is_mended_and_named_while_corners_stay_crisp():
+    for shape, words in ((DUMBBELL, "thickened"), (KEYHOLE, "closed narrow gaps")):
+        result, notes = made(shape)
+        assert words in notes and result.shape.distance(shapely.Point(20, 20)) < 1e-6
+    assert "blunted" in made(NEEDLE)[1]
+
+
+def test_a_split_and_an_eye_become_engraving():
+    eye = shapely.Point(10, 0).buffer(2)
+    result, notes = made(SQUARE - shapely.box(-0.2, -20, 0.2, 20) - eye)
+    assert "joined 2 separate parts" in notes and "filled holes" in notes
+    assert result.lines.buffer(0.05).covers(eye.exterior | shapely.LineString([(0.2, -15), (0.2, 15)]))
+
+
+def test_an_outline_keeps_only_its_large_holes():
+    ring = SQUARE - shapely.Point(0, 0).buffer(10) - shapely.Point(15, 15).buffer(1)
+    result, notes = made(ring, keep_holes=True)
+    assert result.shape.area == pytest.approx(1600 - 100 * np.pi, rel=0.01) and "small holes" in notes
+    assert made(ring)[0].shape.area == pytest.approx(1600)
+
+
+def test_far_parts_are_bridged_but_specks_dropped():
+    result, notes = made(shapely.box(0, 0, 10, 10) | shapely.box(30, 0, 40, 10) | shapely.box(0, 30, 0.3, 30.3))
+    assert "specks" in notes and result.shape.bounds[3] < 7
+
+
+@pytest.mark.parametrize(("text", "size"), [("S", 30), ("Anna", 45), ("Jörg", 70), ("I love you", 120)])
+def test_names_keep_their_letters(text, size):
+    figure = load_figure(f"text:{text}")
+    result, _ = made(figure, size)
+    shown = (result.lines | result.shape.boundary).buffer(0.8)
+    edges = figure.fitted(size).shape.boundary
+    assert (edges & shown).length > 0.9 * edges.length
+
+
+POINT = st.tuples(st.integers(0, 40), st.integers(0, 40))
+STROKE = st.tuples(st.lists(POINT, min_size=2, max_size=4, unique=True), st.floats(0.05, 5))
+
+
+@given(st.lists(STROKE, min_size=1, max_size=4), st.booleans())
+def test_any_scribble_becomes_sound(strokes, keep_holes):
+    parts = [shapely.LineString(line).buffer(half, cap_style="flat", join_style="mitre") for line, half in strokes]
+    made(shapely.union_all(parts), keep_holes=keep_holes)
+
+
+def test_impossible_requests():
+    with pytest.raises(JigsawError, match="at least 8 mm"):
+        sturdy(load_figure("cat"), 5, WALL, keep_holes=False)
+    with pytest.raises(JigsawError, match="positive"):
+        sturdy(load_figure("cat"), float("nan"), WALL, keep_holes=False)
+
+
+def test_other_peoples_clip_art(outside_files):
+    for path in (outside_files / "silhouettes").glob("*.svg"):
+        result, _ = made(load_figure(path))
+        assert 200 < result.shape.area < 1150  # neither a scrap nor the square behind the figure
