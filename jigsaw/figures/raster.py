@@ -3,7 +3,7 @@
 import contourpy
 import numpy as np
 import shapely
-from PIL import Image, ImageFilter
+from PIL import Image, ImageFilter, ImageOps
 
 from jigsaw.errors import JigsawError
 from jigsaw.figures.figure import Figure, as_area, as_lines
@@ -17,21 +17,15 @@ _SPECK = 30  # square pixels
 
 def figure_from_picture(data: bytes, name: str, source: str) -> Figure:
     color, alpha = load_with_alpha(data, source)
-    opacity = None if alpha is None else _smoothed(alpha)
-    if alpha is not None and opacity is not None and (opacity < 128).mean() > 0.02:
+    if alpha is not None and sum(alpha.histogram()[:128]) > 0.02 * alpha.width * alpha.height:
+        opacity = _smoothed(alpha, 0)
         shape = _above(opacity, max(float(opacity.max()) / 2, _FAINT))
-        gray = _smoothed(Image.composite(color.convert("L"), Image.new("L", color.size, 128), alpha))
-        marks = _above(gray, 176).boundary if shape.area else None
-        lines = as_lines(marks & shape.buffer(-_SIDE / 80)) if marks else shapely.MultiLineString()
+        gray = Image.composite(color.convert("L"), Image.new("L", color.size, 128), alpha)
+        highlights = _above(_smoothed(gray, 128), 176)
+        lines = as_lines(highlights.boundary & shape.buffer(-_SIDE / 80))
     else:
-        pixels = _smoothed(color)
-        rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
-        corners = pixels[[0, 0, -1, -1], [0, -1, 0, -1]]
-        # The corners outvote a figure that was cropped tightly and so takes up much of the rim.
-        background = np.median(np.concatenate([rim, np.repeat(corners, len(rim) // 4, axis=0)]), axis=0)
-        if (np.abs(rim - background).max(axis=1) < 2 * _FAINT).mean() < 0.4:
-            raise JigsawError(f"{source} has no plain background; use a dark shape on white, or transparency")
-        contrast = np.abs(pixels - background).max(axis=2)
+        background = _background(color, source)
+        contrast = np.abs(_smoothed(color, background) - background).max(axis=2)
         inked = contrast[contrast > _FAINT]
         level = max(float(np.percentile(inked, 30)) / 2, _FAINT) if len(inked) else _FAINT
         shape, lines = _above(contrast, level), shapely.MultiLineString()
@@ -40,12 +34,24 @@ def figure_from_picture(data: bytes, name: str, source: str) -> Figure:
     return Figure(name, shape, lines)
 
 
-def _smoothed(image: Image.Image) -> Floats:
-    """At the tracing size, with the stairs of its pixels blurred away."""
+def _background(color: Image.Image, source: str) -> tuple[int, ...]:
+    pixels = np.asarray(color.resize((200, 200), Image.Resampling.BOX), dtype=np.int64)
+    rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+    # The corners outvote a figure that was cropped tightly and so takes up much of the rim.
+    corners = np.repeat(pixels[[0, 0, -1, -1], [0, -1, 0, -1]], len(rim) // 4, axis=0)
+    background = np.median(np.concatenate([rim, corners]), axis=0)
+    if (np.abs(rim - background).max(axis=1) < 2 * _FAINT).mean() < 0.4:
+        raise JigsawError(f"{source} has no plain background; use a dark shape on white, or transparency")
+    return tuple(int(channel) for channel in background)
+
+
+def _smoothed(image: Image.Image, margin_color: int | tuple[int, ...]) -> Floats:
+    """At the tracing size, inside a margin, with the stairs of its pixels blurred away."""
     scale = _SIDE / max(image.size)
     size = (max(2, round(image.width * scale)), max(2, round(image.height * scale)))
-    blur = ImageFilter.GaussianBlur(max(1.2, 0.6 * scale))
-    return np.asarray(image.resize(size, Image.Resampling.BICUBIC).filter(blur), dtype=np.float32)
+    blur = max(1.2, 0.6 * min(scale, _SIDE / 16))
+    framed = ImageOps.expand(image.resize(size, Image.Resampling.BICUBIC), round(4 * blur), margin_color)
+    return np.asarray(framed.filter(ImageFilter.GaussianBlur(blur)), dtype=np.float32)
 
 
 def _above(values: Floats, level: float) -> shapely.MultiPolygon:

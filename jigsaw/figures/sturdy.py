@@ -180,11 +180,20 @@ class _Repair:
         """Join every part to its nearest neighbor, until one is left."""
         while len(parts := parts_of(self.shape, 2)) > 1:
             pairs = shapely.STRtree(parts).query_nearest(parts, exclusive=True, all_matches=False)
-            spans = shapely.shortest_line(parts[pairs.min(axis=0)], parts[pairs.max(axis=0)])
-            self.change(
-                shapely.union_all([*parts, *shapely.buffer(spans, 1.3 * self.radius, quad_segs=_ARC_STEPS)]),
-                "",
-            )
+            bridges = [self.bridge_between(*parts[pair]) for pair in np.unique(np.sort(pairs.T), axis=0)]
+            self.change(shapely.union_all([*parts, *bridges]), "")
+
+    def bridge_between(self, a: BaseGeometry, b: BaseGeometry) -> BaseGeometry:
+        """A strut, and across a narrow split a web along all of it, so that no long slot is left."""
+        line = shapely.shortest_line(a, b)
+        strut = _grown(line, max(1.3 * self.radius, min(self.size / 40, math.sqrt(min(a.area, b.area)) / 4)))
+        if line.length > self.size / 10:
+            return strut
+        reach = max(0.7 * line.length, self.radius)
+        webs = parts_of(_grown(_grown(a | b, reach), -reach) - _grown(a | b, self.noise), 2)
+        webs = webs[shapely.dwithin(webs, line, reach)]
+        web = _grown(shapely.union_all(webs), 4 * self.noise)
+        return web if web.intersects(a) and web.intersects(b) and web.area > strut.area else strut
 
     def engraving(self) -> shapely.MultiLineString:
         """The figure's own lines, and the edges that now lie deep inside the piece."""

@@ -46,7 +46,10 @@ def figure_from_drawing(drawing: Drawing, name: str, source: str) -> Figure:
         paints = [_paint(shape, area, background, size) for shape, area in zip(shapes, areas, strict=True)]
         _, ink, lines = _stacked(paints)
         if ink.area:
-            return Figure(name, as_area(ink), as_lines(lines - ink.boundary.buffer(size / 1000, 2)), notes)
+            # Where a fine line sticks out, its edges already show it.
+            fine = [s.stroke_width for s in shapes if _is_fine(s, size) and not _alike(s.stroke, background)]
+            edges = ink.boundary.buffer(max(size / 1000, 0.6 * max(fine, default=0)), quad_segs=2)
+            return Figure(name, as_area(ink), as_lines(lines - edges), notes)
     left_out = f" ({notes[0]})" if notes else ""
     raise JigsawError(f"{source} has nothing filled in{left_out}; give its shape a fill color, as SVG or PNG")
 
@@ -87,13 +90,17 @@ def _alike(a: str | None, b: str | None) -> bool:
     return all(abs(p - q) <= _SAME_COLOR for p, q in zip(bytes.fromhex(a[1:]), bytes.fromhex(b[1:]), strict=True))
 
 
+def _is_fine(shape: Shape, size: float) -> bool:
+    return not shape.fill and shape.stroke_width < _FINE_LINE * size
+
+
 def _paint(shape: Shape, area: BaseGeometry, background: str | None, size: float) -> _Paint:
     nothing = shapely.Polygon()
     shape = shape if shape.stroke_width or not shape.fill else replace(shape, stroke=None)
     path = traced(shape, _TOLERANCE * size)
     stroke = path.buffer(shape.stroke_width / 2, quad_segs=24) if shape.stroke else nothing
     erases = _alike(shape.stroke, background)
-    if not shape.fill and shape.stroke_width < _FINE_LINE * size:
+    if _is_fine(shape, size):
         # A fine line marks the figure and never splits it, but may stick out of it, as a mast does.
         return _Paint(nothing, nothing if erases else stroke, path)
     covered = area | stroke

@@ -54,7 +54,9 @@ def read_dxf(content: str | bytes) -> Drawing:
         if isinstance(content, bytes):
             document = Document.load(binary_tags_loader(content))
         else:
-            document = Document.read(io.StringIO(content.strip() + "\n"))
+            # With a space after a keyword, ezdxf would skip a whole section without a word.
+            lines = map(str.strip, content.strip().split("\n"))
+            document = Document.read(io.StringIO("\n".join(lines) + "\n"))
         reader = _Reader(document)
         reader.weigh(document.modelspace(), ())
         shapes = list(reader.shapes(document.modelspace(), affine(d=-1), "0", "#000000"))

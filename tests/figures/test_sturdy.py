@@ -85,6 +85,11 @@ def test_a_split_and_an_eye_become_engraving():
     assert result.lines.buffer(0.05).covers(eye.exterior | shapely.LineString([(0.2, -15), (0.2, 15)]))
 
 
+def test_a_split_too_wide_to_close_is_webbed_along_its_length():
+    result, _ = made(SQUARE - shapely.box(-1, -20, 1, 20), 400, keep_holes=True)
+    assert result.shape.contains(shapely.LineString([(0, -180), (0, 180)]))
+
+
 def test_an_outline_keeps_only_its_large_holes():
     ring = SQUARE - shapely.Point(0, 0).buffer(10) - shapely.Point(15, 15).buffer(1)
     result, notes = made(ring, keep_holes=True)

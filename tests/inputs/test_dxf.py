@@ -86,7 +86,7 @@ def test_a_bare_file_and_a_binary_one():
     document, binary = ezdxf.new(units=4), io.BytesIO()
     document.modelspace().add_circle((0, 0), 2)
     document.write(binary, fmt="bin")
-    for data in (bare.encode(), bare.replace("\n", "\r\n").encode("utf-8-sig"), binary.getvalue()):
+    for data in (bare.encode(), bare.replace("\n", " \r\n").encode("utf-8-sig"), binary.getvalue()):
         assert lines_of(read_drawing(data)).length == pytest.approx(4 * math.pi, abs=0.01)
 
 
