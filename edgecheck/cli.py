@@ -65,9 +65,7 @@ def main() -> None:
 
 @main.command()
 @click.argument("file", required=False)
-@click.option(
-    "--mark", metavar="N", callback=_count, help="Review gaps above N pieces. [default: the file's, or 0]"
-)
+@click.option("--mark", metavar="N", callback=_count, help="Review gaps above N pieces. [default: the file's, or 0]")
 @click.option("--format", "form", type=click.Choice(["text", "json", "csv", "html"], case_sensitive=False))
 @_json_option
 @click.option("-o", "--output", type=Path, metavar="FILE", help="Write a .txt, .json, .csv or .html file.")
@@ -100,9 +98,7 @@ def piles(
     form = "json" if as_json else form
     file_form = _output_form(output, form, file) if output else ""
     if file is None and sys.stdin.isatty():
-        raise EdgecheckError(
-            "give a file, or - to type rows; for one puzzle: edgecheck grid 30x20 --counted 92"
-        )
+        raise EdgecheckError("give a file, or - to type rows; for one puzzle: edgecheck grid 30x20 --counted 92")
     source = sys.stdin.buffer if file is None or file == "-" else file
     reading = read_piles(source, mark=mark, sheet=sheet, set_aside=set_aside)
     for note in reading.notes:
@@ -131,9 +127,7 @@ def _parts(reading: Reading, form: str) -> Iterable[str]:
 
     if form == "text":
         return terminal.text_parts(reading)
-    return {"json": json_text.json_parts, "csv": spreadsheet.csv_parts, "html": stubs.html_parts}[form](
-        reading
-    )
+    return {"json": json_text.json_parts, "csv": spreadsheet.csv_parts, "html": stubs.html_parts}[form](reading)
 
 
 def _print_reading(reading: Reading, form: str) -> None:
@@ -192,9 +186,7 @@ def box(total: int, size: str | None, as_json: bool) -> None:
         raise EdgecheckError(f"no grid of about {plural(total, 'piece')} has near-square pieces; {fix}")
     if as_json:
         listed = [asdict(scenario) for scenario in scenarios]
-        click.echo(
-            json.dumps({"box_total": total, "size_mm": size_mm, "scenarios": listed, "note": BOX_CAUTION})
-        )
+        click.echo(json.dumps({"box_total": total, "size_mm": size_mm, "scenarios": listed, "note": BOX_CAUTION}))
         return
     rows = [
         [
@@ -203,15 +195,11 @@ def box(total: int, size: str | None, as_json: bool) -> None:
             f"{scenario.total:,}",
             signed(scenario.total - total) if scenario.total != total else "exact",
             f"{scenario.border:,}",
-            "{} x {}".format(*scenario.piece_mm)
-            if scenario.piece_mm
-            else f"{scenario.columns / scenario.rows:.2f}",
+            "{} x {}".format(*scenario.piece_mm) if scenario.piece_mm else f"{scenario.columns / scenario.rows:.2f}",
         ]
         for scenario in scenarios
     ]
-    _table(
-        [f"Box of {total:,}", "Grid", "Pieces", "Off by", "Border", "Piece, mm" if size else "Shape"], rows
-    )
+    _table([f"Box of {total:,}", "Grid", "Pieces", "Off by", "Border", "Piece, mm" if size else "Shape"], rows)
     _say("", BOX_CAUTION, *([] if size else ["The size on the box narrows the list: --size 70x50cm"]))
 
 
@@ -240,15 +228,11 @@ def history(clear: bool, as_json: bool) -> None:
 
     if clear:
         count = store.clear()
-        click.echo(
-            json.dumps({"cleared": count}) if as_json else f"Deleted {plural(count, 'saved reading')}."
-        )
+        click.echo(json.dumps({"cleared": count}) if as_json else f"Deleted {plural(count, 'saved reading')}.")
         return
     saved = store.load()
     for path in saved.unreadable:
-        click.echo(
-            f"Note: skipped {printable(str(path))}, which is damaged or from a later release.", err=True
-        )
+        click.echo(f"Note: skipped {printable(str(path))}, which is damaged or from a later release.", err=True)
     if as_json:
         click.echo(json.dumps({"readings": [asdict(summary) for summary in saved.summaries]}))
     elif not saved.summaries:
@@ -282,9 +266,7 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     from rich.text import Text
 
     numbers = [Column(heading, justify="right", no_wrap=True) for heading in headings[1:]]
-    table = Table(
-        Column(headings[0], overflow="fold"), *numbers, box=SIMPLE_HEAD, show_edge=False, pad_edge=False
-    )
+    table = Table(Column(headings[0], overflow="fold"), *numbers, box=SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))  # Text is never read as markup
     Console().print(table)

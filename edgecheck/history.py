@@ -107,9 +107,7 @@ def _failure(verb: str, folder: Path, error: OSError) -> EdgecheckError:
 
 def _files(folder: Path) -> list[tuple[int, Path]]:
     try:
-        numbered = [
-            (int(found[1]), path) for path in folder.iterdir() if (found := _NAME.fullmatch(path.name))
-        ]
+        numbered = [(int(found[1]), path) for path in folder.iterdir() if (found := _NAME.fullmatch(path.name))]
     except FileNotFoundError:
         return []
     except OSError as error:

@@ -157,9 +157,7 @@ def _class_faults(pieces: dict[int, Piece], neighbors: Neighbors, kinds: dict[in
     for identity, piece in pieces.items():
         if piece.kind != kinds[identity]:
             count = plural(len(neighbors[identity]), "neighbor")
-            yield Fault(
-                identity, f"{piece.name} is classed {piece.kind}, but with {count} it is {kinds[identity]}"
-            )
+            yield Fault(identity, f"{piece.name} is classed {piece.kind}, but with {count} it is {kinds[identity]}")
 
 
 def _steps_from(start: int, neighbors: Neighbors) -> dict[int, int]:

@@ -100,9 +100,7 @@ class Reading:
 
     def __post_init__(self) -> None:
         if not self.piles:
-            raise EdgecheckError(
-                "there are no puzzles to check; a row looks like this: Harbor puzzle | 30 | 20 | 92"
-            )
+            raise EdgecheckError("there are no puzzles to check; a row looks like this: Harbor puzzle | 30 | 20 | 92")
         if not is_integer(self.mark) or self.mark < 0:
             raise EdgecheckError("the review mark must be a whole number of pieces, 0 or more")
 

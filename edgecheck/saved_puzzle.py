@@ -85,9 +85,7 @@ def _pieces(entries: Any) -> dict[int, Piece]:
         if identity in pieces:
             raise EdgecheckError(f"two pieces have the id {identity}")
         if kind not in KINDS:
-            raise EdgecheckError(
-                f"piece {identity} has the kind {quoted(kind)}: not corner, edge or interior"
-            )
+            raise EdgecheckError(f"piece {identity} has the kind {quoted(kind)}: not corner, edge or interior")
         if not isinstance(neighbors, list | tuple) or not all(map(is_integer, neighbors)):
             raise EdgecheckError(f'piece {identity} needs a list of piece ids as its "neighbors"')
         name = printable(str(entry.get("name") or f"piece {identity}"))

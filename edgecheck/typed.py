@@ -27,9 +27,7 @@ _NOT_A_GRID = re.compile(
 def _plain(text: str) -> str:
     # NFKC evens out full-width digits and hard spaces, but would also turn a footnote's ² into a digit.
     if not text.isascii():
-        text = "".join(
-            c if unicodedata.category(c) == "No" else unicodedata.normalize("NFKC", c) for c in text
-        )
+        text = "".join(c if unicodedata.category(c) == "No" else unicodedata.normalize("NFKC", c) for c in text)
         text = text.translate(_LOOKALIKES)
     return " ".join(text.lower().split())
 

@@ -52,6 +52,7 @@ _WHOLE_NAMES = {
     "puzzle": ("label", 0),
     "puzzles": ("label", 0),
     "jigsaw": ("label", 0),
+    "observed": ("observed", -1),
     "pieces": ("box", 1),
     "pcs": ("box", 1),
     "piece count": ("box", 1),
@@ -158,8 +159,7 @@ def _notes(names: tuple[str, ...], places: dict[str, int]) -> list[str]:
     notes = [
         f"The column {quoted(names[places[role]])} was read as pieces, not as a length."
         for role in ("columns", "rows", "grid")
-        if role in places
-        and _plain_words(names[places[role]]) in (["width"], ["height"], ["size"], ["dimensions"])
+        if role in places and _plain_words(names[places[role]]) in (["width"], ["height"], ["size"], ["dimensions"])
     ]
     return notes + [
         f"The column {quoted(name)} was not added: the border count should include the corners."

@@ -10,7 +10,7 @@ from edgecheck.saved_puzzle import FORMAT
 from edgecheck.words import quoted
 
 # Narrow enough that a label such as "[old] Harbor" or "{A}" still starts a text table.
-_START = re.compile(r"""\s*(?:```\w*\s*)?(?=\{\s*["'}]|\[\s*(?:\{|\[\s*"|\]\s*$))""")
+_START = re.compile(r"""(?:\s*+//.*\n)*+\s*+(?:```\w*\s*+)?(?=\{\s*["'}]|\[\s*(?:\{|\[\s*"|\]\s*$))""")
 
 
 def json_table(text: str) -> Table | None:

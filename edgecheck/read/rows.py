@@ -23,9 +23,7 @@ from edgecheck.write.spreadsheet import unguard
 
 Value = TypeVar("Value")
 
-_SIDES = Header(
-    ("puzzle", "columns", "rows", "counted"), {"label": 0, "columns": 1, "rows": 2, "observed": 3}
-)
+_SIDES = Header(("puzzle", "columns", "rows", "counted"), {"label": 0, "columns": 1, "rows": 2, "observed": 3})
 _GRID = Header(("puzzle", "grid", "counted"), {"label": 0, "grid": 1, "observed": 2})
 _BARE_GRID = Header(("grid", "counted"), {"grid": 0, "observed": 1})
 _BLANKS = {"", "?", "??", "-", "\u2013", "\u2014", "n/a", "na", "unknown"}
@@ -152,39 +150,31 @@ class _Row:
         extra = cells[len(names) :]
         if len(cells) <= 1:
             self._fail(None, f"{quoted(''.join(cells))} is only one cell; {_ROW_SHAPE}")
-        elif self.delimiter == "," and (role := self._split_number()):
-            self._fail(
-                role, "a comma seems to split this number in two; write it without, or in quotation marks"
-            )
+        elif not self.has_header and _has_name_last(cells):
+            self._fail(None, "the name seems to come last; add a header, so that the order is certain")
+        elif self.delimiter == "," and self._has_split_count():
+            self._fail("observed", "a comma seems to split this number in two; write it without, or in quotation marks")
         elif extra and numbers_in(extra):
-            fix = (
-                "name every column in the header"
-                if self.has_header
-                else "add a header that names the columns"
-            )
+            fix = "name every column in the header" if self.has_header else "add a header that names the columns"
             self._fail(
                 None,
                 f"{len(cells)} cells, not {len(names)}, so it is unclear which is which; {fix}",
             )
         elif self.delimiter == "  " and self.has_header and len(cells) < len(names):
-            self._fail(
-                None, "with spaces between columns, it is unclear which cell is empty; use | between cells"
-            )
+            self._fail(None, "with spaces between columns, it is unclear which cell is empty; use | between cells")
         elif extra and self.delimiter and _holds_another_row(extra):
             self._fail(None, f"there seems to be a second puzzle on this line; {_ROW_SHAPE}")
         return not self.problems
 
-    def _split_number(self) -> str | None:
+    def _has_split_count(self) -> bool:
         """In `Big,500,500,1,996`, the 996 must not pass as a note."""
         names, after = self.header.names, self.header.places["observed"] + 1
-        if after < len(self.cells) and re.fullmatch(r"\d{3}", self.cells[after]):
-            has_slipped = self.has_header and len(self.cells) > len(names)
-            if has_slipped or (after < len(names) and _NOTES.fullmatch(names[after])):
-                return "observed"
-        return None
+        if after >= min(len(names), len(self.cells)) or not re.fullmatch(r"\d{3}", self.cells[after]):
+            return False
+        return len(self.cells) > len(names) or bool(_NOTES.fullmatch(names[after]))
 
     def _label(self) -> str:
-        label = str(self.cell("label"))
+        label = self.cell("label").replace("\u00a0", " ")
         if "label" in self.header.places and not label:
             self._fail("label", "the cell is empty; give the puzzle a name")
         elif len(label) > MAX_LABEL:
@@ -218,9 +208,7 @@ class _Row:
 
     def _grid(self) -> tuple[int, int] | None:
         places = self.header.places
-        if "columns" not in places or (
-            "grid" in places and self.is_blank("columns") and self.is_blank("rows")
-        ):
+        if "columns" not in places or ("grid" in places and self.is_blank("columns") and self.is_blank("rows")):
             return self._parse("grid", parse_grid)
         columns, rows = self._parse("columns", parse_side), self._parse("rows", parse_side)
         if columns is None or rows is None:
@@ -230,10 +218,12 @@ class _Row:
             (columns, rows),
             (rows, columns),
         ):
-            self._fail(
-                "grid", f"{quoted(self.cell('grid'))} disagrees with {columns} columns and {rows} rows"
-            )
+            self._fail("grid", f"{quoted(self.cell('grid'))} disagrees with {columns} columns and {rows} rows")
         return columns, rows
+
+
+def _has_name_last(cells: list[str]) -> bool:
+    return len(cells) == 4 and bool(cells[3]) and not is_number(cells[3]) and all(map(is_number, cells[:3]))
 
 
 def _holds_another_row(cells: list[str]) -> bool:

@@ -49,9 +49,7 @@ def _load(content: bytes) -> dict[str, list[Record]]:
     except EdgecheckError:
         raise
     except Exception:  # openpyxl passes on whatever its zip and XML readers raise
-        raise EdgecheckError(
-            f"this is a damaged workbook, or a zip file that is not .xlsx; {SAVE_AS}"
-        ) from None
+        raise EdgecheckError(f"this is a damaged workbook, or a zip file that is not .xlsx; {SAVE_AS}") from None
 
 
 def _records(sheet: Any) -> list[Record]:

@@ -69,9 +69,7 @@ def _pile_stub(pile: Pile, needs_review: bool) -> str:
         "Counted": pile.observed,
     }
     gap = signed(pile.gap)
-    tear = (
-        f'<span class="gap{" long" * (len(gap) > 4)}">{gap}</span> <span class="status">{pile.status}</span>'
-    )
+    tear = f'<span class="gap{" long" * (len(gap) > 4)}">{gap}</span> <span class="status">{pile.status}</span>'
     tear += ' <span class="review">Review</span>' * needs_review
     return _stub(pile, pile.status, _diagram(pile.columns, pile.rows), facts, tear)
 

@@ -1,0 +1,160 @@
+"""Files as people save them give the clean file's reading."""
+
+import io
+import json
+
+import openpyxl
+import pytest
+
+from edgecheck import EdgecheckError, Pile, Reading, parse_piles, read_piles
+
+CLEAN = Reading((Pile("Harbor", 30, 20, 92), Pile("Orchard", 12, 8, 36)))
+CELLS = [{"label": "Harbor", "cells": ["30", "20", "92"]}, {"label": "Orchard", "cells": [12, 8.0, 36]}]
+SAME = {
+    "bars": "Harbor | 30 | 20 | 92\nOrchard | 12 | 8 | 36",
+    "commas": "Harbor, 30, 20, 92\nOrchard, 12, 8, 36,\n",
+    "tabs, blank rows": "\n\nHarbor\t30\t20\t92\n\t\t\t\nOrchard\t12\t8\t36\n\n",
+    "decimal commas": "Harbor;30,0;20,0;92,0\nOrchard;12,00;8,00;36,00",
+    "decimal points": "Harbor,30.0,20.0,92.0\nOrchard,12,8,3.6e1",
+    "aligned": "Puzzle    Columns  Rows  Counted\nHarbor    30       20    92\nOrchard   12       8     36",
+    "one line": "Harbor | 30 | 20 | 92; Orchard | 12 | 8 | 36;",
+    "one line, commas": "Harbor,30,20,92;Orchard,12,8,36",
+    "one line, all semicolons": "Harbor;30;20;92;Orchard;12;8;36",
+    "one line, header": "name|rows|cols|pile; Harbor|20|30|92; Orchard|8|12|36",
+    "line ends in semicolons": "Harbor|30|20|92;\nOrchard|12|8|36;",
+    "markdown": "# Mine\n\nIn the attic, mostly.\n\n| **Puzzle** | Grid | Border |\n|:--|--:|--|\n"
+    "| Harbor | 30x20 | 92 |\n| Orchard | 12 \u00d7 8 | 36 |\n\nCounted on Sunday.",
+    "markdown, open": "Puzzle | Columns | Rows | Border\n--- | --- | --- | ---\nHarbor|30|20|92\nOrchard|12|8|36",
+    "title and header": "Winter, 2025;;;\n;;;\nCode;Columns of pieces;Rows of pieces;Sorted border count\n"
+    "Harbor;30;20;92\nOrchard;12;8;36",
+    "title like a header": "Puzzles,border count\nPuzzle,Grid,Edges\nHarbor,30X20,92\nOrchard,12*8,36",
+    "title alone": "Winter puzzles 2025\nHarbor|30|20|92\nOrchard|12|8|36",
+    "padded title": "Winter,,,\n,,,\nHarbor,30,20,92\nOrchard,12,8,36",
+    "sep line": "sep=;\nHarbor;30;20;92\nOrchard;12;8;36",
+    "reordered": 'COUNTED,n_rows,Notes,NumCols,Title\n92,20,"torn,\n""old""",30,Harbor\n36,8,,12,Orchard',
+    "misleading extras": "Row,Name,Width (cm),Size,Pieces,Expected border,Date counted,Across,Down,Edge pieces\n"
+    "1,Harbor,70,70x50,600,96,2025-01-02,30,20,92\n2,Orchard,30,30x20,100,36,2025-01-03,12,8,36",
+    "per row": "Puzzle,Pieces per column,Pieces per row,Found\nHarbor,20,30,92\nOrchard,8,12,36",
+    "german": "Name;Spalten;Reihen;Randteile\nHarbor;30;20;92\nOrchard;12;8;36",
+    "unknown label name": ",Picture,cols,rows,count\n0,Harbor,30,20,92\n1,Orchard,12,8,36",
+    "grid or sides": "Puzzle,Grid,Columns,Rows,Border\nHarbor,30 20,,,92\nOrchard,,12,8,36",
+    "grid, no header": "Harbor | 30 by 20 | 92 pieces\nOrchard | 12x8 | 36 | a note; taped",
+    "joined files": "name,cols,rows,pile\nHarbor,30,20,92\n\ufeffname,rows,cols,pile\nOrchard,8,12,36",
+    "indented": ",,Harbor,30,20,92\n,,Orchard,12,8,36",
+    "empty first cell": "notes|name|cols|rows|pile\n|Harbor|30|20|92\nold|Orchard|12|8|36",
+    "total row": "name,cols,rows,pile\nHarbor,30,20,92\nOrchard,12,8,36\nTotal,42,28,128",
+    "stray quotes": 'name,cols,rows,pile,notes\nHarbor,30,20,92,"torn\nOrchard,12,8,36,12"',
+    "all quoted": '"Harbor" , "30","20","92"\n"Orchard","12","8","36"',
+    "wide digits": "Harbor|\uff13\uff10|20\u00a0|+92\nOrchard|12|'8|036",
+    "json cells": json.dumps({"rows": CELLS, "setting": "0"}),
+    "json fenced": f"```json\n{json.dumps({'rows': CELLS, 'setting': ''})}\n```\n",
+    "json under a comment": f"// mine\n{json.dumps(CELLS)}",
+    "json arrays": '[["Harbor", 30, 20, 92], ["Orchard", "12x8", 36]]',
+}
+
+
+@pytest.mark.parametrize("name", SAME)
+def test_each_form_gives_the_clean_reading(name):
+    assert parse_piles(SAME[name]) == CLEAN
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\r\r\n"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32", "cp1252"])
+def test_encodings_and_line_ends(encoding, line_end):
+    content = f"Café \u20ac\t30\t20\t92{line_end}B\t3\t3\t9{line_end}".encode(encoding)
+    assert parse_piles(content).piles == (Pile("Café \u20ac", 30, 20, 92), Pile("B", 3, 3, 9))
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "Big|1,000|1,000|3,996",
+        'Big,"1,000",1000,"3,996.0"',
+        "Big;1.000;1.000;3.996",
+        "Big\t1000,0\t1.000\t3.996",
+        "Big|1 000|1\u202f000|3'996",
+        "Big|1,000x1,000|3,996",
+    ],
+)
+def test_thousands_separators(row):
+    assert parse_piles(row).piles == (Pile("Big", 1000, 1000, 3996),)
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "Cats; dogs",
+        "Cats, dogs, 2",
+        "1000",
+        "#12",
+        "[old] map",
+        "{A}",
+        '"Big" one',
+        '12" ring',
+        "Total",
+        "Border",
+        "30x20",
+    ],
+)
+def test_an_odd_label_is_only_a_label(label):
+    assert parse_piles(f"{label} | 30 | 20 | 92").piles == (Pile(label, 30, 20, 92),)
+
+
+def test_an_escaped_bar_in_markdown():
+    assert parse_piles("| A \\| B | 30 | 20 | 92 |").piles[0].label == "A | B"
+
+
+def test_the_setting_is_the_mark_unless_one_is_given():
+    text = json.dumps({"rows": CELLS, "setting": "4"})
+    assert (parse_piles(text).mark, parse_piles(text, mark=0).mark) == (4, 0)
+
+
+def test_judgments_are_noted():
+    assert "title" in parse_piles(SAME["title alone"]).notes[0]
+    assert "total" in parse_piles(SAME["total row"]).notes[0]
+    assert "corners" in parse_piles("name,grid,edges,corners\nA,30x20,92,4").notes[0]
+    assert "not as a length" in parse_piles("name,size,edges\nA,30x20,92").notes[0]
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+ROWS = [
+    ["Winter"],
+    [],
+    [None, "Puzzle", "Rows", "Cols", "Border"],
+    [None, "Harbor", 20, 30.0, "92"],
+    [None, "Orchard", 8, 12, 36],
+]
+
+
+def test_a_workbook_with_a_cover_sheet():
+    reading = parse_piles(workbook(About=[["Read me"]], Piles=ROWS))
+    assert reading == CLEAN
+    assert "About" in reading.notes[0]
+
+
+def test_two_tables_in_a_workbook_need_a_choice():
+    content = workbook(Winter=ROWS, Summer=[["Beach", 3, 3, 9.5]])
+    assert parse_piles(content, sheet="winter") == CLEAN
+    for sheet, words in (None, "--sheet"), ("Fall", "no sheet"), ("Summer", "line 1.*fraction"):
+        with pytest.raises(EdgecheckError, match=words):
+            parse_piles(content, sheet=sheet)
+
+
+def test_a_formula_with_no_saved_value_is_not_dropped():
+    with pytest.raises(EdgecheckError, match=r"line 2.*empty"):
+        parse_piles(workbook(Piles=[["A", 3, 3, 8], ["B", 3, 3, "=4+4"]]))
+
+
+def test_other_peoples_files(outside_files):
+    paths = sorted((outside_files / "piles").iterdir())
+    piles = Pile("Harbor puzzle", 30, 20, 92), Pile("Orchard puzzle", 12, 8, 36)
+    assert {read_piles(path) for path in paths} == {Reading(piles)}
