@@ -109,7 +109,8 @@ def _positions(plan: Plan, lattice: Lattice, line: Ints, slot: Ints) -> Floats:
     """Nodes on the border only slide along it."""
     free_x, free_y = (slot > 0) & (slot < lattice.slots - 1), (line > 0) & (line < lattice.rows)
     dice = Dice(plan.seed, (line << 32) + slot)
-    jiggle = plan.jiggle / 2 if lattice.staggered else plan.jiggle
+    # A hexagon's sides are only half a cell wide, so its corners have less room.
+    jiggle = plan.jiggle / (1 + 3 * plan.jiggle) if lattice.staggered else plan.jiggle
     x, y = slot + 0.0, line + free_y * jiggle * dice.signed("y")
     if lattice.staggered:
         x = np.where(free_x, slot / 2 + 0.25, (slot > 0) * lattice.columns)

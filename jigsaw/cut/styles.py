@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from jigsaw.cut.connector import Connector, Proportions, from_template
+from jigsaw.cut.connector import DIP_REACH, Connector, Proportions, from_template
 from jigsaw.errors import JigsawError
 from jigsaw.geometry.ragged import Floats
 
@@ -22,12 +22,17 @@ _BULGE = np.maximum((1 + _REACH) / 2 * np.sqrt((1 + _REACH) / (3 * _REACH - 1)),
 
 def _round_head(wanted: Proportions) -> Floats:
     """The classic head is one cubic. It starts above the neck, where the shoulder already leans outward."""
-    half = wanted.head / 2
-    undercut = half - wanted.neck / 2
-    start = wanted.neck / 2 + 0.47 * undercut
-    reach = start * np.interp(half / start, _BULGE, _REACH)
-    dome = np.minimum((1.5 + 0.08 * wanted.vary("dome")) * half, 0.8 * (wanted.height + wanted.dip))
+    half, neck = wanted.head / 2, wanted.neck / 2
+    dome = np.minimum((1.27 + 0.1 * wanted.vary("dome")) * half, 0.75 * (wanted.height + wanted.dip))
     foot, top = wanted.height - dome, wanted.height + dome / 3
+    # The shoulder comes in under the head by about `tuck`. Find the start that leaves the wanted neck.
+    start = (neck + half) / 2
+    for _ in range(4):
+        reach = start * np.interp(half / start, _BULGE, _REACH)
+        sweep = (reach - start) / (top - foot) * (foot + DIP_REACH * wanted.dip)
+        tuck = 0.8 * sweep * sweep / (2 * sweep + wanted.head)
+        start = np.minimum((start + neck + tuck) / 2, 0.97 * half)
+    reach = start * np.interp(half / start, _BULGE, _REACH)
     skew = 0.1 * wanted.vary("skew") * (reach - start)
     points = [(-start, foot), (skew - reach, top), (skew + reach, top), (start, foot)]
     return np.array(points).transpose(2, 0, 1)[:, None]
@@ -70,18 +75,18 @@ def _template(chain: Callable[[], Floats], concavity: float, description: str, n
 
 # fmt: off
 STYLES: dict[str, Callable[[str], Connector]] = {
-    "classic": lambda name: Connector(name, _round_head, 0.245, 0.185, 0.3, 0.045, True,
+    "classic": lambda name: Connector(name, _round_head, 0.265, 0.19, 0.305, 0.04, True,
         "a round head on a slim neck"),
-    "chunky": lambda name: Connector(name, _round_head, 0.235, 0.3, 0.41, 0.02, True,
+    "chunky": lambda name: Connector(name, _round_head, 0.28, 0.29, 0.4, 0.02, True,
         "a wide neck, for children"),
     "mushroom": _template(
-        lambda: _mirrored((-7.5, 3, 90), (-13, 10, 160), (-19, 16, 80), (0, 27, 0)),
+        lambda: _mirrored((-7.5, 4, 90), (-13, 11, 145), (-18, 19, 75), (0, 28, 0)),
         0.045, "a broad cap on a narrow neck"),
     "heart": _template(
-        lambda: _mirrored((-8, 2, 105), (-17, 16, 112), (-10, 27.5, 0), (-1, 22.3, -55)),
+        lambda: _mirrored((-8.5, 4, 120), (-17, 18, 105), (-9, 27, 0), (-1, 22.3, -50)),
         0.04, "a heart, point down"),
     "earlet": _template(
-        lambda: _mirrored((-8.5, 2, 90), (-16, 9.5, 160), (-21, 19, 65), (-8.5, 22, -35), (0, 19, 0)),
+        lambda: _mirrored((-8.5, 4, 105), (-15, 10, 145), (-20, 20, 70), (-8, 23.5, -30), (0, 20.5, 0)),
         0.045, "two round ears"),
     "dovetail": _template(
         lambda: _mirrored((-11.5, -1, 0), (-9.6, 2.3, 115), (-16.6, 17.3, 115), (-14.7, 20.5, 0)),
@@ -91,8 +96,8 @@ STYLES: dict[str, Callable[[str], Connector]] = {
                           (-4.5, 6, -90), (4, -6, -20)]),
         0.01, "a breaking wave that hooks", neck=0.16),
     "double": _template(
-        lambda: _half_turned((-21.5, 3, 95), (-24.5, 11, 90), (-13.5, 20.5, 0), (-2.5, 11, -90),
-                             (-4.5, 4, -95), (0, 0, 0)),
+        lambda: _half_turned((-17.5, 5, 112), (-19.5, 12, 90), (-8.5, 22, 0), (2.6, 11.5, -90),
+                             (0, 0, -112)),
         0.0, "a tab each way", neck=0.16),
     "none": lambda name: Connector(name, _ripple, 0.085, 0.5, 0.5, 0.0, False,
         "a wavy push fit with no lock"),

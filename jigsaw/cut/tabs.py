@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jigsaw.cut.connector import Connector, Proportions
+from jigsaw.cut.connector import DIP_REACH, Connector, Proportions
 from jigsaw.cut.plan import Plan
 from jigsaw.errors import JigsawError
 from jigsaw.geometry import ragged
@@ -50,28 +50,35 @@ def least_neck(plan: Plan) -> float:
     return plan.limits.width + 0.012 * plan.tab_unit
 
 
-def _proportions(connector: Connector, plan: Plan, dice: Dice, attempt: int, cell: Floats) -> Proportions:
+def _proportions(connector: Connector, plan: Plan, dice: Dice, attempt: int, span: Floats) -> Proportions:
+    latitude = 0.0 if plan.fits == "identical" else min(max(attempt - _PLAIN_ATTEMPTS, 0) / 8, 1)
+    variation = plan.variation * (1 + latitude * (1.5 * dice.uniform("boldness") - 0.6))
+
     def vary(channel: str) -> Floats:
-        return plan.variation * dice.signed(channel)
+        return np.asarray(variation * dice.signed(channel)).clip(-2, 2)
 
     height, neck, head, concavity = nominal(connector, plan)
-    latitude = 0.0 if plan.fits == "identical" else min(max(attempt - _PLAIN_ATTEMPTS, 0) / 8, 1)
-    size = cell * (1 + 0.07 * vary("size")) * (1 + latitude * (0.15 - 0.5 * dice.uniform("shrink")))
+    cell = np.minimum(plan.tab_unit, 1.25 * span)
+    size = cell * (1 + 0.09 * vary("size")) * (1 + latitude * (0.1 - 0.4 * dice.uniform("shrink")))
     necks, heads = neck * size * (1 + 0.12 * vary("neck")), head * size * (1 + 0.06 * vary("head"))
-    heights = height * size * (1 + 0.09 * vary("height"))
+    heights = height * size * (1 + 0.1 * vary("height"))
     if connector.locks:
-        necks = np.maximum(necks, least_neck(plan))
+        least = least_neck(plan)
+        necks = np.maximum(necks, least)
         wider = np.maximum(necks + 2.5 * plan.grip + 0.02 * cell, heads)
         # A head that must grow to lock grows in height too, or it would turn into a thin bar.
         heads, heights = wider, heights * np.sqrt(wider / heads)
-    return Proportions(heights, necks, heads, concavity * size * (1 + 0.3 * vary("dip")).clip(min=0), vary)
+        if connector.finest:
+            heads = np.maximum(heads, connector.head * least / connector.finest)
+            heights = np.maximum(heights, connector.height * least / connector.finest)
+    dips = concavity * size * (1 + 0.4 * vary("dip")) * np.minimum(span / cell, 1) ** 2
+    return Proportions(heights, necks, heads, dips, vary)
 
 
 def _draw(sides: Curves, connector: Connector, plan: Plan, dice: Dice, attempt: int, keep: bool) -> Curves:
     span = sides.lengths() if keep else length(sides.stops - sides.starts)
-    cell = np.full(len(span), plan.tab_unit) if plan.fits == "identical" and plan.recipe.cut == "ribbon" else None
-    cell = np.minimum(plan.tab_unit, 1.3 * span) if cell is None else cell
-    wanted = _proportions(connector, plan, dice, attempt, cell)
+    cell = np.minimum(plan.tab_unit, span)
+    wanted = _proportions(connector, plan, dice, attempt, span)
     knobs = np.array(connector.knob(wanted), dtype=float)
     if knobs.shape[:1] + knobs.shape[2:] != (len(span), 4, 2) or not np.isfinite(knobs).all():
         raise JigsawError(f"connector {connector.name!r} must give finite knobs, shaped (n, cubics, 4, 2)", "style")
@@ -83,7 +90,7 @@ def _draw(sides: Curves, connector: Connector, plan: Plan, dice: Dice, attempt: 
     if squeeze.min() < 1:
         knobs, feet = knobs * squeeze[:, None, None, None], feet * squeeze
 
-    stray = 0.075 * plan.variation if plan.recipe.tab_offset is None else plan.recipe.tab_offset
+    stray = 0.09 * plan.variation if plan.recipe.tab_offset is None else plan.recipe.tab_offset
     stray += 0.2 * (keep and attempt > _PLAIN_ATTEMPTS)
     room = (0.45 - feet / span).clip(min=0)
     middle = 0.5 + np.minimum(stray, room) * dice.signed("offset")
@@ -99,16 +106,16 @@ def _draw(sides: Curves, connector: Connector, plan: Plan, dice: Dice, attempt: 
         t = middle[:, None]
         start, stop, out, back = base[:, 0], base[:, 3], leaving(base), arriving(base)
         foot = start + t * (stop - start) + 3 * t * (1 - t) * _bow(base, t)
-        dip, lift = wanted.dip, 0.015 * cell * wanted.vary("lift")
+        dip, lift = wanted.dip, 0.025 * cell * wanted.vary("lift")
 
     # The other direction is a half turn, not a mirror image, so identical joints stay interchangeable.
     flipped = dice.sign("direction") < 0
     knobs[flipped] = -knobs[flipped, ::-1, ::-1]
     along = unit(stop - start)
     across = perpendicular(along)
-    heading = unit(along + 0.13 * wanted.vary("lean")[:, None] * across)
+    heading = unit(along + 0.15 * wanted.vary("lean")[:, None] * across)
     left, right = (
-        _handle(knobs[:, end, ::step], dip * (1 + 0.35 * wanted.vary(f"dip{end}")).clip(min=0))
+        _handle(knobs[:, end, ::step], dip * (1 + 0.5 * wanted.vary(f"dip{end}")).clip(min=0))
         for end, step in ((0, 1), (-1, -1))
     )
     joints = np.empty((len(span), knobs.shape[1] + 2, 4, 2))
@@ -130,7 +137,7 @@ def _bow(cubics: Floats, t: Floats) -> Floats:
 def _handle(cubic: Floats, dip: Floats) -> Floats:
     """From a knob's end, back along its tangent to below the baseline, which is what makes the concavity."""
     tangent = -leaving(cubic)
-    reach = (np.abs(cubic[:, 0, 1]) + 2.6 * dip) / np.maximum(np.abs(tangent[:, 1]), 0.01)
+    reach = (np.abs(cubic[:, 0, 1]) + DIP_REACH * dip) / np.maximum(np.abs(tangent[:, 1]), 0.01)
     return tangent * np.maximum(reach, 0.3 * length(cubic[:, 3] - cubic[:, 0]))[:, None]
 
 
@@ -138,7 +145,7 @@ def _shoulder(corner: Floats, heading: Floats, knob: Floats, handle: Floats) -> 
     distance = length(knob - corner)
     steepness = np.abs((unit(handle) * perpendicular(heading)).sum(axis=1))
     limit = np.minimum(distance * (0.35 + 0.7 * steepness) / np.maximum(length(handle), 1e-9), 1)
-    return np.stack([corner, corner + 0.4 * distance[:, None] * heading, knob + limit[:, None] * handle, knob], 1)
+    return np.stack([corner, corner + 0.22 * distance[:, None] * heading, knob + limit[:, None] * handle, knob], 1)
 
 
 def _cut_at(chains: Curves, share: Floats) -> tuple[Curves, Curves]:

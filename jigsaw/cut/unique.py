@@ -8,8 +8,10 @@ from jigsaw.geometry.ragged import Bools, Ints
 from jigsaw.puzzle import OPEN, Puzzle
 from jigsaw.verify.fits import Shapes, matches
 
-_FLATTENING = 1 / 20
+_FLATTENING = 1 / 25
 """Of the fit tolerance. Both joints of a pair may be off by this much, and so may whoever checks them."""
+
+_SMALL = 1000
 
 _CROWDED = 12
 """Matches for each new joint, on average, past which the board has no room for so many shapes."""
@@ -31,7 +33,7 @@ class Registry:
         if not len(keys):
             return alike
         shapes = self._shapes(joints)
-        apart = self._tolerance * (1 + 4 * _FLATTENING)
+        apart = self._tolerance * (1 + 3 * _FLATTENING)
         budget = _CROWDED * len(keys) + 1000
         for _, others, settled in (*self._batches, (keys, shapes, alike)):
             for new, old, _ in matches(shapes, others, apart):
@@ -42,12 +44,17 @@ class Registry:
                 budget -= len(new)
                 if budget < 0:
                     return np.ones_like(alike)
-        self._batches.append((keys, shapes, ~alike))
+        batch = keys, shapes, ~alike
+        # The first batches are large and keep their trees. The many small ones are searched as one.
+        if self._batches and len(self._batches[-1][0]) < _SMALL:
+            old_keys, others, settled = self._batches.pop()
+            batch = np.append(old_keys, keys), others.joined(shapes), np.append(settled, ~alike)
+        self._batches.append(batch)
         return alike
 
     def forget(self, keys: Ints) -> None:
         for batch_keys, _, settled in self._batches:
-            settled[np.isin(batch_keys, keys, assume_unique=True)] = False
+            settled[np.isin(batch_keys, keys)] = False
 
     def _shapes(self, joints: Curves) -> Shapes:
         return Shapes.of(joints, self._scale, self._tolerance * _FLATTENING)

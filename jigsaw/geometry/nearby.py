@@ -3,13 +3,15 @@
 scipy has such a tree, but importing it takes longer than making a whole puzzle.
 """
 
+import functools
 from collections.abc import Iterator
 
 import numpy as np
 
-from jigsaw.geometry.ragged import Floats, Ints
+from jigsaw.geometry.ragged import Bools, Floats, Ints
 
-_PAIRS_AT_ONCE = 1 << 15
+_PAIRS_AT_ONCE = 1 << 13
+_FIRST_LEVEL = 4
 
 
 class Tree:
@@ -35,20 +37,28 @@ class Tree:
 
 def near_pairs(a: Tree, b: Tree, radius: float) -> Iterator[tuple[Ints, Ints]]:
     """Batches of (i, j) such that no coordinate of a's point i is over `radius` from b's point j."""
-    root = np.zeros(1, dtype=np.int64)
     limits = [np.float32(radius) - np.roll(box, box.shape[1] // 2, axis=1) for box in b.boxes]
-    pending = [(0, 0, root, root)]
+    level_a, level_b = min(a.depth, _FIRST_LEVEL), min(b.depth, _FIRST_LEVEL)
+    pending = [(level_a, level_b, *np.divmod(np.arange(1 << (level_a + level_b)), 1 << level_b))]
     while pending:
         level_a, level_b, i, j = pending.pop()
-        meet = (a.boxes[level_a].take(i, axis=0) <= limits[level_b].take(j, axis=0)).all(axis=1)
+        meet = np.flatnonzero(_all(a.boxes[level_a].take(i, axis=0) <= limits[level_b].take(j, axis=0)))
         i, j = i[meet], j[meet]
-        if level_a == a.depth and level_b == b.depth:
+        down_a, down_b = level_a < a.depth, level_b < b.depth
+        if not (down_a or down_b):
             yield a.order[i], b.order[j]
             continue
-        if level_b == b.depth or (level_a < a.depth and level_a <= level_b):
-            level_a, i, j = level_a + 1, (2 * i[:, None] + np.arange(2)).ravel(), np.repeat(j, 2)
-        else:
-            level_b, i, j = level_b + 1, np.repeat(i, 2), (2 * j[:, None] + np.arange(2)).ravel()
+        if down_a:
+            i, j = np.concatenate([2 * i, 2 * i + 1]), np.concatenate([j, j])
+        if down_b:
+            i, j = np.concatenate([i, i]), np.concatenate([2 * j, 2 * j + 1])
         for start in range(0, len(i), _PAIRS_AT_ONCE):
             part = slice(start, start + _PAIRS_AT_ONCE)
-            pending.append((level_a, level_b, i[part], j[part]))
+            pending.append((level_a + down_a, level_b + down_b, i[part], j[part]))
+
+
+def _all(rows: Bools) -> Bools:
+    """`rows.all(axis=1)`, eight columns at a time where they divide so."""
+    if rows.shape[1] % 8:
+        return np.asarray(rows.all(axis=1))
+    return np.asarray(functools.reduce(np.bitwise_and, rows.view(np.uint64).T) == 0x0101010101010101)

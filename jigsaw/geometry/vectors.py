@@ -35,6 +35,7 @@ def turned(a: Floats, heading: Floats) -> Floats:
 
 def squared_gap(x: Floats, y: Floats, dx: Floats, dy: Floats) -> Floats:
     """Squared distance from the point (x, y) to the segment from the origin to (dx, dy)."""
-    along = np.clip((x * dx + y * dy) / np.maximum(dx * dx + dy * dy, 1e-20), 0, 1)
+    along = (x * dx + y * dy) / (dx * dx + dy * dy + 1e-20)
+    along = np.minimum(np.maximum(along, 0), 1)
     x, y = x - along * dx, y - along * dy
     return x * x + y * y

@@ -24,6 +24,7 @@ from jigsaw.geometry.vectors import length, squared_gap, turned, unit
 _HALF = np.array([[-0.8, 0], [-0.4, 0.5], [0, 0.7], [0.4, 0.5], [-0.3, 0.17], [0.3, 0.17], [0, 0.14], [0.12, 0.3]])
 _PROBES = np.concatenate([_HALF, -_HALF])
 _MOST_STEPS = 64
+_BAND = 2
 
 
 def aligned(curves: Curves) -> Curves:
@@ -38,7 +39,7 @@ def aligned(curves: Curves) -> Curves:
 class Shapes:
     """Joints in their aligned position, flattened."""
 
-    points: Floats  # (M, 2)
+    points: Floats  # (2, M)
     offsets: Ints
     probed: Floats  # (n, probes)
 
@@ -47,16 +48,20 @@ class Shapes:
         """`scale` is a usual chord length, the same for all shapes that are to be compared."""
         curves = aligned(curves)
         lines = curves.flatten(np.minimum(curves.steps_within(error), _MOST_STEPS))
-        points = lines.points.astype(np.float32)
+        points = lines.points.T.astype(np.float32, order="C")
         probes = (scale * _PROBES).astype(np.float32)
         probed = np.empty((len(curves), len(probes)), dtype=np.float32)
         for rows, width in ragged.batches(np.diff(lines.offsets), 1 << 12):
-            x, y = (axis[ragged.padded(lines.offsets, rows, width)] for axis in points.T)
+            x, y = points.take(ragged.padded(lines.offsets, rows, width), axis=1)
             probed[rows] = np.sqrt(_squared_distances(probes[:, :1], probes[:, 1:], x, y)).T
         return Shapes(points, lines.offsets, probed)
 
     def __len__(self) -> int:
         return len(self.probed)
+
+    def joined(self, other: Shapes) -> Shapes:
+        offsets = np.concatenate([self.offsets, other.offsets[1:] + self.offsets[-1]])
+        return Shapes(np.hstack([self.points, other.points]), offsets, np.vstack([self.probed, other.probed]))
 
     @cached_property
     def tree(self) -> Tree:
@@ -74,11 +79,11 @@ def matches(a: Shapes, b: Shapes, tolerance: float) -> Iterator[tuple[Ints, Ints
     """
     if not len(a) or not len(b):
         return
-    for i, way in near_pairs(a.tree, b.both_ways, tolerance + 1e-4):
-        turn, j = np.divmod(way, len(b))
+    for way, j in near_pairs(a.both_ways, b.tree, tolerance + 1e-4):
+        turn, i = np.divmod(way, len(a))
         if a is b:
             i, j, turn = i[i < j], j[i < j], turn[i < j]
-        close = _within(a, i, b, j, 1 - 2 * turn, tolerance)
+        close = _within(a, i, b, j, turn == 1, tolerance)
         yield i[close], j[close], turn[close] == 1
 
 
@@ -114,26 +119,46 @@ def _kinds(curves: Curves, pitch: float) -> tuple[Ints, Ints]:
     return kind, examples
 
 
-def _within(a: Shapes, i: Ints, b: Shapes, j: Ints, sign: Ints, tolerance: float) -> ragged.Bools:
+def _within(a: Shapes, i: Ints, b: Shapes, j: Ints, turn: ragged.Bools, tolerance: float) -> ragged.Bools:
     """Whether each pair's Hausdorff distance, from the points of each to the segments of the other, is small."""
     result = np.zeros(len(i), dtype=bool)
     counts = np.maximum(a.offsets[i + 1] - a.offsets[i], b.offsets[j + 1] - b.offsets[j])
     for rows, width in ragged.batches(counts, 1 << 13):
-        p = np.stack([axis[ragged.padded(a.offsets, i[rows], width)] for axis in a.points.T])
-        q = np.stack([axis[ragged.padded(b.offsets, j[rows], width)] for axis in b.points.T])
-        q *= sign[rows].astype(np.float32)
-        # Most pairs fail, and a few points are enough to show it.
-        for start in (0, 4, 2, 6, 1, 3, 5, 7):
-            if start < width and len(rows):
-                there = _squared_distances(p[0, start::8], p[1, start::8], q[0], q[1]).max(axis=0)
-                back = _squared_distances(q[0, start::8], q[1, start::8], p[0], p[1]).max(axis=0)
-                close = np.maximum(there, back) <= tolerance**2
-                rows, p, q = rows[close], p[..., close], q[..., close]
-        result[rows] = True
+        share = np.linspace(0, 1, width)[:, None]
+        p = _spread(a, i[rows], share)
+        q = _spread(b, j[rows], np.abs(turn[rows] - share)) * (1 - 2 * turn[rows]).astype(np.float32)
+        close = _covered(p, q, tolerance)
+        result[rows[close]] = _covered(q[..., close], p[..., close], tolerance)
+    return result
+
+
+def _spread(shapes: Shapes, rows: Ints, share: Floats) -> Floats:
+    """(2, width, n): all the points of each shape, with some repeated to fill the width evenly."""
+    first, last = shapes.offsets[rows], shapes.offsets[rows + 1] - 1
+    return shapes.points.take(first + np.rint(share * (last - first)).astype(np.int64), axis=1)
+
+
+def _covered(p: Floats, q: Floats, tolerance: float) -> ragged.Bools:
+    """Whether all points of each p are near its q. Most are settled by the segments that are level with them."""
+    width, count = p.shape[1:]
+    window = q[:, np.arange(-_BAND, width + _BAND).clip(0, width - 1)]
+    step = window[:, 1:] - window[:, :-1]
+    excess = np.full(p.shape[1:], np.inf, dtype=np.float32)
+    for shift in range(2 * _BAND):
+        x, y = p - window[:, shift : shift + width]
+        np.minimum(excess, squared_gap(x, y, *step[:, shift : shift + width]), out=excess)
+    result, pairs = np.zeros(count, dtype=bool), np.arange(count)
+    while len(pairs):
+        worst = excess[:, pairs].argmax(axis=0)
+        settled = excess[worst, pairs] <= tolerance**2
+        result[pairs[settled]] = True
+        worst, pairs = worst[~settled], pairs[~settled]
+        excess[worst, pairs] = _squared_distances(*p[:, worst, pairs][:, None], *q[..., pairs])[0]
+        pairs = pairs[excess[worst, pairs] <= tolerance**2]
     return result
 
 
 def _squared_distances(px: Floats, py: Floats, x: Floats, y: Floats) -> Floats:
     """From (k, n) points to the n polylines of (width, n) coordinates."""
-    dx, dy = np.diff(x, axis=0), np.diff(y, axis=0)
-    return np.asarray(squared_gap(px[:, None] - x[:-1], py[:, None] - y[:-1], dx, dy).min(axis=1))
+    x0, y0 = x[:-1], y[:-1]
+    return np.asarray(squared_gap(px[:, None] - x0, py[:, None] - y0, x[1:] - x0, y[1:] - y0).min(axis=1))
