@@ -1,7 +1,6 @@
 """Wavefront OBJ with its MTL and picture: mm, y up, one named object a piece."""
 
 import itertools
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -11,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from jigsaw.formats import digits
-from jigsaw.formats.job import Job, Stream
-from jigsaw.formats.texture import BLANK, CARDBOARD
+from jigsaw.formats.job import Job, Writer
+from jigsaw.formats.poses import Poses, Scene, arranged
+from jigsaw.formats.texture import BLANK, CARDBOARD, plain_stem
 from jigsaw.geometry.ragged import Ints
 from jigsaw.puzzle import Puzzle
 from jigsaw.solid.build import Mold
@@ -30,16 +30,22 @@ class _Batch:
     faces: list[tuple[Ints, Ints]]  # front and body, with their offsets
 
 
-def prepare(job: Job, target: Path) -> Stream:
-    return _Objects(job, target)
+def prepare(job: Job, target: Path) -> Writer:
+    return arranged(job, _Objects(job, target))
 
 
-def _encode(mold: Mold, pieces: Puzzle) -> _Batch:
+def _encode(mold: Mold, poses: Poses | None, pieces: Puzzle) -> _Batch:
     solids = mold(pieces)
     surfaces = shade(solids, pieces.size)
     offsets = surfaces.vertex_offsets
     x, y, z, nx, ny, nz, u, v = surfaces.attributes.T.astype(float)
-    center_x, center_z = np.repeat((solids.centers - np.array(pieces.size) / 2).T, np.diff(offsets), axis=1)
+    places = solids.centers
+    if poses:
+        places, turns = poses.of(pieces)
+        sine, cosine = np.repeat([np.sin(turns), np.cos(turns)], np.diff(offsets), axis=1).round(7)
+        x, z = cosine * x + sine * z, cosine * z - sine * x
+        nx, nz = cosine * nx + sine * nz, cosine * nz - sine * nx
+    center_x, center_z = np.repeat((places - np.array(pieces.size) / 2).T, np.diff(offsets), axis=1)
     fine = partial(digits.decimal, places=7)
     lines = {
         b"v": [fine(x + center_x), fine((y + mold.thickness / 2).round(5)), fine(z + center_z)],
@@ -48,7 +54,7 @@ def _encode(mold: Mold, pieces: Puzzle) -> _Batch:
     }
     blocks = [digits.render_groups(offsets, digits.literal(b"\n" + word), *values) for word, values in lines.items()]
     names = [f"\no {name}".encode() for name in pieces.names()]
-    faces = [
+    faces: list[tuple[Ints, Ints]] = [
         (corners + np.repeat(offsets[:-1], np.diff(starts))[:, None], starts)
         for corners, starts in (
             (surfaces.front, surfaces.front_offsets),
@@ -58,18 +64,15 @@ def _encode(mold: Mold, pieces: Puzzle) -> _Batch:
     return _Batch([b"".join(parts) for parts in zip(names, *blocks, strict=True)], int(offsets[-1]), faces)
 
 
-class _Objects(Stream):
+class _Objects(Scene):
     pieces_at_once = 64
 
     def __init__(self, job: Job, target: Path) -> None:
         self._mold = job.mold(for_printing=False)
         self._file = job.files.file(target, job.subject.piece_count * 4 * self._mold.points * _BYTES_A_POINT)
         self._vertices = 0
-        # Readers take a space, # or line break in these names for the end of the name.
-        stem = re.sub(r"[^\w.-]", "_", target.stem)
-        materials = _material("cardboard", CARDBOARD) + _material(
-            "picture", (255,) * 3 if job.subject.picture else BLANK
-        )
+        stem, front = plain_stem(target), (255, 255, 255) if job.subject.picture else BLANK
+        materials = _material("cardboard", CARDBOARD) + _material("picture", front)
         if job.subject.picture:
             data, kind = job.subject.picture.texture()
             picture = f"{stem}-picture.{kind.replace('jpeg', 'jpg')}"
@@ -79,7 +82,7 @@ class _Objects(Stream):
         self._file.write(f"# jigsawkit: millimeters, y up\nmtllib {stem}.mtl".encode())
 
     def encoder(self, examples: Callable[[], Puzzle]) -> Callable[[Puzzle], Any]:
-        return partial(_encode, self._mold.trained(examples()))
+        return partial(_encode, self._mold.trained(examples()), self.poses)
 
     def add(self, encoded: _Batch) -> None:
         columns: list[Any] = [encoded.objects]
