@@ -18,7 +18,15 @@ def build(plan: Plan, rows: range, bench: Workbench) -> Survey:
     """These rows of the board, proven. A board that is no lattice only comes whole. Raises Unmet."""
     if len(rows) < plan.grid[1]:
         return _window(plan, rows)
-    tiling = _tiling(plan, bench)
+    if plan.recipe.cut == "random" or plan.recipe.carves:
+        from jigsaw.cut.carve.board import carve
+
+        return carve(plan, bench, _fitted)
+    return _fitted(tile_rows(plan, rows), plan, bench)
+
+
+def _fitted(tiling: Puzzle, plan: Plan, bench: Workbench) -> Survey:
+    """Connected with unique joints, or with varied ones where that is allowed and need be."""
     try:
         return _connected(tiling, plan, bench)
     except Unmet:
@@ -36,10 +44,6 @@ def _connected(tiling: Puzzle, plan: Plan, bench: Workbench) -> Survey:
     survey = connect(tiling, plan)
     assert survey is not None, "a whole board depends on nothing beyond it"
     return survey
-
-
-def _tiling(plan: Plan, bench: Workbench) -> Puzzle:
-    return tile_rows(plan, range(plan.grid[1]))
 
 
 def _window(plan: Plan, rows: range) -> Survey:

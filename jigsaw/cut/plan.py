@@ -19,7 +19,7 @@ MOST_IN_MEMORY = 250_000
 MOST_AUTO_UNIQUE = 5_000
 SMALLEST_CELL = 0.4
 
-_HEX_ROW = 0.8660254
+HEX_ROW = 0.8660254
 _USUAL_ASPECT = 1.4
 _GRIP_PER_CELL = 0.02
 
@@ -45,6 +45,11 @@ class Plan:
     def is_lattice(self) -> bool:
         """Whether rows can be built alone. Only on other boards may a side be left without a tab."""
         return not (self.recipe.cut == "random" or self.recipe.carves or self.recipe.plays_tricks)
+
+    @property
+    def counts_exactly(self) -> bool:
+        """Whether the puzzle will have just `piece_count` pieces, whimsies included, whatever is carved from it."""
+        return self.recipe.cut == "random" or bool(self.recipe.pieces and self.recipe.outline is not None)
 
     @property
     def needs_whole_board(self) -> str | None:
@@ -114,7 +119,7 @@ def nearest_grid(pieces: int, aspect: float) -> tuple[int, int]:
 
 
 def _grid_and_size(recipe: Recipe, aspect: float | None) -> tuple[tuple[int, int], tuple[float, float]]:
-    row = _HEX_ROW if recipe.cut == "hex" else 1.0
+    row = HEX_ROW if recipe.cut == "hex" else 1.0
     if recipe.size:
         aspect = recipe.size[0] / recipe.size[1]
     if recipe.grid and recipe.pieces:

@@ -1,0 +1,141 @@
+"""The fixed lines of a board: its outline, and those of its holes, whimsies and voids.
+
+Every rim runs with the material on its inner side. It is sampled at even steps, and a *place* on the rims is a
+fractional index into all their samples.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import shapely
+
+from jigsaw.geometry import ragged
+from jigsaw.geometry.curves import Curves, split
+from jigsaw.geometry.ragged import Floats, Ints
+from jigsaw.geometry.vectors import cross, length, perpendicular, unit
+
+_PIXELS_A_CELL = 10
+_REACH = 7  # pixels
+
+
+@dataclass(frozen=True, eq=False)
+class Rim:
+    cubics: Floats
+    beyond: int | None  # OUTSIDE or VOID; None for a whimsy
+    corners: Floats = field(default_factory=lambda: np.empty((0, 2)))
+
+
+class Rims:
+    """The first rim is the outline."""
+
+    def __init__(self, rims: list[Rim], size: tuple[float, float], cell: float, wall: float) -> None:
+        self.each, self.size, self.cell = rims, size, cell
+        self.step = min(cell / 16, max(0.6 * wall, cell / 40))
+        points, parameters, self.corners = zip(*(_sampled(rim, self.step) for rim in rims), strict=True)
+        self.offsets = ragged.offsets_of([len(ring) for ring in points])
+        self.counts = np.diff(self.offsets)
+        self.points, self._parameters = np.concatenate(points), parameters
+        self.ring = ragged.owners(self.offsets)
+        self.following = ragged.following(self.offsets)
+        self.normals = perpendicular(unit(self.points[self.following] - self.points[ragged.preceding(self.offsets)]))
+        self._swept = np.cumulative_sum(cross(self.points, self.points[self.following]) / 2, include_initial=True)
+        self.areas = np.diff(self._swept[self.offsets])
+        self.polygons = [shapely.Polygon(ring) for ring in points]
+        self.material = shapely.Polygon(points[0], points[1:])
+        shapely.prepare(self.material)
+
+    def ring_of(self, places: Floats) -> Ints:
+        return self.ring[places.astype(np.int64)]
+
+    def moved(self, places: Floats, steps: Floats | Ints) -> Floats:
+        ring = self.ring_of(places)
+        return self.offsets[ring] + (places - self.offsets[ring] + steps) % self.counts[ring]
+
+    def ahead(self, starts: Floats, stops: Floats) -> Floats:
+        """The steps from each start forward to its stop."""
+        return np.asarray((stops - starts) % self.counts[self.ring_of(starts)])
+
+    def at(self, places: Floats) -> Floats:
+        whole = places.astype(np.int64)
+        first = self.points[whole]
+        return first + (places - whole)[..., None] * (self.points[self.following[whole]] - first)
+
+    def swept(self, starts: Floats, steps: Floats) -> Floats:
+        """What each stretch of rim adds to the area of the piece that it bounds. Steps may be negative."""
+        ring, stops = self.ring_of(starts), self.moved(starts, steps)
+        laps = np.rint((starts + steps - stops) / self.counts[ring])
+        return np.asarray(self._swept_to(stops) - self._swept_to(starts) + laps * self.areas[ring])
+
+    def _swept_to(self, places: Floats) -> Floats:
+        whole = places.astype(np.int64)
+        return np.asarray(self._swept[whole] + (places - whole) * (self._swept[whole + 1] - self._swept[whole]))
+
+    def parameters(self, ring: int, places: Floats) -> Floats:
+        """Places on one rim, as the index of a cubic plus the way along it."""
+        known = self._parameters[ring]
+        return np.asarray(np.interp(places - self.offsets[ring], np.arange(len(known)), known))
+
+    def room(self, points: Floats) -> Floats:
+        """The distance to the nearest rim, in cells, up to about 0.7."""
+        grid = self._distances
+        pixel = (points * (_PIXELS_A_CELL / self.cell) + _REACH + 1).clip(0, np.array(grid.shape) - 1.001)
+        whole = pixel.astype(np.int64)
+        (x, y), (u, v) = np.moveaxis(whole, -1, 0), np.moveaxis(pixel - whole, -1, 0)
+        near, far = ((1 - v) * grid[column, y] + v * grid[column, y + 1] for column in (x, x + 1))
+        return np.asarray((1 - u) * near + u * far)
+
+    def away(self, points: Floats) -> Floats:
+        """The slope of `room`, for each cell of travel."""
+        nudges = np.eye(2) * self.cell / 20
+        return np.stack([self.room(points + nudge) - self.room(points - nudge) for nudge in nudges], axis=-1) * 10
+
+    @cached_property
+    def _distances(self) -> Floats:
+        scale = _PIXELS_A_CELL / self.cell
+        grid = np.full([int(side * scale) + 2 * _REACH + 5 for side in self.size], _REACH, dtype=np.float32)
+        pixel = self.points * scale + _REACH + 1
+        x, y = np.rint(pixel).astype(np.int64).T
+        rows = y[:, None] + np.arange(-_REACH, _REACH + 1)
+        for shift in range(-_REACH, _REACH + 1):
+            distance = np.sqrt(np.square(x + shift - pixel[:, 0])[:, None] + np.square(rows - pixel[:, 1:]))
+            index = (x[:, None] + shift) * grid.shape[1] + rows
+            np.minimum.at(grid.reshape(-1), index.ravel(), distance.astype(np.float32).ravel())
+        return grid / np.float32(_PIXELS_A_CELL)
+
+    @cached_property
+    def from_corner(self) -> Floats:
+        """For each sample, the way along its rim to the nearest corner, in cells, up to 1."""
+        result = np.ones(len(self.points))
+        steps = np.arange(-int(self.cell / self.step), int(self.cell / self.step) + 1)
+        for ring, corners in enumerate(self.corners):
+            places = self.offsets[ring] + np.searchsorted(self._parameters[ring], corners) % self.counts[ring]
+            near = self.moved(places[:, None] + 0.0, steps).astype(np.int64)
+            np.minimum.at(result, near, np.broadcast_to(np.abs(steps) * self.step / self.cell, near.shape))
+        return result
+
+
+def _sampled(rim: Rim, step: float) -> tuple[Floats, Floats, Floats]:
+    """Evenly spaced points, their parameters with that of the ring's end, and the parameters of the corners."""
+    curves = Curves.of([rim.cubics])
+    steps = 2 * np.ceil(curves.cubic_lengths() / step + 1).astype(np.int64)
+    dense = curves.flatten(steps).points
+    parameters = np.interp(np.arange(len(dense)), ragged.offsets_of(steps), np.arange(len(steps) + 1))
+    walked = np.cumulative_sum(length(np.diff(dense, axis=0)), include_initial=True)
+    stops = np.linspace(0, walked[-1], max(round(walked[-1] / step), 8) + 1)
+    points = np.stack([np.interp(stops[:-1], walked, axis) for axis in dense.T], axis=1)
+    corners = np.array([parameters[length(dense[:-1] - corner).argmin()] for corner in rim.corners])
+    return points, np.interp(stops, walked, parameters), corners
+
+
+def divided(cubics: Floats, parameters: Floats) -> Curves:
+    """A closed chain as the arcs from each of these ascending parameters to the next."""
+    marks = np.union1d(parameters, np.arange(len(cubics)))
+    whole = marks.astype(np.int64)
+    start, stop = marks - whole, np.append(marks[1:], len(cubics)) - whole
+    parts = split(split(cubics[whole], stop)[0], start / stop)[1]
+    parts[:, 3] = np.roll(parts[:, 0], -1, axis=0)
+    first = np.searchsorted(marks, parameters)
+    return Curves(np.roll(parts, -first[0], axis=0), np.append(first - first[0], len(parts)))
