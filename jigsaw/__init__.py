@@ -7,10 +7,12 @@ if TYPE_CHECKING:
     from jigsaw.cut.connector import Connector, Proportions
     from jigsaw.errors import JigsawError, UnsoundError
     from jigsaw.jobs.check import check
+    from jigsaw.jobs.coupon import coupon
     from jigsaw.jobs.load import load
     from jigsaw.jobs.make import make
     from jigsaw.jobs.result import Jigsaw
     from jigsaw.jobs.solve import solve
+    from jigsaw.jobs.styles import styles
     from jigsaw.puzzle import Puzzle
     from jigsaw.solid.bevel import bevel
     from jigsaw.solid.extrude import extrude
@@ -29,10 +31,12 @@ __all__ = [
     "UnsoundError",
     "bevel",
     "check",
+    "coupon",
     "extrude",
     "load",
     "make",
     "solve",
+    "styles",
     "triangulate",
 ]
 
@@ -46,11 +50,13 @@ _HOMES = {
     "Report": "verify.report",
     "UnsoundError": "errors",
     "bevel": "solid.bevel",
+    "coupon": "jobs.coupon",
     "extrude": "solid.extrude",
     "check": "jobs.check",
     "load": "jobs.load",
     "solve": "jobs.solve",
     "make": "jobs.make",
+    "styles": "jobs.styles",
     "triangulate": "solid.triangulate",
 }
 

@@ -154,10 +154,10 @@ class Puzzle(Topology):
             return self.curves.flatten_within(tolerance)
         curves = self.curves
         counts = np.repeat(curves.counts, curves.counts)
-        steps = np.maximum(points // counts, max(points // 8, 2))
-        # The middle cubic of three is a head, which turns twice as far as a shoulder.
-        shift = points // 24 * np.where(ragged.ranks(curves.offsets) == 1, 2, -1)
-        steps = np.where(counts == 3, steps + shift, steps)
+        # A joint is two shoulders and a head of one cubic or several.
+        shoulder, place = points * 7 // 24, ragged.ranks(curves.offsets)
+        head = np.maximum((points - 2 * shoulder) // np.maximum(counts - 2, 1), max(points // 8, 2))
+        steps = np.where(counts < 3, points // counts, np.where((place == 0) | (place == counts - 1), shoulder, head))
         return curves.flatten(np.where(curves.straight, np.maximum(points // 4 // counts, 1), steps))
 
     def walk(self, cuts: Polylines) -> tuple[Outlines, Ints]:

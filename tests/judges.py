@@ -82,7 +82,10 @@ def weak(pieces, width):
     """The pieces that fall apart or vanish when width / 2 is shaved off all round, or that have a long spike."""
     cores = shapely.buffer(pieces, -width / 2)
     broken = (shapely.get_num_geometries(cores) != 1) | shapely.is_empty(cores)
-    return np.flatnonzero(broken | ~shapely.covers(shapely.buffer(cores, 2.2 * width), pieces))
+    rim, piece = shapely.get_coordinates(pieces, return_index=True)
+    shapely.prepare(cores)
+    broken[piece[~shapely.dwithin(cores[piece], shapely.points(rim), 2.2 * width)]] = True
+    return np.flatnonzero(broken)
 
 
 def joints(pieces):

@@ -31,10 +31,10 @@ def check_tabs(plan: Plan) -> list[str]:
                 f"{plan.limits.width:.2f} mm: use --neck {least + 0.005:.2f} or more, or a smaller --min-wall",
                 "neck",
             )
-        enough = max(neck, least) + 2 * plan.grip / plan.tab_unit
+        enough = max(recipe.neck or 0, least) + 2 * plan.grip / plan.tab_unit
         if recipe.head and head < enough:
             raise JigsawError(
-                f"--head {head:g} is too narrow to lock on its neck: use --head {enough + 0.035:.2f} or more",
+                f"--head {head:g} is too narrow to lock on its neck: use --head {enough + 0.04:.2f} or more",
                 "head",
             )
         if neck < least and plan.piece_count > 1:

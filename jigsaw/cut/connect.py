@@ -22,9 +22,11 @@ from jigsaw.verify.locks import holds
 from jigsaw.verify.survey import Survey, chunks, search_reach
 from jigsaw.verify.walls import find_pinches, vanishing
 
-_ROUNDS = 16
-_LATTICE_PASSES = 2
-_MOST_PASSES = 6
+_ROUNDS = 11
+_WINDOW_PASSES = 4
+"""Each pass can carry a change one piece further, so a board that is built in windows gets only a few."""
+
+_MOST_PASSES = 9
 
 
 class Unmet(JigsawError):
@@ -142,17 +144,20 @@ def connect(tiling: Puzzle, plan: Plan, core: Bools | None = None) -> Survey | N
     doubt = _spread(tiling, doubt, progress.redrawn)
 
     stuck, blamed, failing = progress.stuck, progress.blamed, progress.failing
-    for number in range(1, _LATTICE_PASSES if plan.is_lattice else _MOST_PASSES):
+    for number in range(1, _MOST_PASSES if plan.needs_whole_board else _WINDOW_PASSES):
         pending = blamed & is_open
-        if number >= _LATTICE_PASSES and failing != "fits":
+        if number >= _WINDOW_PASSES and failing != "fits" and not plan.is_lattice:
             # Where no tab has room, the side goes without.
             plain = np.flatnonzero(stuck)
             is_open, pending = is_open & ~stuck, pending & ~stuck
             curves = puzzle.curves.replaced(plain, tiling.curves.take(plain))
             puzzle = replace(puzzle, curves=curves, edge_style=np.where(stuck, PLAIN, puzzle.edge_style))
-        doubt = _spread(tiling, _pieces_at(tiling, _edges_of(tiling, doubt)), pending)
+        if doubt.any():
+            doubt = _spread(tiling, _pieces_at(tiling, _edges_of(tiling, doubt)), pending)
         if not blamed.any():
-            break
+            continue
+        if np.count_nonzero(stuck) > max(np.count_nonzero(is_open) // 8, 40) and (plan.is_lattice or failing == "fits"):
+            raise Unmet(failing or "walls")
         if registry:
             registry.forget(puzzle.edge_key[pending])
         pieces = _pieces_at(puzzle, blamed)

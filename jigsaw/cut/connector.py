@@ -18,7 +18,6 @@ from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.ragged import Floats
 from jigsaw.geometry.vectors import dot, length, turned
 from jigsaw.verify.locks import grips
-from jigsaw.verify.walls import SPIKE_SLACK
 
 MOST_CUBICS = 60
 
@@ -88,17 +87,16 @@ def from_template(
     neck = neck or float(np.clip(x[right] - x[left], 0.4 * head, head))
     knob = partial(_stretched, chain, height, neck, head)
     locks = bool(grips(curves.take(np.zeros(1, dtype=int)), 0.0005)[0] > 0.005)
-    head_only = slice(left, right + 1)
-    return Connector(name, knob, height, neck, head, concavity, locks, description, _finest(x[head_only], y[head_only]))
+    return Connector(name, knob, height, neck, head, concavity, locks, description, _finest(x, y))
 
 
 def _finest(x: Floats, y: Floats) -> float | None:
-    """The least distance across any U-turn of a polyline, other than from end to end."""
+    """The least distance across any U-turn of a polyline, away from its neck."""
     heading = np.unwrap(np.arctan2(np.diff(y), np.diff(x)))
     above = np.abs(y[1:]) > 0.3 * np.abs(y).max()
-    facing = (np.abs(heading[:, None] - heading) > np.pi - SPIKE_SLACK) & above & above[:, None]
+    facing = (np.abs(heading[:, None] - heading) > np.pi) & above & above[:, None]
     distance = np.hypot(x[1:, None] - x[1:], y[1:, None] - y[1:])[facing]
-    return round(float(distance.min()), 4) if len(distance) and distance.min() > 0.02 else None
+    return round(float(distance.min()), 4) if len(distance) else None
 
 
 def _stretched(chain: Floats, height: float, neck: float, head: float, wanted: Proportions) -> Floats:

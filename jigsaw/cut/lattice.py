@@ -84,13 +84,16 @@ def tile_rows(plan: Plan, rows: range) -> Puzzle:
     upright = line[a] != line[b]
     inner = np.where(upright, (slot[a] > 0) & (slot[a] < lattice.slots - 1), line[a] % lattice.rows > 0)
     cubics = lines(nodes[a], nodes[b])
-    if not lattice.staggered:
-        handle = length(nodes[b] - nodes[a])[inner, None] / 3
-        flow = np.stack([_flow(plan, lattice, line, slot, axis) for axis in (0, 1)])
-        way = upright[inner].astype(int)
-        cubics[inner, 1] = cubics[inner, 0] + handle * flow[way, a[inner]]
-        cubics[inner, 2] = cubics[inner, 3] - handle * flow[way, b[inner]]
     keys, backwards = _cutting_order(lattice, line[a], slot[a], upright, inner)
+    chord = (nodes[b] - nodes[a])[inner]
+    if lattice.staggered:
+        dice, heading = Dice(plan.seed, keys[inner]), unit(chord)
+        out, back = (_swayed(heading, 2 * plan.wave * dice.signed(end)) for end in ("out", "back"))
+    else:
+        flow = np.stack([_flow(plan, lattice, line, slot, axis) for axis in (0, 1)])
+        out, back = (flow[upright[inner].astype(int), node[inner]] for node in (a, b))
+    cubics[inner, 1] = cubics[inner, 0] + length(chord)[:, None] / 3 * out
+    cubics[inner, 2] = cubics[inner, 3] - length(chord)[:, None] / 3 * back
     order = np.argsort(keys, kind="stable")
     puzzle = Puzzle(
         **vars(topology),
@@ -130,9 +133,11 @@ def _flow(plan: Plan, lattice: Lattice, line: Ints, slot: Ints, axis: int) -> Fl
         )
         for step in (-1, 1)
     )
-    heading = unit(after - before)
-    sway = plan.wave * Dice(plan.seed, (line << 32) + slot).signed(f"wave{axis}")
-    return unit(heading + sway[:, None] * perpendicular(heading))
+    return _swayed(unit(after - before), plan.wave * Dice(plan.seed, (line << 32) + slot).signed(f"wave{axis}"))
+
+
+def _swayed(heading: Floats, slope: Floats) -> Floats:
+    return unit(heading + slope[:, None] * perpendicular(heading))
 
 
 def _cutting_order(lattice: Lattice, line: Ints, slot: Ints, upright: Bools, inner: Bools) -> tuple[Ints, Bools]:

@@ -7,16 +7,17 @@ from jigsaw.geometry.curves import arriving, leaving
 from jigsaw.geometry.graphs import components
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.geometry.vectors import dot
-from jigsaw.puzzle import OUTSIDE, Puzzle
+from jigsaw.puzzle import OUTSIDE, VOID, Puzzle
 
 
 def in_cutting_order(puzzle: Puzzle) -> Puzzle:
-    """First all the joints that can be cut without freeing a piece, then the rest, then holes, then the border."""
+    """First all the joints that can be cut without freeing a piece, then the rest; voids; holes; the border."""
     curves = puzzle.curves
     out = np.stack([leaving(curves.cubics[curves.offsets[:-1]]), -arriving(curves.cubics[curves.offsets[1:] - 1])], 1)
     pen = _Pen(puzzle, out.reshape(-1, 2))
     pen.cut(puzzle.joints, spare_pieces=True)
     pen.cut(puzzle.joints)
+    pen.cut(np.flatnonzero((puzzle.sides == VOID).any(axis=1)))
     border = _outer_border(puzzle)
     pen.cut(np.flatnonzero(~border))
     pen.cut(np.flatnonzero(border))

@@ -80,24 +80,24 @@ STYLES: dict[str, Callable[[str], Connector]] = {
     "chunky": lambda name: Connector(name, _round_head, 0.28, 0.29, 0.4, 0.02, True,
         "a wide neck, for children"),
     "mushroom": _template(
-        lambda: _mirrored((-7.5, 4, 90), (-13, 11, 145), (-18, 19, 75), (0, 28, 0)),
-        0.045, "a broad cap on a narrow neck"),
+        lambda: _mirrored((-7, 5, 90), (-15, 11.5, 168), (-19, 19, 68), (0, 28.5, 0)),
+        0.03, "a broad cap on a narrow neck"),
     "heart": _template(
-        lambda: _mirrored((-8.5, 4, 120), (-17, 18, 105), (-9, 27, 0), (-1, 22.3, -50)),
+        lambda: _mirrored((-7.5, 2, 98), (-14.5, 14.5, 122), (-15, 25.5, 55), (-0.8, 23.3, -58)),
         0.04, "a heart, point down"),
     "earlet": _template(
-        lambda: _mirrored((-8.5, 4, 105), (-15, 10, 145), (-20, 20, 70), (-8, 23.5, -30), (0, 20.5, 0)),
-        0.045, "two round ears"),
+        lambda: _mirrored((-9, 1, 90), (-15, 8.5, 145), (-17.5, 20.5, 45), (-5.5, 19.5, -50), (0, 16.5, 0)),
+        0.03, "two round ears"),
     "dovetail": _template(
         lambda: _mirrored((-11.5, -1, 0), (-9.6, 2.3, 115), (-16.6, 17.3, 115), (-14.7, 20.5, 0)),
         0.0, "a joiner's wedge", neck=0.19),
     "curl": _template(
-        lambda: _through([(-20, 7, 80), (0, 27, 0), (18, 14, -90), (10, 7, -180), (3, 11.5, -215),
-                          (-4.5, 6, -90), (4, -6, -20)]),
-        0.01, "a breaking wave that hooks", neck=0.16),
+        lambda: _through([(-24, 7, 75), (-1, 27, 0), (21, 12, -90), (13, 4.5, -180), (5, 9.5, -235),
+                          (-2, 12.5, -180), (-10, 4, -90), (3, -9, -5)]),
+        0.0, "a breaking wave that hooks", neck=0.13),
     "double": _template(
-        lambda: _half_turned((-17.5, 5, 112), (-19.5, 12, 90), (-8.5, 22, 0), (2.6, 11.5, -90),
-                             (0, 0, -112)),
+        lambda: _half_turned((-16.5, 5, 118), (-19.5, 13, 90), (-8, 23, 0), (3.8, 12, -90),
+                             (0, 0, -120)),
         0.0, "a tab each way", neck=0.16),
     "none": lambda name: Connector(name, _ripple, 0.085, 0.5, 0.5, 0.0, False,
         "a wavy push fit with no lock"),
@@ -128,6 +128,10 @@ def connectors(chosen: Sequence[Any]) -> tuple[Connector, ...]:
                         "style",
                     )
                 result.append(style(name))
+    if len({connector.locks for connector in result}) > 1:
+        raise JigsawError(
+            "--style: mixed with a style that does not lock, some piece would fall out: drop one", "style"
+        )
     return tuple(result)
 
 

@@ -11,7 +11,7 @@ from jigsaw.geometry.curves import Curves, arriving, leaving, snap, split
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.geometry.vectors import length, perpendicular, turned, unit
 
-_PLAIN_ATTEMPTS = 4
+_PLAIN_ATTEMPTS = 3
 """Redraws at the usual sizes. Later ones range wider, mostly smaller."""
 
 
@@ -51,15 +51,16 @@ def least_neck(plan: Plan) -> float:
 
 
 def _proportions(connector: Connector, plan: Plan, dice: Dice, attempt: int, span: Floats) -> Proportions:
-    latitude = 0.0 if plan.fits == "identical" else min(max(attempt - _PLAIN_ATTEMPTS, 0) / 8, 1)
+    latitude = 0.0 if plan.fits == "identical" else min(max(attempt - _PLAIN_ATTEMPTS, 0) / 6, 1)
     variation = plan.variation * (1 + latitude * (1.5 * dice.uniform("boldness") - 0.6))
+    shrink = latitude * (0.4 if attempt % 2 else 0.15) - 0.25 * latitude * dice.uniform("shrink")
 
     def vary(channel: str) -> Floats:
         return np.asarray(variation * dice.signed(channel)).clip(-2, 2)
 
     height, neck, head, concavity = nominal(connector, plan)
-    cell = np.minimum(plan.tab_unit, 1.25 * span)
-    size = cell * (1 + 0.09 * vary("size")) * (1 + latitude * (0.1 - 0.4 * dice.uniform("shrink")))
+    cell = np.minimum(plan.tab_unit, 1.2 * span)
+    size = cell * (1 + 0.09 * vary("size")) * (1 - shrink)
     necks, heads = neck * size * (1 + 0.12 * vary("neck")), head * size * (1 + 0.06 * vary("head"))
     heights = height * size * (1 + 0.1 * vary("height"))
     if connector.locks:
@@ -71,7 +72,7 @@ def _proportions(connector: Connector, plan: Plan, dice: Dice, attempt: int, spa
         if connector.finest:
             heads = np.maximum(heads, connector.head * least / connector.finest)
             heights = np.maximum(heights, connector.height * least / connector.finest)
-    dips = concavity * size * (1 + 0.4 * vary("dip")) * np.minimum(span / cell, 1) ** 2
+    dips = concavity * size * (1 + 0.4 * vary("dip")) * np.square(np.square(np.minimum(span / cell, 1)))
     return Proportions(heights, necks, heads, dips, vary)
 
 
@@ -90,10 +91,12 @@ def _draw(sides: Curves, connector: Connector, plan: Plan, dice: Dice, attempt: 
     if squeeze.min() < 1:
         knobs, feet = knobs * squeeze[:, None, None, None], feet * squeeze
 
-    stray = 0.09 * plan.variation if plan.recipe.tab_offset is None else plan.recipe.tab_offset
-    stray += 0.2 * (keep and attempt > _PLAIN_ATTEMPTS)
-    room = (0.45 - feet / span).clip(min=0)
-    middle = 0.5 + np.minimum(stray, room) * dice.signed("offset")
+    offset = plan.recipe.tab_offset
+    stray = 0.09 * wanted.vary("offset") if offset is None else offset * dice.signed("offset")
+    if keep and attempt > _PLAIN_ATTEMPTS:
+        stray = stray + 0.2 * dice.signed("along")
+    room = (0.42 - feet / span).clip(min=0)
+    middle = 0.5 + stray.clip(-room, room)
     if keep:
         half = np.minimum((feet + 0.13 * cell) / span, np.minimum(middle, 1 - middle) - 0.02)
         before, after = _cut_at(sides, middle - half)[0], _cut_at(sides, middle + half)[1]

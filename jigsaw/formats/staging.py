@@ -21,6 +21,7 @@ class Staging:
         self._protected = {path.resolve() for path in protected}
         self._moves: dict[Path, Path] = {}  # from target to temporary
         self._scratch: list[Path] = []
+        self._stale: list[Path] = []
         self._open = ExitStack()
         self._promised: dict[int, int] = {}
 
@@ -50,6 +51,10 @@ class Staging:
         """A working file on the same disk as `target`, deleted at the end."""
         self._scratch.append(_beside(target.resolve()))
         return self._create(self._scratch[-1], target)
+
+    def remove(self, path: Path) -> None:
+        """Delete a file of an earlier run once all is in place, unless it is an input or is written now."""
+        self._stale.append(path.parent.resolve() / path.name)
 
     def _claim(self, target: Path, expected_bytes: int) -> Path:
         real = Path(os.path.realpath(target))
@@ -97,10 +102,13 @@ class Staging:
             raise JigsawError(f"cannot write {names}: {error.strerror or error}") from error
 
     def _commit(self) -> None:
-        moves = {}
+        moves: dict[Path, Path] = {}
         for target, temporary in self._moves.items():
             merging = temporary.is_dir() and target.is_dir()
-            moves.update({target / item.name: item for item in temporary.iterdir()} if merging else {target: temporary})
+            more = {target / item.name: item for item in temporary.iterdir()} if merging else {target: temporary}
+            for twice in more.keys() & moves.keys():
+                raise JigsawError(f"{str(twice)!r} would be written twice: give each output its own name")
+            moves |= more
         for target in moves:
             if target.is_dir() or target in self._protected:
                 raise JigsawError(f"cannot replace {str(target)!r}: it is a folder or an input")
@@ -108,6 +116,9 @@ class Staging:
             if target.is_file():
                 shutil.copymode(target, temporary)
             temporary.replace(target)
+        for path in set(self._stale) - moves.keys() - self._protected:
+            with suppress(OSError):
+                path.unlink()
 
 
 def _beside(target: Path) -> Path:

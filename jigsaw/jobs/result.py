@@ -76,7 +76,7 @@ class Jigsaw:
         output, board, subject = self._output(options), self._board, self._subject
         if pieces is not None:
             board = Built(self.puzzle.select(_positions(self.puzzle, pieces)), self.report)
-            subject = replace(subject, piece_count=len(board.puzzle))
+            subject = replace(subject, piece_count=len(board.puzzle), partial=True)
         return write(board, subject, output, outputs, executor=executor, progress=progress)[1]
 
     def to_shapely(self, tolerance: float = 0.01) -> NDArray[Any]:

@@ -27,10 +27,10 @@ class Report:
     """Counts and measures; None for what was not measured or does not apply. Lengths are mm."""
 
     pieces: int
-    corner: int
-    edge: int
-    interior: int
-    border: int
+    corner: int | None  # the classes are unknown only in a file of separate outlines
+    edge: int | None
+    interior: int | None
+    border: int | None
     size_mm: tuple[float, float]
     grid: tuple[int, int] | None
     expected_border: int | None

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from jigsaw.geometry.ragged import Bools, Floats, Ints
+from jigsaw.geometry.vectors import length
 from jigsaw.puzzle import Puzzle
 from jigsaw.verify.report import Limits
 from jigsaw.verify.walls import thinnest_walls
 
 _CHUNK = 768
-_MEASURED_CLOSELY = 96
+_FEW = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,26 +29,30 @@ class Survey:
         return Survey(part, self.walls[pieces], self.locked[np.searchsorted(self.puzzle.edge_key, part.edge_key)])
 
     def thinnest(self) -> float:
-        """The narrowest wall between cut lines. The likeliest pieces are measured closely."""
+        """The narrowest wall between cut lines. Pieces whose rough bound leaves it possible are measured closely."""
         order = np.argsort(self.walls, kind="stable")
-        likeliest = self.puzzle.select(np.sort(order[:_MEASURED_CLOSELY]))
-        closely = _closely(likeliest)
-        rest = self.walls[order[_MEASURED_CLOSELY:]]
-        # A rough bound is seldom a twentieth low, so the rest only matter if they are further below than that.
-        return min(closely, 1.05 * float(rest[0])) if len(rest) and rest[0] < self.walls.max() else closely
+        thinnest = _closely(self.puzzle.select(np.sort(order[:_FEW])))
+        # Where very many are about as thin, they are copies or at a floor, and a sample stands for them.
+        rest = order[_FEW : _FEW + 200 + len(order) // 20]
+        rest = np.sort(rest[self.walls[rest] < min(thinnest, self.walls.max())])
+        for start in range(0, len(rest), 128):
+            thinnest = min(thinnest, _closely(self.puzzle.select(rest[start : start + 128]), thinnest))
+        return thinnest
 
 
 def search_reach(puzzle: Puzzle, limits: Limits) -> float:
     """How far to look for walls: the least allowed, or the thinnest of a few pieces if that is more."""
-    few = np.arange(0, len(puzzle), max(len(puzzle) // 24, 1))
+    few = np.arange(0, len(puzzle), max(len(puzzle) // _FEW, 1))
     return max(limits.width, _closely(puzzle.select(few)))
 
 
-def _closely(pieces: Puzzle) -> float:
-    low, high = pieces.flatten().bounds()
-    extent = float(np.sort((high - low).max(axis=1))[len(low) // 2])
-    for reach in (extent / 6, extent / 2, 1.5 * float((high - low).max())):
-        thinnest = float(thinnest_walls(pieces, reach, extent / 4000).min())
+def _closely(pieces: Puzzle, under: float | None = None) -> float:
+    chords = length(pieces.curves.stops - pieces.curves.starts)
+    side = float(np.sqrt(np.mean(chords * chords))) or max(pieces.size)
+    # Rounded coarsely, so that any sample of a board's pieces is flattened alike.
+    tolerance = 10.0 ** round(math.log10(side)) / 2000
+    for reach in (under,) if under else (side / 5, side, 1.5 * max(pieces.size)):
+        thinnest = float(thinnest_walls(pieces, reach, tolerance).min())
         if thinnest < reach:
             break
     return thinnest

@@ -21,7 +21,13 @@ from jigsaw.puzzle import Puzzle
 from jigsaw.verify.classify import unwrapped
 
 SPIKE_SLACK = float(np.radians(35))
-"""How far from opposite two headings may be and still face each other: a sharper wedge is a spike."""
+"""Headings this near to opposite may be the sides of a spike."""
+
+_WALL_SLACK = float(np.radians(12))
+"""Headings this near to opposite are the sides of a wall, allowing for what flattening hides."""
+
+_SPIKE_RATIO = 3.0
+"""The way round a spike is over this many times the way across it. A rounded lip's is not."""
 
 _EXACT_SLACK = float(np.radians(4))
 _BUNDLE = 3
@@ -86,7 +92,11 @@ def _within_rings(outlines: Outlines, error: Floats, reach: float, slack: float)
     origin = np.repeat(outlines.points[offsets[:-1]], sizes, axis=0)
     x, y = (outlines.points - origin).T.astype(np.float32, order="C")
     dx, dy = x[outlines.following] - x, y[outlines.following] - y
-    segments = np.stack([x + dx / 2, y + dy / 2, np.sqrt(dx * dx + dy * dy) / 2 + error, np.arctan2(dy, dx)])
+    half = np.sqrt(dx * dx + dy * dy) / 2
+    segments = np.stack([x + dx / 2, y + dy / 2, half + error, np.arctan2(dy, dx)])
+    # In whole micrometers, so that a ring's sums do not depend on the rings before it.
+    reached = ragged.offsets_of(half * np.float32(2000))
+    perimeter = np.diff(reached[offsets])
     for rings, bundles in ragged.batches(-(-sizes // _BUNDLE), 1 << 14):
         dense = segments.take(ragged.padded(offsets, rings, bundles * _BUNDLE), axis=1)
         unwrapped(dense[3])
@@ -98,13 +108,19 @@ def _within_rings(outlines: Outlines, error: Floats, reach: float, slack: float)
         a = flat.take(low * len(rings) + ring, axis=2)[:, :, None]
         b = flat.take(high * len(rings) + ring, axis=2)[:, None, :]
         apart, radii = np.square(a[0] - b[0]) + np.square(a[1] - b[1]), a[2] + b[2]
-        faces = np.abs(b[3] - a[3] - _TURN / 2) <= slack
+        askew = np.abs(b[3] - a[3] - _TURN / 2)
+        faces = askew <= slack
         near = np.flatnonzero(apart <= np.square(radii + faces * np.float32(reach)))
         within, pair = np.divmod(near, len(ring))
         first, second = low[pair] * _BUNDLE + within // _BUNDLE, high[pair] * _BUNDLE + within % _BUNDLE
         chosen = rings[ring[pair]]
         real = (first < second) & (second < sizes[chosen])
-        yield (np.stack([first, second]) + offsets[chosen])[:, real], faces.ravel()[near][real]
+        near, chosen = near[real], chosen[real]
+        pairs = np.stack([first[real], second[real]]) + offsets[chosen]
+        around = np.diff(reached[pairs] + reached[pairs + 1], axis=0)[0] / 2
+        around = np.minimum(around, perimeter[chosen] - around) / 1000
+        spiky = around * around > _SPIKE_RATIO**2 * apart.ravel()[near]
+        yield pairs, faces.ravel()[near] & (spiky | (askew.ravel()[near] <= _WALL_SLACK))
 
 
 def _near_bundles(segments: Floats, real: Bools, reach: float, slack: float) -> tuple[Ints, Ints, Ints]:

@@ -1,0 +1,147 @@
+import errno
+import json
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+import jigsaw
+from jigsaw.cli import main
+from jigsaw.formats import glb
+from jigsaw.options import Recipe, read_options
+
+SHARED_KEYS = """pieces corner edge interior border size_mm expected_border crossings weak_pieces loose_joints
+    false_fits thinnest_wall_mm cut_length_mm double_cut_mm travel_mm"""
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(line):
+        with pytest.raises(SystemExit) as stop:
+            main(line.split(" "))
+        return stop.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_make_prints_the_border_check_and_the_drawn_seed(run, tmp_path):
+    status, out, _ = run("make --grid 5x4 -o a.svg")
+    assert status == 0
+    assert out.startswith("20 pieces: 4 corner, 10 edge, 6 interior; border 14, as the formula says")
+    run(f"make --grid 5x4 -o b.svg --seed {out.split('seed ')[1].split()[0]}")
+    assert (tmp_path / "a.svg").read_bytes() == (tmp_path / "b.svg").read_bytes()
+
+
+def test_make_and_check_share_their_keys_and_agree(run):
+    made = json.loads(run("make --grid 6x4 --seed 1 --kerf 0.2 --fits varied -o p.json --json")[1])
+    checked = json.loads(run("check p.json --json")[1])
+    assert made["seed"] == 1
+    for key in SHARED_KEYS.split():
+        assert checked[key] == pytest.approx(made[key], abs=0.03), key
+
+
+@pytest.mark.parametrize(
+    ("line", "says"),
+    [
+        ("--grid 0x5", "0 is out of range"),
+        ("--grid 3.5x2", "not a whole number"),
+        ("--grid 12", "two numbers"),
+        ("--grid 3x3 --size -5x40", "-5 mm is out of range"),
+        ("--grid 3x3 --size nanxnan", "not a number"),
+        ("--grid 3x3 --size 1,000x500", "could mean 1000 or 1.000"),
+        ("--grid 3x3 --size 3x2ft", "not a unit"),
+        ("--grid 300x300 --size 10x10", "too small"),
+        ("--grid 3x3 --thickness inf", "not a number"),
+        ("--grid 3x3 --bevel 4", "too large for a piece 3 mm thick"),
+        ("--grid 3x3 --corner-radius 15", "use 10 or less"),
+        ("--grid 3x3 --jiggle 10", "out of range"),
+        ("--grid 3x3 --pieces 9", "give one"),
+        ("--seed 1", "say how many pieces"),
+        ("--grid 3x3 --style clasic", "choose from classic"),
+        ("--grid 3x3 --fits identical --jiggle 0.1", "--jiggle 0"),
+        ("--grid 3x3 --gird 2", "No such option"),
+        ("--grid 3x3 -o x.docx", "end it in one of"),
+        ("--grid 3x3 -o nowhere/x.stl", "no folder"),
+        ("--grid 3x3 -o folder.glb", "a folder"),
+        ("--grid 3x3 broken.jpg", "broken.jpg"),
+        ("--grid 3x3 absent\x1b[2J.jpg", "absent"),
+        ("--grid 3x3 photo.png -o photo.png", "is an input"),
+    ],
+)
+def test_bad_input_gets_one_line_and_harms_no_file(run, tmp_path, line, says):
+    (tmp_path / "old.svg").write_text("old")
+    (tmp_path / "broken.jpg").write_bytes(b"\xff\xd8\xff junk")
+    (tmp_path / "folder.glb").mkdir()
+    Image.new("RGB", (9, 9)).save(tmp_path / "photo.png")
+    before = {path: path.is_dir() or path.read_bytes() for path in tmp_path.iterdir()}
+    status, out, err = run(f"make -o old.svg {line}")
+    assert (status, out, err.count("\n"), "\x1b" in err) == (2, "", 1, False)
+    assert says in err
+    assert {path: path.is_dir() or path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_disk_that_fills_up_leaves_every_old_file(run, tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (tmp_path / "a.svg").write_text("old")
+    monkeypatch.setattr(glb, "shade", full)
+    status, _, err = run("make --grid 3x3 -o a.svg -o b.glb")
+    assert (status, "No space left" in err) == (2, True)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a.svg": "old"}
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "value"),
+    [
+        *(("grid", text, (38, 27)) for text in ("38x27", "38X27", "38 \xd7 27", "38*27", "38 27", " 38 by 27 ")),
+        *(("size", text, (700, 500)) for text in ("700x500", "70x50cm", "70 cm x 500mm", "70cm 50cm", "700.0X500")),
+        ("size", "10x8in", (254, 203.2)),
+        ("size", "1,000.5x500", (1000.5, 500)),
+        ("kerf", "0,2", 0.2),
+        ("kerf", "0,125", 0.125),
+        ("jiggle", "10%", 0.1),
+        ("pieces", "1,000", 1000),
+        ("cut", "HEX", "hex"),
+    ],
+)
+def test_values_as_people_type_them(name, typed, value):
+    assert getattr(Recipe(**{name: typed}), name) == value
+
+
+def test_an_explicit_option_wins_over_a_preset():
+    recipe, _ = read_options({"preset": "laser", "kerf": 0})
+    assert (recipe.kerf, recipe.min_wall) == (0, 2)
+
+
+def test_a_picture_is_turned_upright_first_and_cropped_with_a_note(run, tmp_path):
+    exif = Image.Exif()
+    exif[274] = 6
+    Image.new("RGB", (300, 200)).save(tmp_path / "p.jpg", exif=exif)
+    report = json.loads(run("make p.jpg --pieces 24 --json")[1])
+    assert (report["grid"], report["size_mm"]) == ([4, 6], [80, 120])
+    assert "cropped" in run("make p.jpg --grid 3x3 --size 60x60")[2].lower()
+
+
+def test_styles_lists_and_draws(run, tmp_path):
+    styles = json.loads(run("styles --json -o sheet.svg")[1])["styles"]
+    assert [style["name"] for style in styles if not style["locks"]] == ["none"]
+    assert all(f">{style['name']}<" in (tmp_path / "sheet.svg").read_text() for style in styles)
+
+
+def test_a_plain_cut_imports_no_slow_library(tmp_path):
+    script = (
+        "import sys, atexit; from jigsaw.cli import main; atexit.register(lambda: print(*sys.modules));"
+        "main('make --grid 6x6 -o c.svg'.split())"
+    )
+    loaded = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True).stdout.split()
+    assert {"trimesh", "scipy", "shapely", "rich", "PIL", "ezdxf", "numpy.ma"} & set(loaded) == set()
+    assert "svgwrite" in loaded
+
+
+def test_an_unknown_python_option_gets_a_hint():
+    with pytest.raises(jigsaw.JigsawError, match="did you mean min_wall"):
+        jigsaw.make(grid="2x2", minwall=2)
