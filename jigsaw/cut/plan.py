@@ -5,13 +5,18 @@ from __future__ import annotations
 import math
 import os
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from jigsaw.cut.connector import Connector
 from jigsaw.cut.styles import connectors
 from jigsaw.errors import JigsawError
 from jigsaw.options import Recipe
 from jigsaw.options.recipe import LARGEST_MM, LONGEST_SIDE, MOST_PIECES
+from jigsaw.options.shapes import MOST_FIGURES
 from jigsaw.verify.report import Limits
+
+if TYPE_CHECKING:
+    from jigsaw.figures.figure import Figure
 
 MOST_IN_MEMORY = 250_000
 """Pieces in a board that is held whole."""
@@ -30,7 +35,7 @@ class Plan:
     seed: int
     size: tuple[float, float]
     grid: tuple[int, int]  # for a random cut, only a measure of how pieces spread
-    piece_count: int  # before any carving
+    piece_count: int  # an estimate where a lattice is carved, unless it `counts_exactly`
     tab_unit: float  # the "cell" that tab sizes are fractions of, mm
     corner_radius: float
     jiggle: float
@@ -40,6 +45,12 @@ class Plan:
     limits: Limits
     grip: float  # every locking joint holds with this gap, mm
     fits: str  # never "auto"
+    outline: Figure | None = None
+
+    @property
+    def locks(self) -> bool:
+        """Whether the puzzle is to hold together."""
+        return all(connector.locks for connector in self.connectors)
 
     @property
     def is_lattice(self) -> bool:
@@ -63,12 +74,15 @@ def plan_for(recipe: Recipe, aspect: float | None = None, gap: float = 0.0) -> P
     """`aspect` is the picture's width over its height; joints will lock with `gap` mm between pieces."""
     if recipe.seed is None:
         recipe = replace(recipe, seed=int.from_bytes(os.urandom(4)) % 1_000_000)
-    grid, size = _grid_and_size(recipe, aspect)
-    count = recipe.pieces if recipe.cut == "random" and recipe.pieces else grid[0] * grid[1]
+    outline, shape, fill = _outline(recipe)
+    grid, size = _grid_and_size(recipe, aspect, shape, fill)
+    free = recipe.cut == "random" or bool(outline and recipe.pieces)
+    count = recipe.pieces if free and recipe.pieces else max(round(fill * grid[0] * grid[1]), 1)
+    _check_figures(recipe, count)
     if count > MOST_PIECES:
         raise JigsawError(f"{count:,} pieces is past the limit of {MOST_PIECES:,}, such as 10000x10000", "grid")
-    mean = math.sqrt(size[0] * size[1] / count)
-    cell = min(mean, *size) if recipe.cut == "random" else min(size[0] / grid[0], size[1] / grid[1])
+    mean = math.sqrt(fill * size[0] * size[1] / count)
+    cell = min(mean, *size) if free else min(size[0] / grid[0], size[1] / grid[1])
     if cell < SMALLEST_CELL:
         least = "x".join(str(math.ceil(side * SMALLEST_CELL / cell)) for side in size)
         raise JigsawError(f"pieces of {cell:.2g} mm are too small to draw: use --size {least} or more", "size")
@@ -94,6 +108,7 @@ def plan_for(recipe: Recipe, aspect: float | None = None, gap: float = 0.0) -> P
         limits=Limits(cell / 10 if recipe.min_wall is None else recipe.min_wall, recipe.kerf, recipe.fit_tolerance),
         grip=max(recipe.kerf, gap, _GRIP_PER_CELL * cell),
         fits=automatic if recipe.fits == "auto" else recipe.fits,
+        outline=outline,
     )
     if plan.needs_whole_board and count > MOST_IN_MEMORY:
         raise JigsawError(
@@ -118,22 +133,46 @@ def nearest_grid(pieces: int, aspect: float) -> tuple[int, int]:
     return min(((c, r) for c in reversed(columns) for r in rows), key=badness)
 
 
-def _grid_and_size(recipe: Recipe, aspect: float | None) -> tuple[tuple[int, int], tuple[float, float]]:
+def _outline(recipe: Recipe) -> tuple[Figure | None, float | None, float]:
+    """The figure, the width over height that it must keep, and the share of the board that it fills."""
+    if recipe.outline is None:
+        return None, None, 1.0
+    from jigsaw.cut.carve.figures import figure_of, proportions
+
+    figure = figure_of(recipe.outline, recipe.font, "outline")
+    aspect, fill = proportions(figure)
+    stretches = recipe.size and isinstance(recipe.outline, str) and recipe.outline.strip().lower() == "ellipse"
+    return figure, None if stretches else aspect, fill
+
+
+def _check_figures(recipe: Recipe, count: int) -> None:
+    figures = len(recipe.whimsy) + len(recipe.void)
+    if figures > MOST_FIGURES:
+        raise JigsawError(f"{figures:,} whimsies and voids is past the limit of {MOST_FIGURES:,}", "whimsy")
+    if len(recipe.whimsy) >= count:
+        raise JigsawError(f"whimsies count as pieces: use --pieces {12 * len(recipe.whimsy)} or more", "pieces")
+
+
+def _grid_and_size(
+    recipe: Recipe, aspect: float | None, shape: float | None, fill: float
+) -> tuple[tuple[int, int], tuple[float, float]]:
     row = HEX_ROW if recipe.cut == "hex" else 1.0
-    if recipe.size:
-        aspect = recipe.size[0] / recipe.size[1]
+    aspect = shape or (recipe.size[0] / recipe.size[1] if recipe.size else aspect)
     if recipe.grid and recipe.pieces:
         raise JigsawError("--grid and --pieces both set the number of pieces: give one", "pieces")
     if recipe.pieces:
-        grid = nearest_grid(recipe.pieces, (aspect or _USUAL_ASPECT) * row)
+        grid = nearest_grid(round(recipe.pieces / fill), (aspect or _USUAL_ASPECT) * row)
     elif recipe.grid:
         grid = recipe.grid
     else:
         raise JigsawError("say how many pieces, such as --pieces 500 or --grid 38x27", "pieces")
-    if recipe.size:
+    if recipe.size and shape:
+        width, height = min(recipe.size[0], recipe.size[1] * shape), min(recipe.size[1], recipe.size[0] / shape)
+    elif recipe.size:
         width, height = recipe.size
     elif aspect:
-        width = recipe.cell * math.sqrt(grid[0] * grid[1] * aspect)
+        cells = recipe.pieces / fill if recipe.pieces and shape else grid[0] * grid[1]
+        width = recipe.cell * math.sqrt(cells * aspect)
         height = width / aspect
     else:
         width, height = grid[0] * recipe.cell / math.sqrt(row), grid[1] * recipe.cell * math.sqrt(row)

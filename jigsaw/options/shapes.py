@@ -1,23 +1,97 @@
 """The options that carve shapes into a tiling."""
 
+import os
+import re
 from dataclasses import dataclass
 from typing import Any
 
+from jigsaw.errors import JigsawError
 from jigsaw.options.table import Options, option
-from jigsaw.options.values import name_or_object
+from jigsaw.options.values import length, name_or_object
+
+MOST_FIGURES = 2_000
+
+_FARTHEST = 1_000_000.0
+_PLACED = re.compile(r"(.*)@((?:[-+.,;\s\d\N{MINUS SIGN}\N{DEGREE SIGN}\"]|mm|cm|inch|in|deg)*)", re.DOTALL | re.I)
+_HOW = "type it like cat@120,80 or cat@120,80,40,15 (x, y and size in mm, then degrees clockwise)"
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A whimsy or void with its place on the board. Whatever is left as None is worked out.
+
+    `figure` is a name, a file, a `Figure` or a shapely polygon. (x, y) is where the middle of its bounds goes and
+    `size` its longer side, in mm; `angle` then turns it clockwise, in degrees.
+    """
+
+    figure: Any
+    x: float | None = None
+    y: float | None = None
+    size: float | None = None
+    angle: float | None = None
+
+    def __post_init__(self) -> None:
+        parsers = {"x": length(0, _FARTHEST), "y": length(0, _FARTHEST), "size": length(1, _FARTHEST), "angle": _angle}
+        for name, parse in parsers.items():
+            try:
+                value = getattr(self, name)
+                object.__setattr__(self, name, None if value is None else parse(value))
+            except (ValueError, TypeError) as error:
+                raise JigsawError(f"the {name} of {self.name}: {error}") from None
+        object.__setattr__(self, "figure", name_or_object(self.figure))
+        if (self.x is None) != (self.y is None):
+            raise JigsawError(f"{self.name} needs both x and y: {_HOW}")
+
+    @property
+    def name(self) -> str:
+        return self.figure if isinstance(self.figure, str) else str(getattr(self.figure, "name", "shape"))
+
+    @staticmethod
+    def of(value: Any) -> "Placed":
+        """From NAME, NAME@X,Y[,SIZE[,ANGLE]] with any of those left blank, or a Python object."""
+        if isinstance(value, Placed):
+            return value
+        match = _PLACED.fullmatch(value) if isinstance(value, str) and not os.path.isfile(value) else None
+        if not match:
+            return Placed(value)
+        fields: list[Any] = [part.strip() or None for part in match[2].split(";" if ";" in match[2] else ",")]
+        if len(fields) == 1 and value.lower().startswith("text:"):
+            return Placed(value)
+        if not 2 <= len(fields) <= 4:
+            raise JigsawError(f"{value!r} has no place after its @: {_HOW}")
+        return Placed(match[1].strip(), *fields)
+
+
+def _angle(value: Any) -> float:
+    text = str(value).lower().replace("\N{MINUS SIGN}", "-").replace(",", ".")
+    number = re.fullmatch(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e-\d+)?)\s*(?:deg|\N{DEGREE SIGN})?\s*", text)
+    if not number or abs(float(number[1])) > 720:
+        raise ValueError(f"{value!r} is not an angle: use -360 to 360 degrees")
+    return float(number[1]) + 0.0
+
+
+def _figure(value: Any) -> Any:
+    """Checked now, but kept as it was given, which is how it is saved."""
+    value = name_or_object(value)
+    Placed.of(value)
+    return value
 
 
 # fmt: off
 @dataclass(frozen=True)
 class ShapeOptions(Options):
     outline: Any = option(None, name_or_object, "NAME|FILE", "craft",
-        "The puzzle's own shape: circle, ellipse, heart, hexagon, or an SVG or PNG silhouette.")
-    whimsy: tuple[Any, ...] = option((), name_or_object, "NAME|FILE", "craft",
-        "A piece in the shape of something. Repeatable.")
-    void: tuple[Any, ...] = option((), name_or_object, "NAME|FILE", "craft",
-        "An empty space in the shape of something. Repeatable.")
+        "The puzzle's own shape: circle, ellipse, heart, hexagon, a whimsy's name, text:A, or an SVG or PNG silhouette.")
+    whimsy: tuple[Any, ...] = option((), _figure, "NAME|FILE", "craft",
+        "A piece in the shape of something: cat, ship, text:Anna or a file. Add @X,Y[,SIZE[,ANGLE]] to place it. Repeatable.")
+    void: tuple[Any, ...] = option((), _figure, "NAME|FILE", "craft",
+        "An empty space in the shape of something, named and placed like a whimsy. Repeatable.")
+    whimsy_size: float | None = option(None, length(1, 10_000), "MM", "craft",
+        "The longer side of each whimsy and void that has no size of its own (default about two pieces).")
+    font: Any = option(None, name_or_object, "FILE", "craft",
+        "A TTF or OTF font for text: figures.")
 
     @property
     def carves(self) -> bool:
-        return bool(self.outline or self.whimsy or self.void)
+        return self.outline is not None or bool(self.whimsy or self.void)
 # fmt: on

@@ -1,22 +1,117 @@
 """Tile, connect and prove a carved board, starting over until it holds together."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
-import shapely
+import numpy as np
 
-from jigsaw.cut.carve.outline import outline_rims, sturdy_wall
-from jigsaw.cut.carve.rims import Rims
+from jigsaw.cut.carve.draw import Draft
+from jigsaw.cut.carve.outline import board_shape, outline_rims, sturdy_wall
+from jigsaw.cut.carve.proof import shortcoming
+from jigsaw.cut.carve.rims import Rim, Rims
 from jigsaw.cut.carve.tiling import drafts
 from jigsaw.cut.connect import Unmet
 from jigsaw.cut.order import in_cutting_order
 from jigsaw.cut.plan import Plan
 from jigsaw.cut.workbench import Workbench
-from jigsaw.puzzle import Puzzle
+from jigsaw.errors import JigsawError
+from jigsaw.geometry.curves import Curves
+from jigsaw.geometry.vectors import length
+from jigsaw.puzzle import OPEN, VOID, Puzzle
+from jigsaw.verify.locks import holds
 from jigsaw.verify.survey import Survey
+
+if TYPE_CHECKING:
+    from jigsaw.cut.carve.place import Inlay
+
+_MOST_CONNECTIONS = 4
+"""Tilings that may fail once they have their tabs, before the options are held to be at fault."""
 
 
 def carve(plan: Plan, bench: Workbench, connect: Callable[[Puzzle, Plan, Workbench], Survey]) -> Survey:
-    rims = Rims(outline_rims(shapely.box(0, 0, *plan.size), plan), plan.size, plan.tab_unit, sturdy_wall(plan))
-    for draft in drafts(plan, rims, 8):
-        return connect(in_cutting_order(draft.puzzle), plan, bench)
-    raise Unmet("walls")
+    """Raises Unmet, or JigsawError where the shapes are at fault."""
+    shape = board_shape(plan, bench.notes)
+    rims, inlays = outline_rims(shape, plan), []
+    if plan.recipe.whimsy or plan.recipe.void:
+        from jigsaw.cut.carve.place import place
+
+        inlays = place(plan, shape, bench.notes)
+    by_ring = dict(enumerate(inlays, len(rims)))
+    rims += [Rim(inlay.laid(inlay.stamp.cubics), VOID if inlay.option == "void" else None) for inlay in inlays]
+
+    failures: list[str] = []
+    for draft in drafts(plan, Rims(rims, plan.size, _cell(plan, shape.area, inlays), sturdy_wall(plan))):
+        trial = Workbench(bench.picture)
+        try:
+            survey = connect(in_cutting_order(_furnished(draft, by_ring, plan, trial)), plan, trial)
+            failure = shortcoming(survey, plan, trial.facts.get("fits", plan.fits))
+        except Unmet as unmet:
+            if unmet.guarantee == "fits":
+                raise
+            failure = unmet.guarantee
+        if failure == "fits" and plan.recipe.fits == "auto" and failures:
+            trial.facts["fits"], failure = "varied", ""
+        if not failure:
+            bench.notes += trial.notes + _count_note(plan, len(survey.puzzle))
+            bench.facts |= trial.facts
+            return survey
+        failures.append(failure)
+        if len(failures) == _MOST_CONNECTIONS * (2 if plan.piece_count < 200 else 1):
+            break
+    if failures:
+        raise Unmet(max(failures, key=failures.count))
+    raise _too_cramped(plan)
+
+
+def _cell(plan: Plan, area: float, inlays: list[Inlay]) -> float:
+    """The side of an ordinary piece."""
+    if not plan.counts_exactly:
+        return plan.tab_unit
+    ordinary = plan.piece_count - len(plan.recipe.whimsy)
+    return float(np.sqrt((area - sum(inlay.stamp.rough.area for inlay in inlays)) / ordinary))
+
+
+def _furnished(draft: Draft, inlays: dict[int, Inlay], plan: Plan, bench: Workbench) -> Puzzle:
+    """With the whimsies named and engraved, and a tab for any whose own shape does not hold it."""
+    puzzle, labels, engraving = draft.puzzle, {}, {}
+    style = puzzle.edge_style.copy()
+    for ring, inlay in inlays.items():
+        arcs = np.arange(*np.searchsorted(draft.ring, [ring, ring + 1]))
+        if inlay.option == "void":
+            bench.facts.setdefault("voids", []).append(inlay.fact(None))
+            continue
+        piece, lines = int(puzzle.sides[arcs[0], 1]), inlay.stamp.lines
+        bench.facts.setdefault("whimsies", []).append(inlay.fact(piece))
+        labels[piece] = inlay.stamp.figure.name
+        if len(lines):
+            engraving[piece] = Curves(inlay.laid(lines.cubics), lines.offsets)
+        sides = puzzle.curves.take(arcs)
+        if plan.locks and not holds(sides.flatten_within(plan.tab_unit / 1000), np.arange(len(arcs)), plan.grip).any():
+            span = length(sides.stops - sides.starts) / plan.tab_unit
+            style[arcs[(span.clip(max=1.1) - 2 * (sides.lengths() / plan.tab_unit - span)).argmax()]] = OPEN
+            bench.notes.append(f"{labels[piece]}: given a tab, since no neighbor can reach around it to hold it")
+    return replace(puzzle, edge_style=style, labels=labels, engraving=engraving)
+
+
+def _count_note(plan: Plan, count: int) -> list[str]:
+    wanted = plan.recipe.pieces
+    if not wanted or count == wanted:
+        return []
+    grid = "x".join(map(str, plan.grid))
+    return [f"The grid nearest {wanted:,} pieces is {grid}, which has {count:,} once carved. --cut random is exact."]
+
+
+def _too_cramped(plan: Plan) -> JigsawError:
+    recipe = plan.recipe
+    cures = ["more pieces" if recipe.size is None or not recipe.carves else "more pieces or a larger --size"]
+    cures += ["fewer or smaller figures"] * bool(recipe.whimsy or recipe.void)
+    cures += ["a smaller --min-wall"] * (plan.limits.width > plan.tab_unit / 8) + ["--style none"] * plan.locks
+    return JigsawError(
+        f"this shape has no room for {plan.piece_count:,} sound pieces"
+        + (" that are each held by two tabs" if plan.locks else "")
+        + f": use {', or '.join(cures)}",
+        "pieces" if recipe.pieces else "grid",
+    )

@@ -89,7 +89,7 @@ class Mender:
             return np.empty(0, dtype=np.int64)
         usual = web.rims.areas.sum() / web.rims.cell**2 / web.count
         wanting = web.areas < _SMALLEST * usual
-        if any(connector.locks for connector in self.plan.connectors) and web.count > 2:
+        if self.plan.locks and web.count > 2:
             roomy = self._roomy(web)
             wanting |= np.bincount(web.sides[roomy].ravel(), minlength=web.count) < 2
             if not wanting.any():

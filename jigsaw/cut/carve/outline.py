@@ -1,12 +1,11 @@
 """Silhouettes as rims: the board's own, and those of the figures on it."""
 
-from typing import Any
-
 import numpy as np
 import shapely
 
 from jigsaw.cut.carve.rims import Rim
 from jigsaw.cut.plan import Plan
+from jigsaw.errors import JigsawError
 from jigsaw.geometry.curves import Curves, snap, split
 from jigsaw.geometry.fit import bends, fit_cubics
 from jigsaw.geometry.ragged import Floats
@@ -17,20 +16,34 @@ _CORNER = 0.7  # radians
 
 def sturdy_wall(plan: Plan) -> float:
     """What figures are thickened to: the limit, with room for fitting curves and for flattening them again."""
-    return max(1.1 * plan.limits.width, plan.tab_unit / 30)
+    return max(1.08 * plan.limits.width, plan.tab_unit / 30)
+
+
+def board_shape(plan: Plan, notes: list[str]) -> shapely.Polygon:
+    """The outline, sturdy and filling the board's size."""
+    if plan.outline is None:
+        return shapely.box(0, 0, *plan.size)
+    from jigsaw.figures.sturdy import sturdy
+
+    try:
+        figure, changes = sturdy(plan.outline, max(plan.size), 1.05 * sturdy_wall(plan), keep_holes=True)
+    except JigsawError as error:
+        raise JigsawError(f"--outline: {error}", "outline") from None
+    notes += changes
+    low, high = np.reshape(figure.shape.bounds, (2, 2))
+    shape = shapely.transform(figure.shape, lambda points: (points - low) / (high - low) * plan.size)
+    assert isinstance(shape, shapely.Polygon)
+    return shape
 
 
 def outline_rims(shape: shapely.Polygon, plan: Plan) -> list[Rim]:
     """The outline, with its corners rounded, and then its holes."""
-    shape = shapely.orient_polygons(shape)
-    corners = [ring[:-1][bends(ring[:-1]) > _CORNER] for ring in _rings(shape)]
-    if plan.corner_radius > 0.01:
-        shape = _rounded(shape, np.concatenate(corners), plan.corner_radius)
-    every = shapely.points(np.concatenate(corners))
+    corners = np.concatenate([ring[:-1][bends(ring[:-1]) > _CORNER] for ring in _rings(shape)])
+    if plan.corner_radius > 0.01 and len(corners):
+        shape = _rounded(shape, len(corners), plan.corner_radius)
     rings = _rings(shape)
-    owner = np.array([shapely.distance(every, shapely.LinearRing(ring)) for ring in rings]).argmin(axis=0)
-    points = np.concatenate(corners)
-    return [Rim(smoothed(ring, plan), OUTSIDE, points[owner == number]) for number, ring in enumerate(rings)]
+    owner = np.argmin([shapely.distance(shapely.points(corners), shapely.LinearRing(ring)) for ring in rings], axis=0)
+    return [Rim(smoothed(ring, plan), OUTSIDE, corners[owner == number]) for number, ring in enumerate(rings)]
 
 
 def smoothed(ring: Floats, plan: Plan) -> Floats:
@@ -43,14 +56,13 @@ def smoothed(ring: Floats, plan: Plan) -> Floats:
     return snap(cubics)
 
 
-def _rings(shape: Any) -> list[Floats]:
-    return [shapely.get_coordinates(ring) for ring in shapely.get_rings(shape)]
+def _rings(shape: shapely.Polygon) -> list[Floats]:
+    return [shapely.get_coordinates(ring) for ring in shapely.get_rings(shapely.orient_polygons(shape))]
 
 
-def _rounded(shape: shapely.Polygon, corners: Floats, radius: float) -> shapely.Polygon:
-    """Only tips are taken off: a limb that is thinner than the rounding stays."""
-    radius *= 0.9999
-    opened = shape.buffer(-radius).buffer(radius, quad_segs=32)
-    if isinstance(opened, shapely.Polygon) and shape.area - opened.area < 3 * radius**2 * max(len(corners), 1):
-        return shapely.orient_polygons(opened) if not opened.is_empty else shape
+def _rounded(shape: shapely.Polygon, corners: int, radius: float) -> shapely.Polygon:
+    """Only tips are taken off: the radius gives way where it would cost a whole limb."""
+    opened = shape.buffer(-0.9999 * radius).buffer(0.9999 * radius, quad_segs=32)
+    if isinstance(opened, shapely.Polygon) and opened.area and shape.area - opened.area < 1.5 * corners * radius**2:
+        return opened
     return _rounded(shape, corners, 0.7 * radius) if radius > 0.1 else shape

@@ -19,16 +19,16 @@ from jigsaw.geometry.chance import Dice
 from jigsaw.geometry.ragged import Floats
 
 _FRAGMENT = 0.36  # of a square cell
+_ATTEMPTS = 24
 
 
-def drafts(plan: Plan, rims: Rims, attempts: int) -> Iterator[Draft]:
+def drafts(plan: Plan, rims: Rims) -> Iterator[Draft]:
     """An attempt that ends with too few pieces yields nothing, and the next starts with that many more."""
     whimsies = [ring for ring, rim in enumerate(rims.each) if rim.beyond is None]
-    locks = any(connector.locks for connector in plan.connectors)
-    clasps = [found for ring in whimsies if locks and len((found := Clasps.of(rims, ring, plan.grip)).starts)]
+    clasps = [found for ring in whimsies if plan.locks and len((found := Clasps.of(rims, ring, plan.grip)).starts)]
     count = plan.piece_count - len(whimsies) if plan.counts_exactly else None
     spare, manner = 0, _manner(plan)
-    for attempt in range(attempts):
+    for attempt in range(_ATTEMPTS):
         seed = plan.seed + (attempt << 40)
         if plan.recipe.cut == "random":
             assert count is not None
@@ -56,7 +56,7 @@ def _manner(plan: Plan) -> Manner:
 
 def _lattice(plan: Plan, rims: Rims, count: int | None, attempt: int) -> Web:
     """The plain lattice, but for the pieces near what is carved."""
-    rings = [polygon.exterior for polygon in rims.polygons[0 if plan.recipe.outline is not None else 1 :]]
+    rings = [polygon.exterior for polygon in rims.polygons[0 if plan.outline else 1 :]]
     carved = shapely.MultiLineString([ring.coords for ring in rings])
     shapely.prepare(carved)
     size, staggered = np.array(plan.size), plan.recipe.cut == "hex"

@@ -1,0 +1,33 @@
+"""From what an option holds to a figure."""
+
+from typing import Any
+
+import shapely
+
+from jigsaw.errors import JigsawError
+from jigsaw.figures.figure import Figure, as_area
+from jigsaw.figures.load import load_figure
+from jigsaw.options.table import flag
+
+
+def figure_of(value: Any, font: Any, option: str) -> Figure:
+    """From a name, a file's path or bytes, a Figure, or a shapely polygon with y down."""
+    try:
+        if isinstance(value, str | bytes):
+            value = load_figure(value, font=font)
+        elif isinstance(value, shapely.Geometry):
+            value = Figure("shape", value)
+        elif not isinstance(value, Figure):
+            raise JigsawError(f"a {type(value).__name__} is not a name, a file, a Figure or a shapely polygon")
+        if not 0 < value.shape.envelope.area < float("inf") or not as_area(shapely.make_valid(value.shape)).area:
+            raise JigsawError(f"{value.name} has nothing filled in")
+    except JigsawError as error:
+        raise JigsawError(f"{flag(option)}: {error}", option) from None
+    figure: Figure = value
+    return figure
+
+
+def proportions(figure: Figure) -> tuple[float, float]:
+    """Its width over its height, and the share of its bounds that it fills."""
+    left, top, right, bottom = figure.shape.bounds
+    return (right - left) / (bottom - top), shapely.make_valid(figure.shape).area / figure.shape.envelope.area
