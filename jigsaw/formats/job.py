@@ -33,6 +33,7 @@ class Subject:
     grip: float  # its locking joints are proven to hold with this gap
     options: dict[str, Any]  # those that made it, as JSON values
     picture: Picture | None
+    partial: bool = False  # only some pieces of the board, such as a lost one
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,14 @@ class Job:
     files: Staging
     notes: list[str] = field(default_factory=list)  # for the user
     facts: dict[str, Any] = field(default_factory=dict)  # for the Report, by field
+    shared: dict[str, Any] = field(default_factory=dict)  # work that several writers need, done once
+
+    @property
+    def leaves_in_place(self) -> bool:
+        """Whether a file is just the whole board where it lies, so that it can be streamed."""
+        output = self.output
+        fits = not output.sheet or all(side <= room for side, room in zip(self.subject.size, output.sheet, strict=True))
+        return fits and output.layout in (None, "assembled") and not (output.tray or self.subject.partial)
 
     def note(self, text: str) -> None:
         if text not in self.notes:

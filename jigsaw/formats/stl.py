@@ -1,28 +1,50 @@
 """Binary STL: mm, z up, with a gap between the pieces so that a reader cannot weld them together."""
 
-from collections.abc import Callable
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from jigsaw.errors import JigsawError
-from jigsaw.formats.job import Job, Stream
+from jigsaw.formats.job import Job, Stream, Writer
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.puzzle import Puzzle
 from jigsaw.solid.build import Mold
 from jigsaw.solid.extrude import on_grid, pitch_for
+
+if TYPE_CHECKING:
+    from jigsaw.formats.workshop.plates import Part
 
 _TITLE = b"jigsawkit binary STL, millimeters".ljust(80)
 _FACET = np.dtype([("numbers", "<f4", 12), ("spare", "<u2")])
 _MOST_FACETS = 2**32 - 1
 
 
-def prepare(job: Job, target: Path) -> Stream:
-    return _Plate(job, target)
+def prepare(job: Job, target: Path) -> Writer:
+    output = job.output
+    if output.gap == 0 and output.layout in (None, "assembled") and job.subject.piece_count > 1:
+        job.note("With no gap, a program that welds the STL's vertices will fuse its pieces.")
+    if job.leaves_in_place and not output.relief:
+        return _Plate(job, target)
+    from jigsaw.formats.workshop.plates import SolidFormat
+
+    return SolidFormat("an STL file", write_parts, pitch_for, _FACET.itemsize, _MOST_FACETS).prepare(job, target)
+
+
+def write_parts(file: BinaryIO, parts: Iterable[Part]) -> None:
+    file.write(header(0))
+    count = 0
+    for part in parts:
+        file.write(facets(part.vertices, part.faces).view(np.uint8).data)
+        count += len(part.faces)
+    file.seek(0)
+    file.write(header(count))
 
 
 def header(facet_count: int) -> bytes:
@@ -64,8 +86,6 @@ class _Plate(Stream):
             raise JigsawError(f"an STL file holds about {most:,} such pieces: use fewer, or write SVG or OBJ")
         if self._mold.pitch > subject.cell / 2000:
             raise JigsawError("this board is too long for STL's 32-bit coordinates: write GLB or OBJ")
-        if not self._mold.gap and subject.piece_count > 1:
-            job.note("With no gap, a program that welds the STL's vertices will fuse its pieces.")
         self._file = job.files.file(target, expected * _FACET.itemsize)
         self._file.write(header(0))
         self._count = 0

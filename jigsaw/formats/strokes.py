@@ -1,19 +1,27 @@
 """Cuts chained into long strokes, in cutting order, from windows that each hold only parts of them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
-from typing import BinaryIO
+from pathlib import Path
+from typing import Any, BinaryIO, TypeAlias
 
 import numpy as np
 
+from jigsaw.formats.job import Job, Stream, Writer
 from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.ragged import Floats, Ints
-from jigsaw.puzzle import Puzzle
+from jigsaw.options import Output
+from jigsaw.puzzle import VOID, Puzzle
 
 Spell = Callable[[Curves, Ints], tuple[list[bytes], Ints]]
 """From cuts, and the offsets of runs of them, to each run's text after its first point and its count of points."""
+
+Size: TypeAlias = tuple[float, float]
+
+PUZZLE_LAYERS = ("cuts", "voids", "border")
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +29,7 @@ class Runs:
     """Unbroken runs of cuts with consecutive keys, so that nothing from another window belongs inside one."""
 
     key: Ints
-    is_border: ragged.Bools
+    layer: Ints  # into PUZZLE_LAYERS
     start: Floats
     stop: Floats
     points: Ints
@@ -30,18 +38,58 @@ class Runs:
 
 @dataclass(frozen=True)
 class Stroke:
-    is_border: bool
+    layer: str
     start: tuple[float, float]
     closed: bool
     points: int  # after the first
     text: Iterator[bytes]
 
 
+@dataclass(frozen=True)
+class LineFormat:
+    """A format that holds one sheet of strokes in layers."""
+
+    speller: Callable[[Output, Size], Spell]
+    write: Callable[[BinaryIO, Output, Size, list[str], Iterable[Stroke]], None]  # given the layers in use, in order
+    bytes_a_piece: int
+
+    def prepare(self, job: Job, target: Path) -> Writer:
+        output = job.output
+        engraves = output.engrave or output.numbers or output.marks or output.print
+        if job.leaves_in_place and not (engraves or output.mirror):
+            return _CutLines(self, job, target)
+        from jigsaw.formats.workshop.sheets import prepare_sheet_files
+
+        return prepare_sheet_files(self, job, target)
+
+
+class _CutLines(Stream):
+    def __init__(self, kind: LineFormat, job: Job, target: Path) -> None:
+        self._kind, self._output, self._size = kind, job.output, job.subject.size
+        self._file = job.files.file(target, 2 * kind.bytes_a_piece * job.subject.piece_count)
+        self._spool = Spool(job.files.scratch(target))
+
+    def encoder(self, examples: Callable[[], Puzzle]) -> Callable[[Puzzle], Any]:
+        return partial(encode_runs, self._kind.speller(self._output, self._size))
+
+    def add(self, encoded: Any) -> None:
+        self._spool.add(encoded)
+
+    def finish(self) -> None:
+        self._kind.write(self._file, self._output, self._size, self._spool.layers(), self._spool.strokes())
+
+
+def layer_of_cuts(sides: Ints) -> Ints:
+    """For each cut's pair of sides, its place in PUZZLE_LAYERS."""
+    other = np.minimum(*sides.T)
+    return np.where(other >= 0, 0, np.where(other == VOID, 1, 2)).astype(np.int8)
+
+
 def encode_runs(spell: Spell, puzzle: Puzzle) -> tuple[Runs, bytes]:
     edges = np.flatnonzero(puzzle.owned)
     key, ends = puzzle.edge_key[edges], puzzle.ends[edges]
-    is_border = np.minimum(*puzzle.sides[edges].T) < 0
-    joined = (np.diff(key) == 1) & (ends[1:, 0] == ends[:-1, 1]) & (is_border[1:] == is_border[:-1])
+    layer = layer_of_cuts(puzzle.sides[edges])
+    joined = (np.diff(key) == 1) & (ends[1:, 0] == ends[:-1, 1]) & (layer[1:] == layer[:-1])
     offsets = np.flatnonzero(np.concatenate([[True], ~joined, [True]]))
     texts, points = [], []
     # A few thousand cuts at a time keeps the text's working arrays small.
@@ -55,7 +103,7 @@ def encode_runs(spell: Spell, puzzle: Puzzle) -> tuple[Runs, bytes]:
     first, last = offsets[:-1], offsets[1:] - 1
     start, stop = puzzle.nodes[ends[first, 0]], puzzle.nodes[ends[last, 1]]
     sizes = np.array([len(text) for text in texts])
-    return Runs(key[first], is_border[first], start, stop, np.concatenate(points), sizes), b"".join(texts)
+    return Runs(key[first], layer[first], start, stop, np.concatenate(points), sizes), b"".join(texts)
 
 
 class Spool:
@@ -69,20 +117,23 @@ class Spool:
         self._runs.append(encoded[0])
         self._file.write(encoded[1])
 
+    def layers(self) -> list[str]:
+        return [name for n, name in enumerate(PUZZLE_LAYERS) if any((runs.layer == n).any() for runs in self._runs)]
+
     def strokes(self) -> Iterator[Stroke]:
         runs = Runs(*(np.concatenate(column) for column in zip(*(vars(r).values() for r in self._runs), strict=True)))
         self._runs.clear()
-        order = np.argsort(runs.key)
+        order = np.lexsort((runs.key, runs.layer))
         position, size = ragged.offsets_of(runs.size)[order], runs.size[order]
-        start, stop, is_border = runs.start[order], runs.stop[order], runs.is_border[order]
-        joined = (start[1:] == stop[:-1]).all(axis=1) & (is_border[1:] == is_border[:-1])
+        start, stop, layer = runs.start[order], runs.stop[order], runs.layer[order]
+        joined = (start[1:] == stop[:-1]).all(axis=1) & (layer[1:] == layer[:-1])
         offsets = np.flatnonzero(np.concatenate([[True], ~joined, [True]]))
         closed = (start[offsets[:-1]] == stop[offsets[1:] - 1]).all(axis=1)
         points = ragged.reduce(np.add, runs.points[order], offsets)
         for number, (first, last) in enumerate(pairwise(offsets)):
             text = map(self._read, position[first:last].tolist(), size[first:last].tolist())
             x, y = start[first].tolist()
-            yield Stroke(bool(is_border[first]), (x, y), bool(closed[number]), int(points[number]), text)
+            yield Stroke(PUZZLE_LAYERS[layer[first]], (x, y), bool(closed[number]), int(points[number]), text)
 
     def _read(self, position: int, size: int) -> bytes:
         self._file.seek(position)

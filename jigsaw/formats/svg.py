@@ -1,25 +1,16 @@
 """SVG at true size: each cut once, as true curves, in cutting order."""
 
 import itertools
-from collections.abc import Callable
-from functools import partial
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable
+from typing import BinaryIO
 
 import numpy as np
 
 from jigsaw.formats import digits
-from jigsaw.formats.job import Job, Stream
-from jigsaw.formats.strokes import Spool, encode_runs
+from jigsaw.formats.strokes import LineFormat, Size, Stroke
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.ragged import Ints
-from jigsaw.puzzle import Puzzle
-
-_BYTES_A_PIECE = 330
-
-
-def prepare(job: Job, target: Path) -> Stream:
-    return _CutLines(job, target)
+from jigsaw.options import Output
 
 
 def number(value: float) -> str:
@@ -49,29 +40,18 @@ def document(size: tuple[float, float], layers: list[dict[str, str]]) -> list[by
     return [part.encode() for part in text.replace("<path />", "\n\0").split("\0")]
 
 
-class _CutLines(Stream):
-    def __init__(self, job: Job, target: Path) -> None:
-        self._job = job
-        self._file = job.files.file(target, 2 * _BYTES_A_PIECE * job.subject.piece_count)
-        self._spool = Spool(job.files.scratch(target))
+def _write(file: BinaryIO, output: Output, size: Size, layers: list[str], strokes: Iterable[Stroke]) -> None:
+    width = number(output.stroke_width)
+    groups = [{"id": name, "fill": "none", "stroke": output.color_of(name), "stroke_width": width} for name in layers]
+    *heads, tail = document(size, groups)
+    for head, (_, layer) in zip(heads, itertools.groupby(strokes, lambda stroke: stroke.layer), strict=True):
+        file.write(head)
+        for stroke in layer:
+            file.write(f'<path d="M{number(stroke.start[0])} {number(stroke.start[1])}'.encode())
+            file.writelines(stroke.text)
+            file.write(b'Z"/>\n' if stroke.closed else b'"/>\n')
+    file.write(tail)
 
-    def encoder(self, examples: Callable[[], Puzzle]) -> Callable[[Puzzle], Any]:
-        return partial(encode_runs, spell_curves)
 
-    def add(self, encoded: Any) -> None:
-        self._spool.add(encoded)
-
-    def finish(self) -> None:
-        colors = {"cuts": "#0000ff", "border": "#ff0000"}
-        layers = [
-            {"id": name, "fill": "none", "stroke": color, "stroke_width": "0.1"} for name, color in colors.items()
-        ]
-        head, middle, tail = document(self._job.subject.size, layers)
-        self._file.write(head)
-        for is_border, strokes in itertools.groupby(self._spool.strokes(), lambda stroke: stroke.is_border):
-            self._file.write(middle if is_border else b"")
-            for stroke in strokes:
-                self._file.write(f'<path d="M{number(stroke.start[0])} {number(stroke.start[1])}'.encode())
-                self._file.writelines(stroke.text)
-                self._file.write(b'Z"/>\n' if stroke.closed else b'"/>\n')
-        self._file.write(tail)
+LINES = LineFormat(lambda output, size: spell_curves, _write, bytes_a_piece=330)
+prepare = LINES.prepare

@@ -1,16 +1,110 @@
 """The options for laser cutters, paper and 3D printers."""
 
+import re
 from dataclasses import dataclass
+from typing import Any
 
 from jigsaw.options.table import Options, option
-from jigsaw.options.values import choice, size
+from jigsaw.options.values import choice, length, name_or_object, size, switch
+
+LAYERS = {
+    "marks": "#000000",
+    "numbers": "#000000",
+    "engraving": "#000000",
+    "cuts": "#0000ff",
+    "voids": "#0000ff",
+    "border": "#ff0000",
+    "tray": "#ff8000",
+    "backing": "#ff8000",
+}
+"""In cutting order. Their colors ascend both in LightBurn's palette and by hex code, which Glowforge sorts by."""
+
+SCORED = ("marks", "numbers", "engraving")
+"""The layers that are not cut through."""
+
+PAGES = {"a4": (210.0, 297.0), "a3": (297.0, 420.0), "letter": (215.9, 279.4), "legal": (215.9, 355.6), "tabloid": (279.4, 431.8)}  # fmt: skip
+
+
+def _layer_color(value: Any) -> str:
+    """As LAYER=#rrggbb, or only #rrggbb."""
+    from PIL import ImageColor
+
+    layer, equals, color = (part.strip() for part in str(value).lower().rpartition("="))
+    if equals:
+        choice(*LAYERS)(layer)
+    try:
+        red, green, blue = ImageColor.getrgb(f"#{color}" if re.fullmatch("[0-9a-f]{6}", color) else color)[:3]
+    except ValueError:
+        raise ValueError(f"{color!r} is not a color: type it like red or ff0000") from None
+    if max(red, green, blue) > 255:
+        raise ValueError(f"{color!r} is not a color: each part runs from 0 to 255")
+    return f"{layer}{equals}#{red:02x}{green:02x}{blue:02x}"
+
+
+def _feed(value: Any) -> float:
+    """Millimeters a second, unless it carries a unit such as mm/min."""
+    distance, slash, time = (part.strip() for part in str(value).lower().partition("/"))
+    seconds = {"s": 1, "sec": 1, "min": 60}.get(time if slash else "s")
+    if seconds is None:
+        raise ValueError(f"{value!r} is not a speed: type it like 10mm/s or 600mm/min")
+    return length(0.01 * seconds, 10_000 * seconds)(distance) / seconds
+
+
+def _page(value: Any) -> tuple[float, float]:
+    if isinstance(value, str) and value.strip()[:1].isalpha():
+        return PAGES[choice(*PAGES)(value)]
+    return size(140, 5000)(value)
 
 
 # fmt: off
 @dataclass(frozen=True)
 class WorkshopOptions(Options):
-    layout: str = option("assembled", choice("assembled", "exploded", "sheets"), "assembled|exploded|sheets", "output",
-        "Pieces in their places, spread apart, or packed on sheets.")
+    layout: str | None = option(None, choice("assembled", "exploded", "sheets"), "assembled|exploded|sheets", "output",
+        "Pieces in their places, spread apart, or packed on sheets (default assembled, if that fits --sheet).")
     sheet: tuple[float, float] | None = option(None, size(1, 100_000), "WxH", "output",
         "Size of the material or of the printer's bed.")
+    spacing: float = option(3.0, length(0.2, 100), "MM", "output",
+        "Least room between pieces that are exploded or on sheets.")
+    tray: bool = option(False, switch, "", "output",
+        "Add a tray: a frame and a backing board to cut, or one solid to print.")
+    tray_width: float = option(10.0, length(1, 500), "MM", "output",
+        "Width of the tray's rim.")
+
+    stroke_width: float = option(0.1, length(0.001, 10), "MM", "laser",
+        "Width of the lines. Epilog and Trotec drivers want 0.025.")
+    stroke_color: tuple[str, ...] = option((), _layer_color, "[LAYER=]COLOR", "laser",
+        f"Color of all cut lines, or of one layer: {', '.join(LAYERS)}. Repeatable.")
+    feed: float | None = option(None, _feed, "MM/S", "laser",
+        "Report the cutting time at this speed, such as 10 or 600mm/min.")
+    mirror: bool = option(False, switch, "", "laser",
+        "Mirror the cut file, to cut with the picture face down.")
+    numbers: bool = option(False, switch, "", "laser",
+        "Engrave each piece's id. With --mirror, it lands on the back.")
+    engrave: bool = option(False, switch, "", "laser",
+        "Engrave the inner lines of whimsies.")
+    marks: bool = option(False, switch, "", "laser",
+        "Add registration marks, as --print does.")
+    print: str | None = option(None, name_or_object, "FILE.pdf", "laser",
+        "Write the picture laid out to match the cut file, with bleed and registration marks.")
+
+    paper: str | None = option(None, name_or_object, "FILE.pdf", "paper",
+        "Write the picture and a cut template, tiled over pages, for scissors or a knife.")
+    page: tuple[float, float] | None = option(None, _page, "NAME|WxH", "paper",
+        f"Page size: {', '.join(PAGES)} (default a4 for --paper, and a page a sheet for --print).")
+    print_bleed: float = option(3.0, length(0, 20), "MM", "paper",
+        "How far the picture runs past a cut; between pieces, up to half of --spacing.")
+
+    relief: float = option(0.0, length(0, 100), "MM", "solids",
+        "Raise the picture's light parts by up to this much above the top face, in STL and 3MF.")
+    relief_step: float = option(0.5, length(0.05, 100), "MM", "solids",
+        "Distance between the relief's points.")
+    invert_relief: bool = option(False, switch, "", "solids",
+        "Raise the dark parts instead, as in a lithophane.")
+    stl_pieces: str | None = option(None, name_or_object, "DIR", "output",
+        "Write an STL for each piece into this folder.")
+
+    def color_of(self, layer: str) -> str:
+        """As #rrggbb."""
+        chosen = dict(entry.rpartition("=")[::2] for entry in self.stroke_color)
+        return chosen.get(layer, LAYERS[layer] if layer in SCORED else chosen.get("", LAYERS[layer]))
 # fmt: on

@@ -1,0 +1,92 @@
+"""DXF R2000 in millimeters, y up: one LWPOLYLINE for each stroke, since some CAM programs ignore splines."""
+
+import io
+import threading
+from collections.abc import Iterable
+from functools import partial
+from typing import BinaryIO
+
+import ezdxf
+import numpy as np
+from ezdxf import colors, filemanagement, units
+from ezdxf.lldxf.const import VALID_DXF_LINEWEIGHTS
+
+from jigsaw.formats import digits
+from jigsaw.formats.strokes import LineFormat, Size, Spell, Stroke
+from jigsaw.geometry.curves import Curves
+from jigsaw.geometry.ragged import Ints
+from jigsaw.options import Output
+
+_USUAL_TOLERANCE = 0.02
+_X, _Y = b"\n 10", b"\n 20"
+_STROKE_HANDLES = range(0x1000, 0x1000_0000)
+_BLACK = 7  # or white, on a dark screen
+_EZDXF_SETTINGS = threading.Lock()
+
+
+def _speller(output: Output, size: Size) -> Spell:
+    return partial(_spell, output.tolerance or _USUAL_TOLERANCE, size[1])
+
+
+def _spell(tolerance: float, height: float, cuts: Curves, offsets: Ints) -> tuple[list[bytes], Ints]:
+    lines = cuts.flatten_within(tolerance)
+    x, y = np.delete(lines.points, lines.offsets[:-1], axis=0).T
+    rows = lines.offsets[offsets] - offsets
+    columns = digits.literal(_X), digits.decimal(x, b"\n"), digits.literal(_Y), digits.decimal(height - y, b"\n")
+    return digits.render_groups(rows, *columns), np.diff(rows)
+
+
+def _write(file: BinaryIO, output: Output, size: Size, layers: list[str], strokes: Iterable[Stroke]) -> None:
+    head, owner, tail = _document(output, size, layers)
+    file.write(head)
+    for handle, stroke in zip(_STROKE_HANDLES, strokes, strict=False):
+        file.write(
+            f"\n  0\nLWPOLYLINE\n  5\n{handle:X}\n330\n{owner}\n100\nAcDbEntity\n  8\n{stroke.layer.upper()}"
+            f"\n100\nAcDbPolyline\n 90\n{stroke.points + (not stroke.closed)}\n 70\n{int(stroke.closed)}"
+            f"\n 10\n{stroke.start[0]:.3f}\n 20\n{size[1] - stroke.start[1]:.3f}".encode()
+        )
+        last = b""
+        for text in stroke.text:
+            file.write(last)
+            last = text
+        # A closed polyline does not repeat its first point.
+        file.write(last[: last.rindex(_X)] if stroke.closed else last)
+    file.write(tail)
+
+
+def _document(output: Output, size: Size, layers: list[str]) -> tuple[bytes, str, bytes]:
+    """The text before the entities, the handle of their owner, and the text after them."""
+    weight = min(VALID_DXF_LINEWEIGHTS, key=lambda hundredths: abs(hundredths - 100 * output.stroke_width))
+    text = io.StringIO()
+    # ezdxf's only switch for leaving out dates and random ids is a global.
+    with _EZDXF_SETTINGS:
+        settings = ezdxf.options  # type: ignore[attr-defined]
+        before, settings.write_fixed_meta_data_for_testing = settings.write_fixed_meta_data_for_testing, True
+        try:
+            drawing = filemanagement.new("R2000", units=units.MM)
+            for name in layers:
+                drawing.layers.add(name.upper(), color=_color_index(output.color_of(name)), lineweight=weight)
+            space = drawing.modelspace()
+            space.dxf.extmin, space.dxf.extmax = (0, 0, 0), (*size, 0)
+            space.dxf.limmin, space.dxf.limmax = (0, 0), size
+            drawing.set_modelspace_vport(1.1 * max(size[1], size[0] / 1.4), (size[0] / 2, size[1] / 2))
+            drawing.entitydb.handles.reset(f"{_STROKE_HANDLES.stop:X}")
+            # Left to itself, ezdxf adds these in the order of a set, which differs from run to run.
+            for kind in sorted(drawing.entitydb.dxf_types_in_use()):
+                drawing.classes.add_class(kind)
+            drawing.write(text)
+        finally:
+            settings.write_fixed_meta_data_for_testing = before
+    head, title, tail = text.getvalue().partition("\n  2\nENTITIES")
+    return (head + title).encode(), space.block_record_handle, tail.encode()
+
+
+def _color_index(color: str) -> int:
+    """The nearest of the 255 colors that R2000 has."""
+    wanted = np.frombuffer(bytes.fromhex(color[1:]), dtype=np.uint8)
+    palette = np.array([(0, 0, 0) if index == _BLACK else colors.aci2rgb(index) for index in range(1, 256)])
+    return 1 + int(np.square(palette - wanted).sum(axis=1).argmin())
+
+
+LINES = LineFormat(_speller, _write, bytes_a_piece=1500)
+prepare = LINES.prepare

@@ -1,0 +1,1 @@
+"""Pieces laid out for a laser cutter, a paper printer or a 3D printer."""

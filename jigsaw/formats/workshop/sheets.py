@@ -1,0 +1,200 @@
+"""Sheets of strokes in layers: the one model behind SVG, DXF and PDF cut files."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from jigsaw.cut.order import in_cutting_order
+from jigsaw.formats.job import Job, Writer
+from jigsaw.formats.strokes import PUZZLE_LAYERS, LineFormat, Size, Spell, Stroke, layer_of_cuts
+from jigsaw.formats.workshop.arrange import Moves, Placing, Room, arrange, check_layout
+from jigsaw.formats.workshop.files import numbered_files
+from jigsaw.formats.workshop.marks import MARGIN, registration_marks
+from jigsaw.formats.workshop.numerals import piece_numbers
+from jigsaw.formats.workshop.offset import as_curves, grown
+from jigsaw.geometry import ragged
+from jigsaw.geometry.curves import Curves, snap
+from jigsaw.geometry.outlines import Outlines
+from jigsaw.geometry.ragged import Floats, Ints
+from jigsaw.geometry.vectors import length
+from jigsaw.options.workshop import LAYERS, SCORED
+from jigsaw.puzzle import OUTSIDE, Puzzle
+from jigsaw.solid.tray import tray_plan
+
+_TRAY_PLAY = 0.15
+"""Between a snug puzzle and its frame, all round."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    size: Size
+    layers: dict[str, Curves]  # a chain for each stroke; in cutting order, and none empty
+
+    @staticmethod
+    def of(size: Size, parts: list[tuple[str, Curves]], mirrored: bool = False) -> "Sheet":
+        """From strokes in any order of layers. Mirroring is left to right."""
+        layers = {}
+        for name in LAYERS:
+            if chosen := [curves for layer, curves in parts if layer == name and len(curves)]:
+                curves = Curves.concatenate(chosen)
+                cubics = curves.cubics * [-1, 1] + [size[0], 0] if mirrored else curves.cubics
+                layers[name] = Curves(snap(cubics), curves.offsets)
+        return Sheet(size, layers)
+
+    def strokes(self, spell: Spell) -> Iterator[Stroke]:
+        for name, curves in self.layers.items():
+            texts, counts = spell(curves, np.arange(len(curves) + 1))
+            for start, stop, text, count in zip(
+                curves.starts.tolist(), curves.stops.tolist(), texts, counts.tolist(), strict=True
+            ):
+                yield Stroke(name, (start[0], start[1]), start == stop, count, iter([text]))
+
+
+def prepare_sheet_files(kind: LineFormat, job: Job, target: Path) -> Writer:
+    check_layout(job)
+    job.files.scratch(target)  # refuses now if the folder cannot be written
+    return lambda puzzle: write_sheet_files(kind, job, target, cut_sheets(job, puzzle))
+
+
+def write_sheet_files(kind: LineFormat, job: Job, target: Path, sheets: list[Sheet]) -> None:
+    files = numbered_files(job, target, len(sheets), 2 * kind.bytes_a_piece * job.subject.piece_count)
+    for file, sheet in zip(files, sheets, strict=True):
+        kind.write(
+            file, job.output, sheet.size, list(sheet.layers), sheet.strokes(kind.speller(job.output, sheet.size))
+        )
+
+
+def prepare_timing(job: Job) -> Writer:
+    """Writes nothing, but measures the cut file that the options describe, even if it is streamed or not wanted."""
+    check_layout(job)
+
+    def measure(puzzle: Puzzle) -> None:
+        cut_sheets(job, puzzle)
+
+    return measure
+
+
+def cut_sheets(job: Job, puzzle: Puzzle) -> list[Sheet]:
+    """What the job's cut files hold. Their lengths go into the report."""
+    if "sheets" not in job.shared:
+        output = job.output
+        scored = scored_lines(job, puzzle)
+        sheets = job.shared["sheets"] = [_sheet(job, puzzle, placing, scored) for placing in cut_placings(job, puzzle)]
+        _measure(job, sheets)
+        if output.numbers and not output.mirror:
+            job.note("The numbers are engraved on the side that faces up: --mirror makes that the back.")
+        if output.engrave and output.mirror and scored["engraving"]:
+            job.note("With --mirror, the whimsies' lines are engraved on the back.")
+    return list(job.shared["sheets"])
+
+
+def cut_placings(job: Job, puzzle: Puzzle) -> list[Placing]:
+    """Where everything lies, picture side up. The cut file and its print both follow this."""
+    if "placings" not in job.shared:
+        output, frame, extras = job.output, None, {}
+        if output.tray:
+            edge = _tray_lines(job, puzzle)[1].cubics.reshape(-1, 2)
+            frame = extras["backing"] = np.array([edge.min(axis=0), edge.max(axis=0)])
+        room = Room(MARGIN, MARGIN if output.marks or output.print else 0.0, max(_growth(job), 0))
+        job.shared["placings"] = arrange(job, puzzle, room, extras, frame)
+    return list(job.shared["placings"])
+
+
+def scored_lines(job: Job, puzzle: Puzzle) -> dict[str, dict[int, Curves]]:
+    """By layer, then by position in the puzzle."""
+    output, ids = job.output, enumerate(puzzle.piece_id.tolist())
+    return {
+        "numbers": dict(enumerate(piece_numbers(puzzle, job.subject.cell, output.mirror) if output.numbers else [])),
+        "engraving": {
+            at: puzzle.engraving[number] for at, number in ids if output.engrave and number in puzzle.engraving
+        },
+    }
+
+
+def shared_cuts(puzzle: Puzzle) -> list[tuple[str, Curves]]:
+    """Each cut once, chained into strokes. Beside a piece that is not here, a cut is part of the border."""
+    absent = (puzzle.sides >= 0) & ~np.isin(puzzle.sides, puzzle.piece_id)
+    if absent.any():
+        puzzle = in_cutting_order(replace(puzzle, sides=np.where(absent, OUTSIDE, puzzle.sides)))
+    layer, parts = layer_of_cuts(puzzle.sides), []
+    for number, name in enumerate(PUZZLE_LAYERS):
+        if len(cuts := puzzle.curves.take(np.flatnonzero(layer == number))):
+            breaks = np.concatenate([[True], (cuts.starts[1:] != cuts.stops[:-1]).any(axis=1), [True]])
+            parts.append((name, Curves(cuts.cubics, cuts.offsets[breaks])))
+    return parts
+
+
+def closed_outlines(pieces: Puzzle, growth: float, moves: Moves) -> list[tuple[str, Curves]]:
+    """Each piece's own rings, grown and moved. Holes are in an earlier layer, so they are cut while it is held."""
+    rings, piece_offsets = grown(pieces.ring_curves(), pieces.piece_offsets, growth)
+    owner = np.repeat(ragged.owners(piece_offsets), rings.counts)
+    rings = Curves(moves[owner[:, None]](rings.cubics), rings.offsets)
+    outer = ragged.ranks(piece_offsets) == 0
+    return [("cuts", rings.take(np.flatnonzero(~outer))), ("border", _toured(rings.take(np.flatnonzero(outer))))]
+
+
+def _sheet(job: Job, puzzle: Puzzle, placing: Placing, scored: dict[str, dict[int, Curves]]) -> Sheet:
+    output, moves = job.output, placing.moves
+    moves = Moves(moves.headings, snap(moves.shifts))
+    parts = [("marks", registration_marks(placing.size))] if output.marks or output.print else []
+    if placing.apart:
+        parts += closed_outlines(puzzle.select(placing.pieces), _growth(job), moves)
+    elif len(placing.pieces):
+        parts += [(name, _moved(curves, moves[0])) for name, curves in shared_cuts(puzzle)]
+    for layer, lines in scored.items():
+        here = [at for at, piece in enumerate(placing.pieces.tolist()) if piece in lines]
+        drawn = [_moved(lines[int(placing.pieces[at])], moves[at]) for at in here]
+        order = _back_and_forth(np.array([curves.starts[0] for curves in drawn]), job.subject.cell) if drawn else []
+        parts += [(layer, drawn[at]) for at in order]
+    for name, move in placing.extras.items():
+        opening, edge = _tray_lines(job, puzzle)
+        # A frame around the puzzle is opened by the puzzle's own border.
+        alone = name == "tray" and (placing.apart or not len(placing.pieces))
+        parts += [(name, _moved(curves, move)) for curves in ([opening, edge] if alone else [edge])]
+    return Sheet.of(placing.size, parts, output.mirror)
+
+
+def _growth(job: Job) -> float:
+    return (job.subject.limits.kerf - (job.output.gap or 0)) / 2
+
+
+def _tray_lines(job: Job, puzzle: Puzzle) -> list[Curves]:
+    """The frame's opening and its outer edge."""
+    if "tray" not in job.shared:
+        plan = tray_plan(puzzle, _TRAY_PLAY - job.subject.limits.kerf / 2, job.output.tray_width)
+        job.shared["tray"] = [as_curves(Outlines.from_shapely(polygons)) for polygons in plan]
+    return list(job.shared["tray"])
+
+
+def _moved(curves: Curves, move: Moves) -> Curves:
+    return Curves(move(curves.cubics), curves.offsets)
+
+
+def _back_and_forth(points: Floats, lane: float) -> Ints:
+    row = (points[:, 1] - points[:, 1].min()) // lane
+    return np.lexsort((np.where(row % 2, -points[:, 0], points[:, 0]), row))
+
+
+def _toured(rings: Curves) -> Curves:
+    """In lanes, back and forth, each ring starting at its point nearest to where the one before it ended."""
+    low, high = (ragged.reduce(extreme, rings.cubics[:, 0], rings.offsets) for extreme in (np.minimum, np.maximum))
+    chains, at = [], np.zeros(2)
+    for ring in _back_and_forth((low + high) / 2, 1.5 * float(np.median(high - low))).tolist():
+        chains.append(np.roll(rings[ring], -int(length(rings[ring][:, 0] - at).argmin()), axis=0))
+        at = chains[-1][0, 0]
+    return Curves.of(chains)
+
+
+def _measure(job: Job, sheets: list[Sheet]) -> None:
+    cut = scored = travel = 0.0
+    for sheet in sheets:
+        lengths = {name: float(curves.lengths().sum()) for name, curves in sheet.layers.items()}
+        cut += sum(total for name, total in lengths.items() if name not in SCORED)
+        scored += sum(total for name, total in lengths.items() if name in SCORED)
+        strokes = Curves.concatenate(list(sheet.layers.values()))
+        travel += float(length(strokes.starts[1:] - strokes.stops[:-1]).sum())
+    job.facts.update(cut_length_mm=round(cut, 2), travel_mm=round(travel, 2), double_cut_mm=0.0)
+    if job.output.feed:
+        job.facts["cut_time_s"] = round((cut + scored + travel) / job.output.feed, 1)
