@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from jigsaw.options.table import Options, option
-from jigsaw.options.values import switch, whole
+from jigsaw.options.values import fraction, switch, whole
 
 
 # fmt: off
@@ -11,12 +11,23 @@ from jigsaw.options.values import switch, whole
 class TrickOptions(Options):
     color_line: bool = option(False, switch, "", "craft",
         "Bend the cuts to follow the picture's strong boundaries.")
+    color_strength: float | None = option(None, fraction(0, 1), "F", "craft",
+        "How far pieces give way to those boundaries, from 0 to 1 (default 0.8). Implies --color-line.")
     assemblies: int = option(1, whole(1, 10**9), "N", "craft",
-        "Make a puzzle that goes together by shape in exactly N ways.")
+        "Make a puzzle that goes together by shape in exactly N ways: 2, 4, 6, 8, 12, 16, 24, 32 and so on.")
     decoys: int = option(0, whole(0, 100_000), "N", "craft",
         "Give this many inner pieces a straight side or a false corner.")
 
     @property
+    def follows_colors(self) -> bool:
+        return self.color_line or self.color_strength is not None
+
+    @property
+    def pull(self) -> float:
+        """The color strength in force."""
+        return 0.8 if self.color_strength is None else self.color_strength
+
+    @property
     def plays_tricks(self) -> bool:
-        return self.color_line or self.assemblies > 1 or self.decoys > 0
+        return self.follows_colors or self.assemblies > 1 or self.decoys > 0
 # fmt: on

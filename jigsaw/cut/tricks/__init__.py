@@ -1,14 +1,192 @@
-"""Color lines, decoys and puzzles with several assemblies."""
+"""Color lines, decoys and puzzles with several assemblies.
 
-from jigsaw.cut.connect import connect
+Twins claim their pieces first and decoys their sides, both away from the picture's boundaries. Color lines
+bend what is left. A result that breaks a guarantee is dropped for the next draft.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from jigsaw.cut.connect import Unmet
 from jigsaw.cut.plan import Plan
+from jigsaw.cut.tricks.assemblies import check_whimsies, is_exact
+from jigsaw.cut.tricks.boundaries import Boundaries, find_boundaries
+from jigsaw.cut.tricks.color import ColorLines
+from jigsaw.cut.tricks.counts import buildable, by_nearness
+from jigsaw.cut.tricks.decoys import fooling, with_decoys
+from jigsaw.cut.tricks.draft import Draft, usual_area
+from jigsaw.cut.tricks.finish import Finished, finish
+from jigsaw.cut.tricks.stitches import Stitches
+from jigsaw.cut.tricks.twins import Group, twinned
 from jigsaw.cut.workbench import Workbench
+from jigsaw.errors import JigsawError
+from jigsaw.geometry.ragged import Floats
 from jigsaw.puzzle import Puzzle
 from jigsaw.verify.survey import Survey
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+MOST_COLOR_LINE_PIECES = 50_000
+_DRAFTS = 6
+_RETREATS = 4
+
 
 def connect_with_tricks(tiling: Puzzle, plan: Plan, bench: Workbench) -> Survey:
-    """Like `connect` on a whole board, for a recipe that plays tricks."""
-    survey = connect(tiling, plan)
-    assert survey is not None
-    return survey
+    """Like `connect` on a whole board, for a recipe that plays tricks. Raises Unmet or JigsawError."""
+    recipe = plan.recipe
+    _check(tiling, plan, bench.picture)
+    cutter = _Cutter.of(tiling, plan, bench.picture)
+    result = cutter.cut(recipe.assemblies)
+    if result is None:
+        raise cutter.refusal()
+    puzzle, fits = result.finished.survey.puzzle, result.fits
+
+    if recipe.follows_colors and cutter.lines:
+        bench.facts["color_line_share"] = round(cutter.lines.share(puzzle), 3)
+    elif recipe.follows_colors:
+        bench.notes.append("The picture has no strong boundaries to follow, so this is an ordinary cut.")
+    decoys = int(fooling(puzzle).sum())
+    if recipe.decoys or (decoys and cutter.lines):
+        bench.facts["decoys"] = decoys
+    if result.groups:
+        bench.facts["assemblies"] = recipe.assemblies
+        trades = "; ".join(", ".join(map(str, np.sort(puzzle.piece_id[group.pieces]))) for group in result.groups)
+        bench.notes.append(f"These pieces can trade places, so their joints fit each other on purpose: {trades}.")
+    if len(result.finished.alike):
+        bench.notes.append("Some joints without a tab are alike, so not every fit is unique.")
+        fits = "varied"
+    bench.facts["fits"] = fits
+    return result.finished.survey
+
+
+def _check(tiling: Puzzle, plan: Plan, picture: Image | None) -> None:
+    recipe = plan.recipe
+    if recipe.follows_colors and picture is None:
+        raise JigsawError("--color-line follows a picture: name one, as in jigsaw make PICTURE --color-line", "picture")
+    if recipe.follows_colors and len(tiling) > MOST_COLOR_LINE_PIECES:
+        raise JigsawError(f"--color-line takes up to {MOST_COLOR_LINE_PIECES:,} pieces: use fewer", "color_line")
+    if plan.fits == "identical" and recipe.follows_colors:
+        raise JigsawError("--color-line makes joints differ: use --fits varied", "fits")
+    if plan.fits == "identical" and recipe.assemblies > 1:
+        raise JigsawError("identical joints go together in any number of ways: use --fits unique", "fits")
+    if recipe.assemblies > 1:
+        check_whimsies(tiling, plan.limits.fit_tolerance)
+
+
+@dataclass(frozen=True, eq=False)
+class _Result:
+    finished: Finished
+    groups: list[Group]
+    fits: str
+
+
+@dataclass(frozen=True, eq=False)
+class _Cutter:
+    base: Draft
+    plan: Plan
+    lines: Boundaries | None
+    shunned: Floats  # for each piece, how much a trick there would cost the color lines
+    colors: Floats | None  # of each piece
+
+    @staticmethod
+    def of(tiling: Puzzle, plan: Plan, picture: Image | None) -> _Cutter:
+        recipe, cell = plan.recipe, usual_area(tiling) ** 0.5
+        lines = find_boundaries(picture, tiling, cell) if picture and recipe.follows_colors and cell else None
+        shunned = np.zeros(len(tiling))
+        if lines and (recipe.decoys or recipe.assemblies > 1):
+            shunned = 0.6 * lines.length_on(tiling) / cell
+        colors = _colors(picture, tiling, cell) if picture and recipe.assemblies > 1 and cell else None
+        return _Cutter(Draft.of(tiling, plan), plan, lines, shunned, colors)
+
+    def cut(self, assemblies: int) -> _Result | None:
+        """None if there is no room for this many assemblies."""
+        plan = replace(self.plan, fits="unique") if assemblies > 1 else self.plan
+        unmet = None
+        for draft, groups in self._drafts(assemblies, plan):
+            try:
+                finished, fits = self._finished(draft, plan, may_vary=not groups and plan.recipe.fits == "auto")
+            except Unmet as error:
+                unmet = error
+                if error.guarantee == "fits":
+                    break
+                continue
+            if len(finished.alike) and plan.recipe.fits == "unique":
+                unmet = Unmet("fits")
+            elif not groups or is_exact(draft, finished.survey.puzzle, groups, plan):
+                return _Result(finished, groups, fits)
+        if unmet and unmet.guarantee == "fits" and assemblies > 1:
+            raise JigsawError(
+                f"--assemblies needs all other joints to differ by {plan.limits.fit_tolerance:g} mm, and these cannot: "
+                "use fewer or larger pieces, more --variation or a smaller --fit-tolerance",
+                "assemblies",
+            )
+        if unmet:
+            raise unmet
+        return None
+
+    def refusal(self) -> JigsawError:
+        """Names the nearest number of assemblies that this very board has been built with."""
+        wanted, room = self.plan.recipe.assemblies, len(self.base.puzzle) // 2
+        if wanted in buildable():
+            needed = sum(buildable()[wanted])
+            problem = f"needs {needed} pieces that trade places, which these {len(self.base.puzzle):,} have no room for"
+            room = min(room, needed - 1)
+        else:
+            problem = "cannot be built, as k pieces of one shape give k! ways and it is no product of such numbers"
+        for count in by_nearness(wanted):
+            needed = sum(buildable()[count])
+            if count == 1 or (needed <= room and self.cut(count)):
+                break
+            room = min(room, needed - 1)
+        return JigsawError(
+            f"--assemblies {wanted} {problem}: the nearest that works is --assemblies {count}", "assemblies"
+        )
+
+    def _drafts(self, assemblies: int, plan: Plan) -> Iterator[tuple[Draft, list[Group]]]:
+        wanted, most = plan.recipe.decoys, None
+        drafts: Iterator[tuple[Draft, list[Group]]] = iter([(self.base, [])] * (_DRAFTS if wanted else 1))
+        if assemblies > 1:
+            sizes = buildable().get(assemblies)
+            drafts = islice(twinned(self.base, plan, sizes, self.shunned, self.colors) if sizes else (), _DRAFTS)
+        for attempt, (draft, groups) in enumerate(drafts):
+            draft, count = with_decoys(draft, plan, wanted, self.shunned, attempt) if wanted else (draft, 0)
+            most = max(most or 0, count)
+            if count == wanted:
+                yield draft, groups
+        if most is not None and most < wanted:
+            raise JigsawError(
+                f"these pieces have no room for {wanted:,} decoys: use --decoys {most} or fewer", "decoys"
+            )
+
+    def _finished(self, draft: Draft, plan: Plan, may_vary: bool) -> tuple[Finished, str]:
+        strength = plan.recipe.pull
+        color = ColorLines(draft, plan, self.lines, strength) if self.lines and strength else None
+        for _ in range(_RETREATS):
+            bent, stitches = color.draft() if color else (draft, Stitches.none(len(draft.settled)))
+            try:
+                finished = finish(bent, stitches, plan)
+            except Unmet:
+                if not may_vary or plan.fits != "unique":
+                    raise
+                plan = replace(plan, fits="varied")
+                finished = finish(bent, stitches, plan)
+            if not finished.failing.any():
+                return finished, plan.fits
+            if not (color and color.yield_at(finished.failing, steps=3)):
+                break
+        raise Unmet("locks")
+
+
+def _colors(picture: Image, puzzle: Puzzle, cell: float) -> Floats:
+    """About the mean RGB of each piece."""
+    shape = np.ceil(np.array(puzzle.size) * 1.5 / cell).astype(np.int64)
+    small = np.asarray(picture.convert("RGB").resize(tuple(shape.tolist())), dtype=float)
+    column, row = (np.mean(puzzle.flatten(points=8).bounds(), axis=0) / puzzle.size * shape).astype(np.int64).T
+    return np.asarray(small[row, column])

@@ -1,0 +1,245 @@
+"""Choose groups of pieces that are nearly one shape, and make them exactly so, joints and all.
+
+Twins never share a joint, and the other pieces stay tied together without them. So those go together in one
+way only, and leave holes that each group fills in any order.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from jigsaw.cut.plan import Plan
+from jigsaw.cut.tabs import draw_joints
+from jigsaw.cut.tricks.draft import (
+    Draft,
+    distortions,
+    edges_of,
+    end_headings,
+    faults,
+    fitted,
+    laid_between,
+    look_alikes,
+    moved,
+    nodes_of,
+    pieces_at,
+)
+from jigsaw.geometry import ragged
+from jigsaw.geometry.chance import Dice
+from jigsaw.geometry.curves import RESOLUTION, Curves
+from jigsaw.geometry.graphs import components
+from jigsaw.geometry.ragged import Bools, Floats, Ints
+from jigsaw.geometry.vectors import dot, length, turned, unit
+from jigsaw.puzzle import OPEN, ORDINARY, OUTSIDE, PLAIN, Puzzle
+from jigsaw.verify.fits import aligned
+from jigsaw.verify.locks import holds
+
+_CONSIDERED = 200  # pieces; more would only find a slightly closer pair
+_CHOICES = 300
+_TRIALS = 30
+_DRAWS = 30
+_ALIKE_COLOR = 40.0  # in RGB: twins this near in color cannot be told apart by the picture
+
+
+@dataclass(frozen=True, eq=False)
+class _Kind:
+    """Pieces with the same number of sides, and the same of them on the rim."""
+
+    pieces: Ints
+    darts: Ints  # (pieces, sides), starting with those on the rim
+    rim: int
+    misfit: Floats  # (pieces, pieces) how far corners must move, in cells
+    turn: Ints  # (pieces, pieces) the side of the second that goes with the first side of the first
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    pieces: Ints
+    darts: Ints  # (pieces, sides): each column is to be one joint
+    rim: int  # leading columns that are on the rim instead
+
+
+def twinned(
+    draft: Draft, plan: Plan, sizes: tuple[int, ...], shunned: Floats, colors: Floats | None
+) -> Iterator[tuple[Draft, list[Group]]]:
+    """Drafts that have groups of these sizes, best first. Each piece has a cost, `shunned`, and perhaps a color."""
+    puzzle, trials = draft.puzzle, 0
+    kinds = list(_kinds(draft, plan, shunned, colors))
+    for choice in range(_CHOICES):
+        groups = _choose(puzzle, kinds, sizes, plan.seed, choice)
+        if groups is None:
+            continue
+        shaped = _shaped(draft, groups, plan)
+        if shaped and (tabbed := _tabbed(shaped, groups, plan)):
+            yield tabbed, groups
+        trials += 1 if shaped else 0
+        if trials == _TRIALS:
+            return
+
+
+def _kinds(draft: Draft, plan: Plan, shunned: Floats, colors: Floats | None) -> Iterator[_Kind]:
+    puzzle, curves = draft.puzzle, draft.puzzle.curves
+    straight_rim = (puzzle.sides == OUTSIDE).any(axis=1) & (curves.counts == 1) & curves.straight[curves.offsets[:-1]]
+    stuck = draft.pinned & nodes_of(puzzle, ~draft.settled)
+    barred = (draft.settled & ~straight_rim) | stuck[puzzle.ends].any(axis=1)
+    usable = np.flatnonzero(~pieces_at(puzzle, barred) & (np.diff(puzzle.piece_offsets) == 1))
+    lot = shunned[usable] + Dice(plan.seed, usable).uniform("considered")
+    on_rim, tail = nodes_of(puzzle, draft.settled), puzzle.ends.ravel()
+    sorted_out: dict[tuple[int, int, float], list[tuple[int, Ints]]] = {}
+    for piece in np.sort(usable[np.argsort(lot, kind="stable")[:_CONSIDERED]]).tolist():
+        darts = puzzle.darts[puzzle.dart_offsets[piece] : puzzle.dart_offsets[piece + 1]]
+        outer = straight_rim[darts >> 1]
+        rim = int(outer.sum())
+        darts = np.roll(darts, -int((outer & ~np.roll(outer, 1)).argmax()))
+        if rim <= 2 and len(darts) - rim >= 2 and on_rim[tail[darts]].sum() == rim + (rim > 0):
+            a, b = unit(np.diff(puzzle.nodes[tail[darts[:3]]], axis=0))
+            sorted_out.setdefault((len(darts), rim, round(float(dot(a, b)), 3) * (rim == 2)), []).append((piece, darts))
+
+    for (sides, rim, _), members in sorted_out.items():
+        pieces, darts = np.array([piece for piece, _ in members]), np.array([darts for _, darts in members])
+        corners = puzzle.nodes[tail[darts]]
+        if rim:
+            corners = _in_rim_frame(corners, rim)[0]
+            ways = corners[None, :, None]
+        else:
+            ways = fitted(
+                np.stack([np.roll(corners, -turn, axis=1) for turn in range(sides)], 1), corners[:, None, None]
+            )
+        gaps = length(ways - corners[:, None, None]).max(axis=-1) / plan.tab_unit
+        misfit = gaps.min(axis=-1) + (shunned[pieces] + shunned[pieces, None]) / 2 + 0.1 * rim
+        if colors is not None:
+            contrast = np.linalg.norm(colors[pieces] - colors[pieces, None], axis=-1)
+            misfit += 0.25 * (1 - contrast / _ALIKE_COLOR).clip(min=0)
+        yield _Kind(pieces, darts, rim, misfit, gaps.argmin(axis=-1))
+
+
+def _in_rim_frame(corners: Floats, rim: int) -> tuple[Floats, Floats, Floats]:
+    """Corners as seen along the rim, from the puzzle's corner or mid-side; and that origin and heading."""
+    origin = corners[:, 1:2] if rim == 2 else corners[:, :2].mean(axis=1, keepdims=True)
+    heading = unit(corners[:, 1:2] - corners[:, :1])
+    return turned(corners - origin, heading * [1, -1]), origin, heading
+
+
+def _choose(puzzle: Puzzle, kinds: list[_Kind], sizes: tuple[int, ...], seed: int, choice: int) -> list[Group] | None:
+    """Greedily. Later choices care less for likeness and more for leaving room, and then let twins meet at a point."""
+    pairs = np.searchsorted(puzzle.piece_id, puzzle.sides[puzzle.joints])
+    available, twin = np.zeros((2, len(puzzle)), dtype=bool)
+    for kind in kinds:
+        available[kind.pieces] = True
+    if available.sum() < sum(sizes):
+        return None
+    noise = min(choice / 20, 0.45) * Dice(seed, np.arange(len(puzzle)), choice).uniform("twin")
+    groups = []
+
+    def take(piece: int) -> None:
+        twin[piece] = True
+        sides = edges_of(puzzle, np.arange(len(puzzle)) == piece)
+        touching = sides if choice > _CHOICES // 3 and choice % 2 else nodes_of(puzzle, sides)[puzzle.ends].any(axis=1)
+        available[pieces_at(puzzle, touching)] = False
+
+    def costs() -> Floats:
+        blocked = np.bincount(pairs.ravel(), available[pairs[:, ::-1].ravel()], len(puzzle))
+        return np.where(available, noise + min(choice / 60, 0.15) * blocked, np.inf)
+
+    for size in sizes:
+        cost, options = costs(), []
+        for kind in (kind for kind in kinds if len(kind.pieces) >= size):
+            table = kind.misfit + cost[kind.pieces] + np.diag(np.full(len(kind.pieces), np.inf))
+            totals = np.sort(table, axis=1)[:, : size - 1].sum(axis=1) + cost[kind.pieces]
+            options.append((float(totals.min()), int(totals.argmin()), kind))
+        total, first, kind = min(options, key=lambda option: option[0], default=(np.inf, 0, kinds[0]))
+        if total == np.inf:
+            return None
+        members = [first]
+        take(kind.pieces[first])
+        while len(members) < size:
+            row = kind.misfit[first] + costs()[kind.pieces]
+            if row.min() == np.inf:
+                return None
+            members.append(int(row.argmin()))
+            take(kind.pieces[members[-1]])
+        darts = np.array([np.roll(kind.darts[member], -kind.turn[first, member]) for member in members])
+        groups.append(Group(kind.pieces[members], darts, kind.rim))
+    return groups if ties_the_rest(puzzle, puzzle.edge_style == OPEN, twin) else None
+
+
+def ties_the_rest(puzzle: Puzzle, links: Bools, twin: Bools) -> bool:
+    """Whether these joints tie all the ordinary pieces but the twins together."""
+    pairs = np.searchsorted(puzzle.piece_id, puzzle.sides[puzzle.joints[links[puzzle.joints]]])
+    group = components(len(puzzle), pairs[~twin[pairs].any(axis=1)])
+    return len(ragged.distinct(group[~twin & (puzzle.role == ORDINARY)])) == 1
+
+
+def _shaped(draft: Draft, groups: list[Group], plan: Plan) -> Draft | None:
+    """With each group's pieces given their mean shape, still without tabs."""
+    before, tail = draft.puzzle, draft.puzzle.ends.ravel()
+    nodes = before.nodes.copy()
+    corners = np.concatenate([tail[group.darts].ravel() for group in groups])
+    shares = np.bincount(corners)[corners, None]
+    # One round is enough unless twins meet at a point, which they then pull to and fro.
+    for _ in range(300):
+        wanted = np.concatenate([_congruent(nodes[tail[group.darts]], group.rim).reshape(-1, 2) for group in groups])
+        if np.abs(wanted - nodes[corners]).max() < RESOLUTION / 4:
+            break
+        nodes[corners] = 0
+        np.add.at(nodes, corners, wanted / shares)
+    else:
+        return None
+    puzzle, original = moved(before, nodes), draft.original.copy()
+    for group in groups:
+        darts = group.darts[:, group.rim :]
+        sides = aligned(before.curves.take(darts.ravel() >> 1, darts.ravel() & 1 == 1))
+        headings = unit(end_headings(sides).reshape(*darts.shape, 2, 2).mean(axis=0))
+        tips = np.broadcast_to([[0.0, 0.0], [3.0, 0.0]], headings.shape)
+        mean = np.stack([tips[:, 0], tips[:, 0] + headings[:, 0], tips[:, 1] + headings[:, 1], tips[:, 1]], axis=1)
+        puzzle = _copied(puzzle, darts, Curves.regular(mean[:, None]))
+        original[darts >> 1] = darts[0] >> 1
+    claimed = np.zeros(len(original), dtype=bool)
+    claimed[np.concatenate([group.darts.ravel() >> 1 for group in groups])] = True
+    if distortions(before, puzzle, plan.limits.width, claimed).any():
+        return None
+    return replace(draft.claiming(puzzle, claimed), original=original)
+
+
+def _congruent(corners: Floats, rim: int) -> Floats:
+    if rim:
+        local, origin, heading = _in_rim_frame(corners, rim)
+        return np.asarray(origin + turned(local.mean(axis=0), heading))
+    return fitted(fitted(corners, corners[0]).mean(axis=0), corners)
+
+
+def _copied(puzzle: Puzzle, darts: Ints, joints: Curves) -> Puzzle:
+    """With each joint laid along every dart in its column."""
+    copies = joints.take(np.tile(np.arange(len(joints)), len(darts)), darts.ravel() & 1 == 1)
+    edges = darts.ravel() >> 1
+    return replace(puzzle, curves=puzzle.curves.replaced(edges, laid_between(copies, puzzle.nodes[puzzle.ends[edges]])))
+
+
+def _tabbed(draft: Draft, groups: list[Group], plan: Plan) -> Draft | None:
+    """With the twins' joints drawn: sound in every place, locking, and each unlike the others."""
+    puzzle = untabbed = draft.puzzle
+    columns = [column for group in groups for column in group.darts.T[group.rim :]]
+    first = np.array([column[0] for column in columns])
+    sides = untabbed.curves.take(first >> 1, first & 1 == 1)
+    claimed = np.isin(draft.original, first >> 1)
+    roomy = length(sides.stops - sides.starts) > 0.42 * plan.tab_unit
+    locks = np.array([connector.locks for connector in plan.connectors])
+    style, pending = np.where(claimed, PLAIN, puzzle.edge_style), np.flatnonzero(roomy)
+    for attempt in range(_DRAWS):
+        if not len(pending):
+            break
+        joints, kinds = draw_joints(sides.take(pending), untabbed.edge_key[first[pending] >> 1], plan, attempt)
+        for number, row in enumerate(pending.tolist()):
+            puzzle = _copied(puzzle, columns[row][:, None], joints.take(np.array([number])))
+            style[columns[row] >> 1] = len(puzzle.styles) - len(locks) + kinds[number]
+        rejected = faults(puzzle, 1.05 * plan.limits.width, claimed)
+        rejected[look_alikes(replace(draft, puzzle=puzzle), plan.limits.fit_tolerance, claimed)[:, 1]] = True
+        loose = ~holds(joints.flatten_within(0.01), np.arange(len(joints)), 1.1 * plan.grip) & locks[kinds]
+        rejected[first[pending[loose]] >> 1] = True
+        rejected = np.isin(first >> 1, draft.original[rejected])
+        if (rejected & ~roomy).any() and not (rejected & roomy).any():
+            return None
+        pending = np.flatnonzero(rejected & roomy)
+    return None if len(pending) else replace(draft, puzzle=replace(puzzle, edge_style=style))
