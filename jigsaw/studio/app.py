@@ -1,0 +1,178 @@
+"""The routes. Each reads a request, hands a task to a worker, and returns the answer."""
+
+import select
+import shutil
+import socket
+import tempfile
+import threading
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from flask import Flask, Response, g, jsonify, request, send_file
+from werkzeug.exceptions import BadRequest, HTTPException, RequestEntityTooLarge, TooManyRequests
+
+from edgecheck.write.stubs import stubs_css
+from jigsaw.errors import JigsawError
+from jigsaw.studio.guard import confine, refuse_strangers
+from jigsaw.studio.lane import Abandoned, Lane, TaskFailed
+from jigsaw.studio.order import Order, read_order
+from jigsaw.studio.tasks import border, catalog, design, joint, play, solid
+from jigsaw.studio.uploads import LARGEST_UPLOAD, Uploads
+
+T = TypeVar("T")
+
+MOST_WAITING = 16
+LARGEST_QUESTION = 1_000_000
+
+
+class _Studio(Flask):
+    def send_static_file(self, filename: str) -> Response:
+        response = super().send_static_file(filename)
+        if filename.endswith(".js"):
+            response.mimetype = "text/javascript"  # some Windows registries say text/plain, which modules refuse
+        return response
+
+
+def create_app(uploads: Uploads, quick: Lane, slow: Lane) -> Flask:
+    """What follows a slider goes down the `quick` lane, so that it never waits for a proof or a download."""
+    app = _Studio(__name__)
+    app.json.sort_keys = False  # type: ignore[attr-defined]
+    app.config["MAX_CONTENT_LENGTH"] = LARGEST_QUESTION
+    app.before_request(refuse_strangers)
+    app.after_request(confine)
+    _limit_waiting(app)
+    _explain_errors(app, uploads)
+
+    def order() -> Order:
+        return read_order(_body(), uploads)
+
+    def answer(path: str, lane: Lane, task: Callable[[Order], Any]) -> None:
+        app.add_url_rule(path, path, lambda: jsonify(_run(lane, task, order())), methods=["POST"])
+
+    answer("/api/draft", quick, design.draft)
+    answer("/api/joint", quick, joint.joint)
+    answer("/api/proof", slow, design.proof)
+    answer("/api/steps", slow, design.steps)
+    answer("/api/pieces", slow, play.pieces)
+
+    app.add_url_rule("/", "page", lambda: app.send_static_file("index.html"))
+    app.add_url_rule("/stubs.css", "stubs", lambda: Response(stubs_css(), mimetype="text/css"))
+    app.add_url_rule("/api/catalog", "catalog", cache(catalog.catalog))
+    app.add_url_rule("/api/figures", "figures", cache(catalog.figures))
+
+    @app.post("/api/uploads/<any(picture, file):kind>")
+    def upload(kind: str) -> dict[str, str]:
+        request.max_content_length = LARGEST_UPLOAD
+        held = uploads.add(request.args.get("name", ""), request.stream)
+        try:
+            if kind == "picture":
+                _run(slow, design.take_picture, held)
+        except Exception:
+            uploads.discard(held)
+            raise
+        return {"key": held.key, "name": held.name}
+
+    @app.get("/pictures/<key>")
+    def picture(key: str) -> Response:
+        """Only what the studio encoded itself is ever sent back."""
+        return send_file(uploads.get(key, "picture").preview, "image/jpeg")
+
+    @app.post("/api/command")
+    def command() -> dict[str, Any]:
+        asked = order()
+        return {"command": asked.command(_text("format")), "files": asked.files}
+
+    @app.post("/api/download")
+    def download() -> Response:
+        folder = Path(tempfile.mkdtemp(dir=uploads.folder))
+        try:
+            path = _run(slow, design.download, order(), _text("format"), folder)
+            response = send_file(path, "application/octet-stream", as_attachment=True)
+        except Exception:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+        response.direct_passthrough = False  # or the response is never told that it was closed
+        response.call_on_close(lambda: shutil.rmtree(folder, ignore_errors=True))
+        return response
+
+    @app.post("/api/solid")
+    def meshes() -> Response:
+        data = _run(slow, solid.solid, order(), _text("stage"), _text("piece"))
+        return Response(data, mimetype="application/octet-stream")
+
+    @app.post("/api/border")
+    def reading() -> dict[str, Any]:
+        return _run(quick, border.reading, _text("rows"), _text("mark"))
+
+    return app
+
+
+def _body() -> dict[str, Any]:
+    try:
+        body = request.get_json(silent=True)
+    except RecursionError:
+        body = None
+    if not isinstance(body, dict):
+        raise BadRequest("the request must be a JSON object")
+    return body
+
+
+def _text(name: str) -> str:
+    return str(_body().get(name, ""))
+
+
+def _run(lane: Lane, task: Callable[..., T], *arguments: Any) -> T:
+    return lane.run(task, *arguments, wanted=_still_connected)
+
+
+def _still_connected() -> bool:
+    """The page hangs up on a question that a newer one has replaced."""
+    connection = request.environ.get("werkzeug.socket")
+    try:
+        return not (
+            connection and select.select([connection], [], [], 0)[0] and not connection.recv(1, socket.MSG_PEEK)
+        )
+    except (OSError, ValueError):
+        return False
+
+
+def _limit_waiting(app: Flask) -> None:
+    """A request is admitted before its body is read, which bounds memory in a burst."""
+    places = threading.BoundedSemaphore(MOST_WAITING)
+
+    @app.before_request
+    def admit() -> None:
+        g.admitted = request.method == "POST" and places.acquire(blocking=False)
+        if request.method == "POST" and not g.admitted:
+            raise TooManyRequests("the studio is busy: try again in a moment")
+
+    @app.teardown_request
+    def release(error: BaseException | None) -> None:
+        if g.pop("admitted", False):
+            places.release()
+
+
+def _explain_errors(app: Flask, uploads: Uploads) -> None:
+    """Every failure is {"message", "option"}, where the option names the field at fault."""
+
+    @app.errorhandler(Exception)
+    def explain(error: Exception) -> tuple[dict[str, str | None], int]:
+        match error:
+            case JigsawError():
+                status, message = 422, str(error)
+            case RequestEntityTooLarge():
+                most = (request.max_content_length or 0) // 10**6
+                status, message = 413, f"the studio takes up to {most} MB: use something smaller, or the command line"
+            case HTTPException():
+                status, message = error.code or 400, error.description or error.name
+            case Abandoned():
+                status, message = 409, "nobody was waiting for the answer"
+            case TaskFailed():
+                status, message = 500, str(error)
+            case FileNotFoundError():
+                status, message = 404, "the studio no longer holds that file: choose it again"
+            case _:
+                status, message = 500, f"that failed unexpectedly ({type(error).__name__}: {error})"
+        return {"message": uploads.without_folders(message), "option": getattr(error, "option", None)}, status

@@ -1,0 +1,153 @@
+// Labeled controls bound to `Values`. The server judges every value, and its reason is shown beside the field.
+import { catalog, upload } from "./api.js";
+import { button, capitalized, fileButton, fill, h, newId } from "./dom.js";
+import { design } from "./state.js";
+
+const labelOf = (name) => capitalized(name.replaceAll("_", " "));
+
+export const section = (title, ...children) => h("section.group", title && h("h3", title), children);
+export const fold = (title, ...children) => h("details.group", h("summary", title), h("div.folded", children));
+export const row = (...children) => h("div.row", children);
+
+export class Form {
+  #fields = new Map();
+  #implied = {};
+
+  /** `elsewhere` takes a problem that none of the fields caused, or null. */
+  constructor(values, elsewhere) {
+    this.values = values;
+    this.elsewhere = elsewhere;
+    values.watch(() => this.#refresh());
+  }
+
+  has(name) {
+    return this.#fields.has(name);
+  }
+
+  /** What unset options turned out to be, to show in their place. */
+  imply(values) {
+    this.#implied = values;
+    this.#refresh();
+  }
+
+  /** Show this problem and no other; null clears. */
+  blame(problem) {
+    for (const [name, { node, error }] of this.#fields) {
+      const guilty = name === problem?.option;
+      error.textContent = guilty ? capitalized(problem.message.replace(/^--[\w-]+: /, "")) : "";
+      for (const control of node.querySelectorAll("input, select, textarea")) control.ariaInvalid = guilty ? "true" : null;
+      if (guilty) node.closest("details")?.setAttribute("open", "");
+    }
+    const beside = this.#fields.get(problem?.option)?.node.checkVisibility();
+    this.elsewhere(beside ? null : problem);
+  }
+
+  /** Any content as a field. `show` is given the value, and what stands in for it when it is unset. */
+  custom(name, content, show = () => {}, hint = null) {
+    const error = h("p.error", { id: newId(), role: "alert" });
+    const note = hint && h("p.hint", { id: newId() }, hint);
+    const node = h("div.field", { "data-field": name }, content, note, error);
+    for (const control of node.querySelectorAll("input, select, textarea")) {
+      control.setAttribute("aria-describedby", `${note ? note.id : ""} ${error.id}`.trim());
+    }
+    this.#fields.set(name, { node, error, show });
+    this.#show(name, show);
+    return node;
+  }
+
+  text(name, { label = labelOf(name), hint, placeholder = "auto", clears, beside } = {}) {
+    const { input, show } = this.#input(name, clears, placeholder);
+    const unit = catalog.options[name]?.unit === "MM" && h("span.unit", " mm");
+    return this.custom(name, [h("label", { for: input.id }, label, unit), row(input, beside)], show, hint);
+  }
+
+  /** A slider with a box to type in. With `stops`, it moves through those values. */
+  slider(name, { label = labelOf(name), min = 0, max, step = 0.005, stops, clears, hint, usual } = {}) {
+    const { input, show } = this.#input(name, clears, usual ?? "auto");
+    const limits = stops ? { min: 0, max: stops.length - 1, step: 1 } : { min, max, step };
+    const range = h("input", { type: "range", ...limits, "aria-label": `${label} slider` });
+    range.addEventListener("input", () => this.#set(name, String(stops?.[range.value] ?? range.value), clears));
+    const content = [h("div.spread", h("label", { for: input.id }, label), input), range];
+    const showBoth = (value, implied) => {
+      show(value, implied);
+      const text = String(value ?? implied ?? usual);
+      const amount = parseFloat(stops ? text.replaceAll(",", "") : text) / (text.endsWith("%") ? 100 : 1);
+      if (!Number.isNaN(amount)) range.value = stops ? stops.findLastIndex((stop) => stop <= amount) : amount;
+      range.ariaValueText = text;
+      range.style.setProperty("--filled", (range.value - range.min) / (range.max - range.min));
+    };
+    return this.custom(name, content, showBoth, hint);
+  }
+
+  /** Radio buttons in a row. `choices` are [value, content] pairs. */
+  choice(name, choices, { label = labelOf(name), kind = "segments", hint, usual } = {}) {
+    const group = newId();
+    const inputs = choices.map(([value]) =>
+      h("input.unseen", { type: "radio", name: group, value, onchange: () => this.#set(name, value) }),
+    );
+    const labels = choices.map(([, content], index) => h("label", inputs[index], h("span", content)));
+    const show = (value, implied) => inputs.forEach((input) => (input.checked = input.value === (value ?? implied ?? usual)));
+    return this.custom(name, h("fieldset", h("legend", label), h(`div.${kind}`, labels)), show, hint);
+  }
+
+  select(name, choices, { label = labelOf(name), hint } = {}) {
+    const options = choices.map(([value, text]) => h("option", { value }, text));
+    const input = h("select", { id: newId(), onchange: () => this.#set(name, input.value) }, options);
+    const show = (value, implied) => (input.value = value ?? implied ?? "");
+    return this.custom(name, [h("label", { for: input.id }, label), input], show, hint);
+  }
+
+  toggle(name, { label = labelOf(name), hint } = {}) {
+    const onchange = () => this.#set(name, input.checked ? "true" : null);
+    const input = h("input", { type: "checkbox", role: "switch", onchange });
+    return this.custom(name, h("label.toggle", input, label), (value) => (input.checked = Boolean(value)), hint);
+  }
+
+  /** Upload a file, and hand `use` the option value that stands for it. */
+  fileButton(name, label, accept, use) {
+    const take = (file) => upload("file", file, name).then((held) => use(design.refer(held)), (error) => this.blame(error));
+    return fileButton(label, accept, take);
+  }
+
+  /** Controls, made from the library's own descriptions, for those of its options that pass and have none yet. */
+  remaining(passes) {
+    const options = Object.entries(catalog.options).filter(([name, spec]) => !this.has(name) && passes(spec, name));
+    return options.map(([name, { unit, choices, file, help: hint, default: usual }]) => {
+      if (file) return this.#file(name, hint);
+      if (!unit) return this.toggle(name, { hint });
+      if (!choices) return this.text(name, { hint });
+      return this.select(name, [...(usual ? [] : [["", "Auto"]]), ...choices.map((each) => [each, labelOf(each)])], { hint });
+    });
+  }
+
+  #file(name, hint) {
+    const chosen = h("span.file-name");
+    const remove = button("Remove", () => this.#set(name, null), "quiet");
+    const choose = this.fileButton(name, `${labelOf(name)} file…`, null, (value) => this.#set(name, value));
+    const show = (value) => (fill(chosen, design.fileNames[value]), (remove.hidden = !value));
+    return this.custom(name, row(choose, chosen, remove), show, hint);
+  }
+
+  #input(name, clears, placeholder) {
+    const oninput = () => this.#set(name, input.value, clears);
+    const input = h("input", { type: "text", id: newId(), autocomplete: "off", spellcheck: "false", oninput });
+    const show = (value, implied) => {
+      if (input.value !== (value ?? "")) input.value = value ?? "";
+      input.placeholder = implied ?? placeholder;
+    };
+    return { input, show };
+  }
+
+  #set(name, value, clears) {
+    this.values.set({ [name]: value, ...(clears && value && { [clears]: null }) });
+  }
+
+  #show(name, show) {
+    const preset = catalog.presets[this.values.options.preset]?.[name];
+    show(this.values.options[name], preset ?? this.#implied[name] ?? catalog.options[name]?.default);
+  }
+
+  #refresh() {
+    for (const [name, { show }] of this.#fields) this.#show(name, show);
+  }
+}

@@ -1,0 +1,26 @@
+// The frame that the views share: controls on one side, the work on the other, and its figures underneath.
+import { capitalized, fill, h } from "./dom.js";
+
+export class Stage {
+  #status = h("p.status", { role: "status" });
+  #problem = h("p.problem", { role: "alert" });
+  facts = h("dl.facts");
+
+  constructor(...content) {
+    this.node = h("div.stage", content, this.#status, this.#problem);
+  }
+
+  /** `state` is "working", "draft", "ready" or "refused". */
+  mark(state, text = "") {
+    this.node.closest(".view").dataset.state = state;
+    this.#status.textContent = text;
+  }
+
+  problem = (problem) => fill(this.#problem, problem && capitalized(problem.message));
+
+  /** The whole view. */
+  view(title, lead, controls, actions = null) {
+    const panel = h("aside.panel", { "aria-label": `${title} controls` }, h("header", h("h2", title), h("p", lead)), controls);
+    return h("section.view", { "aria-label": title }, panel, h("div.work", this.node, h("div.verdict", this.facts, actions)));
+  }
+}

@@ -1,0 +1,22 @@
+// Values kept in the browser, where it allows that. `where` is "localStorage" or "sessionStorage".
+
+const prefix = "jigsaw-studio.1.";
+
+export function recall(where, key) {
+  try {
+    return JSON.parse(window[where].getItem(prefix + key));
+  } catch {
+    return null;
+  }
+}
+
+/** Whether it was kept. Null forgets it. */
+export function remember(where, key, value) {
+  try {
+    if (value === null) window[where].removeItem(prefix + key);
+    else window[where].setItem(prefix + key, JSON.stringify(value));
+    return true;
+  } catch {
+    return false;
+  }
+}

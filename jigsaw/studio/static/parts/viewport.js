@@ -1,0 +1,138 @@
+// An SVG in millimeters that pans and zooms, by mouse, touch and keyboard.
+import { clamp, h, s } from "./dom.js";
+
+export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+/**
+ * Report drags and pinches that start on `node`, in pixels: move(dx, dy, event) and zoom(factor, x, y).
+ * A child keeps a press to itself by stopping its propagation.
+ */
+export function gestures(node, move, zoom) {
+  const pointers = new Map();
+  node.addEventListener("pointerdown", (event) => {
+    node.setPointerCapture(event.pointerId);
+    pointers.set(event.pointerId, [event.clientX, event.clientY]);
+  });
+  node.addEventListener("lostpointercapture", (event) => pointers.delete(event.pointerId));
+  node.addEventListener("pointermove", (event) => {
+    if (!pointers.has(event.pointerId)) return;
+    const [x, y] = pointers.get(event.pointerId);
+    const other = [...pointers].find(([id]) => id !== event.pointerId)?.[1];
+    pointers.set(event.pointerId, [event.clientX, event.clientY]);
+    if (!other) return move(event.clientX - x, event.clientY - y, event);
+    const reach = (fromX, fromY) => Math.hypot(fromX - other[0], fromY - other[1]) || 1;
+    move((event.clientX - x) / 2, (event.clientY - y) / 2, event);
+    zoom(reach(event.clientX, event.clientY) / reach(x, y), (x + other[0]) / 2, (y + other[1]) / 2);
+  });
+  const onWheel = (event) => {
+    event.preventDefault();
+    const pixels = event.deltaY * (event.deltaMode ? 30 : event.ctrlKey ? 5 : 1);
+    zoom(Math.exp(-clamp(pixels, -200, 200) / 500), event.clientX, event.clientY);
+  };
+  node.addEventListener("wheel", onWheel, { passive: false });
+}
+
+/** Arrow keys, plus, minus and zero on `node`. Returns buttons that do the same. */
+export function steering(node, move, zoom, reset) {
+  const keys = { "+": () => zoom(1.4), "=": () => zoom(1.4), "-": () => zoom(1 / 1.4), 0: reset };
+  node.addEventListener("keydown", (event) => {
+    const arrow = ARROWS[event.key];
+    const act = arrow ? () => move(-40 * arrow[0], -40 * arrow[1], event) : keys[event.key];
+    if (!act || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    act();
+  });
+  const tool = (label, d, key) =>
+    h("button", { type: "button", "aria-label": label, title: label, onclick: () => keys[key]() },
+      s("svg", { viewBox: "0 0 16 16", "aria-hidden": "true" }, s("path", { d })));
+  return h("div.zoom",
+    tool("Zoom out", "M3 8h10", "-"),
+    tool("Zoom in", "M3 8h10M8 3v10", "+"),
+    tool("Fit", "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10", 0));
+}
+
+export class Viewport {
+  world = s("g.world");
+  #box = [0, 0, 1, 1];
+  #center = [0.5, 0.5]; // as shares of the box, so that a board of another size stays in view
+  #zoom = 1;
+
+  constructor(label) {
+    const description = `${label}. Arrow keys move it; plus and minus zoom.`;
+    this.svg = s("svg.viewport", { tabindex: 0, role: "group", "aria-label": description }, this.world);
+    const move = (dx, dy) => this.#move(dx, dy);
+    const zoom = (factor, x, y) => this.#zoomAt(factor, x, y);
+    gestures(this.svg, move, zoom);
+    this.nodes = [this.svg, steering(this.svg, move, zoom, () => this.reset())];
+    new ResizeObserver(() => this.#apply()).observe(this.svg);
+  }
+
+  /** Pixels to the millimeter. */
+  get scale() {
+    const { clientWidth: width, clientHeight: height } = this.svg;
+    const margin = clamp(0.06 * Math.min(width, height), 10, 56);
+    return this.#zoom * Math.max(Math.min((width - 2 * margin) / this.#box[2], (height - 2 * margin) / this.#box[3]), 1e-6);
+  }
+
+  /** [x, y, width, height] of what is to be seen. */
+  frame(box) {
+    this.#box = box;
+    this.#apply();
+  }
+
+  reset() {
+    [this.#center, this.#zoom] = [[0.5, 0.5], 1];
+    this.#apply();
+  }
+
+  /** Move, if need be, so that this point is well in view. */
+  reveal(x, y) {
+    const [left, top] = this.#origin();
+    const shares = [(left + x * this.scale) / this.svg.clientWidth, (top + y * this.scale) / this.svg.clientHeight];
+    if (this.#zoom <= 1 || shares.every((share) => Math.abs(share - 0.5) < 0.4)) return;
+    this.#center = [(x - this.#box[0]) / this.#box[2], (y - this.#box[1]) / this.#box[3]];
+    this.#apply();
+  }
+
+  /** Follow the pointer of this press: move(dx, dy) in mm from where it began, then drop(). */
+  drag(press, move, drop) {
+    press.stopPropagation();
+    this.svg.setPointerCapture(press.pointerId);
+    const ended = new AbortController();
+    const on = (type, act) =>
+      this.svg.addEventListener(type, (event) => event.pointerId === press.pointerId && act(event), { signal: ended.signal });
+    on("pointermove", (event) => move((event.clientX - press.clientX) / this.scale, (event.clientY - press.clientY) / this.scale));
+    for (const type of ["pointerup", "pointercancel"]) on(type, () => (ended.abort(), drop()));
+  }
+
+  #move(dx, dy) {
+    this.#center = [dx, dy].map((step, axis) => clamp(this.#center[axis] - step / this.scale / this.#box[2 + axis], 0, 1));
+    this.#apply();
+  }
+
+  #zoomAt(factor, x, y) {
+    const bounds = this.svg.getBoundingClientRect();
+    const [dx, dy] = x === undefined ? [0, 0] : [x - bounds.left - bounds.width / 2, y - bounds.top - bounds.height / 2];
+    const before = this.#zoom;
+    this.#zoom = clamp(before * factor, 0.5, 200);
+    this.#move(dx * (1 - this.#zoom / before), dy * (1 - this.#zoom / before));
+  }
+
+  #origin() {
+    const sides = [this.svg.clientWidth, this.svg.clientHeight];
+    return sides.map((side, axis) => side / 2 - (this.#box[axis] + this.#center[axis] * this.#box[2 + axis]) * this.scale);
+  }
+
+  #apply() {
+    if (!this.svg.clientWidth) return;
+    this.world.setAttribute("transform", `translate(${this.#origin()}) scale(${this.scale})`);
+    this.world.style.setProperty("--px", `${1 / this.scale}px`);
+    this.world.style.setProperty("--unit", 1 / this.scale);
+  }
+}
+
+/** Many small paths as a few elements: one for each is slow to build, and one for all is slow to draw. */
+export function batched(paths, size = 60) {
+  const batch = (_, index) => s("path", { d: paths.slice(index * size, (index + 1) * size).join("") });
+  return Array.from({ length: Math.ceil(paths.length / size) }, batch);
+}

@@ -1,0 +1,77 @@
+// Download the design in any format, or take the command that writes the same bytes.
+import { Latest, ask, catalog, request } from "../parts/api.js";
+import { button, capitalized, copyButton, fill, h, newId, save } from "../parts/dom.js";
+import { Form, fold } from "../parts/form.js";
+import { SAMPLE, Values, design } from "../parts/state.js";
+
+const FORMATS = {
+  svg: ["SVG", "Laser cut lines"],
+  dxf: ["DXF", "CAD and CNC"],
+  pdf: ["PDF", "Cut lines, true size"],
+  png: ["PNG", "Preview picture"],
+  stl: ["STL", "3D printing"],
+  "3mf": ["3MF", "3D printing"],
+  glb: ["GLB", "Textured, for games"],
+  obj: ["OBJ", "Textured meshes"],
+  json: ["JSON", "The saved puzzle"],
+  sprites: ["Sprites", "A PNG a piece"],
+  atlas: ["Atlas", "Phaser and PixiJS"],
+  print: ["Print", "Picture to glue on"],
+  paper: ["Paper", "For scissors"],
+  stl_pieces: ["STL pieces", "A file a piece"],
+};
+const GROUPS = { output: "Arrangement", solids: "Solids", laser: "Laser", paper: "Paper", game: "Games" };
+
+export function downloadDialog() {
+  const problem = h("p.error", { role: "alert" });
+  const form = new Form(design, (error) => fill(problem, error && capitalized(error.message)));
+  const format = new Values({ format: "svg" });
+  const [command, needs] = [h("code.command", { tabindex: 0 }), h("p.hint")];
+  const [commands, downloads] = [new Latest(), new Latest()];
+  const body = () => ({ ...design.order(), ...format.options });
+  const copy = copyButton("Copy command", () => command.textContent);
+
+  function showCommand({ command: text, files }) {
+    const sample = design.picture?.key === SAMPLE.key && h("a", { href: design.pictureAddress, download: SAMPLE.name }, "Save the sample");
+    command.textContent = text;
+    copy.disabled = false;
+    fill(needs, files.length > 0 && `Run it in a folder that holds ${files.join(", ")}. `, sample);
+    form.blame(null);
+  }
+
+  function update() {
+    if (!node.open) return;
+    copy.disabled = true;
+    commands.ask((signal) => ask("command", body(), signal), showCommand, (error) => (fill(command), form.blame(error)));
+  }
+
+  function working(busy) {
+    start.textContent = busy ? "Writing…" : "Download";
+    start.ariaBusy = String(busy);
+  }
+
+  async function fetchFile(signal) {
+    const response = await request("download", body(), signal);
+    return [await response.blob(), response.headers.get("Content-Disposition").match(/filename="?([^";]+)/)[1]];
+  }
+
+  const start = button("Download", () => {
+    working(true);
+    form.blame(null);
+    downloads.ask(fetchFile, (file) => (working(false), save(...file)), (error) => (working(false), form.blame(error)));
+  }, "primary");
+
+  const kinds = [...new Set([...Object.keys(FORMATS), ...catalog.formats])].filter((kind) => catalog.formats.includes(kind));
+  const tiles = kinds.map((kind) => [kind, [h("strong", FORMATS[kind]?.[0] ?? kind), " ", h("small", FORMATS[kind]?.[1])]]);
+  const groups = new Set(Object.values(catalog.options).filter((spec) => !spec.cuts).map((spec) => spec.group));
+  const folds = [...groups].map((group) =>
+    fold(GROUPS[group] ?? capitalized(group), form.remaining((spec) => !spec.cuts && spec.group === group)));
+  const title = h("h2", { id: newId() }, "Download");
+  const node = h("dialog", { "aria-labelledby": title.id, onclose: () => (downloads.cancel(), working(false)) },
+    h("header.spread", title, button("Close", () => node.close(), "quiet")),
+    h("div.scroll", new Form(format, () => {}).choice("format", tiles, { kind: "formats" }), folds),
+    h("footer", h("p.label", "The same file from the command line"), command, needs, problem, h("div.actions", copy, start)));
+  design.watch(update);
+  format.watch(update);
+  return { node, open: () => (node.showModal(), update()) };
+}

@@ -1,0 +1,44 @@
+// The board as it will look: the picture, cropped to the outline, under the cuts.
+import { fill, h, newId, s } from "../parts/dom.js";
+import { Viewport, batched } from "../parts/viewport.js";
+
+export class Preview {
+  viewport = new Viewport("Preview of the puzzle");
+  handles = s("g.handles");
+  #clip = s("path");
+  #image = s("image", { preserveAspectRatio: "xMidYMid slice" });
+  #under = s("g");
+  #over = s("g");
+
+  constructor() {
+    const id = newId();
+    const { world } = this.viewport;
+    this.#image.setAttribute("clip-path", `url(#${id})`);
+    world.classList.add("board");
+    world.append(s("clipPath", { id }, this.#clip), this.#under, this.#image, this.#over, this.handles);
+    const legend = h("span.legend", { hidden: true }, ["corner", "edge", "interior"].map((kind) => h(`span.key.${kind}`, kind)));
+    const onchange = ({ target }) => (legend.hidden = !world.classList.toggle("by-class", target.checked));
+    const toggle = h("label.toggle", h("input", { type: "checkbox", role: "switch", onchange }), "Color by class");
+    this.nodes = [this.viewport.nodes, h("div.overlay", toggle, legend)];
+  }
+
+  show(board, picture) {
+    const { size, outline: d } = board;
+    const joints = s("g", { id: newId() }, batched(board.joints));
+    this.viewport.frame([0, 0, ...size]);
+    this.viewport.world.style.setProperty("--cell", `${board.cell}px`);
+    this.viewport.world.classList.toggle("fine", board.joints.length > 700);
+    this.#clip.setAttribute("d", d);
+    this.#image.setAttribute("width", size[0]);
+    this.#image.setAttribute("height", size[1]);
+    if (!picture) this.#image.removeAttribute("href");
+    else if (picture !== this.#image.getAttribute("href")) this.#image.setAttribute("href", picture);
+    fill(this.handles);
+    fill(this.#under, s("path.shadow", { d }), s("path.side", { d }), s("path.blank", { d }));
+    fill(this.#over,
+      s("g.classes", s("path.interior", { d }), s("g.edge", batched(board.edge)), s("g.corner", batched(board.corner))),
+      s("use.glint", { href: `#${joints.id}` }),
+      s("g.cuts", joints, s("path", { d })),
+      s("g.engraving", batched(board.engraving)));
+  }
+}

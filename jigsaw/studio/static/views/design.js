@@ -1,0 +1,119 @@
+// Design: the options, a preview that follows them, and the verdict.
+import { Latest, ask, catalog, oneAtATime, upload } from "../parts/api.js";
+import { button, capitalized, fileButton, fill, h, number, onFileDropped } from "../parts/dom.js";
+import { Form, fold, row, section } from "../parts/form.js";
+import { Stage } from "../parts/stage.js";
+import { SAMPLE, design, newSeed } from "../parts/state.js";
+import { TAB_SLIDERS, styleTiles } from "../parts/styles.js";
+import { verdictFacts } from "../parts/verdict.js";
+import { downloadDialog } from "./design-download.js";
+import { Preview } from "./design-preview.js";
+import { Figures } from "./design-whimsies.js";
+
+const COUNTS = [4, 6, 9, 12, 16, 20, 24, 35, 48, 60, 80, 96, 120, 150, 200, 250, 300, 400, 500, 750, 1000, 1500, 2000, 3000, 5000];
+const PRESETS = { laser: "Laser cutting", print3d: "3D printing", game: "A game", kids: "Children" };
+const SETTLE_MS = 220;
+
+export function create() {
+  const preview = new Preview();
+  const stage = new Stage(preview.nodes);
+  const form = new Form(design, stage.problem);
+  const figures = new Figures(form, preview);
+  const notes = h("ul.notes");
+  const dialog = downloadDialog();
+  const proofs = new Latest();
+  // Each change is a new version. A draft is shown only if it is newer than what is there, and a proof only if current.
+  let [version, shown, question, visible] = [0, 0, null, false];
+
+  const draft = oneAtATime(async () => {
+    const [asked, picture] = [version, design.pictureAddress];
+    if (asked <= shown) return;
+    const answer = await ask("draft", design.order()).catch(() => null);
+    if (!answer || asked <= shown) return;
+    shown = asked;
+    preview.show(answer, picture);
+    stage.mark("draft", "Draft · proving…");
+  });
+
+  function proven(answer) {
+    const { report } = answer;
+    shown = version;
+    preview.show(answer, design.pictureAddress);
+    figures.place(report, answer);
+    form.blame(null);
+    const size = report.size_mm.map((side) => +side.toFixed(1)).join(" x ");
+    form.imply({ size, pieces: report.pieces, grid: report.grid?.join(" x "), min_wall: number(report.min_wall_mm, 2) });
+    fill(stage.facts, verdictFacts(report));
+    fill(notes, report.notes.map((note) => h("li", capitalized(note))));
+    stage.mark("ready", "Proven sound");
+  }
+
+  function refused(error) {
+    shown = version;
+    form.blame(error);
+    stage.mark("refused", "Not possible as set");
+  }
+
+  function update() {
+    const options = Object.entries(design.options).filter(([name]) => catalog.options[name]?.cuts !== false || name === "gap");
+    const order = design.order(Object.fromEntries(options));
+    if (!visible || question === JSON.stringify(order)) return;
+    question = JSON.stringify(order);
+    version += 1;
+    if (node.dataset.state !== "draft") stage.mark("working", "Proving…");
+    draft();
+    proofs.ask((signal) => ask("proof", order, signal), proven, refused, SETTLE_MS);
+  }
+
+  const pictures = new Latest();
+  function takePicture(file) {
+    const use = (picture) => design.setPicture(picture);
+    pictures.ask(() => upload("picture", file, "picture"), use, (error) => form.blame(error));
+  }
+
+  const actions = h("div.actions", button("Download…", dialog.open, "primary"));
+  const node = stage.view("Design", "Every puzzle is proven sound before you can download it.",
+    controls(form, figures, takePicture, notes), actions);
+  node.append(dialog.node);
+  onFileDropped(node, takePicture);
+  design.watch(update);
+  return { node, enter: () => ((visible = true), update()), leave: () => ((visible = false), dialog.node.close()) };
+}
+
+function controls(form, figures, takePicture, notes) {
+  const tabSliders = Object.entries(TAB_SLIDERS).map(([name, limits]) => form.slider(name, limits));
+  const reseed = button("Re-randomize", () => design.set({ seed: newSeed() }));
+  const presets = Object.keys(catalog.presets).map((name) => [name, PRESETS[name] ?? name]);
+  const inGroup = (group) => form.remaining((spec) => spec.cuts && spec.group === group);
+  return [
+    section(null, pictureField(form, takePicture)),
+    section(null,
+      form.slider("pieces", { stops: COUNTS, clears: "grid" }),
+      form.text("size", { label: ["Size", h("span.unit", " mm, cm or in")] }),
+      form.choice("cut", catalog.options.cut.choices.map((name) => [name, capitalized(name)])),
+      form.slider("jiggle", { max: 0.3, usual: 0.07 }),
+      form.text("seed", { placeholder: "", beside: reseed }),
+      notes),
+    section(null, form.choice("style", styleTiles(), { kind: "tiles", usual: "classic" })),
+    fold("Whimsies and outline", figures.controls()),
+    fold("Tabs", form.slider("variation", { max: 1, step: 0.05 }), tabSliders, inGroup("connectors")),
+    fold("Layout", form.text("grid", { clears: "pieces", hint: catalog.options.grid.help }), inGroup("layout")),
+    fold("Guarantees", form.select("preset", [["", "No preset"], ...presets], { label: "Made for" }), inGroup("guarantees")),
+    fold("Color lines and tricks", form.remaining((spec, name) => spec.cuts && name !== "void")),
+    section(null, button("Reset options", () => design.reset(), "quiet")),
+  ];
+}
+
+function pictureField(form, takePicture) {
+  const [thumbnail, name] = [h("div.thumbnail"), h("span.file-name")];
+  const other = button("", () => design.setPicture(design.picture ? null : SAMPLE), "quiet");
+  const choose = fileButton("Choose a picture…", "image/*", takePicture);
+  const show = () => {
+    const address = design.pictureAddress;
+    if (thumbnail.firstChild?.getAttribute("src") !== address) fill(thumbnail, address && h("img", { src: address, alt: "" }));
+    name.textContent = design.picture?.name ?? "No picture";
+    other.textContent = design.picture ? "Remove" : "Use sample";
+  };
+  return form.custom("picture", h("div.picture", thumbnail, h("div", h("div.spread", name, other), row(choose))), show,
+    "Or drop one anywhere. It stays on this computer.");
+}

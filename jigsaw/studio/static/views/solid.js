@@ -1,0 +1,86 @@
+// Solid: from outline to beveled mesh, for one piece or all of them.
+import { Latest, request } from "../parts/api.js";
+import { button, capitalized, fact, fill, h, number } from "../parts/dom.js";
+import { Form, row, section } from "../parts/form.js";
+import { Stage } from "../parts/stage.js";
+import { Values, design } from "../parts/state.js";
+import { Viewer } from "./solid-viewer.js";
+
+const STAGES = {
+  outline: "The curves are flattened into a polygon.",
+  triangles: "Triangles fill the polygon.",
+  extruded: "A second face and a wall make it a closed solid.",
+  beveled: "The top edge is eased, so that it catches the light.",
+};
+
+async function fetchMesh(body, signal) {
+  const data = await (await request("solid", body, signal)).arrayBuffer();
+  let offset = 4 + new Uint32Array(data, 0, 1)[0];
+  const mesh = JSON.parse(new TextDecoder().decode(data.slice(4, offset)));
+  for (const [name, length] of Object.entries(mesh.arrays)) {
+    mesh.arrays[name] = new (name === "vertices" ? Float32Array : Uint32Array)(data, offset, length);
+    offset += 4 * length;
+  }
+  return mesh;
+}
+
+export function create() {
+  const viewer = new Viewer();
+  const stage = new Stage(viewer.nodes);
+  const values = new Values({ stage: "beveled", scope: "one", picture: "true" });
+  const sizes = new Form(design, stage.problem);
+  const form = new Form(values, (problem) => sizes.blame(problem));
+  const questions = new Latest();
+  const about = h("p.hint");
+  let [mesh, question, visible] = [null, null, false];
+
+  function show(answer) {
+    mesh = answer;
+    viewer.show(mesh, design.pictureAddress);
+    form.imply({ piece: mesh.piece });
+    sizes.imply({ bevel: number(mesh.bevel, 2) });
+    form.blame(null);
+    fill(stage.facts,
+      fact("Showing", mesh.piece === null ? `All ${number(mesh.pieces)}` : `Piece ${mesh.piece}`),
+      fact("Outline points", number(mesh.points)),
+      fact("Triangles", number(mesh.triangles)),
+      fact("Size", `${mesh.extent.filter(Boolean).map((side) => number(side, 1)).join(" × ")} mm`));
+    stage.mark("ready");
+  }
+
+  function update() {
+    if (!visible) return;
+    const { stage: name, scope, piece, wireframe, picture, spread } = values.options;
+    [pieceField.hidden, spreadField.hidden] = [scope === "all", scope !== "all"];
+    about.textContent = STAGES[name];
+    viewer.look({ wireframe: wireframe || name === "triangles", picture, spread: parseFloat(spread) || 0 });
+    const body = { ...design.order(), stage: name, piece: scope === "all" ? "all" : piece };
+    if (question === JSON.stringify(body)) return;
+    question = JSON.stringify(body);
+    stage.mark("working", "Meshing…");
+    questions.ask((signal) => fetchMesh(body, signal), show, (error) => {
+      question = null;
+      form.blame(error);
+      stage.mark("refused");
+    });
+  }
+
+  const turn = (step) => () => mesh && values.set({ piece: String((mesh.piece + step + mesh.pieces) % mesh.pieces) });
+  const pieceField = form.text("piece", { beside: [button("Previous", turn(-1)), button("Next", turn(1))] });
+  const spreadField = form.slider("spread", { max: 1, step: 0.01, usual: 0 });
+  const node = stage.view("Solid", "The meshes that a GLB holds. Drag to orbit; scroll or pinch to zoom.", [
+    section(null, form.choice("stage", Object.keys(STAGES).map((name) => [name, capitalized(name)])), about),
+    section(null,
+      form.choice("scope", [["one", "One piece"], ["all", "Whole puzzle"]], { label: "Show" }),
+      pieceField, spreadField,
+      row(form.toggle("wireframe"), form.toggle("picture"))),
+    section(null,
+      sizes.slider("thickness", { label: "Thickness, mm", min: 1, max: 10, step: 0.1 }),
+      sizes.slider("bevel", { label: "Bevel, mm", max: 1.5, step: 0.05 }),
+      sizes.slider("bevel_segments", { min: 1, max: 8, step: 1 }),
+      sizes.slider("points", { label: "Points a side", min: 12, max: 96, step: 4 })),
+  ]);
+  values.watch(update);
+  design.watch(update);
+  return { node, enter: () => ((visible = true), update()), leave: () => (visible = false) };
+}

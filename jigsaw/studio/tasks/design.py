@@ -1,0 +1,147 @@
+"""The puzzle that an order means: a quick draft of it, the proven thing, and its files."""
+
+from __future__ import annotations
+
+import zipfile
+from collections import OrderedDict
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+import jigsaw
+from jigsaw.cut.build import build
+from jigsaw.cut.plan import Plan, plan_for
+from jigsaw.cut.workbench import Workbench
+from jigsaw.errors import JigsawError
+from jigsaw.inputs.picture import load_picture
+from jigsaw.options import read_options, specs
+from jigsaw.options.tricks import TrickOptions
+from jigsaw.puzzle import Puzzle
+from jigsaw.studio.order import Order, target
+from jigsaw.studio.tasks.drawing import board, paths, piece_paths
+from jigsaw.studio.uploads import Upload
+from jigsaw.verify.classify import CORNER, EDGE, KINDS, classify
+from jigsaw.verify.report import Report
+
+MOST_PIXELS = 120_000_000
+
+_PREVIEW_SIDE = 2800
+_REMEMBERED = 4
+
+
+@dataclass(frozen=True)
+class Design:
+    puzzle: Puzzle
+    report: Report
+
+
+_designs: OrderedDict[object, Design] = OrderedDict()
+
+
+def take_picture(upload: Upload) -> None:
+    """Read an upload as the library will, and leave a preview that notes the true size."""
+    pixels = 0
+    with suppress(Exception), Image.open(upload.path) as header:  # `load_picture` explains what cannot be read
+        pixels = header.width * header.height
+    if pixels > MOST_PIXELS:
+        raise JigsawError(f"the studio takes up to {MOST_PIXELS // 10**6} megapixels: save a smaller copy")
+    image = _picture(upload.path)
+    shrink = min(_PREVIEW_SIDE / max(image.size), 1)
+    smaller = image.resize((max(round(image.width * shrink), 1), max(round(image.height * shrink), 1)), reducing_gap=2)
+    smaller.save(upload.preview, "JPEG", quality=90, comment=f"{image.width} {image.height}")
+
+
+def plan_of(order: Order) -> Plan:
+    recipe, output = read_options(order.options)
+    return plan_for(recipe, _aspect(order.picture) if order.picture else None, output.gap or 0.0)
+
+
+def designed(order: Order) -> Design:
+    """What `jigsaw make` makes of the order. The last few are remembered, since several views show the same one."""
+    recipe, output = read_options(order.options)
+    key = order.picture, recipe, output.gap
+    if key not in _designs:
+        # Only the gap, of all output options, has a say in the cut.
+        options = recipe.changed() | {"gap": output.gap}
+        made = jigsaw.make(_picture(order.picture.path) if order.picture else None, **options)
+        _designs[key] = Design(made.puzzle, made.report)
+        if len(_designs) > _REMEMBERED:
+            _designs.popitem(last=False)
+    return _designs[key]
+
+
+def proof(order: Order) -> dict[str, Any]:
+    design = designed(order)
+    return _preview(design.puzzle) | {"report": design.report.to_dict()}
+
+
+def draft(order: Order) -> dict[str, Any] | None:
+    """The same tiling without the slow searches, for unique joints and for tricks. None leaves it to the proof."""
+    plan = plan_of(order)
+    recipe = replace(plan.recipe, **dict.fromkeys(specs(TrickOptions)))
+    plan = replace(plan, recipe=recipe, fits="identical" if plan.fits == "identical" else "varied")
+    try:
+        return _preview(build(plan, range(plan.grid[1]), Workbench()).puzzle)
+    except JigsawError:
+        return None
+
+
+def download(order: Order, kind: str, folder: Path) -> Path:
+    """One file in `folder`: the output itself, or a zip of an output that is several."""
+    option, name = target(kind)
+    written = folder / "written"
+    written.mkdir()
+    jigsaw.make(order.picture.path if order.picture else None, **order.options | {option: written / name})
+    files = sorted(path for path in written.rglob("*") if path.is_file())
+    if len(files) == 1:
+        return files[0]
+    bundle = folder / f"puzzle-{kind}.zip"
+    with zipfile.ZipFile(bundle, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for path in files:
+            archive.write(path, path.relative_to(written))
+    return bundle
+
+
+def steps(order: Order) -> dict[str, Any]:
+    """For each piece in turn, the cuts that earlier pieces drew, those that it draws, and its part of the border."""
+    puzzle = designed(order).puzzle
+    listed = []
+    for piece, (path, kind) in enumerate(zip(piece_paths(puzzle), classify(puzzle).tolist(), strict=True)):
+        own = slice(*puzzle.dart_offsets[piece : piece + 2])
+        cuts, across, number = puzzle.darts[own] >> 1, puzzle.across[own], puzzle.piece_id[piece]
+        groups = {"inherited": (across >= 0) & (across < number), "new": across > number, "border": across < 0}
+        listed.append({"path": path, "kind": KINDS[kind]} | {name: cuts[of].tolist() for name, of in groups.items()})
+    chords = "".join("M{} {}L{} {}".format(*ends) for ends in puzzle.nodes[puzzle.ends].reshape(-1, 4).tolist())
+    return board(puzzle) | {"cuts": paths(puzzle.curves), "chords": chords, "steps": listed}
+
+
+def _preview(puzzle: Puzzle) -> dict[str, Any]:
+    kinds = classify(puzzle)
+
+    def outlines(chosen: Any) -> list[str]:
+        return piece_paths(puzzle.select(np.flatnonzero(chosen))) if chosen.any() else []
+
+    return board(puzzle) | {
+        "joints": paths(puzzle.curves.take(puzzle.joints)),
+        "corner": outlines(kinds == CORNER),
+        "edge": outlines(kinds == EDGE),
+        "engraving": [path for lines in puzzle.engraving.values() for path in paths(lines)],
+    }
+
+
+@lru_cache(maxsize=1)
+def _picture(path: Path) -> Image.Image:
+    return load_picture(path)
+
+
+def _aspect(picture: Upload) -> float:
+    if not picture.preview.exists():
+        raise JigsawError(f"{picture.name} was not uploaded as a picture", "picture")
+    with Image.open(picture.preview) as preview:
+        width, height = map(int, preview.info.get("comment", b"").split() or preview.size)
+    return width / height

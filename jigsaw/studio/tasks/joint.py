@@ -1,0 +1,73 @@
+"""One joint, drawn exactly as asked, with its parts found and its grip measured."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from jigsaw.cut.advice import check_tabs
+from jigsaw.cut.plan import Plan
+from jigsaw.cut.tabs import draw_joints, nominal
+from jigsaw.errors import JigsawError
+from jigsaw.geometry.curves import Curves, lines
+from jigsaw.geometry.ragged import Floats
+from jigsaw.studio.order import Order
+from jigsaw.studio.tasks.design import plan_of
+from jigsaw.studio.tasks.drawing import paths
+from jigsaw.verify.locks import grips
+from jigsaw.verify.report import Limits
+
+_FIRM = 2.0
+"""A joint counts as firm with this many times the grip that `make` demands."""
+
+
+def joint(order: Order) -> dict[str, Any]:
+    plan = plan_of(order)
+    cell, kerf = plan.tab_unit, plan.limits.kerf
+    curve = _as_asked(plan)
+    grip = float(grips(curve, cell / 2000)[0])
+    sizes = dict(zip(("tab_size", "neck", "head", "concavity"), nominal(plan.connectors[0], plan), strict=True))
+    try:
+        check_tabs(plan)
+        objection = None
+    except JigsawError as error:
+        objection = {"message": str(error), "option": error.option}
+    hold = "loose" if grip <= kerf else "light" if grip < _FIRM * plan.grip else "firm"
+    return {
+        "cell": cell,
+        "path": paths(curve)[0],
+        "cubics": curve.cubics.tolist(),
+        "parts": _parts(curve.flatten(np.full(len(curve.cubics), 100)).points),
+        "sizes": {name: round(size, 3) for name, size in sizes.items()},
+        "grip": round(grip, 2),
+        "hold": hold,
+        "objection": objection,
+    }
+
+
+def _as_asked(plan: Plan) -> Curves:
+    """Along the x axis with its head up, and with none of the widening by which `make` keeps its guarantees."""
+    free = replace(plan, variation=0.0, grip=0.0, limits=Limits(0.0))
+    side = Curves.regular(lines(np.zeros((1, 1, 2)), np.array([[[plan.tab_unit, 0.0]]])))
+    cubics = draw_joints(side, np.zeros(1, dtype=np.int64), free, 0)[0].cubics
+    y = Curves.of([cubics]).flatten_within(0.01).points[:, 1]
+    return Curves.of([cubics * [1, -1] if y.max() > -y.min() else cubics])
+
+
+def _parts(points: Floats) -> dict[str, Any]:
+    """Points on the left flank for the shoulder and the concavity; a span from flank to flank for neck and head."""
+    x, y = points.T
+    top = int(y.argmin())
+    rise = int(np.flatnonzero(y[: top + 1] >= -1e-3)[-1])
+    dip = int(y[: rise + 1].argmax()) if y[: rise + 1].max() > 0.01 else rise
+    parts = {"shoulder": [points[np.abs(x[: dip + 1] - 0.4 * x[dip]).argmin()]], "concavity": [points[dip]]}
+    # Going up the flank, the outline runs backward from the neck to the widest part of the head.
+    flank = x[dip : top + 1]
+    head = int((np.maximum.accumulate(flank) - flank).argmax())
+    if head:
+        for name, index in (("neck", dip + int(flank[: head + 1].argmax())), ("head", dip + head)):
+            beyond = np.flatnonzero(y[top:] >= y[index])
+            parts[name] = [points[index], np.array([x[top + beyond[0]] if len(beyond) else x[index], y[index]])]
+    else:
+        parts["head"] = [points[top]]
+    return {name: np.round(places, 3).tolist() for name, places in parts.items()}

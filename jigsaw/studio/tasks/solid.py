@@ -1,0 +1,91 @@
+"""The stages from outline to beveled solid, as buffers for WebGL."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+
+from jigsaw.errors import JigsawError
+from jigsaw.formats.job import Job, Subject, check_bevel
+from jigsaw.formats.staging import Staging
+from jigsaw.geometry.ragged import Ints
+from jigsaw.options import read_options
+from jigsaw.options.table import parsed
+from jigsaw.options.values import choice, whole
+from jigsaw.puzzle import Puzzle
+from jigsaw.solid.shade import shade
+from jigsaw.studio.order import Order
+from jigsaw.studio.tasks.design import designed, plan_of
+from jigsaw.verify.classify import classify
+
+STAGES = ("outline", "triangles", "extruded", "beveled")
+MOST_SOLIDS = 2_100
+
+
+def solid(order: Order, stage: str, piece: str) -> bytes:
+    """`piece` is an id, "all", or empty for a typical one.
+
+    The bytes are a uint32 length, that much JSON, and the arrays that the JSON lists, all of 4-byte items.
+    A vertex is a position, a normal, a uv and its piece's center on the table, which is the plane y = 0.
+    """
+    stage = parsed("stage", choice(*STAGES), stage)
+    plan, output, puzzle = plan_of(order), read_options(order.options)[1], designed(order).puzzle
+    check_bevel(output, plan.tab_unit)
+    subject = Subject(plan.size, len(puzzle), plan.tab_unit, plan.limits, plan.grip, {}, None)
+    mold = Job(subject, output, Staging()).mold(for_printing=False)
+    chosen = _chosen(puzzle, piece)
+    solids = (mold if stage == "beveled" else replace(mold, bevel=0.0))(puzzle.select(chosen))
+    surfaces, flat = shade(solids, puzzle.size), stage in STAGES[:2]
+
+    low, high = solids.outlines.bounds()
+    low, high = (low + solids.centers).min(axis=0), (high + solids.centers).max(axis=0)
+    centers = np.repeat(solids.centers - (low + high) / 2, np.diff(surfaces.vertex_offsets), axis=0)
+    vertices = np.hstack([surfaces.attributes, centers], dtype=np.float32)
+    vertices[:, 1] = 0 if flat else vertices[:, 1] + mold.thickness / 2
+    front, body = (
+        faces + np.repeat(surfaces.vertex_offsets[:-1], np.diff(offsets))[:, None]
+        for faces, offsets in ((surfaces.front, surfaces.front_offsets), (surfaces.body, surfaces.body_offsets))
+    )
+    rim, wires = _edges(front, once=True), _edges(front if flat else np.vstack([front, body]), once=False)
+    indices = {"front": front, "body": body[: 0 if flat else None], "rim": rim, "wires": wires}
+    if stage == "outline":
+        indices |= {"front": front[:0], "wires": rim}
+    arrays = {"vertices": vertices} | {name: index.astype(np.uint32) for name, index in indices.items()}
+    header = {
+        "arrays": {name: array.size for name, array in arrays.items()},
+        "extent": [*(high - low).tolist(), 0 if flat else mold.thickness],
+        "size": puzzle.size,
+        "pieces": len(puzzle),
+        "piece": None if piece == "all" else int(chosen[0]),
+        "points": len(solids.outlines.points),
+        "triangles": len(indices["front"]) + len(indices["body"]),
+        "bevel": mold.bevel,
+    }
+    text = json.dumps(header).encode()
+    text += b" " * (-len(text) % 4)
+    return b"".join([np.uint32(len(text)).tobytes(), text, *(array.tobytes() for array in arrays.values())])
+
+
+def _chosen(puzzle: Puzzle, piece: str) -> Ints:
+    if piece == "all":
+        if len(puzzle) > MOST_SOLIDS:
+            raise JigsawError(
+                f"up to {MOST_SOLIDS:,} pieces are shown at once: look at one, or download a GLB", "scope"
+            )
+        return np.arange(len(puzzle))
+    if piece:
+        try:
+            return np.array([whole(0, len(puzzle) - 1)(piece)])
+        except ValueError as error:
+            raise JigsawError(str(error), "piece") from None
+    kinds = classify(puzzle)
+    innermost = np.flatnonzero(kinds == kinds.max())
+    return innermost[[len(innermost) // 2]]
+
+
+def _edges(faces: Ints, *, once: bool) -> Ints:
+    """The sides of the triangles, or only those that belong to one triangle."""
+    pairs = np.sort(faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1).astype(np.int64)
+    codes, counts = np.unique(pairs[:, 0] << 32 | pairs[:, 1], return_counts=True)
+    codes = codes[counts == 1] if once else codes
+    return np.stack([codes >> 32, codes & 0xFFFFFFFF], axis=1)
