@@ -19,6 +19,8 @@ from jigsaw.options import Output
     help="Only this piece: its id, or COLUMN,ROW. Repeatable.",
 )
 @click.option("--picture", metavar="FILE", help="Use this picture instead of the saved one.")
+@click.option("--min-wall", metavar="MM", help="Least wall allowed (default as saved, or a tenth of a cell).")
+@click.option("--kerf", metavar="MM", help="Width that the cutter removes (default as saved, or 0).")
 @flags.preset
 @flags.as_json
 def command(
@@ -26,12 +28,15 @@ def command(
     outputs: tuple[str, ...],
     pieces: tuple[str, ...],
     picture: str | None,
+    min_wall: str | None,
+    kerf: str | None,
     as_json: bool,
     **options: Any,
 ) -> None:
     """Write a saved puzzle or a cut file, or just its lost piece, in any format."""
     with progress_bar() as progress:
-        report = jigsaw.load(file, picture=picture).write(*outputs, pieces=pieces or None, progress=progress, **options)
+        loaded = jigsaw.load(file, picture=picture, min_wall=min_wall, kerf=kerf)
+        report = loaded.write(*outputs, pieces=pieces or None, progress=progress, **options)
     if not report.files:
         raise click.UsageError("say what to write, such as -o pieces.glb")
     show_report(report, as_json)

@@ -4,35 +4,57 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from pathlib import Path
+from typing import TYPE_CHECKING
 
-from jigsaw.errors import JigsawError
 from jigsaw.formats.job import Subject
-from jigsaw.formats.saved import read_saved
 from jigsaw.formats.texture import Picture
 from jigsaw.jobs.board import Built
-from jigsaw.jobs.make import PictureLike
-from jigsaw.jobs.result import Jigsaw, PathLike
-from jigsaw.verify.inspection import inspect
+from jigsaw.jobs.result import Jigsaw
+from jigsaw.jobs.source import File, FileLike, Length, Source
+from jigsaw.puzzle import Puzzle
 
-LARGEST_FILE = 500_000_000
+if TYPE_CHECKING:
+    from jigsaw.jobs.make import PictureLike
 
 
-def load(path: PathLike, *, picture: PictureLike | None = None) -> Jigsaw:
-    """A saved puzzle. `picture` replaces the one saved with it."""
-    path = Path(path)
-    try:
-        if path.stat().st_size > LARGEST_FILE or not path.is_file():
-            raise JigsawError(f"{str(path)!r} is not a file of up to {LARGEST_FILE // 10**6} MB")
-        saved = read_saved(path.read_bytes(), path.name)
-    except OSError as error:
-        raise JigsawError(f"cannot read {str(path)!r}: {error.strerror}") from None
-    puzzle, shown, report = saved.puzzle, saved.picture, inspect(saved.puzzle, saved.limits).report
+def load(
+    source: FileLike,
+    *,
+    name: str | None = None,
+    picture: PictureLike | None = None,
+    min_wall: Length = None,
+    kerf: Length = None,
+) -> Jigsaw:
+    """A saved puzzle, or any program's SVG or DXF: a path, or bytes and their `name`.
+
+    `picture` replaces the one saved with it. It is judged as `check` does, but false fits are not counted.
+    """
+    opened = Source.of(File.read(source, name))
+    puzzle, saved, limits = opened.puzzle, opened.saved, opened.limits(min_wall, kerf)
+    found = opened.inspected(limits, fits=False)
+    report, shown, cell = found.report, saved.picture if saved else None, _cell(puzzle)
     if picture is not None:
         from jigsaw.inputs.picture import crop_to_fit, load_picture
 
         image, cropped = crop_to_fit(load_picture(picture), *puzzle.size)
         shown, report = Picture(image), replace(report, notes=(*report.notes, *filter(None, [cropped])))
-    cell = math.sqrt(puzzle.flatten().areas().mean())
-    subject = Subject(puzzle.size, len(puzzle), cell, saved.limits, saved.grip, saved.options, shown)
-    return Jigsaw(Built(puzzle, report), subject, report)
+    if saved:
+        grip, options = saved.grip, saved.options
+    else:
+        from jigsaw.cut.order import in_cutting_order
+        from jigsaw.verify.tally import Tally
+
+        puzzle, grip = in_cutting_order(puzzle), math.floor(990 * min(found.grip, cell / 10)) / 1000
+        options = {"min_wall": limits.min_wall, "kerf": limits.kerf}
+        # What is written from here has each cut once, in a new order.
+        ours = Tally.of(puzzle).report(puzzle.size, puzzle.grid, limits)
+        report = replace(report, cut_length_mm=ours.cut_length_mm, double_cut_mm=0.0, travel_mm=ours.travel_mm)
+    return Jigsaw(Built(puzzle, report), Subject(puzzle.size, len(puzzle), cell, limits, grip, options, shown), report)
+
+
+def _cell(puzzle: Puzzle) -> float:
+    """On a grid, as `make` has it, so that the defaults that follow from it come out the same."""
+    if not puzzle.grid:
+        return math.sqrt(abs(puzzle.flatten().areas().mean()))
+    (width, height), (columns, rows) = puzzle.size, puzzle.grid
+    return min(math.sqrt(width * height / (columns * rows)), 1.12 * min(width / columns, height / rows))

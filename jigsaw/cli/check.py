@@ -1,0 +1,78 @@
+import json
+from collections import Counter
+from dataclasses import replace
+
+import click
+
+import jigsaw
+from jigsaw.cli import flags
+from jigsaw.cli.show import printable, show_report
+from jigsaw.verify.classify import SILHOUETTES
+from jigsaw.verify.meshes import MeshReport
+from jigsaw.verify.report import Report
+
+_MOST_LISTED = 12
+
+
+@click.command("check")
+@click.argument("file")
+@flags.as_json
+@click.option("-o", "--output", metavar="MARKED.svg", help="Draw the puzzle with each fault marked.")
+@click.option("--min-wall", metavar="MM", help="Least wall allowed (default as saved, or a tenth of a cell).")
+@click.option("--kerf", metavar="MM", help="Width that the cutter removes (default as saved, or 0).")
+@click.option(
+    "--fit-tolerance", metavar="MM", help="Joints that differ by no more are a false fit (default as saved, or 0.3)."
+)
+def command(file: str, as_json: bool, **options: str | None) -> int:
+    """Inspect anyone's SVG or DXF, a saved puzzle, or an STL, GLB, OBJ or 3MF.
+
+    Exits 1 for crossings, weak pieces, a piece that no joint holds, or a mesh that is no proper solid.
+
+    \b
+    jigsaw check theirs.svg --min-wall 2 --kerf 0.2 -o marked.svg
+    """
+    verdict = jigsaw.check(file, **options)
+    report = verdict.report
+    for note in report.notes:
+        click.echo(f"note: {printable(note)}", err=True)
+    if as_json:
+        click.echo(json.dumps(verdict.to_dict()))
+    elif isinstance(report, Report):
+        show_report(replace(report, notes=(), files=()), as_json=False)
+        _rows("shapes", _silhouettes(report.silhouettes or {}))
+        _rows("wrote", list(report.files))
+    else:
+        _show_meshes(report)
+    return 0 if verdict.sound else 1
+
+
+def _rows(label: str, lines: list[str]) -> None:
+    for number, line in enumerate(lines):
+        click.echo(f"  {'' if number else label:<11}{printable(line)}")
+
+
+def _silhouettes(counts: dict[str, int]) -> list[str]:
+    listed = Counter(counts).most_common()
+    width = len(f"{listed[0][1]:,}") if listed else 0
+    lines = [f"{count:>{width},} {pattern}  {_in_words(pattern)}" for pattern, count in listed[: 2 * _MOST_LISTED]]
+    rest = listed[2 * _MOST_LISTED :]
+    return lines + [f"{sum(count for _, count in rest):,} in {len(rest):,} other patterns: see --json"] * bool(rest)
+
+
+def _in_words(pattern: str) -> str:
+    names = {"F": "outer side", "T": "tab", "B": "blank", "P": "plain side"}
+    counts = {name: pattern.count(letter) for letter, name in names.items()}
+    return SILHOUETTES.get(pattern) or ", ".join(f"{n} {name}{'s' * (n > 1)}" for name, n in counts.items() if n)
+
+
+def _show_meshes(report: MeshReport) -> None:
+    pieces = f"{report.pieces:,} piece{'s' * (report.pieces != 1)}"
+    click.secho(f"{pieces}: {report.solids:,} solid, {len(report.faults):,} faulty", bold=True)
+    size = " x ".join(f"{side:,.7g}" for side in (*report.size_mm, report.thickness_mm))
+    _rows("mesh", [f"{size} mm, {report.triangles:,} triangles, {report.volume_mm3 / 1000:,.2f} cm3"])
+    faults = [f"{name}: {fault}" for name, fault in report.faults.items()]
+    more = [f"and {len(faults) - _MOST_LISTED:,} more: see --json"] * (len(faults) > _MOST_LISTED)
+    if faults:
+        _rows("NOT SOUND", faults[:_MOST_LISTED] + more)
+    else:
+        _rows("sound", ["every piece is closed, consistently wound and right side out"])

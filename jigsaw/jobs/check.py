@@ -1,0 +1,87 @@
+"""The inspector: anyone's cut file, saved puzzle or mesh."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from jigsaw.errors import JigsawError
+from jigsaw.formats.staging import Staging
+from jigsaw.jobs.source import File, FileLike, Length, Source, parsed_limits
+from jigsaw.verify.inspection import Inspection
+from jigsaw.verify.report import Report
+
+if TYPE_CHECKING:
+    from jigsaw.verify.meshes import MeshReport
+
+_NOTHING_TO_MARK = "a mesh has no cut lines to mark: leave out -o, or check the SVG, DXF or saved puzzle"
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """What `check` found."""
+
+    report: Report | MeshReport
+    _found: tuple[Source, Inspection] | None = field(default=None, repr=False)
+
+    @property
+    def sound(self) -> bool:
+        return self.report.sound
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return {key: value for key, value in self.report.to_dict().items() if key != "seed"}
+
+    def marked_svg(self) -> str:
+        """The puzzle with each fault marked, and a legend."""
+        from jigsaw.formats.marked import marked_svg
+
+        if self._found is None:
+            raise JigsawError(_NOTHING_TO_MARK)
+        source, inspection = self._found
+        return marked_svg(source.puzzle, inspection, source.rebuilt and (source.rebuilt.repeats, source.rebuilt.strays))
+
+
+def check(
+    source: FileLike,
+    *,
+    name: str | None = None,
+    min_wall: Length = None,
+    kerf: Length = None,
+    fit_tolerance: Length = None,
+    output: str | os.PathLike[str] | None = None,
+) -> Verdict:
+    """Judge an SVG, DXF, saved puzzle, STL, GLB, OBJ or 3MF: a path, or bytes and their `name`.
+
+    A limit that is not given is the saved one, or else the default of `make`. `output` is an SVG file for the
+    marked drawing. Faults are in the verdict; JigsawError means that the file could not be judged.
+    """
+    given, target = parsed_limits(min_wall, kerf, fit_tolerance), drawing_path(output)
+    file = File.read(source, name)
+    if kind := file.mesh_kind:
+        from jigsaw.verify.meshes import inspect_meshes
+
+        if target:
+            raise JigsawError(_NOTHING_TO_MARK, "output")
+        from jigsaw.inputs.meshes import read_meshes
+
+        notes = ["walls, locks and fits are judged on cut lines, not on meshes"] * bool(given)
+        return Verdict(inspect_meshes(read_meshes(file.data, kind, file.name), notes))
+    with Staging(file.paths) as files:
+        drawing = files.file(target) if target else None
+        opened = Source.of(file)
+        found = opened.inspected(opened.limits(**given), fits=True)
+        verdict = Verdict(replace(found.report, files=tuple(map(str, files.written))), (opened, found))
+        if drawing:
+            drawing.write(verdict.marked_svg().encode())
+    return verdict
+
+
+def drawing_path(output: str | os.PathLike[str] | None) -> Path | None:
+    if output is None:
+        return None
+    if Path(output).suffix.lower() != ".svg":
+        raise JigsawError(f"cannot write {os.fspath(output)!r}: the drawing is an SVG, so end it in .svg", "output")
+    return Path(output).expanduser()
