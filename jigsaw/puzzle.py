@@ -66,7 +66,10 @@ class Topology:
     def owned(self) -> Bools:
         """The cuts whose later piece is here. Over all windows of a board, each cut is owned once."""
         last = np.maximum(self.sides[:, 0], self.sides[:, 1])
-        return self.piece_id[np.searchsorted(self.piece_id, last).clip(max=len(self) - 1)] == last
+        holder = np.repeat(self.piece_id, np.diff(self.dart_offsets))
+        owned = np.zeros(len(last), dtype=bool)
+        owned[(self.darts >> 1)[holder == last[self.darts >> 1]]] = True
+        return owned
 
     def neighbors(self) -> tuple[Ints, Ints]:
         """The ids of each piece's neighbors, ascending: flat, and offsets."""
@@ -112,7 +115,7 @@ class Puzzle(Topology):
         index, ring_offsets = ragged.take(self.ring_offsets, rings)
         darts = self.darts[index]
         edges, edge_of_dart = _renumber(darts >> 1)
-        nodes, ends = _renumber(self.ends[edges].ravel())
+        nodes, ends = _renumber(self.ends.take(edges, axis=0).ravel())
         return replace(
             self,
             ends=ends.reshape(-1, 2),
@@ -120,8 +123,8 @@ class Puzzle(Topology):
             ring_offsets=ring_offsets,
             piece_offsets=piece_offsets,
             piece_id=self.piece_id[pieces],
-            sides=self.sides[edges],
-            nodes=self.nodes[nodes],
+            sides=self.sides.take(edges, axis=0),
+            nodes=self.nodes.take(nodes, axis=0),
             curves=self.curves.take(edges),
             edge_key=self.edge_key[edges],
             edge_style=self.edge_style[edges],
@@ -150,15 +153,7 @@ class Puzzle(Topology):
 
     def flatten_cuts(self, tolerance: float | None = None, points: int = POINTS_A_CUT) -> Polylines:
         """Each cut within `tolerance` mm or else, for games, in about `points` segments."""
-        if tolerance is not None:
-            return self.curves.flatten_within(tolerance)
-        curves = self.curves
-        counts = np.repeat(curves.counts, curves.counts)
-        # A joint is two shoulders and a head of one cubic or several.
-        shoulder, place = points * 7 // 24, ragged.ranks(curves.offsets)
-        head = np.maximum((points - 2 * shoulder) // np.maximum(counts - 2, 1), max(points // 8, 2))
-        steps = np.where(counts < 3, points // counts, np.where((place == 0) | (place == counts - 1), shoulder, head))
-        return curves.flatten(np.where(curves.straight, np.maximum(points // 4 // counts, 1), steps))
+        return flatten_cuts(self.curves, points) if tolerance is None else self.curves.flatten_within(tolerance)
 
     def walk(self, cuts: Polylines) -> tuple[Outlines, Ints]:
         """Rings made of the flattened cuts, and the index in `cuts` of each of their points.
@@ -175,15 +170,31 @@ class Puzzle(Topology):
         return self.walk(self.flatten_cuts(tolerance, points))[0]
 
 
+def flatten_cuts(curves: Curves, points: int = POINTS_A_CUT) -> Polylines:
+    """Each chain in about `points` segments, or a quarter as many if it is straight."""
+    counts = np.repeat(curves.counts, curves.counts)
+    steps = steps_of_cut(counts, ragged.ranks(curves.offsets), points)
+    return curves.flatten(np.where(curves.straight, np.maximum(points // 4 // counts, 1), steps))
+
+
+def steps_of_cut(counts: Ints, place: Ints, points: int = POINTS_A_CUT) -> Ints:
+    """Segments for the cubic at each `place` in a cut of `counts`. A joint is two shoulders and a head."""
+    shoulder = points * 7 // 24
+    head = np.maximum((points - 2 * shoulder) // np.maximum(counts - 2, 1), max(points // 8, 2))
+    return np.where(counts < 3, points // counts, np.where((place == 0) | (place == counts - 1), shoulder, head))
+
+
 def _renumber(values: Ints) -> tuple[Ints, Ints]:
     """The distinct values, and the position of each value among them."""
     top = int(values.max(initial=0)) + 1
-    if top > 16 * len(values):
+    if top > 200 * len(values):
         kept = ragged.distinct(values)
         return kept, np.searchsorted(kept, values)
-    used = np.zeros(top, dtype=bool)
+    used, position = np.zeros(top, dtype=bool), np.empty(top, dtype=np.int64)
     used[values] = True
-    return np.flatnonzero(used), (np.cumsum(used) - 1)[values]
+    kept = np.flatnonzero(used)
+    position[kept] = np.arange(len(kept))
+    return kept, position[values]
 
 
 def validate(puzzle: Puzzle) -> None:

@@ -5,7 +5,7 @@ round, while the rest stay settled. A joint that is still stuck at the end of a 
 its way for the next pass. Nothing depends on order, so a window of a board comes out as in the whole board.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,16 +13,20 @@ from jigsaw.cut.plan import Plan
 from jigsaw.cut.tabs import draw_joints
 from jigsaw.cut.unique import Registry
 from jigsaw.errors import JigsawError
-from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import mix
 from jigsaw.geometry.graphs import components
 from jigsaw.geometry.ragged import Bools, Floats, Ints
-from jigsaw.puzzle import OPEN, OUTSIDE, PLAIN, Puzzle
+from jigsaw.puzzle import OPEN, OUTSIDE, PLAIN, Puzzle, flatten_cuts
+from jigsaw.verify.classify import tab_directions
 from jigsaw.verify.locks import holds
-from jigsaw.verify.survey import Survey, chunks, search_reach
+from jigsaw.verify.screen import screen
+from jigsaw.verify.survey import Survey, chunks
 from jigsaw.verify.walls import find_pinches, vanishing
 
 _ROUNDS = 11
+_REACH = 1.15
+"""Walls are looked for a little past the limit, since the thinnest of all is seldom much over it."""
+
 _WINDOW_PASSES = 4
 """Each pass can carry a change one piece further, so a board that is built in windows gets only a few."""
 
@@ -41,6 +45,7 @@ class Unmet(JigsawError):
 class _Progress:
     puzzle: Puzzle
     walls: Floats  # for each piece, a width that none of its walls is under
+    directions: Ints  # of the tabs of the joints that were pending
     redrawn: Bools
     stuck: Bools
     blamed: Bools  # stuck, or in the way of a stuck joint
@@ -52,13 +57,10 @@ class _Repair:
     tiling: Puzzle
     plan: Plan
     registry: Registry | None
-    reach: float = field(init=False)
 
     def settle(self, puzzle: Puzzle, pending: Bools, attempts: range) -> _Progress:
         """Draw the pending joints and check the pieces; then recur on just the pieces with a rejected joint."""
         puzzle = self._drawn(puzzle, np.flatnonzero(pending), attempts[0])
-        if attempts[0] == 0:
-            self.reach = search_reach(puzzle, self.plan.limits)
         progress = self._checked(puzzle, pending)
         if not progress.stuck.any() or len(attempts) == 1 or self._hopeless(pending, progress, attempts[0]):
             return progress
@@ -70,12 +72,14 @@ class _Repair:
         changed = progress.stuck[edges]
         curves = puzzle.curves.replaced(edges[changed], inner.puzzle.curves.take(np.flatnonzero(changed)))
         progress.walls[pieces] = inner.walls
+        progress.directions[edges[changed]] = inner.directions[changed]
         # A fault between joints that were not redrawn is still there.
         blamed = progress.blamed & ~_edges_of(puzzle, pieces)
         stuck = np.zeros_like(blamed)
         stuck[edges], blamed[edges] = inner.stuck, inner.blamed
         failing = inner.failing or ("walls" if (progress.walls < self.width).any() else "")
-        return _Progress(replace(puzzle, curves=curves), progress.walls, progress.stuck, stuck, blamed, failing)
+        puzzle = replace(puzzle, curves=curves)
+        return _Progress(puzzle, progress.walls, progress.directions, progress.stuck, stuck, blamed, failing)
 
     @property
     def width(self) -> float:
@@ -90,28 +94,34 @@ class _Repair:
         if not len(edges):
             return puzzle
         keys = puzzle.edge_key[edges]
-        sides = self.tiling.curves.take(np.searchsorted(self.tiling.edge_key, keys))
+        first = puzzle.edge_key is self.tiling.edge_key
+        sides = self.tiling.curves.take(edges if first else np.searchsorted(self.tiling.edge_key, keys))
         joints, style = draw_joints(sides, keys, self.plan, attempt)
         edge_style = puzzle.edge_style.copy()
         edge_style[edges] = len(self.tiling.styles) + style
         return replace(puzzle, curves=puzzle.curves.replaced(edges, joints), edge_style=edge_style)
 
     def _checked(self, puzzle: Puzzle, pending: Bools) -> _Progress:
-        locking = np.array([False] * len(self.tiling.styles) + [c.locks for c in self.plan.connectors])
-        walls = np.empty(len(puzzle))
-        loose, conflicts = np.zeros_like(pending), [np.empty((0, 2), dtype=np.int64)]
-        for pieces, edges, part in chunks(puzzle):
+        width, quick = self.width, screen(puzzle)
+        walls, directions = quick.walls, quick.directions
+        conflicts = [np.empty((0, 2), dtype=np.int64)]
+        for pieces, edges, part in chunks(puzzle, np.flatnonzero(walls < width)):
             cuts = part.flatten_cuts()
-            pinches = find_pinches(part, cuts, self.reach)
-            walls[pieces] = pinches.narrowest(len(part), self.reach)
-            conflicts.append(edges[pinches.edges[pinches.width < self.width]])
-            # A joint on the rim of a window is owned by neither side, but its fate is in doubt anyway.
-            tested = np.flatnonzero(part.owned & (pending & locking[puzzle.edge_style])[edges])
-            loose[edges[tested]] = ~holds(cuts, tested, self.plan.grip)
-            for piece in vanishing(part, cuts, self.width).tolist():
+            pinches = find_pinches(part, cuts, _REACH * width)
+            walls[pieces] = pinches.narrowest(len(part), _REACH * width)
+            conflicts.append(edges[pinches.edges[pinches.width < width]])
+            for piece in vanishing(part, cuts, width).tolist():
                 walls[pieces[piece]] = 0
                 sides = edges[part.darts[part.dart_offsets[piece] : part.dart_offsets[piece + 1]] >> 1]
                 conflicts.append(np.stack([sides, sides], axis=1))
+        loose = np.zeros_like(pending)
+        unproven = np.flatnonzero(pending & (quick.grips <= self.plan.grip))
+        for start in range(0, len(unproven), 4096):
+            edges = unproven[start : start + 4096]
+            cuts = flatten_cuts(puzzle.curves.take(edges))
+            directions[edges] = tab_directions(cuts)
+            if self.plan.connectors[0].locks:
+                loose[edges] = ~holds(cuts, np.arange(len(edges)), self.plan.grip)
         pairs = np.concatenate(conflicts)
         # Of two pending joints only one gives way, chosen by lot.
         rank = np.where(pending[pairs], mix(puzzle.edge_key[pairs].astype(np.uint64)) | np.uint64(1), 0)
@@ -126,7 +136,7 @@ class _Repair:
             stuck[edges[alike]] = True
         blamed = stuck.copy()
         blamed[pairs.ravel()] = True
-        return _Progress(puzzle, walls, np.zeros_like(stuck), stuck, blamed, failing)
+        return _Progress(puzzle, walls, directions, np.zeros_like(stuck), stuck, blamed, failing)
 
 
 def connect(tiling: Puzzle, plan: Plan, core: Bools | None = None) -> Survey | None:
@@ -139,8 +149,8 @@ def connect(tiling: Puzzle, plan: Plan, core: Bools | None = None) -> Survey | N
     repair = _Repair(tiling, plan, registry)
     puzzle = replace(tiling, styles=(*tiling.styles, *(connector.name for connector in plan.connectors)))
     progress = repair.settle(puzzle, is_open, range(_ROUNDS))
-    puzzle, walls = progress.puzzle, progress.walls
-    doubt = _pieces_at(tiling, is_open & (tiling.sides == OUTSIDE).any(axis=1))
+    puzzle, walls, directions = progress.puzzle, progress.walls, progress.directions
+    doubt = _pieces_at(tiling, is_open & (np.minimum(*tiling.sides.T) == OUTSIDE))
     doubt = _spread(tiling, doubt, progress.redrawn)
 
     stuck, blamed, failing = progress.stuck, progress.blamed, progress.failing
@@ -166,6 +176,7 @@ def connect(tiling: Puzzle, plan: Plan, core: Bools | None = None) -> Survey | N
         progress = repair.settle(part, pending[edges], range(number * _ROUNDS, (number + 1) * _ROUNDS))
         puzzle = replace(puzzle, curves=puzzle.curves.replaced(edges, progress.puzzle.curves))
         walls[pieces], failing = progress.walls, progress.failing
+        directions[pending] = progress.directions[pending[edges]]
         stuck, blamed = np.zeros_like(stuck), np.zeros_like(stuck)
         stuck[edges], blamed[edges] = progress.stuck, progress.blamed
 
@@ -174,13 +185,16 @@ def connect(tiling: Puzzle, plan: Plan, core: Bools | None = None) -> Survey | N
         return None
     if (_pieces_at(puzzle, stuck) | (walls < repair.width))[core].any():
         raise Unmet(failing or "walls")
-    locked = np.array([False] * len(tiling.styles) + [c.locks for c in plan.connectors])[puzzle.edge_style]
-    survey = Survey(puzzle, walls, locked)
+    kept = np.flatnonzero(~is_open)
+    directions[kept] = tab_directions(flatten_cuts(puzzle.curves.take(kept)))
+    survey = Survey(puzzle, walls, is_open & plan.connectors[0].locks, directions)
     return survey if core.all() else survey.select(np.flatnonzero(core))
 
 
 def _pieces_at(puzzle: Puzzle, edges: Bools) -> Bools:
-    return ragged.reduce(np.logical_or, edges[puzzle.darts >> 1], puzzle.dart_offsets)
+    pieces = np.zeros(len(puzzle), dtype=bool)
+    pieces[np.searchsorted(puzzle.dart_offsets, np.flatnonzero(edges[puzzle.darts >> 1]), side="right") - 1] = True
+    return pieces
 
 
 def _edges_of(puzzle: Puzzle, pieces: Bools) -> Bools:

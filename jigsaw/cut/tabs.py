@@ -9,8 +9,9 @@ from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import Dice
 from jigsaw.geometry.curves import Curves, arriving, leaving, snap, split
 from jigsaw.geometry.ragged import Floats, Ints
-from jigsaw.geometry.vectors import length, perpendicular, turned, unit
+from jigsaw.geometry.vectors import cross, length, perpendicular, turned, unit, vector
 
+_AT_ONCE = 4096
 _PLAIN_ATTEMPTS = 3
 """Redraws at the usual sizes. Later ones range wider, mostly smaller."""
 
@@ -23,14 +24,15 @@ def draw_joints(sides: Curves, keys: Ints, plan: Plan, attempt: int) -> tuple[Cu
     """
     style = (Dice(plan.seed, keys).uniform("style") * len(plan.connectors)).astype(np.int64)
     group = 2 * style + (sides.counts > 1)
-    order = np.argsort(group, kind="stable")
-    parts = []
+    parts, order = [], []
     for number in np.flatnonzero(np.bincount(group)).tolist():
-        rows = np.flatnonzero(group == number)
-        chosen = sides if len(rows) == len(keys) else sides.take(rows)
-        dice = Dice(plan.seed, keys[rows], attempt)
-        parts.append(_draw(chosen, plan.connectors[number // 2], plan, dice, attempt, bool(number % 2)))
-    return (parts[0] if len(parts) == 1 else Curves.concatenate(parts).take(np.argsort(order))), style
+        members = np.flatnonzero(group == number)
+        for rows in np.array_split(members, -(-len(members) // _AT_ONCE)):
+            dice = Dice(plan.seed, keys[rows], attempt)
+            parts.append(_draw(sides.take(rows), plan.connectors[number // 2], plan, dice, attempt, bool(number % 2)))
+        order.append(members)
+    joints = Curves.concatenate(parts)
+    return (joints if len(order) == 1 else joints.take(np.argsort(np.concatenate(order)))), style
 
 
 def nominal(connector: Connector, plan: Plan) -> tuple[float, float, float, float]:
@@ -56,7 +58,7 @@ def _proportions(connector: Connector, plan: Plan, dice: Dice, attempt: int, spa
     shrink = latitude * (0.4 if attempt % 2 else 0.15) - 0.25 * latitude * dice.uniform("shrink")
 
     def vary(channel: str) -> Floats:
-        return np.asarray(variation * dice.signed(channel)).clip(-2, 2)
+        return np.minimum(variation, 2) * dice.signed(channel)
 
     height, neck, head, concavity = nominal(connector, plan)
     cell = np.minimum(plan.tab_unit, 1.2 * span)
@@ -80,12 +82,15 @@ def _draw(sides: Curves, connector: Connector, plan: Plan, dice: Dice, attempt: 
     span = sides.lengths() if keep else length(sides.stops - sides.starts)
     cell = np.minimum(plan.tab_unit, span)
     wanted = _proportions(connector, plan, dice, attempt, span)
-    knobs = np.array(connector.knob(wanted), dtype=float)
+    # Column-major throughout, so that each operation runs along all the joints and not along one pair of numbers.
+    knobs = np.asfortranarray(connector.knob(wanted), dtype=float)
     if knobs.shape[:1] + knobs.shape[2:] != (len(span), 4, 2) or not np.isfinite(knobs).all():
         raise JigsawError(f"connector {connector.name!r} must give finite knobs, shaped (n, cubics, 4, 2)", "style")
-    if plan.variation:
-        mirrored = dice.sign("mirror") < 0
-        knobs[mirrored] = knobs[mirrored, ::-1, ::-1] * [-1, 1]
+    # The other direction is a half turn, not a mirror image, so identical joints stay interchangeable.
+    direction = dice.sign("direction")
+    order = direction * dice.sign("mirror") if plan.variation else direction
+    forward = (order > 0)[:, None, None, None].astype(float)
+    knobs = (knobs * forward + knobs[:, ::-1, ::-1] * (1 - forward)) * vector(order, direction)[:, None, None]
     feet = np.maximum(-knobs[:, 0, 0, 0], knobs[:, -1, 3, 0])
     squeeze = np.minimum(0.42 * span / np.maximum(feet, 1e-9), 1)
     if squeeze.min() < 1:
@@ -105,15 +110,12 @@ def _draw(sides: Curves, connector: Connector, plan: Plan, dice: Dice, attempt: 
         stop, back = after.starts, leaving(after.cubics[after.offsets[:-1]])
         dip, lift = 0 * wanted.dip, 0 * wanted.dip
     else:
-        base = sides.cubics
+        base = np.asfortranarray(sides.cubics)
         t = middle[:, None]
         start, stop, out, back = base[:, 0], base[:, 3], leaving(base), arriving(base)
         foot = start + t * (stop - start) + 3 * t * (1 - t) * _bow(base, t)
         dip, lift = wanted.dip, 0.025 * cell * wanted.vary("lift")
 
-    # The other direction is a half turn, not a mirror image, so identical joints stay interchangeable.
-    flipped = dice.sign("direction") < 0
-    knobs[flipped] = -knobs[flipped, ::-1, ::-1]
     along = unit(stop - start)
     across = perpendicular(along)
     heading = unit(along + 0.15 * wanted.vary("lean")[:, None] * across)
@@ -121,14 +123,14 @@ def _draw(sides: Curves, connector: Connector, plan: Plan, dice: Dice, attempt: 
         _handle(knobs[:, end, ::step], dip * (1 + 0.5 * wanted.vary(f"dip{end}")).clip(min=0))
         for end, step in ((0, 1), (-1, -1))
     )
-    joints = np.empty((len(span), knobs.shape[1] + 2, 4, 2))
+    joints = np.empty((len(span), knobs.shape[1] + 2, 4, 2), order="F")
     joints[:, 1:-1] = turned(knobs, heading[:, None, None]) + (foot + lift[:, None] * across)[:, None, None]
     joints[:, 0] = _shoulder(start, out, joints[:, 1, 0], turned(left, heading))
     joints[:, -1] = _shoulder(stop, -back, joints[:, -2, 3], turned(right, heading))[:, ::-1]
-    drawn = Curves.regular(joints)
+    drawn = Curves.regular(np.ascontiguousarray(snap(joints)))
     if keep:
-        drawn = Curves(*ragged.interleave([(part.cubics, part.offsets) for part in (before, drawn, after)]))
-    return Curves(snap(drawn.cubics), drawn.offsets)
+        drawn = Curves(*ragged.interleave([(snap(part.cubics), part.offsets) for part in (before, drawn, after)]))
+    return drawn
 
 
 def _bow(cubics: Floats, t: Floats) -> Floats:
@@ -146,9 +148,10 @@ def _handle(cubic: Floats, dip: Floats) -> Floats:
 
 def _shoulder(corner: Floats, heading: Floats, knob: Floats, handle: Floats) -> Floats:
     distance = length(knob - corner)
-    steepness = np.abs((unit(handle) * perpendicular(heading)).sum(axis=1))
+    steepness = np.abs(cross(unit(handle), heading))
     limit = np.minimum(distance * (0.35 + 0.7 * steepness) / np.maximum(length(handle), 1e-9), 1)
-    return np.stack([corner, corner + 0.22 * distance[:, None] * heading, knob + limit[:, None] * handle, knob], 1)
+    points = corner, corner + 0.22 * distance[:, None] * heading, knob + limit[:, None] * handle, knob
+    return np.stack([point.T for point in points], axis=1).T
 
 
 def _cut_at(chains: Curves, share: Floats) -> tuple[Curves, Curves]:

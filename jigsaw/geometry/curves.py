@@ -10,7 +10,7 @@ import numpy as np
 
 from jigsaw.geometry import ragged
 from jigsaw.geometry.ragged import Bools, Floats, Ints
-from jigsaw.geometry.vectors import cross, dot, length, unit
+from jigsaw.geometry.vectors import dot, unit
 
 RESOLUTION = 0.001
 """Cuts lie on a grid of this pitch, in mm, so that files hold exactly the curves that were checked."""
@@ -21,7 +21,10 @@ _GAUSS_WEIGHTS = 0.5 * np.array([0.2369268851, 0.4786286705, 0.5688888888, 0.478
 
 def snap(coordinates: Floats) -> Floats:
     """Rounded to RESOLUTION."""
-    return np.rint(coordinates * 1000) / 1000 + 0.0
+    snapped = np.rint(coordinates * 1000)
+    snapped /= 1000
+    snapped += 0.0
+    return snapped
 
 
 def lines(starts: Floats, stops: Floats) -> Floats:
@@ -43,10 +46,12 @@ def split(cubics: Floats, t: Floats | float) -> tuple[Floats, Floats]:
 
 def leaving(cubics: Floats) -> Floats:
     """The unit tangent at each cubic's start, also where a handle has no length."""
-    tangent = cubics[..., 3, :] - cubics[..., 0, :]
-    for control in (2, 1):
-        handle = cubics[..., control, :] - cubics[..., 0, :]
-        tangent = np.where((length(handle) > 2 * RESOLUTION)[..., None], handle, tangent)
+    tangent = cubics[..., 1, :] - cubics[..., 0, :]
+    for control in (2, 3):
+        short = dot(tangent, tangent) <= (2 * RESOLUTION) ** 2
+        if not short.any():
+            break
+        tangent = np.where(short[..., None], cubics[..., control, :] - cubics[..., 0, :], tangent)
     return unit(tangent)
 
 
@@ -61,10 +66,18 @@ class Polylines:
 
     points: Floats  # (M, 2)
     offsets: Ints
-    error: Floats  # (M,) how far the true curve may stray from the segment that starts at each point
+    curves: Curves
+    steps: Ints  # segments of each cubic
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
+
+    @cached_property
+    def error(self) -> Floats:
+        """How far the true curve may stray from the segment that starts at each point."""
+        counts, t, step = _parameters(self.curves.offsets, self.steps)
+        b, c, d = np.repeat(self.curves.powers[1:].astype(np.float32), counts, axis=2)
+        return _chord_error(b, c, d, t.astype(np.float32), step.astype(np.float32))
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,11 +115,11 @@ class Curves:
 
     @property
     def starts(self) -> Floats:
-        return self.cubics[self.offsets[:-1], 0]
+        return self.cubics.reshape(-1, 2).take(4 * self.offsets[:-1], axis=0)
 
     @property
     def stops(self) -> Floats:
-        return self.cubics[self.offsets[1:] - 1, 3]
+        return self.cubics.reshape(-1, 2).take(4 * self.offsets[1:] - 1, axis=0)
 
     def take(self, chains: Ints, backwards: Bools | None = None) -> Curves:
         """The chosen chains, reversed where `backwards`."""
@@ -117,14 +130,24 @@ class Curves:
         index, offsets = ragged.runs(4 * first + backwards * (4 * counts - 1), 4 * counts, backwards)
         return Curves(self.cubics.reshape(-1, 2).take(index, axis=0).reshape(-1, 4, 2), offsets // 4)
 
+    def span(self, start: int, stop: int) -> Curves:
+        """A run of chains, sharing their memory."""
+        offsets = self.offsets[start : stop + 1]
+        return Curves(self.cubics[offsets[0] : offsets[-1]], offsets - offsets[0])
+
     def replaced(self, chains: Ints, others: Curves) -> Curves:
         """With the chosen chains swapped for `others`."""
+        index, offsets = ragged.take(self.offsets, chains)
+        if np.array_equal(offsets, others.offsets):
+            cubics = self.cubics.copy()
+            cubics[index] = others.cubics
+            return Curves(cubics, self.offsets)
         order = np.arange(len(self))
         order[chains] = len(self) + np.arange(len(others))
         return Curves.concatenate([self, others]).take(order)
 
     @cached_property
-    def _powers(self) -> Floats:
+    def powers(self) -> Floats:
         """(4, 2, S): each cubic as a + b t + c t² + d t³."""
         p0, p1, p2, p3 = np.ascontiguousarray(self.cubics.transpose(1, 2, 0))
         first, second = p1 - p0, p2 - p1
@@ -133,14 +156,16 @@ class Curves:
     @cached_property
     def straight(self) -> Bools:
         """For each cubic, whether it is a line."""
-        _, b, c, d = self._powers
-        chord = (b + c + d).T
-        squared = dot(chord, chord)
-        allowed = 4.5 * RESOLUTION * np.sqrt(squared)
-        result = squared > 0
-        for handle in (b.T, (b + 2 * c + 3 * d).T):
-            along = dot(handle, chord)
-            result &= (np.abs(cross(handle, chord)) <= allowed) & (along >= 0) & (along <= 3 * squared)
+        x0, y0, x1, y1, x2, y2, x3, y3 = self.cubics.reshape(-1, 8).T
+        x, y = x3 - x0, y3 - y0
+        squared = x * x + y * y
+        result = (squared > 0) & (np.square((x1 - x0) * y - (y1 - y0) * x) <= (1.5 * RESOLUTION) ** 2 * squared)
+        some = np.flatnonzero(result)
+        x, y, squared = x[some], y[some], squared[some]
+        for u, v in ((x1[some] - x0[some], y1[some] - y0[some]), (x3[some] - x2[some], y3[some] - y2[some])):
+            along = u * x + v * y
+            on_chord = np.square(u * y - v * x) <= (1.5 * RESOLUTION) ** 2 * squared
+            result[some] &= on_chord & (along >= 0) & (along <= squared)
         return result
 
     def lengths(self) -> Floats:
@@ -148,16 +173,17 @@ class Curves:
         return ragged.reduce(np.add, self.cubic_lengths(), self.offsets)
 
     def cubic_lengths(self) -> Floats:
-        _, b, c, d = self._powers
-        total = np.zeros(len(self.cubics))
-        for t, weight in zip(_GAUSS_NODES, _GAUSS_WEIGHTS, strict=True):
-            x, y = b + t * (2 * c + 3 * t * d)
-            total += weight * np.sqrt(x * x + y * y)
-        return total
+        flat = self.cubics.reshape(-1, 8).T
+        legs = np.subtract(flat[2:], flat[:-2], order="C").astype(np.float32).reshape(3, 2, -1)
+        total = np.zeros(len(self.cubics), dtype=np.float32)
+        for t, weight in zip(_GAUSS_NODES.tolist(), _GAUSS_WEIGHTS.tolist(), strict=True):
+            x, y = (1 - t) ** 2 * legs[0] + 2 * t * (1 - t) * legs[1] + t * t * legs[2]
+            total += 3 * weight * np.sqrt(x * x + y * y)
+        return total.astype(float)
 
     def steps_within(self, tolerance: float) -> Ints:
         """For each cubic, about how many equal steps keep its chords within `tolerance` mm of it."""
-        _, b, c, d = self._powers.astype(np.float32)[:, :, None]
+        _, b, c, d = self.powers.astype(np.float32)[:, :, None]
         step = np.float32(1 / 8)
         error = _chord_error(b, c, d, np.arange(8, dtype=np.float32)[:, None] * step, step).max(axis=0)
         steps = np.ceil(8.3 * np.sqrt(error / np.float32(tolerance))).astype(np.int64)
@@ -165,20 +191,17 @@ class Curves:
 
     def flatten(self, steps: Ints) -> Polylines:
         """Points at `steps` equal parameter steps along each cubic. Chain ends are exact."""
-        closing = self.offsets[1:] - 1
-        counts = steps.copy()
-        counts[closing] += 1
-        cubic_offsets = ragged.offsets_of(counts)
-        step = np.repeat(1 / steps, counts)
-        t = ragged.ranks(cubic_offsets) * step
-        a, b, c, d = np.repeat(self._powers, counts, axis=2)
+        counts, t, _ = _parameters(self.offsets, steps)
         points = np.empty((len(t), 2))
         for axis in (0, 1):
-            points[:, axis] = a[axis] + t * (b[axis] + t * (c[axis] + t * d[axis]))
-        offsets = cubic_offsets[self.offsets]
+            a, b, c, value = np.repeat(self.powers[:, axis], counts, axis=1)
+            for coefficient in (c, b, a):
+                value *= t
+                value += coefficient
+            points[:, axis] = value
+        offsets = ragged.offsets_of(counts)[self.offsets]
         points[offsets[1:] - 1] = self.stops
-        error = _chord_error(*(array.astype(np.float32) for array in (b, c, d, t, step)))
-        return Polylines(points, offsets, error)
+        return Polylines(points, offsets, self, steps)
 
     def flatten_within(self, tolerance: float) -> Polylines:
         """Points whose chords are all within `tolerance` mm of the curves."""
@@ -194,7 +217,16 @@ class Curves:
             cubics = cubics[~self.straight[cubics]]
             if not len(cubics):
                 return lines
+            steps = steps.copy()
             steps[cubics] += 1 + steps[cubics] // 8
+
+
+def _parameters(offsets: Ints, steps: Ints) -> tuple[Ints, Floats, Floats]:
+    """How many points each cubic gives, the last of a chain one more; and each point's parameter and step."""
+    counts = steps.copy()
+    counts[offsets[1:] - 1] += 1
+    step = np.repeat(1 / steps, counts)
+    return counts, ragged.ranks(ragged.offsets_of(counts)) * step, step
 
 
 def _chord_error(b: Floats, c: Floats, d: Floats, t: Floats, step: Floats | np.float32) -> Floats:

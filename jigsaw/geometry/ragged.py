@@ -64,6 +64,17 @@ def reduce(operation: np.ufunc, values: NDArray[Any], offsets: Ints) -> NDArray[
     return operation.reduceat(values, offsets[:-1], axis=0)
 
 
+def running(operation: np.ufunc, values: NDArray[Any]) -> NDArray[Any]:
+    """`operation.accumulate` down the first axis, which numpy does one item at a time rather than a row."""
+    if values[0].size < 128:
+        return operation.accumulate(values)
+    result = np.empty_like(values)
+    result[0] = values[0]
+    for before, row, out in zip(result, values[1:], result[1:], strict=False):
+        operation(before, row, out=out)
+    return result
+
+
 def padded(offsets: Ints, rows: Ints, width: int) -> Ints:
     """A (width, rows) index of the chosen rows, each padded by repeating its last item."""
     return np.minimum(offsets[rows] + np.arange(width)[:, None], offsets[rows + 1] - 1)

@@ -5,6 +5,11 @@ import numpy as np
 from jigsaw.geometry.ragged import Floats
 
 
+def vector(x: Floats, y: Floats) -> Floats:
+    """All the x lie together in memory, and all the y, which is several times faster to compute with."""
+    return np.array([x.T, y.T]).T
+
+
 def dot(a: Floats, b: Floats) -> Floats:
     return a[..., 0] * b[..., 0] + a[..., 1] * b[..., 1]
 
@@ -24,13 +29,13 @@ def unit(a: Floats) -> Floats:
 
 def perpendicular(a: Floats) -> Floats:
     """Turned a quarter from +x toward +y. Along a piece's ring, that points into the piece."""
-    return np.stack([-a[..., 1], a[..., 0]], axis=-1)
+    return vector(-a[..., 1], a[..., 0])
 
 
 def turned(a: Floats, heading: Floats) -> Floats:
     """Turned and scaled as (1, 0) would be to become `heading`."""
     x, y, u, v = a[..., 0], a[..., 1], heading[..., 0], heading[..., 1]
-    return np.stack([x * u - y * v, x * v + y * u], axis=-1)
+    return vector(x * u - y * v, x * v + y * u)
 
 
 def squared_gap(x: Floats, y: Floats, dx: Floats, dy: Floats) -> Floats:

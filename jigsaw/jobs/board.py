@@ -66,7 +66,7 @@ class Planned:
         elif len(rows) == plan.grid[1] and (plan.piece_count <= MOST_AUTO_UNIQUE or facts["fits"] != "varied"):
             joints = puzzle.curves.take(puzzle.joints)
             facts["false_fits"] = count_false_fits(joints, plan.limits.fit_tolerance, most=500_000)[0]
-        return puzzle, Findings(Tally.of(puzzle), survey.thinnest(), int(loose), facts, bench.notes)
+        return puzzle, Findings(Tally.of(puzzle, survey.directions), survey.thinnest(), int(loose), facts, bench.notes)
 
     def report(self, findings: Findings) -> Report:
         """Any fault would have stopped the build."""

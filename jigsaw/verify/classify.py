@@ -42,8 +42,8 @@ def tab_directions(cuts: Polylines) -> Ints:
         index = np.minimum(cuts.offsets[rows] + np.arange(width)[:, None], cuts.offsets[rows + 1] - 2)
         dx, dy = ((axis[index + 1] - axis[index]).astype(np.float32) for axis in (x, y))
         heading = unwrapped(np.arctan2(dy, dx))
-        toward = (heading - np.minimum.accumulate(heading)).max(axis=0)
-        away = (np.maximum.accumulate(heading) - heading).max(axis=0)
+        toward = (heading - ragged.running(np.minimum, heading)).max(axis=0)
+        away = (ragged.running(np.maximum, heading) - heading).max(axis=0)
         result[rows] = np.where(np.maximum(toward, away) > np.pi, np.sign(toward - away), 0)
     return result
 
@@ -51,7 +51,7 @@ def tab_directions(cuts: Polylines) -> Ints:
 def unwrapped(angles: ragged.Floats) -> ragged.Floats:
     """Angles along the first axis, with whole turns added so that each is nearest the one before."""
     turn = np.float32(2 * np.pi)
-    angles[1:] -= turn * np.cumsum(np.rint((angles[1:] - angles[:-1]) / turn), axis=0)
+    angles[1:] -= turn * ragged.running(np.add, np.rint((angles[1:] - angles[:-1]) / turn))
     return angles
 
 

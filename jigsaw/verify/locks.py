@@ -47,6 +47,8 @@ def locked_groups(puzzle: Puzzle, locked: Bools) -> Ints:
 
 def _inner_bound(cuts: Polylines, edges: Ints, slopes: Floats) -> Floats:
     result = np.zeros(len(edges))
+    if not len(edges):
+        return result
     counts = cuts.offsets[edges + 1] - cuts.offsets[edges]
     cosine = (1 / np.sqrt(1 + slopes * slopes)).astype(np.float32)[:, None]
     sine = (slopes[:, None] * cosine).astype(np.float32)
@@ -71,7 +73,7 @@ def _inner_bound(cuts: Polylines, edges: Ints, slopes: Floats) -> Floats:
 def _deepest_returns(x: Floats, y: Floats, cosine: Floats, sine: Floats) -> tuple[Floats, Floats]:
     """For each direction and cut, the vector from a later point to an earlier one that goes farthest."""
     along = x[:, None] * cosine + y[:, None] * sine
-    later = (np.maximum.accumulate(along) - along).argmax(axis=0)
+    later = (ragged.running(np.maximum, along) - along).argmax(axis=0)
     earlier = np.where(np.arange(len(x))[:, None, None] <= later, along, -np.inf).argmax(axis=0)
     cut = np.arange(x.shape[1])
     return x[earlier, cut] - x[later, cut], y[earlier, cut] - y[later, cut]

@@ -12,10 +12,11 @@ from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import length
 from jigsaw.puzzle import Puzzle
 from jigsaw.verify.report import Limits
-from jigsaw.verify.walls import thinnest_walls
+from jigsaw.verify.walls import find_pinches, thinnest_walls
 
 _CHUNK = 768
-_FEW = 12
+_FEW = 8
+_BATCH = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,20 +24,29 @@ class Survey:
     puzzle: Puzzle
     walls: Floats  # for each piece, a width between cut lines that none of its walls is under
     locked: Bools  # cuts already proven to lock; others may lock too
+    directions: Ints | None = None  # the cuts' `tab_directions`, if they are known
 
     def select(self, pieces: Ints) -> Survey:
         part = self.puzzle.select(pieces)
-        return Survey(part, self.walls[pieces], self.locked[np.searchsorted(self.puzzle.edge_key, part.edge_key)])
+        edges = np.searchsorted(self.puzzle.edge_key, part.edge_key)
+        directions = None if self.directions is None else self.directions[edges]
+        return Survey(part, self.walls[pieces], self.locked[edges], directions)
 
     def thinnest(self) -> float:
-        """The narrowest wall between cut lines. Pieces whose rough bound leaves it possible are measured closely."""
-        order = np.argsort(self.walls, kind="stable")
-        thinnest = _closely(self.puzzle.select(np.sort(order[:_FEW])))
+        """The narrowest wall between cut lines. Bounds are tightened for as long as they leave a narrower one open."""
+        walls = self.walls.copy()
+        few = np.sort(np.argsort(walls, kind="stable")[:_FEW])
+        thinnest = _closely(self.puzzle.select(few))
+        walls[few] = thinnest
+        if np.count_nonzero(walls < thinnest) > _BATCH:
+            for pieces, _, part in chunks(self.puzzle, np.flatnonzero(walls < thinnest)):
+                walls[pieces] = find_pinches(part, part.flatten_cuts(), thinnest).narrowest(len(part), thinnest)
         # Where very many are about as thin, they are copies or at a floor, and a sample stands for them.
-        rest = order[_FEW : _FEW + 200 + len(order) // 20]
-        rest = np.sort(rest[self.walls[rest] < min(thinnest, self.walls.max())])
-        for start in range(0, len(rest), 128):
-            thinnest = min(thinnest, _closely(self.puzzle.select(rest[start : start + 128]), thinnest))
+        rest = np.flatnonzero(walls < thinnest)
+        rest = rest[np.argsort(walls[rest], kind="stable")[: 200 + len(walls) // 20]]
+        while len(rest):
+            thinnest = min(thinnest, _closely(self.puzzle.select(np.sort(rest[:_BATCH])), thinnest))
+            rest = rest[_BATCH:][walls[rest[_BATCH:]] < thinnest]
         return thinnest
 
 
@@ -58,11 +68,9 @@ def _closely(pieces: Puzzle, under: float | None = None) -> float:
     return thinnest
 
 
-def chunks(puzzle: Puzzle, size: int = _CHUNK) -> Iterator[tuple[Ints, Ints, Puzzle]]:
-    """Runs of pieces that fit the processor's cache: their positions, their cuts' positions, and themselves."""
-    if len(puzzle) <= 1.5 * size:
-        yield np.arange(len(puzzle)), np.arange(len(puzzle.ends)), puzzle
-        return
-    for pieces in np.array_split(np.arange(len(puzzle)), -(-len(puzzle) // size)):
+def chunks(puzzle: Puzzle, chosen: Ints | None = None) -> Iterator[tuple[Ints, Ints, Puzzle]]:
+    """Runs of the chosen pieces that fit the processor's cache: their positions, their cuts', and themselves."""
+    chosen = np.arange(len(puzzle)) if chosen is None else chosen
+    for pieces in np.array_split(chosen, -(-len(chosen) // _CHUNK)) if len(chosen) else ():
         part = puzzle.select(pieces)
         yield pieces, np.searchsorted(puzzle.edge_key, part.edge_key), part

@@ -11,10 +11,11 @@ import numpy as np
 import edgecheck
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.geometry.vectors import length
-from jigsaw.puzzle import Puzzle, Topology
+from jigsaw.puzzle import Puzzle, Topology, flatten_cuts
 from jigsaw.verify.classify import classify, patterns, tab_directions
 from jigsaw.verify.report import Limits, Report
-from jigsaw.verify.survey import chunks
+
+_AT_ONCE = 2048
 
 
 @dataclass(eq=False)
@@ -32,16 +33,19 @@ class Tally:
         return Tally(np.bincount(classify(pieces), minlength=3))
 
     @staticmethod
-    def of(puzzle: Puzzle) -> Tally:
+    def of(puzzle: Puzzle, directions: Ints | None = None) -> Tally:
+        """`directions` are the cuts' `tab_directions`, if they are known."""
         tally = Tally.of_topology(puzzle)
-        directions = np.zeros(len(puzzle.ends), dtype=np.int64)
-        for _, edges, part in chunks(puzzle, 2048):
-            directions[edges] = tab_directions(part.flatten_cuts(points=12))
-            tally.cut_length += _nanometers(part.curves.lengths()[part.owned])
+        measured = [np.zeros(0, dtype=np.int64)]
+        for start in range(0, len(puzzle.ends), _AT_ONCE):
+            curves = puzzle.curves.span(start, start + _AT_ONCE)
+            tally.cut_length += _nanometers(curves.lengths()[puzzle.owned[start : start + _AT_ONCE]])
+            measured += [tab_directions(flatten_cuts(curves))] if directions is None else []
+        directions = np.concatenate(measured) if directions is None else directions
         spelled, pattern = patterns(puzzle, directions)
         tally.silhouettes.update(dict(zip(spelled, np.bincount(pattern).tolist(), strict=True)))
-        key, ends = puzzle.edge_key[puzzle.owned], puzzle.ends[puzzle.owned]
-        start, stop = puzzle.nodes[ends[:, 0]], puzzle.nodes[ends[:, 1]]
+        key, ends = puzzle.edge_key[puzzle.owned], puzzle.ends.compress(puzzle.owned, axis=0)
+        start, stop = (puzzle.nodes.take(nodes, axis=0) for nodes in ends.T)
         next_is_here = np.diff(key) == 1
         tally.travel = _nanometers(length(start[1:] - stop[:-1])[next_is_here])
         first, last = np.append(True, ~next_is_here), np.append(~next_is_here, True)

@@ -46,7 +46,7 @@ class Pinches:
 
     def narrowest(self, piece_count: int, reach: float) -> Floats:
         """For each piece, a width that none of its walls is under."""
-        widths = np.full(piece_count, reach)
+        widths = np.full(piece_count, reach, dtype=float)
         np.minimum.at(widths, self.piece, self.width)
         return widths
 
