@@ -112,7 +112,7 @@ def _rebuilt(shapes: Sequence[Shape], notes: list[str]) -> Rebuilt:
     )
     return Rebuilt(
         numbered_as_grid(puzzle),
-        crossings - origin,
+        snap(crossings - origin),
         Curves.regular(repeats.cubics[:, None] - origin),
         Curves.regular(strays[:, None] - origin),
         float(lengths.sum()),

@@ -104,8 +104,8 @@ def _marks(puzzle: Puzzle, found: Inspection, extra: tuple[Curves, Curves] | Non
         rings("crossings", _counted(report.crossings, "crossing"), _RED, 0.09, found.crossings),
         pieces("weak", _ORANGE, found.weak_pieces),
     ]
-    if len(found.weak_spots) and not report.crossings:
-        marks.append(rings("thin-walls", "its thinnest place", _RED, 0.2, found.weak_spots))
+    if len(found.weak_spots):
+        marks.append(rings("thin-walls", "thinnest place in each", "#000000", 0.17, found.weak_spots))
     if report.loose_joints is not None:
         loose, alike = puzzle.curves.take(found.loose_joints), puzzle.curves.take(found.false_fits)
         marks += [

@@ -12,6 +12,7 @@ from jigsaw.jobs.board import Built
 from jigsaw.jobs.result import Jigsaw
 from jigsaw.jobs.source import File, FileLike, Length, Source
 from jigsaw.puzzle import Puzzle
+from jigsaw.verify.inspection import is_whole
 
 if TYPE_CHECKING:
     from jigsaw.jobs.make import PictureLike
@@ -49,7 +50,8 @@ def load(
         # What is written from here has each cut once, in a new order.
         ours = Tally.of(puzzle).report(puzzle.size, puzzle.grid, limits)
         report = replace(report, cut_length_mm=ours.cut_length_mm, double_cut_mm=0.0, travel_mm=ours.travel_mm)
-    return Jigsaw(Built(puzzle, report), Subject(puzzle.size, len(puzzle), cell, limits, grip, options, shown), report)
+    subject = Subject(puzzle.size, len(puzzle), cell, limits, grip, options, shown, partial=not is_whole(puzzle))
+    return Jigsaw(Built(puzzle, report), subject, report)
 
 
 def _cell(puzzle: Puzzle) -> float:

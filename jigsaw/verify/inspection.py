@@ -44,7 +44,7 @@ class Inspection:
 
 
 def inspect(puzzle: Puzzle, limits: Limits, *, fits: bool = True, crossings: Floats = _NOWHERE) -> Inspection:
-    """`crossings` are those that were made into nodes, and so can no longer be seen. `fits` counts false fits."""
+    """`crossings` are the nodes that stand for crossings, in a rebuilt cut file. `fits` counts false fits."""
     reach = search_reach(puzzle, limits)
     error = max(reach / 400, 0.001)
     walls, places, weak, spots = np.empty(len(puzzle)), [], [], []
@@ -60,20 +60,23 @@ def inspect(puzzle: Puzzle, limits: Limits, *, fits: bool = True, crossings: Flo
         narrowest = np.flatnonzero(np.isin(pinches.piece, failed) & (pinches.width < limits.width))
         narrowest = narrowest[np.argsort(pinches.width[narrowest], kind="stable")]
         spots.append(pinches.at[narrowest[np.unique(pinches.piece[narrowest], return_index=True)[1]]])
+    # What lies between a crossing and a junction is no joint.
+    broken = np.isin(puzzle.nodes @ [1, 1j], crossings @ [1, 1j])[puzzle.ends].any(axis=1)
+    edges = puzzle.joints[~broken[puzzle.joints]]
     crossings = np.concatenate([crossings, np.unique(np.concatenate(places), axis=0)])
     weak_pieces = np.concatenate(weak)
 
-    joints = puzzle.curves.take(puzzle.joints)
+    joints = puzzle.curves.take(edges)
     grip = grips(joints, min(error, 0.01)) if len(joints) else np.empty(0)
     locked = np.zeros(len(puzzle.ends), dtype=bool)
-    locked[puzzle.joints] = grip > limits.kerf
-    loose, unheld = puzzle.joints[~locked[puzzle.joints]], _unheld(puzzle, locked)
+    locked[edges] = grip > limits.kerf
+    loose, unheld = edges[~locked[edges]], _unheld(puzzle, locked, broken)
     false_fits, alike = count_false_fits(joints, limits.fit_tolerance, _MOST_MEASURED) if fits else (None, loose[:0])
 
     thinnest = 0.0 if len(crossings) else max(Survey(puzzle, walls, locked).thinnest() - limits.kerf, 0)
     if not len(weak_pieces) and thinnest > limits.min_wall - 4 * error:
         thinnest = max(thinnest, limits.min_wall)  # the measure is a lower bound
-    whole = _is_whole(puzzle)
+    whole = is_whole(puzzle)
     report = Tally.of(puzzle if whole else _owning_all(puzzle)).report(
         puzzle.size,
         puzzle.grid if whole else None,
@@ -87,11 +90,11 @@ def inspect(puzzle: Puzzle, limits: Limits, *, fits: bool = True, crossings: Flo
         thinnest_wall_mm=round(thinnest, 2),
     )
     least = float(grip[grip > limits.kerf].min(initial=np.inf))
-    alike = puzzle.joints[alike] if false_fits else loose[:0]
+    alike = edges[alike] if false_fits else loose[:0]
     return Inspection(report, crossings, weak_pieces, np.concatenate(spots), unheld, loose, alike, least)
 
 
-def _is_whole(puzzle: Puzzle) -> bool:
+def is_whole(puzzle: Puzzle) -> bool:
     """False for some pieces that were saved without their neighbors."""
     return bool(np.count_nonzero(puzzle.sides >= 0) == len(puzzle.darts))
 
@@ -114,15 +117,15 @@ def _fail_the_shave(pieces: Puzzle, width: float) -> Bools:
     return np.asarray(failed)
 
 
-def _unheld(puzzle: Puzzle, locked: Bools) -> Ints:
+def _unheld(puzzle: Puzzle, locked: Bools, broken: Bools) -> Ints:
     inlaid = _inlaid(puzzle)
     ordinary = np.zeros(len(puzzle.ends), dtype=bool)
     ordinary[puzzle.joints] = True
     ordinary[puzzle.darts[np.repeat(inlaid, np.diff(puzzle.dart_offsets))] >> 1] = False
-    if not (locked & ordinary).any() or locked[ordinary].mean() < _LOCKING_SHARE or not _is_whole(puzzle):
+    if not (locked & ordinary).any() or locked[ordinary].mean() < _LOCKING_SHARE or not is_whole(puzzle):
         return np.empty(0, dtype=np.int64)
     joined = np.diff(puzzle.neighbors()[1]) > 0
-    return np.flatnonzero((locked_sides(puzzle, locked) == 0) & joined & ~inlaid)
+    return np.flatnonzero((locked_sides(puzzle, locked | broken) == 0) & joined & ~inlaid)
 
 
 def _inlaid(puzzle: Puzzle) -> Bools:

@@ -1,0 +1,42 @@
+import json
+from typing import Any
+
+import click
+
+import jigsaw
+from jigsaw.cli import flags
+from jigsaw.cli.show import printable
+from jigsaw.jobs.solve import DRAWN, LIMIT, SECONDS
+
+
+@click.command("solve")
+@click.argument("file")
+@flags.as_json
+@click.option("--fit-tolerance", metavar="MM", help="Sides that differ by no more fit (default as saved, or 0.3).")
+@click.option("--limit", metavar="N", default=str(LIMIT), help=f"Stop counting past this many (default {LIMIT}).")
+@click.option("--seconds", metavar="S", default=str(SECONDS), help=f"Stop after this long (default {SECONDS:g}).")
+@click.option("-o", "--output", metavar="FILE.svg", help="Draw the assemblies.")
+@click.option("--draw", metavar="N", default=str(DRAWN), help=f"Draw at most this many (default {DRAWN}).")
+def command(file: str, as_json: bool, **options: Any) -> int:
+    """Assemble a puzzle's shuffled pieces by shape alone, and count the ways.
+
+    \b
+    jigsaw solve cut.svg -o assemblies.svg
+    """
+    solution = jigsaw.solve(file, **options)
+    for note in solution.notes:
+        click.echo(f"note: {printable(note)}", err=True)
+    if as_json:
+        click.echo(json.dumps(solution.to_dict()))
+        return 0
+    search = {
+        None: "complete",
+        "limit": f"stopped past {solution.limit:,}; raise --limit to count on",
+        "time": f"stopped after {solution.seconds:g} s; raise --seconds to count on",
+    }[solution.stopped_by]
+    click.secho(solution.summary, bold=True)
+    click.echo(f"  {'pieces':<11}{solution.pieces:,}, fitted within {solution.fit_tolerance_mm:g} mm")
+    click.echo(f"  {'search':<11}{search}")
+    for path in solution.files:
+        click.echo(f"  {'wrote':<11}{printable(path)}")
+    return 0

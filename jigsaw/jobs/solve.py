@@ -1,0 +1,134 @@
+"""Put a puzzle together from the shapes of its pieces alone, and count the ways."""
+
+from __future__ import annotations
+
+import os
+import time
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from jigsaw.errors import JigsawError
+from jigsaw.formats.staging import Staging
+from jigsaw.geometry.graphs import components
+from jigsaw.jobs.check import drawing_path
+from jigsaw.jobs.result import Jigsaw
+from jigsaw.jobs.source import File, FileLike, Length, Source, parsed_limits
+from jigsaw.options.table import parsed
+from jigsaw.options.values import whole
+from jigsaw.puzzle import Puzzle
+from jigsaw.verify.inspection import is_whole
+from jigsaw.verify.pile import Pile
+from jigsaw.verify.solver import Layout, count_assemblies
+from jigsaw.verify.walls import find_pinches
+
+MOST_PIECES = 20_000
+LIMIT, SECONDS, DRAWN = 1_000_000, 20.0, 36
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """What `solve` found. If it is not `complete`, there are at least this many assemblies."""
+
+    assemblies: int
+    complete: bool
+    stopped_by: str | None  # "limit" or "time"
+    pieces: int
+    fit_tolerance_mm: float
+    limit: int
+    seconds: float  # allowed
+    notes: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    _found: tuple[Puzzle, Pile, list[Layout]] = field(kw_only=True, repr=False)
+
+    @property
+    def summary(self) -> str:
+        count = f"{self.assemblies:,} assembl{'y' if self.assemblies == 1 else 'ies'}"
+        return {None: "", "limit": "more than ", "time": "at least "}[self.stopped_by] + count
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        values = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
+
+    def svg(self, most: int = DRAWN) -> str:
+        """The first assemblies side by side, with the pieces that have moved picked out."""
+        from jigsaw.formats.assemblies import assemblies_svg
+        from jigsaw.verify.assemblies import assemblies
+
+        puzzle, pile, layouts = self._found
+        shown = list(islice(assemblies(pile, layouts), max(min(most, self.assemblies), 1)))
+        part = f"; the first {len(shown):,}" * (len(shown) < self.assemblies)
+        return assemblies_svg(puzzle, shown, f"{self.summary.capitalize()} of {self.pieces:,} pieces{part}")
+
+
+def solve(
+    source: FileLike | Jigsaw,
+    *,
+    name: str | None = None,
+    fit_tolerance: Length = None,
+    limit: int | str = LIMIT,
+    seconds: float | str = SECONDS,
+    output: str | os.PathLike[str] | None = None,
+    draw: int | str = DRAWN,
+) -> Solution:
+    """Count the assemblies of a cut file, a saved puzzle or a `Jigsaw`. Bytes come with their `name`.
+
+    The count stops past `limit`, or after `seconds`. `output` is an SVG file for the first `draw` assemblies.
+    """
+    given, target = parsed_limits(None, None, fit_tolerance), drawing_path(output)
+    most, drawn = parsed("limit", whole(1, 10**18), limit), parsed("draw", whole(1, 200), draw)
+    allowed = parsed("seconds", _duration, seconds)
+    file = None if isinstance(source, Jigsaw) else File.read(source, name)
+    with Staging(file.paths if file else ()) as files:
+        drawing = files.file(target) if target else None
+        if file:
+            opened = Source.of(file)
+            tolerance = opened.limits(**given).fit_tolerance
+        else:
+            assert isinstance(source, Jigsaw)
+            opened, tolerance = Source(source.puzzle), given.get("fit_tolerance", source.report.fit_tolerance_mm)
+        _expect_solvable(opened, file.name if file else "the puzzle")
+        deadline = time.monotonic() + allowed
+        pile = Pile.of(opened.puzzle, tolerance)
+        count = count_assemblies(pile, most, deadline)
+        solution = Solution(
+            count.assemblies,
+            count.stopped_by is None,
+            count.stopped_by,
+            len(opened.puzzle),
+            tolerance,
+            most,
+            allowed,
+            opened.rebuilt.notes if opened.rebuilt else (),
+            tuple(map(str, files.written)),
+            _found=(opened.puzzle, pile, count.layouts),
+        )
+        if drawing:
+            drawing.write(solution.svg(drawn).encode())
+    return solution
+
+
+def _duration(value: Any) -> float:
+    try:
+        seconds = float(str(value).strip().removesuffix("s").replace(",", "."))
+    except ValueError:
+        seconds = 0
+    if not 0 < seconds <= 10**6:
+        raise ValueError(f"{value!r} is not a time: give seconds, from 0.1 to 1000000")
+    return seconds
+
+
+def _expect_solvable(source: Source, name: str) -> None:
+    puzzle = source.puzzle
+    if len(puzzle) > MOST_PIECES:
+        raise JigsawError(f"{name} has {len(puzzle):,} pieces, and the solver's limit is {MOST_PIECES:,}")
+    if not is_whole(puzzle):
+        raise JigsawError(f"{name} holds only some pieces of a puzzle: give the whole one")
+    if components(len(puzzle), np.searchsorted(puzzle.piece_id, puzzle.sides[puzzle.joints])).any():
+        raise JigsawError(f"{name} holds parts that lie apart, with no one outline to fill: give one assembled puzzle")
+    crossings = source.rebuilt.crossings if source.rebuilt else ()
+    if len(crossings) or find_pinches(puzzle, puzzle.flatten_cuts(0.01), 0).crossing.any():
+        raise JigsawError(f"{name} has cuts that cross, so its pieces are in doubt: see them with jigsaw check -o")

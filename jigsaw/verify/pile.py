@@ -1,0 +1,220 @@
+"""A puzzle tipped out of its frame: shuffled, turned pieces, sorted by shape, and the outline that they must fill.
+
+The solver gets only this, so it cannot see where a piece came from. Points here are complex numbers: the search
+is a loop over small things, and none of its arithmetic ends up in a cut.
+"""
+
+from __future__ import annotations
+
+import cmath
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+
+from jigsaw.geometry import ragged
+from jigsaw.geometry.chance import mix
+from jigsaw.geometry.curves import Curves, split
+from jigsaw.geometry.graphs import components
+from jigsaw.geometry.ragged import Bools, Floats, Ints
+from jigsaw.geometry.vectors import cross, length, unit
+from jigsaw.puzzle import Puzzle
+from jigsaw.verify.fits import Shapes, aligned, matches
+
+FLAT = -1
+"""The form of a straight side, which slides along any other."""
+
+_CONGRUENT = 0.01  # mm
+_PROBES = 5
+
+
+class Pose(NamedTuple):
+    """Takes z to turn * z + shift."""
+
+    turn: complex
+    shift: complex
+
+    def after(self, first: Pose) -> Pose:
+        return Pose(self.turn * first.turn, self.turn * first.shift + self.shift)
+
+    def undone(self) -> Pose:
+        return Pose(1 / self.turn, -self.shift / self.turn)
+
+
+class Side(NamedTuple):
+    start: complex
+    stop: complex
+    form: int  # the same for congruent curves, or FLAT
+    probes: tuple[complex, ...]  # points along it
+
+
+@dataclass(eq=False)
+class Kind:
+    """Pieces that are congruent. Its origin is the mean of its junctions."""
+
+    sides: list[Side]
+    center: complex  # of a disc inside it
+    radius: float
+    symmetry: int = 1  # ways to turn it onto itself
+    members: list[tuple[int, Pose]] = field(default_factory=list)  # each piece, and where the puzzle had it
+
+
+@dataclass(frozen=True, eq=False)
+class Pile:
+    kinds: list[Kind]
+    mates: list[set[int]]  # for each form, the forms that fit against it
+    outline: shapely.Polygon  # with its voids
+    start: complex  # where some piece must have a junction: a corner, if the outline has one
+    inner_flat: float  # the length of straight side that the outline leaves over, in any assembly
+    cell: float
+    tolerance: float
+
+    @staticmethod
+    def of(puzzle: Puzzle, tolerance: float, seed: int = 0) -> Pile:
+        """`puzzle` must be whole and in one part."""
+        tolerance = max(tolerance, 2 * _CONGRUENT)
+        polygons = puzzle.flatten(min(tolerance, 0.3) / 10).to_shapely()
+        cell = math.sqrt(shapely.area(polygons).mean())
+        curves, ring, rim = _sides(puzzle)
+        piece = ragged.owners(puzzle.piece_offsets)[ring]
+        flat = _is_flat(curves)
+        forms = np.full(len(curves), FLAT)
+        forms[~flat], mates = _forms(curves.take(np.flatnonzero(~flat)), cell, tolerance)
+        marks = zip(_marks(curves).tolist(), forms.tolist(), strict=True)
+        sides = [Side(points[0], points[-1], form, tuple(points[1:-1])) for points, form in marks]
+        discs = shapely.get_coordinates(shapely.maximum_inscribed_circle(polygons, cell / 30)).reshape(-1, 2, 2)
+        lots = mix(np.arange(len(puzzle), dtype=np.uint64) + np.uint64(seed << 32))
+        bounds, sorter = ragged.offsets_of(np.bincount(piece)).tolist(), _Sorter()
+        for number in np.argsort(lots).tolist():
+            span = slice(bounds[number], bounds[number + 1])
+            own = _straightened(sides[span], rim[span].tolist())
+            home = Pose(cmath.rect(1, int(lots[number]) % 6283 / 1000), sum(side.start for side in own) / len(own))
+            turn, shift = home.undone()
+            center, edge = _complex(discs[number]).tolist()
+            loose = [_moved(side, turn, shift) for side in own]
+            sorter.add(Kind(loose, turn * center + shift, abs(edge - center), 1, [(number, home)]))
+
+        outline = shapely.coverage_union_all(polygons)
+        inner_flat = float(length(curves.stops - curves.starts)[flat & ~rim].sum())
+        return Pile(sorter.kinds, mates, outline, _start(puzzle, outline), inner_flat, cell, min(tolerance, cell / 10))
+
+    def __len__(self) -> int:
+        return sum(len(kind.members) for kind in self.kinds)
+
+
+def _complex(points: Floats) -> Any:
+    return points[..., 0] + 1j * points[..., 1]
+
+
+def _moved(side: Side, turn: complex, shift: complex) -> Side:
+    probes = tuple(turn * probe + shift for probe in side.probes)
+    return Side(turn * side.start + shift, turn * side.stop + shift, side.form, probes)
+
+
+def _sides(puzzle: Puzzle) -> tuple[Curves, Ints, Bools]:
+    """Each side as its piece walks it, its ring, and whether it has no piece against it.
+
+    A cut that nearly closes has no chord to lay it by, so it counts as two.
+    """
+    cuts = puzzle.curves
+    closing = length(cuts.stops - cuts.starts) < 0.05 * cuts.lengths()
+    first = np.arange(len(cuts))
+    if closing.any():
+        halves = [np.stack(split(cuts[cut], 0.5), axis=1).reshape(2, -1, 4, 2) for cut in np.flatnonzero(closing)]
+        first[closing] = len(cuts) + 2 * np.arange(len(halves))
+        cuts = Curves.concatenate([cuts, Curves.of([half for pair in halves for half in pair])])
+    edges, backwards = puzzle.darts >> 1, puzzle.darts & 1 == 1
+    index, offsets = ragged.runs(first[edges] + (backwards & closing[edges]), 1 + closing[edges], backwards)
+    dart = ragged.owners(offsets)
+    return cuts.take(index, backwards[dart]), ragged.owners(puzzle.ring_offsets)[dart], puzzle.across[dart] < 0
+
+
+def _is_flat(curves: Curves) -> Bools:
+    start, heading = (np.repeat(a, curves.counts, axis=0) for a in (curves.starts, unit(curves.stops - curves.starts)))
+    aside = np.abs(cross(curves.cubics - start[:, None], heading[:, None])).max(axis=1)
+    return np.asarray(ragged.reduce(np.maximum, aside, curves.offsets) <= 2 * _CONGRUENT)
+
+
+def _marks(curves: Curves) -> Any:
+    """The ends of each chain, and points spread between them."""
+    place = curves.counts[:, None] * np.arange(1, _PROBES + 1) / (_PROBES + 1)
+    between = split(curves.cubics[curves.offsets[:-1, None] + place.astype(np.int64)], place % 1)[1][..., 0, :]
+    return _complex(np.concatenate([curves.starts[:, None], between, curves.stops[:, None]], axis=1))
+
+
+def _forms(curves: Curves, cell: float, tolerance: float) -> tuple[Ints, list[set[int]]]:
+    """Each curve's form, and the forms that each one fits against."""
+    if not len(curves):
+        return np.empty(0, dtype=np.int64), []
+    rounded = Curves(np.rint(aligned(curves).cubics / _CONGRUENT) + 0.0, curves.offsets)
+    seen: dict[bytes, int] = {}
+    examples, copy = np.unique(
+        [seen.setdefault(rounded[n].tobytes(), n) for n in range(len(curves))], return_inverse=True
+    )
+    shapes = Shapes.of(curves.take(examples), cell, min(tolerance, 0.3) / 20)
+    same = [np.stack([i[~turned], j[~turned]], axis=1) for i, j, turned in matches(shapes, shapes, _CONGRUENT)]
+    form = components(len(examples), np.concatenate([np.empty((0, 2), dtype=np.int64), *same]))
+    mates: list[set[int]] = [set() for _ in examples]
+    # Two pieces walk their joint in opposite directions. A curve may also fit its own copy.
+    others = Shapes(shapes.points, shapes.offsets, shapes.probed)
+    for i, j, turned in matches(shapes, others, tolerance):
+        for one, other in zip(form[i[turned]].tolist(), form[j[turned]].tolist(), strict=True):
+            mates[one].add(other)
+    return form[copy], mates
+
+
+def _straightened(sides: list[Side], rim: list[bool]) -> list[Side]:
+    """Straight sides in line are one side: the junction between them leaves no trace on the piece."""
+    result = list(zip(sides, rim, strict=True))
+    for place in range(len(result) - 1, -1, -1):
+        (before, outer), (side, also_outer) = result[place - 1], result[place]
+        if before.form == side.form == FLAT and before.stop == side.start and outer == also_outer:
+            chord = side.stop - before.start
+            middle = (side.start - before.start) * chord.conjugate()
+            if abs(middle.imag) < _CONGRUENT * abs(chord) and 0 < middle.real < abs(chord) ** 2:
+                result[place - 1] = side._replace(start=before.start, probes=before.probes + side.probes), outer
+                del result[place]
+    return [side for side, _ in result]
+
+
+class _Sorter:
+    """Puts each piece with those that it is congruent to."""
+
+    def __init__(self) -> None:
+        self.kinds: list[Kind] = []
+        self._alike: dict[tuple[int, ...], list[Kind]] = defaultdict(list)
+
+    def add(self, piece: Kind) -> None:
+        alike = self._alike[tuple(sorted(side.form for side in piece.sides))]
+        for kind in alike[-200:]:
+            if onto := next(_congruences(kind.sides, piece.sides), None):
+                number, home = piece.members[0]
+                kind.members.append((number, home.after(Pose(onto, 0))))
+                return
+        piece.symmetry = len(list(_congruences(piece.sides, piece.sides)))
+        alike.append(piece)
+        self.kinds.append(piece)
+
+
+def _congruences(sides: list[Side], others: list[Side]) -> Iterator[complex]:
+    """The turns that lay one piece on the other, side for side."""
+    for first in range(len(others)):
+        pairs = list(zip(sides, others[first:] + others[:first], strict=True))
+        if all(a.form == b.form for a, b in pairs):
+            turn = sum(b.start * a.start.conjugate() for a, b in pairs)
+            turn /= abs(turn) or 1
+            if all(abs(turn * a.start - b.start) + abs(turn * a.stop - b.stop) < 3 * _CONGRUENT for a, b in pairs):
+                yield turn
+
+
+def _start(puzzle: Puzzle, outline: Any) -> complex:
+    rim = ragged.distinct(puzzle.ends[puzzle.sides.min(axis=1) < 0])
+    places = puzzle.nodes[rim]
+    outer = shapely.get_exterior_ring(shapely.get_geometry(outline, 0))
+    is_inner = ~shapely.dwithin(outer, shapely.points(places), 1e-6)
+    is_corner = (np.bincount(puzzle.ends.ravel())[rim] == 2) & (puzzle.ends[:, 0] != puzzle.ends[:, 1]).all()
+    return complex(*places[np.lexsort((places.sum(axis=1), ~is_corner, is_inner))[0]])
