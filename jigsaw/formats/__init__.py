@@ -33,7 +33,7 @@ _CUT, _PRINTED = (".svg", ".dxf", ".pdf"), (".stl", ".3mf")
 
 # Options that only some outputs follow. The user is told of any other that shows the pieces.
 _FOLLOWED_BY = {
-    "layout": (*_CUT, *_PRINTED, "--print"),
+    "layout": (*_CUT, *_PRINTED, ".glb", ".obj", "--print"),
     "sheet": (*_CUT, *_PRINTED, "--print"),
     "tray": (*_CUT, *_PRINTED, "--print", "--stl-pieces"),
     "mirror": (*_CUT, "--paper"),
@@ -41,6 +41,10 @@ _FOLLOWED_BY = {
     "engrave": (*_CUT, "--paper"),
     "relief": (*_PRINTED, "--stl-pieces"),
     "page": ("--paper", "--print"),
+    "scatter": (".glb", ".obj"),
+    "sprite_width": ("--sprites", "--atlas"),
+    "sprite_bleed": ("--sprites", "--atlas"),
+    "sprite_bevel": ("--sprites", "--atlas"),
 }
 
 
@@ -63,8 +67,9 @@ def prepare_all(job: Job, targets: list[Path]) -> list[Writer]:
 def _note_unfollowed(job: Job, kinds: list[str]) -> None:
     """An option must not be dropped in silence. A layout is missed wherever pieces stay in their places."""
     kinds = [kind for kind in dict.fromkeys(kinds) if kind != ".json"]
+    changed = job.output.changed()
     for name, followers in _FOLLOWED_BY.items():
-        value = getattr(job.output, name)
+        value = changed.get(name)
         others = [kind for kind in kinds if kind not in followers]
         if value and value != "assembled" and others and (name == "layout" or others == kinds):
             job.note(f"{flag(name)} applies to {' '.join(followers)}, and not to {' '.join(others)}.")

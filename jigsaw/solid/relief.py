@@ -51,7 +51,7 @@ class Relief:
         """Each piece's vertices and faces, where it lies on the board, with y negated so that it points up."""
         outlines, pitch = solids.outlines, solids.pitch
         centers = np.repeat(solids.centers, np.diff(outlines.point_offsets), axis=0)
-        rings = np.stack(solids.rings, axis=1) + centers[:, None]
+        rings: Floats = np.stack(solids.rings, axis=1) + centers[:, None]
         # Walls get a point at every step, so that their top edge follows the heights too.
         spans = rings[outlines.following] - rings
         parts = np.ceil(length(spans[:, 0]) / self.step).astype(np.int64).clip(min=1)
@@ -85,7 +85,7 @@ def _cover(outline: Outlines, step: float, pitch: float) -> tuple[Floats, Ints]:
     low, high = np.reshape(polygon.bounds, (2, 2)) / step
     x, y = (on_grid(np.arange(np.floor(a) - 1, np.ceil(b) + 2) * step, pitch) for a, b in zip(low, high, strict=True))
     nodes = np.stack(np.meshgrid(x, y), axis=-1)
-    core = shapely.buffer(polygon, -_INSIDE * step, 2)
+    core = shapely.buffer(polygon, -_INSIDE * step, quad_segs=2)
     shapely.prepare(core)
     deep = shapely.contains_xy(core, nodes[..., 0], nodes[..., 1])
     squares = _without_pinches(deep[:-1, :-1] & deep[:-1, 1:] & deep[1:, :-1] & deep[1:, 1:])
@@ -100,7 +100,7 @@ def _cover(outline: Outlines, step: float, pitch: float) -> tuple[Floats, Ints]:
     level = np.stack([nodes[row + 1, column], nodes[row + 1, column + 1]], axis=1)
     row, column = np.nonzero(squares[:, 1:] != squares[:, :-1])
     upright = np.stack([nodes[row, column + 1], nodes[row + 1, column + 1]], axis=1)
-    stairs = shapely.multilinestrings(np.concatenate([level, upright]))
+    stairs: Any = shapely.multilinestrings(np.concatenate([level, upright]))
     band = shapely.build_area(shapely.GeometryCollection([polygon, stairs])) if len(level) else polygon
     return inner, np.concatenate([grid, _delaunay(band, np.concatenate([outline.points, inner]))])
 

@@ -19,11 +19,11 @@ _FLATNESS = 0.01
 def tray_plan(puzzle: Puzzle, play: float, width: float) -> tuple[NDArray[Any], NDArray[Any]]:
     """The polygons of the pocket, `play` outside the puzzle, and the one of the rim around it. Neither has holes."""
     rim = puzzle.curves.take(np.flatnonzero((puzzle.sides == OUTSIDE).any(axis=1))).flatten_within(_FLATNESS)
-    loops = shapely.polygonize(shapely.linestrings(rim.points, indices=ragged.owners(rim.offsets)))
+    loops = shapely.polygonize(np.asarray(shapely.linestrings(rim.points, indices=ragged.owners(rim.offsets))))
     board = shapely.union_all(shapely.get_parts(loops))
     pocket = _filled(board.buffer(play, join_style="mitre", mitre_limit=2))
     # Growing farther and shrinking back rounds the notches, which would be weak points.
-    edge = board.buffer(play + 2 * width, 32).buffer(-width, 32)
+    edge = board.buffer(play + 2 * width, quad_segs=32).buffer(-width, quad_segs=32)
     return pocket, _filled(edge if isinstance(edge, shapely.Polygon) else edge.convex_hull)
 
 
@@ -34,9 +34,9 @@ def _filled(area: Any) -> NDArray[Any]:
 
 def recessed(plate: Any, pockets: NDArray[Any], height: float, floor: float, pitch: float) -> tuple[Floats, Ints]:
     """The closed mesh of a plate with pockets sunk into it down to `floor`, with y negated so that it points up."""
-    plate, pockets = (shapely.transform(area, lambda xy: on_grid(xy * [1, -1], pitch)) for area in (plate, pockets))
-    outer, inner = Outlines.from_shapely(plate), Outlines.from_shapely(pockets)
-    top = Outlines.from_shapely(shapely.get_parts(shapely.build_area(shapely.GeometryCollection([plate, *pockets]))))
+    areas = shapely.transform(np.array([plate, *pockets]), lambda xy: np.asarray(on_grid(xy * [1, -1], pitch)))
+    outer, inner = Outlines.from_shapely(areas[:1]), Outlines.from_shapely(areas[1:])
+    top = Outlines.from_shapely(shapely.get_parts(shapely.build_area(shapely.GeometryCollection(list(areas)))))
     triangles = [_cap(outer, 0.0)[:, ::-1], _cap(top, height), _cap(inner, floor)]
     triangles += [_wall(outer, 0.0, height), _wall(inner, height, floor)]
     vertices, faces = np.unique(np.concatenate(triangles).reshape(-1, 3) + 0.0, axis=0, return_inverse=True)

@@ -77,12 +77,13 @@ def arrange(job: Job, puzzle: Puzzle, room: Room, extras: dict[str, Floats], fra
         bounds = frame if frame is not None else _extent(job, puzzle)
         block = _block(bounds, room.rim, everyone, ["tray"] * (frame is not None))
         if layout == "assembled" or not sheet or _turn_to_fit(np.array(block.size), sheet) is not None:
-            blocks = {"the assembled puzzle": block} | _extra_blocks(extras, room)
+            blocks = {"the assembled puzzle": block} | _extra_blocks(extras, room.rim)
             return _finished(job, _on_sheets(job, blocks, []))
         job.note(f"The puzzle needs {_spelled(block.size)} mm in one piece, so its pieces were packed on sheets.")
         layout = "sheets"
 
-    blocks = _extra_blocks(({} if frame is None else {"tray": frame}) | extras, room)
+    extras = ({} if frame is None else {"tray": frame}) | extras
+    blocks = _extra_blocks(extras, room.rim if sheet else room.margin)
     shapes = footprints(puzzle, output.spacing / 2 + room.growth, job.subject.cell)
     if layout == "sheets":
         assert sheet
@@ -111,8 +112,8 @@ def _block(bounds: Floats, margin: float, pieces: Ints, extras: list[str]) -> Pl
     return Placing(_as_size(bounds[1] - bounds[0] + 2 * margin), pieces, moves, False, dict.fromkeys(extras, move))
 
 
-def _extra_blocks(extras: dict[str, Floats], room: Room) -> dict[str, Placing]:
-    return {f"the {name}": _block(bounds, room.rim, np.arange(0), [name]) for name, bounds in extras.items()}
+def _extra_blocks(extras: dict[str, Floats], margin: float) -> dict[str, Placing]:
+    return {f"the {name}": _block(bounds, margin, np.arange(0), [name]) for name, bounds in extras.items()}
 
 
 def _packed(job: Job, shapes: Floats, sheet: Size, margin: float, blocks: dict[str, Placing]) -> list[Placing]:

@@ -19,8 +19,10 @@ from jigsaw.formats.workshop.sheets import cut_placings
 from jigsaw.formats.workshop.tiles import Tiling
 from jigsaw.geometry.curves import snap
 from jigsaw.puzzle import Puzzle
+from jigsaw.solid.tray import tray_plan
 
 _FLATNESS = 0.03
+_HALO = 0.35  # of white around a mark
 
 
 def prepare(job: Job, target: Path) -> Writer:
@@ -51,9 +53,11 @@ def _areas(job: Job, puzzle: Puzzle, placing: Placing) -> list[shapely.Polygon]:
     outlines = puzzle.select(placing.pieces).flatten(_FLATNESS)
     if placing.apart:
         bleed = min(output.print_bleed, output.spacing / 2)
-        return list(shapely.buffer(outlines.to_shapely(), bleed + _FLATNESS, 4))
-    bleed = output.print_bleed + output.tray * output.tray_width
-    return [shapely.box(*(outlines.points.min(axis=0) - bleed), *(outlines.points.max(axis=0) + bleed))]
+        return list(shapely.buffer(outlines.to_shapely(), bleed + _FLATNESS, quad_segs=4))
+    if output.tray:
+        return list(shapely.buffer(tray_plan(puzzle, 0.0, output.tray_width)[1], output.print_bleed))
+    low, high = outlines.points.min(axis=0), outlines.points.max(axis=0)
+    return [shapely.box(*(low - output.print_bleed), *(high + output.print_bleed))]
 
 
 def _draw(
@@ -61,8 +65,7 @@ def _draw(
 ) -> None:
     assert job.subject.picture
     marks = registration_marks(placing.size)
-    blank = shapely.union_all(shapely.buffer(shapely.points(marks.cubics.mean(axis=1)), 2.0))
-    printable = window - blank
+    printable = window - shapely.MultiLineString(list(marks.cubics)).buffer(_HALO, quad_segs=2)
     for area, (cosine, sine), shift in zip(areas, placing.moves.headings, snap(placing.moves.shifts), strict=False):
         back = np.array([[cosine, -sine], [sine, cosine]])
         visible = shapely.transform(printable, lambda points: (points - shift) @ back)  # noqa: B023

@@ -1,7 +1,6 @@
 """Pack pieces on sheets by their true outlines, so that tabs reach in beside their neighbors.
 
-Each piece falls toward the top of the sheet until it rests on those before it. Packing their bounding boxes
-instead takes about a third more material.
+Each piece falls toward the top of the sheet until it rests on those before it, pulled a little to the left.
 """
 
 from typing import Any
@@ -20,13 +19,14 @@ HEADINGS = np.array([(1.0, 0.0), (0.0, 1.0), (-1.0, 0.0), (0.0, -1.0)])
 
 _COLUMNS_A_CELL = 40
 _MOST_COLUMNS = 4000
-_PULL_LEFT = 0.3
+_PULL_LEFT = 0.4
 
 
 def footprints(puzzle: Puzzle, clearance: float, cell: float) -> NDArray[Any]:
     """Polygons that hold each piece and at least `clearance` around it."""
     tolerance = cell / 200
-    return np.asarray(shapely.buffer(puzzle.flatten(tolerance).to_shapely(), 1.02 * clearance + 1.5 * tolerance, 5))
+    polygons = puzzle.flatten(tolerance).to_shapely()
+    return np.asarray(shapely.buffer(polygons, 1.02 * clearance + 1.5 * tolerance, quad_segs=5))
 
 
 def least_room(shapes: NDArray[Any], room: Floats, cell: float) -> Floats | None:
@@ -39,7 +39,7 @@ def least_room(shapes: NDArray[Any], room: Floats, cell: float) -> Floats | None
 def nest(shapes: NDArray[Any], room: Floats, cell: float) -> tuple[Ints, Floats, Floats]:
     """Each shape's sheet, heading and shift. A half turn keeps the grain, so a quarter turn is the last resort."""
     pitch, sizes = _pitch(room, cell), _sizes(shapes)
-    upright = (sizes + 2 * pitch <= room).all(axis=1)
+    upright = np.all(sizes + 2 * pitch <= room, axis=1)
     sheets, headings, shifts = np.zeros(len(shapes), dtype=np.int64), np.zeros_like(sizes), np.zeros_like(sizes)
     skyline, sheet = np.zeros(int(room[0] / pitch)), 0
     outlines = shapely.segmentize(shapely.get_exterior_ring(shapes), pitch)

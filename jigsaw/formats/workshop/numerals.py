@@ -7,6 +7,7 @@ import shapely
 
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.ragged import Floats
+from jigsaw.geometry.vectors import length
 from jigsaw.inputs.svg_path import parse_path
 from jigsaw.puzzle import Puzzle
 
@@ -26,7 +27,6 @@ _GLYPHS = {
 }
 _WIDTHS = {".": 0.6}
 _BETWEEN = 2.2
-_TALLEST = 6.0
 
 
 @cache
@@ -34,7 +34,7 @@ def _strokes(character: str) -> Floats:
     return parse_path(_GLYPHS[character])[0].cubics
 
 
-def lettered(text: str, center: Floats, height: float, mirrored: bool = False) -> list[Floats]:
+def _lettered(text: str, center: Floats, height: float, mirrored: bool) -> list[Floats]:
     """Chains of cubics. A number that would read as another upside down gets a point after it."""
     turned = text[::-1].translate(str.maketrans("69", "96"))
     text += "." * (set(text) <= set("0689") and turned != text and turned[0] != "0")
@@ -46,12 +46,12 @@ def lettered(text: str, center: Floats, height: float, mirrored: bool = False) -
     return [(chain - [(x - _BETWEEN) / 2, 5]) * scale + center for chain in chains]
 
 
-def piece_numbers(puzzle: Puzzle, cell: float, mirrored: bool) -> list[Curves]:
-    """Each piece's id, where the piece has most room. `mirrored` numbers read rightly once the sheet is mirrored."""
-    spokes = shapely.maximum_inscribed_circle(puzzle.flatten(cell / 100).to_shapely(), cell / 50)
-    centers, numbers = shapely.get_coordinates(spokes)[::2], []
-    for number, center, radius in zip(puzzle.piece_id.tolist(), centers, shapely.length(spokes), strict=True):
-        diagonal = np.sqrt(1 + (0.82 * len(str(number)) + 0.1) ** 2)
-        height = min(1.6 * radius / diagonal, cell / 6, _TALLEST)
-        numbers.append(Curves.of(lettered(str(number), center, height, mirrored)))
+def labels(pieces: Puzzle, texts: list[str], tallest: float, mirrored: bool = False) -> list[Curves]:
+    """A number on each piece, where it has most room. `mirrored` ones read rightly once the sheet is mirrored."""
+    spokes = shapely.maximum_inscribed_circle(pieces.flatten(tallest / 20).to_shapely(), tallest / 10)
+    numbers = []
+    for text, center, radius in zip(texts, shapely.get_coordinates(spokes)[::2], shapely.length(spokes), strict=True):
+        chains = np.concatenate(_lettered(text, np.zeros(2), 1.0, mirrored))
+        height = min(0.8 * radius / length(chains[:, ::3]).max(), tallest)
+        numbers.append(Curves.of(_lettered(text, center, height, mirrored)))
     return numbers

@@ -9,7 +9,7 @@ from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.geometry.vectors import cross, dot, length, perpendicular
 
-_ACCURACY = 0.002
+_ACCURACY = 0.003
 _MOST_HALVINGS = 4
 _FLATNESS = 0.004
 _SMOOTH_JOIN = 0.95  # cosine

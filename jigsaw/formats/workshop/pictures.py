@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from PIL import Image
 from reportlab.lib.utils import ImageReader
-from reportlab.pdfgen.canvas import FILL_EVEN_ODD, Canvas
+from reportlab.pdfgen.canvas import Canvas
 from shapely.geometry.base import BaseGeometry
 
 from jigsaw.formats.job import Job
@@ -44,7 +44,7 @@ def paint(canvas: Canvas, image: Image.Image, board: tuple[float, float], area: 
         for point in rest:
             path.lineTo(*point)
         path.close()
-    canvas.clipPath(path, stroke=0, fillMode=FILL_EVEN_ODD)
+    canvas.clipPath(path, stroke=0)
     (x, top), (width, height) = low * pixel, (high - low) * pixel
     canvas.addLiteral(f"{width:.4f} 0 0 {-height:.4f} {x:.4f} {top + height:.4f} cm")
     canvas.drawImage(ImageReader(io.BytesIO(Picture(_reflected(image, low, high)).encoded())), 0, 0, 1, 1)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -12,17 +13,19 @@ from jigsaw.formats.strokes import PUZZLE_LAYERS, LineFormat, Size, Spell, Strok
 from jigsaw.formats.workshop.arrange import Moves, Placing, Room, arrange, check_layout
 from jigsaw.formats.workshop.files import numbered_files
 from jigsaw.formats.workshop.marks import MARGIN, registration_marks
-from jigsaw.formats.workshop.numerals import piece_numbers
+from jigsaw.formats.workshop.numerals import labels
 from jigsaw.formats.workshop.offset import as_curves, grown
 from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import Curves, snap
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.geometry.vectors import length
+from jigsaw.options import Output
 from jigsaw.options.workshop import LAYERS, SCORED
 from jigsaw.puzzle import OUTSIDE, Puzzle
 from jigsaw.solid.tray import tray_plan
 
+_TALLEST_NUMBER = 6.0
 _TRAY_PLAY = 0.15
 """Between a snug puzzle and its frame, all round."""
 
@@ -43,7 +46,10 @@ class Sheet:
                 layers[name] = Curves(snap(cubics), curves.offsets)
         return Sheet(size, layers)
 
-    def strokes(self, spell: Spell) -> Iterator[Stroke]:
+    def write(self, file: BinaryIO, kind: LineFormat, output: Output) -> None:
+        kind.write(file, output, self.size, list(self.layers), self._strokes(kind.speller(output, self.size)))
+
+    def _strokes(self, spell: Spell) -> Iterator[Stroke]:
         for name, curves in self.layers.items():
             texts, counts = spell(curves, np.arange(len(curves) + 1))
             for start, stop, text, count in zip(
@@ -55,15 +61,14 @@ class Sheet:
 def prepare_sheet_files(kind: LineFormat, job: Job, target: Path) -> Writer:
     check_layout(job)
     job.files.scratch(target)  # refuses now if the folder cannot be written
-    return lambda puzzle: write_sheet_files(kind, job, target, cut_sheets(job, puzzle))
 
+    def write(puzzle: Puzzle) -> None:
+        sheets = cut_sheets(job, puzzle)
+        files = numbered_files(job, target, len(sheets), 2 * kind.bytes_a_piece * len(puzzle))
+        for file, sheet in zip(files, sheets, strict=True):
+            sheet.write(file, kind, job.output)
 
-def write_sheet_files(kind: LineFormat, job: Job, target: Path, sheets: list[Sheet]) -> None:
-    files = numbered_files(job, target, len(sheets), 2 * kind.bytes_a_piece * job.subject.piece_count)
-    for file, sheet in zip(files, sheets, strict=True):
-        kind.write(
-            file, job.output, sheet.size, list(sheet.layers), sheet.strokes(kind.speller(job.output, sheet.size))
-        )
+    return write
 
 
 def prepare_timing(job: Job) -> Writer:
@@ -104,13 +109,12 @@ def cut_placings(job: Job, puzzle: Puzzle) -> list[Placing]:
 
 def scored_lines(job: Job, puzzle: Puzzle) -> dict[str, dict[int, Curves]]:
     """By layer, then by position in the puzzle."""
-    output, ids = job.output, enumerate(puzzle.piece_id.tolist())
-    return {
-        "numbers": dict(enumerate(piece_numbers(puzzle, job.subject.cell, output.mirror) if output.numbers else [])),
-        "engraving": {
-            at: puzzle.engraving[number] for at, number in ids if output.engrave and number in puzzle.engraving
-        },
-    }
+    output, ids = job.output, puzzle.piece_id.tolist()
+    tallest = min(job.subject.cell / 6, _TALLEST_NUMBER)
+    numbers = labels(puzzle, list(map(str, ids)), tallest, output.mirror) if output.numbers else []
+    drawn = puzzle.engraving if output.engrave else {}
+    engraving = {at: drawn[number] for at, number in enumerate(ids) if len(drawn.get(number, ()))}
+    return {"numbers": dict(enumerate(numbers)), "engraving": engraving}
 
 
 def shared_cuts(puzzle: Puzzle) -> list[tuple[str, Curves]]:
@@ -145,9 +149,9 @@ def _sheet(job: Job, puzzle: Puzzle, placing: Placing, scored: dict[str, dict[in
         parts += [(name, _moved(curves, moves[0])) for name, curves in shared_cuts(puzzle)]
     for layer, lines in scored.items():
         here = [at for at, piece in enumerate(placing.pieces.tolist()) if piece in lines]
-        drawn = [_moved(lines[int(placing.pieces[at])], moves[at]) for at in here]
-        order = _back_and_forth(np.array([curves.starts[0] for curves in drawn]), job.subject.cell) if drawn else []
-        parts += [(layer, drawn[at]) for at in order]
+        if drawn := [_moved(lines[int(placing.pieces[at])], moves[at]) for at in here]:
+            order = _back_and_forth(np.array([curves.starts[0] for curves in drawn]), job.subject.cell)
+            parts += [(layer, drawn[at]) for at in order]
     for name, move in placing.extras.items():
         opening, edge = _tray_lines(job, puzzle)
         # A frame around the puzzle is opened by the puzzle's own border.

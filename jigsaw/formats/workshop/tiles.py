@@ -87,7 +87,7 @@ def _seams(canvas: Canvas, corner: Floats, shown: Floats, continued: list[tuple[
 def _footer(canvas: Canvas, y: float, text: str) -> None:
     """A ruler of 100 mm above its line and 4 inches below, then the text."""
     y -= 5
-    ticks = [(mm, -2.0 if mm % 10 == 0 else -1.4 if mm % 5 == 0 else -0.8) for mm in range(101)]
+    ticks = [(float(mm), -2.0 if mm % 10 == 0 else -1.4 if mm % 5 == 0 else -0.8) for mm in range(101)]
     ticks += [(quarter * 25.4 / 4, 0.8 if quarter % 4 else 2.0) for quarter in range(17)]
     starts = np.array([(0, 0), *((x, 0) for x, _ in ticks)]) + np.array([MARGIN, y])
     pdf.draw(canvas, segments(starts, np.array([(101.6, 0), *ticks]) + np.array([MARGIN, y])), "#000000", 0.12)
