@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from jigsaw.cut.connector import Connector, Proportions
     from jigsaw.errors import JigsawError, UnsoundError
+    from jigsaw.figures.figure import Figure
     from jigsaw.jobs.check import check
     from jigsaw.jobs.coupon import coupon
     from jigsaw.jobs.load import load
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from jigsaw.jobs.result import Jigsaw
     from jigsaw.jobs.solve import solve
     from jigsaw.jobs.styles import styles
+    from jigsaw.options.shapes import Placed
     from jigsaw.puzzle import Puzzle
     from jigsaw.solid.bevel import bevel
     from jigsaw.solid.extrude import extrude
@@ -23,8 +25,10 @@ __version__ = "1.0.0"
 
 __all__ = [
     "Connector",
+    "Figure",
     "Jigsaw",
     "JigsawError",
+    "Placed",
     "Proportions",
     "Puzzle",
     "Report",
@@ -43,8 +47,10 @@ __all__ = [
 # Names are imported on first use, since imports take longer than a small puzzle does.
 _HOMES = {
     "Connector": "cut.connector",
+    "Figure": "figures.figure",
     "Jigsaw": "jobs.result",
     "JigsawError": "errors",
+    "Placed": "options.shapes",
     "Proportions": "cut.connector",
     "Puzzle": "puzzle",
     "Report": "verify.report",

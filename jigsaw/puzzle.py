@@ -20,6 +20,7 @@ from jigsaw.geometry.curves import Curves, Polylines
 from jigsaw.geometry.graphs import components
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.ragged import Bools, Floats, Ints
+from jigsaw.geometry.vectors import length, unit
 
 OUTSIDE, VOID = -1, -2
 """What lies beside a cut where no piece does."""
@@ -171,17 +172,23 @@ class Puzzle(Topology):
 
 
 def flatten_cuts(curves: Curves, points: int = POINTS_A_CUT) -> Polylines:
-    """Each chain in about `points` segments, or a quarter as many if it is straight."""
+    """A chain of up to three cubics in `points` segments, or a quarter as many if it is straight.
+
+    Longer chains get as many as they need to be as smooth.
+    """
     counts = np.repeat(curves.counts, curves.counts)
     steps = steps_of_cut(counts, ragged.ranks(curves.offsets), points)
+    long = np.flatnonzero(counts > 3)
+    if len(long):
+        legs = unit(np.diff(curves.cubics[long], axis=1))
+        steps[long] = np.maximum(np.ceil(length(np.diff(legs, axis=1)).sum(axis=1) * points / 8), 2)
     return curves.flatten(np.where(curves.straight, np.maximum(points // 4 // counts, 1), steps))
 
 
 def steps_of_cut(counts: Ints, place: Ints, points: int = POINTS_A_CUT) -> Ints:
-    """Segments for the cubic at each `place` in a cut of `counts`. A joint is two shoulders and a head."""
+    """`points` shared among the cubics of a short chain. Of three, the middle one is a head and turns most."""
     shoulder = points * 7 // 24
-    head = np.maximum((points - 2 * shoulder) // np.maximum(counts - 2, 1), max(points // 8, 2))
-    return np.where(counts < 3, points // counts, np.where((place == 0) | (place == counts - 1), shoulder, head))
+    return np.where(counts == 3, np.where(place == 1, points - 2 * shoulder, shoulder), points // counts)
 
 
 def _renumber(values: Ints) -> tuple[Ints, Ints]:

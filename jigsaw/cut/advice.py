@@ -78,7 +78,8 @@ def _ladders(plan: Plan, guarantee: str, gap: float) -> Iterator[list[dict[str, 
     for name in sorted(lengths, key=lambda name: -lengths[name] * (1 if name == "min_wall" else 4))[:1]:
         yield [{name: _short(lengths[name] * share)} for share in _LOWER]
     yield [{"size": "x".join(str(round(side * factor)) for side in plan.size)} for factor in _LARGER]
-    yield [{name: _short(value * share) for name, value in lengths.items()} for share in _LOWER]
+    if len(lengths) > 1:
+        yield [{name: _short(value * share) for name, value in lengths.items()} for share in _LOWER]
 
 
 def _short(value: float) -> float:

@@ -67,7 +67,8 @@ class Polylines:
     points: Floats  # (M, 2)
     offsets: Ints
     curves: Curves
-    steps: Ints  # segments of each cubic
+    cubic_offsets: Ints  # where the points of each of their cubics begin
+    t: Floats  # the parameter of each point on its cubic
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -75,9 +76,11 @@ class Polylines:
     @cached_property
     def error(self) -> Floats:
         """How far the true curve may stray from the segment that starts at each point."""
-        counts, t, step = _parameters(self.curves.offsets, self.steps)
-        b, c, d = np.repeat(self.curves.powers[1:].astype(np.float32), counts, axis=2)
-        return _chord_error(b, c, d, t.astype(np.float32), step.astype(np.float32))
+        t = self.t.astype(np.float32)
+        stop = np.append(t[1:], t[:1])
+        stop[self.cubic_offsets[1:] - 1] = 1
+        b, c, d = np.repeat(self.curves.powers[1:].astype(np.float32), np.diff(self.cubic_offsets), axis=2)
+        return _chord_error(b, c, d, t, stop)
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,17 +184,38 @@ class Curves:
             total += 3 * weight * np.sqrt(x * x + y * y)
         return total.astype(float)
 
+    @cached_property
+    def _bending(self) -> Floats:
+        """(9, S): the integral of the root of curvature over length, at eighths of each cubic.
+
+        Steps that each take an equal share of it stray equally far, which needs the fewest.
+        """
+        b, c, d = self.powers[1:].astype(np.float32)[:, :, None]
+        t = (np.arange(8, dtype=np.float32)[:, None] + 0.5) / 8
+        (x, y), (u, v) = b + t * (2 * c + 3 * t * d), 2 * c + 6 * t * d
+        density = np.sqrt(np.abs(x * v - y * u) / (np.sqrt(x * x + y * y) + 1e-9))
+        # Where a cubic changes its turn there is no curvature, yet a long step would stray.
+        density = np.maximum(density, 0.3 * density.max(axis=0) + 1e-6) / 8
+        return ragged.running(np.add, np.concatenate([np.zeros_like(density[:1]), density]))
+
     def steps_within(self, tolerance: float) -> Ints:
-        """For each cubic, about how many equal steps keep its chords within `tolerance` mm of it."""
-        _, b, c, d = self.powers.astype(np.float32)[:, :, None]
-        step = np.float32(1 / 8)
-        error = _chord_error(b, c, d, np.arange(8, dtype=np.float32)[:, None] * step, step).max(axis=0)
-        steps = np.ceil(8.3 * np.sqrt(error / np.float32(tolerance))).astype(np.int64)
+        """For each cubic, about how many well-placed steps keep its chords within `tolerance` mm of it."""
+        steps = np.ceil(self._bending[-1] * np.float32(1.1 / (8 * tolerance) ** 0.5)).astype(np.int64)
         return np.where(self.straight, 1, np.maximum(steps, 2))
 
-    def flatten(self, steps: Ints) -> Polylines:
-        """Points at `steps` equal parameter steps along each cubic. Chain ends are exact."""
-        counts, t, _ = _parameters(self.offsets, steps)
+    def flatten(self, steps: Ints, by_curvature: bool = False) -> Polylines:
+        """`steps` segments for each cubic, equal in its parameter or shorter where it bends. Chain ends are exact."""
+        counts = steps.copy()
+        counts[self.offsets[1:] - 1] += 1
+        cubic_offsets = ragged.offsets_of(counts)
+        t = ragged.ranks(cubic_offsets) * np.repeat(1 / steps, counts)
+        if by_curvature:
+            shares = self._bending / self._bending[-1]
+            share = t.astype(np.float32)
+            eighth = np.add.reduce(np.repeat(shares[1:-1], counts, axis=1) <= share, axis=0, dtype=np.uint8)
+            place = ragged.owners(cubic_offsets) + eighth.astype(np.int64) * len(steps)
+            low, high = shares.take(place), shares.take(place + len(steps))
+            t = ((eighth + (share - low) / (high - low)) / 8).astype(float)
         points = np.empty((len(t), 2))
         for axis in (0, 1):
             a, b, c, value = np.repeat(self.powers[:, axis], counts, axis=1)
@@ -199,41 +223,35 @@ class Curves:
                 value *= t
                 value += coefficient
             points[:, axis] = value
-        offsets = ragged.offsets_of(counts)[self.offsets]
+        offsets = cubic_offsets[self.offsets]
         points[offsets[1:] - 1] = self.stops
-        return Polylines(points, offsets, self, steps)
+        return Polylines(points, offsets, self, cubic_offsets, t)
 
-    def flatten_within(self, tolerance: float) -> Polylines:
+    def flatten_within(self, tolerance: float, fewest: Ints | int = 1) -> Polylines:
         """Points whose chords are all within `tolerance` mm of the curves."""
-        steps = self.steps_within(tolerance)
-        while True:
-            lines = self.flatten(steps)
-            rough = lines.error > tolerance
-            rough[lines.offsets[1:] - 1] = False
-            point = np.flatnonzero(rough)
-            # Each chain has one point more than it has steps.
-            step = point - (np.searchsorted(lines.offsets, point, side="right") - 1)
-            cubics = np.searchsorted(np.cumsum(steps), step, side="right")
-            cubics = cubics[~self.straight[cubics]]
-            if not len(cubics):
-                return lines
-            steps = steps.copy()
+        steps = np.maximum(self.steps_within(tolerance), fewest)
+        lines = self.flatten(steps, by_curvature=True)
+        rough = (ragged.reduce(np.maximum, lines.error, lines.cubic_offsets) > tolerance) & ~self.straight
+        if not rough.any():
+            return lines
+        # The estimate fell short for a few cubics: find their steps alone, then flatten once more.
+        cubics = np.flatnonzero(rough)
+        while len(cubics):
             steps[cubics] += 1 + steps[cubics] // 8
+            trial = Curves.regular(self.cubics[cubics, None]).flatten(steps[cubics], by_curvature=True)
+            cubics = cubics[ragged.reduce(np.maximum, trial.error, trial.offsets) > tolerance]
+        return self.flatten(steps, by_curvature=True)
 
 
-def _parameters(offsets: Ints, steps: Ints) -> tuple[Ints, Floats, Floats]:
-    """How many points each cubic gives, the last of a chain one more; and each point's parameter and step."""
-    counts = steps.copy()
-    counts[offsets[1:] - 1] += 1
-    step = np.repeat(1 / steps, counts)
-    return counts, ragged.ranks(ragged.offsets_of(counts)) * step, step
-
-
-def _chord_error(b: Floats, c: Floats, d: Floats, t: Floats, step: Floats | np.float32) -> Floats:
-    """A cubic stays within 3/4 of its handles' distance from its chord."""
-    u = t + step
+def _chord_error(b: Floats, c: Floats, d: Floats, t: Floats, u: Floats) -> Floats:
+    """How far a cubic strays from its chord between t and u, at most."""
     start = b + t * (2 * c + 3 * t * d)
     stop = b + u * (2 * c + 3 * u * d)
     x, y = b + (t + u) * c + (t * t + t * u + u * u) * d
-    sideways = np.maximum(np.abs(start[0] * y - start[1] * x), np.abs(stop[0] * y - stop[1] * x))
-    return step * sideways / (4 * np.sqrt(x * x + y * y) + np.float32(1e-20))
+    speed = np.sqrt(x * x + y * y) + np.float32(1e-20)
+    p, q = start[0] * y - start[1] * x, stop[1] * x - stop[0] * y
+    # Its distance from the chord's line is s(1 - s)((1 - s)p + sq), an even and an odd part.
+    sideways = np.abs(p + q) / 8 + np.abs(p - q) * np.float32(0.0482)
+    # A handle that points backward can carry the curve past the end of its chord.
+    backward = -np.minimum(np.minimum(start[0] * x + start[1] * y, stop[0] * x + stop[1] * y), 0)
+    return (u - t) * (sideways + backward / 4) / speed

@@ -1,6 +1,7 @@
 """Rows of unequal length, held as one flat array and its offsets: row i is flat[offsets[i]:offsets[i+1]]."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,19 +14,20 @@ Bools: TypeAlias = NDArray[np.bool_]
 
 def offsets_of(counts: ArrayLike) -> Ints:
     counts = np.asarray(counts, dtype=np.int64)
-    offsets = np.zeros(len(counts) + 1, dtype=np.int64)
-    np.cumsum(counts, out=offsets[1:])
+    offsets = np.empty(len(counts) + 1, dtype=np.int64)
+    offsets[0] = 0
+    np.add.accumulate(counts, out=offsets[1:])
     return offsets
 
 
 def owners(offsets: Ints) -> Ints:
     """The row of each flat item."""
-    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+    return np.arange(len(offsets) - 1).repeat(offsets[1:] - offsets[:-1])
 
 
 def ranks(offsets: Ints) -> Ints:
     """The position of each flat item within its row."""
-    return np.arange(offsets[-1]) - np.repeat(offsets[:-1], np.diff(offsets))
+    return np.arange(offsets[-1]) - offsets[:-1].repeat(offsets[1:] - offsets[:-1])
 
 
 def runs(starts: Ints, counts: Ints, backwards: Bools | None = None) -> tuple[Ints, Ints]:
@@ -33,7 +35,7 @@ def runs(starts: Ints, counts: Ints, backwards: Bools | None = None) -> tuple[In
     offsets = offsets_of(counts)
     ramp = np.arange(offsets[-1])
     if backwards is None:
-        return ramp + np.repeat(starts - offsets[:-1], counts), offsets
+        return ramp + (starts - offsets[:-1]).repeat(counts), offsets
     step = np.where(backwards, -1, 1)
     return ramp * np.repeat(step, counts) + np.repeat(starts - step * offsets[:-1], counts), offsets
 
@@ -55,6 +57,15 @@ def preceding(offsets: Ints) -> Ints:
     index = np.arange(-1, offsets[-1] - 1)
     index[offsets[:-1]] = offsets[1:] - 1
     return index
+
+
+def transposed(planes: NDArray[Any]) -> NDArray[Any]:
+    """A contiguous copy of `planes.T`, made in blocks that stay in the processor's cache."""
+    result = np.empty(planes.shape[::-1], dtype=planes.dtype)
+    block = max((1 << 15) // len(planes), 1)
+    for start in range(0, len(result), block):
+        result[start : start + block] = planes[:, start : start + block].T
+    return result
 
 
 def reduce(operation: np.ufunc, values: NDArray[Any], offsets: Ints) -> NDArray[Any]:
@@ -97,18 +108,16 @@ def batches(counts: Ints, budget: int) -> Iterator[tuple[Ints, int]]:
 def interleave(parts: Sequence[tuple[NDArray[Any], Ints]]) -> tuple[NDArray[Any], Ints]:
     """Join ragged (flat, offsets) arrays row by row: row 0 of each, then row 1 of each, and so on."""
     counts = np.stack([np.diff(offsets) for _, offsets in parts], axis=1)
+    first, offsets = parts[0][0], offsets_of(counts.sum(axis=1))
+    if offsets[-1] * first[:1].nbytes > 256 * counts.size:
+        # Long rows are quicker copied whole than picked out by a mask.
+        rows = [[flat[a:b] for a, b in pairwise(bounds.tolist())] for flat, bounds in parts]
+        return np.concatenate([row for joined in zip(*rows, strict=True) for row in joined], dtype=first.dtype), offsets
     source = np.repeat(np.tile(np.arange(len(parts), dtype=np.uint8), len(counts)), counts.ravel())
-    first = parts[0][0]
     joined = np.empty((len(source), *first.shape[1:]), dtype=first.dtype)
     for number, (flat, _) in enumerate(parts):
-        _as_items(joined)[source == number] = _as_items(np.ascontiguousarray(flat, dtype=first.dtype))
-    return joined, offsets_of(counts.sum(axis=1))
-
-
-def _as_items(array: NDArray[Any]) -> NDArray[Any]:
-    # As one-dimensional items, numpy copies whole runs of a mask at once.
-    width = int(np.prod(array.shape[1:]))
-    return array.reshape(len(array), width).view(f"V{width * array.itemsize}")[:, 0]
+        joined[source == number] = flat
+    return joined, offsets
 
 
 def distinct(values: Ints) -> Ints:

@@ -18,6 +18,7 @@ from jigsaw.jobs.board import Planned
 from jigsaw.jobs.result import Jigsaw, PathLike, remembered_options, write
 from jigsaw.jobs.run import Progress
 from jigsaw.options import Recipe, read_options, specs
+from jigsaw.options.shapes import Placed
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -46,6 +47,10 @@ def make(
         from jigsaw.inputs.picture import load_picture
 
         image = load_picture(Path(picture) if isinstance(picture, os.PathLike) else picture)
+    elif recipe.color_line:
+        raise JigsawError(
+            "--color-line follows a picture: name one, as in jigsaw make PICTURE --color-line", "color_line"
+        )
     plan = plan_for(recipe, image.width / image.height if image else None, gap)
     if image:
         from jigsaw.inputs.picture import crop_to_fit
@@ -89,6 +94,7 @@ def _input_files(picture: object, recipe: Recipe) -> list[Path]:
         picture,
         *(item for value in values for item in (value if isinstance(value, tuple) else [value])),
     ]
+    named += [Placed.of(item).figure for item in (*recipe.whimsy, *recipe.void)]
     return [Path(item) for item in named if isinstance(item, str | os.PathLike) and os.path.isfile(item)]
 
 

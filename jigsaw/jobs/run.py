@@ -50,6 +50,7 @@ def run(
 ) -> tuple[Board, Report]:
     """Write the board. It comes back built if it was small enough to be held whole."""
     progress, timed = progress or (lambda done, total: None), Stopwatch()
+    _keep_freed_memory()
     streams = [writer for writer in writers if isinstance(writer, Stream)]
     whole = [writer for writer in writers if not isinstance(writer, Stream)]
     if isinstance(board, Planned):
@@ -80,6 +81,11 @@ def run(
         for write in whole:
             write(puzzle)
     return board, _finished(board.report, streams, timed)
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands freed arrays back to the system, to be faulted in again, until it has seen a larger one go."""
+    np.empty(30 << 20, dtype=np.uint8)
 
 
 def _finished(report: Report, streams: list[Stream], timed: Stopwatch) -> Report:

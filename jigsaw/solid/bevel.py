@@ -42,6 +42,8 @@ def _top_face(outlines: Outlines, guess: Triangles, width: float, pitch: float) 
         index, some = ragged.take(outlines.point_offsets, pieces)[0], outlines.take(pieces)
         inner[index] = on_grid(some.points + _unfolded(some, moves[index]), pitch)
         failed[pieces] = ragged.reduce(np.logical_or, folded(some, inner[index]), some.point_offsets)
+        hopeless = ragged.take(outlines.point_offsets, np.flatnonzero(failed))[0]
+        inner[hopeless] = outlines.points[hopeless]
     top, tangled = mend(replace(outlines, points=inner), guess)
     pieces = np.flatnonzero(failed | tangled)
     if not len(pieces):

@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from jigsaw.errors import JigsawError
-from jigsaw.puzzle import POINTS_A_CUT, Puzzle
+from jigsaw.geometry import ragged
+from jigsaw.geometry.outlines import Outlines
+from jigsaw.puzzle import POINTS_A_CUT, Puzzle, steps_of_cut
 from jigsaw.solid.bevel import bevel
 from jigsaw.solid.extrude import FINEST_PITCH, Solids, extrude
 from jigsaw.solid.inset import shrink
@@ -26,10 +30,19 @@ class Mold:
     templates: Templates | None = None
 
     def trained(self, examples: Puzzle) -> Mold:
-        return replace(self, templates=Templates.learn(examples.flatten(self.tolerance, self.points)))
+        return replace(self, templates=Templates.learn(self.outlines(examples)))
+
+    def outlines(self, pieces: Puzzle) -> Outlines:
+        if self.tolerance is None:
+            return shrink(pieces.flatten(points=self.points), self.gap / 2)
+        # Classic joints all get the same count of points where that is enough, so that they share templates.
+        curves = pieces.curves
+        counts = np.repeat(curves.counts, curves.counts)
+        usual = np.where((counts == 3) & ~curves.straight, steps_of_cut(counts, ragged.ranks(curves.offsets), 30), 1)
+        return shrink(pieces.walk(curves.flatten_within(self.tolerance, usual))[0], self.gap / 2)
 
     def __call__(self, pieces: Puzzle) -> Solids:
-        outlines = shrink(pieces.flatten(self.tolerance, self.points), self.gap / 2)
+        outlines = self.outlines(pieces)
         try:
             solids = extrude(outlines, self.thickness, self.templates, self.pitch)
         except ValueError:

@@ -67,4 +67,4 @@ def shade(solids: Solids, board_size: tuple[float, float], scale: float = 1.0) -
     front = ragged.interleave([(upward(top + (count - 1)), solids.top.offsets), rim])
     walls = (strips(here, ahead, range(1, 2)), 2 * outlines.point_offsets)
     body = ragged.interleave([walls, (back, solids.back.offsets)])
-    return Surfaces(planes.transpose(2, 0, 1).reshape(-1, 8), count * offsets, *front, *body)
+    return Surfaces(ragged.transposed(planes.reshape(8 * count, -1)).reshape(-1, 8), count * offsets, *front, *body)

@@ -18,7 +18,7 @@ from jigsaw.geometry.ragged import Bools, Floats, Ints
 
 _STRIDE = 6
 _FEWEST_EXAMPLES = 6
-_LEAST_AREA = 2e-7
+_LEAST_AREA = 6e-8
 """Of a piece's area. A triangle this large keeps its orientation when rounded to float32."""
 
 
@@ -46,7 +46,7 @@ class Templates:
             if len(group) >= _FEWEST_EXAMPLES:
                 points = examples.take(group).points.reshape(len(group), -1, 2)
                 average = (points - points[:, :1]).mean(axis=0)
-                learned[value] = _delaunay(Outlines(average, np.array([0, len(average)]), np.arange(2)))
+                learned[value] = _each_delaunay(Outlines(average, np.array([0, len(average)]), np.arange(2)))[0]
                 if len(learned[value]) != len(average) - 2:
                     del learned[value]
         corners = np.concatenate([np.empty((0, 3), dtype=np.int32), *learned.values()])
@@ -139,19 +139,21 @@ def _ears(outlines: Outlines) -> list[Ints]:
 
 
 def _each_delaunay(outlines: Outlines) -> list[Ints]:
-    return [_delaunay(outlines.take(np.array([piece]))) for piece in range(len(outlines))]
-
-
-def _delaunay(outline: Outlines) -> Ints:
-    """Of one polygon; nothing if it is invalid."""
+    """Nothing for a polygon that is invalid."""
     import shapely
 
-    polygon = outline.to_shapely()[0]
-    if not polygon.is_valid:
-        return np.empty((0, 3), dtype=np.int32)
-    found = shapely.get_coordinates(shapely.constrained_delaunay_triangles(polygon)).reshape(-1, 4, 2)[:, :3]
-    keys, wanted = (np.ascontiguousarray(a, dtype=float).view(complex)[..., 0] for a in (outline.points, found))
-    order = np.argsort(keys)
-    corners = order[np.searchsorted(keys[order], wanted)]
-    (ax, ay), (bx, by) = (found[:, 1] - found[:, 0]).T, (found[:, 2] - found[:, 0]).T
-    return np.where((ax * by < ay * bx)[:, None], corners[:, ::-1], corners).astype(np.int32)
+    polygons = outlines.to_shapely()
+    polygons[~shapely.is_valid(polygons)] = shapely.Polygon()
+    result = []
+    for points, mesh in zip(
+        np.split(outlines.points, outlines.point_offsets[1:-1]),
+        shapely.constrained_delaunay_triangles(polygons),
+        strict=True,
+    ):
+        found = shapely.get_coordinates(mesh).reshape(-1, 4, 2)[:, :3]
+        keys, wanted = (np.ascontiguousarray(a, dtype=float).view(complex)[..., 0] for a in (points, found))
+        order = np.argsort(keys)
+        corners = order[np.searchsorted(keys[order], wanted)]
+        (ax, ay), (bx, by) = (found[:, 1] - found[:, 0]).T, (found[:, 2] - found[:, 0]).T
+        result.append(np.where((ax * by < ay * bx)[:, None], corners[:, ::-1], corners).astype(np.int32))
+    return result

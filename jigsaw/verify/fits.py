@@ -47,7 +47,7 @@ class Shapes:
     def of(curves: Curves, scale: float, error: float) -> Shapes:
         """`scale` is a usual chord length, the same for all shapes that are to be compared."""
         curves = aligned(curves)
-        lines = curves.flatten(np.minimum(curves.steps_within(error), _MOST_STEPS))
+        lines = curves.flatten(np.minimum(curves.steps_within(error), _MOST_STEPS), by_curvature=True)
         points = lines.points.T.astype(np.float32, order="C")
         probes = (scale * _PROBES).astype(np.float32)
         probed = np.empty((len(curves), len(probes)), dtype=np.float32)

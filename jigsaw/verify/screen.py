@@ -50,7 +50,7 @@ def screen(puzzle: Puzzle) -> Screening:
     at_corners = np.zeros((4, 2, 2, edge_count), dtype=np.float32)
     of_cuts = np.zeros((6, edge_count), dtype=np.float32)
     counts = puzzle.curves.counts
-    for count in np.flatnonzero(np.bincount(counts)[:9]).tolist():
+    for count in np.flatnonzero(np.bincount(counts)[:4]).tolist():
         group = np.flatnonzero(counts == count)
         for some in np.array_split(group, -(-len(group) // _AT_ONCE)):
             cubics = puzzle.curves.cubics.take(puzzle.curves.offsets[some, None] + np.arange(count), axis=0)

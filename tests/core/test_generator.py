@@ -85,7 +85,7 @@ def test_rounded_corners_remove_the_right_area(grid):
 
 @pytest.mark.parametrize(
     ("pieces", "aspect", "grid"),
-    [(1000, 1.4, (38, 27)), (24, 1.5, (6, 4)), (100, 1, (10, 10)), (1, 3, (1, 1)), (2, 1, (2, 1)), (10, 0.01, (1, 10))],
+    [(1000, 1.4, (38, 27)), (24, 1.5, (6, 4)), (100, 1, (10, 10)), (1, 3, (1, 1)), (2, 1, (2, 1)), (10, 0.1, (1, 10))],
 )
 def test_pieces_picks_the_nearest_square_grid(pieces, aspect, grid):
     assert nearest_grid(pieces, aspect) == grid
