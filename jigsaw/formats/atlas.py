@@ -20,7 +20,6 @@ from jigsaw.geometry.ragged import Ints
 from jigsaw.puzzle import Puzzle
 
 _APP = "jigsawkit"
-_MIDDLE = {"x": 0.5, "y": 0.5}
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,15 +113,17 @@ def _describe(
     frames = {}
     for place, (x, y) in zip(page.pieces.tolist(), (page.corners + MARGIN).tolist(), strict=True):
         piece, (w, h) = dict(pieces[place]), sizes[place].tolist()
+        # An anchor on a whole pixel keeps a solved piece sharp in an engine that rounds positions.
+        anchor = {"x": round(w // 2 / w, 8), "y": round(h // 2 / h, 8)}
         frames[piece.pop("file")] = {
             "frame": {"x": x, "y": y, "w": w, "h": h},
             "rotated": False,
             "trimmed": False,
             "spriteSourceSize": {"x": 0, "y": 0, "w": w, "h": h},
             "sourceSize": {"w": w, "h": h},
-            "anchor": _MIDDLE,
-            "pivot": _MIDDLE,
-            "solved": {"x": piece["x"] + w / 2, "y": piece["y"] + h / 2},
+            "anchor": anchor,
+            "pivot": anchor,
+            "solved": {"x": piece["x"] + w // 2, "y": piece["y"] + h // 2},
         } | piece
     meta = {
         "app": _APP,

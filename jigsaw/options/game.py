@@ -8,10 +8,10 @@ from jigsaw.options.table import Options, option
 from jigsaw.options.values import name_or_object, switch, whole
 
 
-def _path(value: Any) -> str:
+def _path(value: Any) -> Any:
     if not isinstance(value, str | os.PathLike):
         raise ValueError(f"{value!r} is not a path")
-    return os.path.expanduser(str(name_or_object(value)))
+    return name_or_object(value)
 
 
 # fmt: off
