@@ -22,7 +22,6 @@ from jigsaw.cut.tricks.counts import buildable, by_nearness
 from jigsaw.cut.tricks.decoys import fooling, with_decoys
 from jigsaw.cut.tricks.draft import Draft, usual_area
 from jigsaw.cut.tricks.finish import Finished, finish
-from jigsaw.cut.tricks.stitches import Stitches
 from jigsaw.cut.tricks.twins import Group, twinned
 from jigsaw.cut.workbench import Workbench
 from jigsaw.errors import JigsawError
@@ -69,7 +68,7 @@ def connect_with_tricks(tiling: Puzzle, plan: Plan, bench: Workbench) -> Survey:
 def _check(tiling: Puzzle, plan: Plan, picture: Image | None) -> None:
     recipe = plan.recipe
     if recipe.follows_colors and picture is None:
-        raise JigsawError("--color-line follows a picture: name one, as in jigsaw make PICTURE --color-line", "picture")
+        raise JigsawError("--color-line follows a picture: name one, as in jigsaw make PICTURE --color-line", "color_line")
     if recipe.follows_colors and len(tiling) > MOST_COLOR_LINE_PIECES:
         raise JigsawError(f"--color-line takes up to {MOST_COLOR_LINE_PIECES:,} pieces: use fewer", "color_line")
     if plan.fits == "identical" and recipe.follows_colors:
@@ -169,7 +168,7 @@ class _Cutter:
         strength = plan.recipe.pull
         color = ColorLines(draft, plan, self.lines, strength) if self.lines and strength else None
         for _ in range(_RETREATS):
-            bent, stitches = color.draft() if color else (draft, Stitches.none(len(draft.settled)))
+            bent, stitches = color.draft() if color else (draft, None)
             try:
                 finished = finish(bent, stitches, plan)
             except Unmet:

@@ -22,9 +22,9 @@ NEAR = 1.0
 _PURPOSE = "--color-line"
 _BLUR = 0.045  # cells
 _SHORTEST = 0.45  # cells
-_FAINTEST = 9.0  # a step in CIELAB, with the color axes scaled by _CHROMA
-_CHROMA = 0.6
-_FLAT_LENGTH, _STRONG_LENGTH, _LURE_LENGTH = 1.5, 0.45, 1.0  # cells of boundary for each piece
+_FAINTEST = 9.0  # a step in CIELAB, with the color axes scaled as below
+_FLAT_CHROMA, _PHOTO_CHROMA = 0.8, 0.35  # in a photo, the eye goes by lightness
+_FLAT_LENGTH, _STRONG_LENGTH, _LURE_LENGTH = 1.5, 0.45, 1.4  # cells of boundary for each piece
 _PIXELS = (1_000_000, 16_000_000)  # the raster may be fine up to the first, and is never over the second
 
 
@@ -84,7 +84,8 @@ def find_boundaries(picture: Image.Image, board: Puzzle, cell: float) -> Boundar
     pixel = width / shape[1], height / shape[0]
     blur = max(min(_BLUR * cell, 1.5 * NEAR), 0.9 * width / picture.width, 0.9 * pitch) / pitch
     small = picture.convert("RGB").resize(shape[::-1], Image.Resampling.BILINEAR)
-    field, ridge, normal, shift = _ridges(np.asarray(small), blur)
+    flat = _is_flat(np.asarray(small))
+    field, ridge, normal, shift = _ridges(np.asarray(small), blur, _FLAT_CHROMA if flat else _PHOTO_CHROMA)
     contrast = field[ridge]
 
     row, column = np.nonzero(ridge)
@@ -101,20 +102,23 @@ def find_boundaries(picture: Image.Image, board: Puzzle, cell: float) -> Boundar
         good = (np.bincount(stretch, lengths) >= shortest * cell) & (np.bincount(stretch, contrast >= level) > 0)
         return np.asarray(kept & good[stretch])
 
-    def strongest(cells: float) -> tuple[Bools, float]:
+    def too_long(chosen: Bools, cells: float) -> bool:
+        return bool(lengths[chosen].sum() > cells * cell * len(board))
+
+    def strongest(cells: float, shortest: float) -> tuple[Bools, float]:
         """No more than a cut could follow: about this many cells of boundary for each piece."""
         low, high = _FAINTEST, float(contrast.max())
         for _ in range(7):
             middle = math.sqrt(low * high)
-            low, high = (middle, high) if lengths[above(middle)].sum() > cells * cell * len(board) else (low, middle)
-        return above(low), low
+            low, high = (middle, high) if too_long(above(middle, on_board, shortest), cells) else (low, middle)
+        return above(low, on_board, shortest), low
 
     strong = lures = above(_FAINTEST)
     if not strong.any():
         return None
     weights = np.ones(len(x))
-    if not _is_flat(np.asarray(small)) or lengths[strong].sum() > _FLAT_LENGTH * cell * len(board):
-        (strong, level), (lures, _) = strongest(_STRONG_LENGTH), strongest(_LURE_LENGTH)
+    if not flat or too_long(strong, _FLAT_LENGTH):
+        (strong, level), (lures, _) = strongest(_STRONG_LENGTH, _SHORTEST), strongest(_LURE_LENGTH, _SHORTEST / 2.5)
         weights = np.where(strong, 1.0, 0.8 * np.square((contrast / level).clip(max=1)))
         # A faint line in a calm area, such as the sun's rim, catches the eye more than a strong one in clutter.
         clutter = ndimage.uniform_filter(field, round(cell / pitch))[ridge]
@@ -135,12 +139,12 @@ def _is_flat(rgb: NDArray[Any]) -> bool:
     return bool((change.max(axis=2) <= 2).mean() > 0.7)
 
 
-def _ridges(rgb: NDArray[Any], blur: float) -> tuple[Floats, Bools, Floats, Floats]:
+def _ridges(rgb: NDArray[Any], blur: float, chroma: float) -> tuple[Floats, Bools, Floats, Floats]:
     """Each pixel's contrast; and of those where it peaks, the mask, the normals and the shifts to the true peak."""
     lab = require("skimage.color", "color", _PURPOSE).rgb2lab(rgb.astype(np.float32) / 255)
     gaussian = require("skimage.filters", "color", _PURPOSE).gaussian
     xx, xy, yy = np.zeros((3, *rgb.shape[:2]), dtype=np.float32)
-    for channel, scale in enumerate((1.0, _CHROMA, _CHROMA)):
+    for channel, scale in enumerate((1.0, chroma, chroma)):
         dy, dx = np.gradient(gaussian(scale * lab[..., channel], blur, preserve_range=True))
         xx, xy, yy = xx + dx * dx, xy + dx * dy, yy + dy * dy
     # The structure tensor's larger eigenvalue, scaled so that a sharp step gives its own height.

@@ -9,7 +9,7 @@ from jigsaw.cut.tricks.boundaries import Boundaries
 from jigsaw.cut.tricks.draft import Draft, areas, edges_of, faults, moved, nodes_of, pieces_at, usual_area
 from jigsaw.cut.tricks.junctions import place_junctions
 from jigsaw.cut.tricks.routes import route
-from jigsaw.cut.tricks.stitches import Stitches, choose_stitches
+from jigsaw.cut.tricks.stitches import Stitches, draw_stitches
 from jigsaw.geometry.ragged import Bools
 from jigsaw.geometry.vectors import length
 from jigsaw.puzzle import OPEN, Puzzle
@@ -48,7 +48,7 @@ class ColorLines:
         self._stale |= (edges | shifted[puzzle.ends].any(axis=1)) & ~self._base.settled
         return bool(nodes.any() or edges.any())
 
-    def draft(self) -> tuple[Draft, Stitches]:
+    def draft(self) -> tuple[Draft, Stitches | None]:
         """The bent tiling, and the best tabs for its sides."""
         suspect = np.ones(len(self._followed), dtype=bool)
         while True:
@@ -60,7 +60,7 @@ class ColorLines:
                 break
         grown = length(puzzle.curves.stops - puzzle.curves.starts) > 0.5 * self._cell
         puzzle = replace(puzzle, edge_style=np.where(grown & ~self._base.settled, OPEN, puzzle.edge_style))
-        return replace(self._base, puzzle=puzzle), choose_stitches(puzzle, self._lines, self._plan)
+        return replace(self._base, puzzle=puzzle), draw_stitches(puzzle, ~self._base.settled, self._lines, self._plan)
 
     def _bent(self) -> Puzzle:
         home = self._base.puzzle.nodes

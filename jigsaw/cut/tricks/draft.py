@@ -145,19 +145,30 @@ def _slid(one: Floats, other: Floats, target: Floats) -> list[Floats]:
     return ways
 
 
+def conflicts(puzzle: Puzzle, width: float, changed: Bools) -> Ints:
+    """(n, 2) cuts that cross, or make a wall under `width` mm, in the pieces at the `changed` cuts."""
+    pairs = [np.empty((0, 2), dtype=np.int64)]
+    if changed.any():
+        for _, _, part in chunks(puzzle.select(np.flatnonzero(pieces_at(puzzle, changed)))):
+            edges, cuts = np.searchsorted(puzzle.edge_key, part.edge_key), part.flatten_cuts()
+            broken = part.walk(cuts)[0].areas() <= 0
+            broken[vanishing(part, cuts, width)] = True
+            pairs += [edges[find_pinches(part, cuts, width).edges], edges[edges_of(part, broken), None].repeat(2, 1)]
+    return np.concatenate(pairs)
+
+
 def faults(puzzle: Puzzle, width: float, changed: Bools) -> Bools:
-    """The cuts that cross, or make a wall under `width` mm, in the pieces at the `changed` cuts."""
-    result = np.zeros(len(puzzle.ends), dtype=bool)
-    if not changed.any():
-        return result
-    touched = puzzle.select(np.flatnonzero(pieces_at(puzzle, changed)))
-    for _, _, part in chunks(touched):
-        edges, cuts = np.searchsorted(puzzle.edge_key, part.edge_key), part.flatten_cuts()
-        result[edges[find_pinches(part, cuts, width).edges.ravel()]] = True
-        broken = part.walk(cuts)[0].areas() <= 0
-        broken[vanishing(part, cuts, width)] = True
-        result[edges[edges_of(part, broken)]] = True
-    return result
+    """The cuts that are in any of the `conflicts`."""
+    return np.bincount(conflicts(puzzle, width, changed).ravel(), minlength=len(changed)) > 0
+
+
+def without_faults(puzzle: Puzzle, before: Curves, changed: Bools, width: float) -> tuple[Puzzle, Bools]:
+    """With any of the `changed` cuts that is at fault as it was `before`; and the changes that are left."""
+    suspect = changed
+    while (suspect := changed & faults(puzzle, width, suspect)).any():
+        edges, changed = np.flatnonzero(suspect), changed & ~suspect
+        puzzle = replace(puzzle, curves=puzzle.curves.replaced(edges, before.take(edges)))
+    return puzzle, changed
 
 
 def distortions(before: Puzzle, after: Puzzle, width: float, changed: Bools) -> Bools:

@@ -1,25 +1,26 @@
 """Give a draft its tabs, and see that every piece is held, none is tiny, and plain joints differ too."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from jigsaw.cut.connect import connect
+from jigsaw.cut.connect import Unmet, connect
 from jigsaw.cut.plan import Plan
-from jigsaw.cut.tricks.draft import Draft, areas, edges_of, faults, look_alikes, usual_area
-from jigsaw.cut.tricks.stitches import Stitches, roaming
+from jigsaw.cut.tricks.draft import Draft, areas, edges_of, look_alikes, usual_area, without_faults
+from jigsaw.cut.tricks.stitches import Stitches
 from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import Dice
-from jigsaw.geometry.curves import Curves, snap, split
+from jigsaw.geometry.curves import Curves, lines, snap, split
 from jigsaw.geometry.graphs import components
-from jigsaw.geometry.ragged import Bools, Ints
+from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import perpendicular, unit
 from jigsaw.puzzle import OPEN, ORDINARY, PLAIN, Puzzle
 from jigsaw.verify.locks import holds, locked_groups, locked_sides
 from jigsaw.verify.survey import Survey
 
 _SLIGHT = 0.05  # cells of boundary that a tab may cost anywhere
-_MENDS = 4
+_MENDS = 6
 _RIPPLES = 24
 _SMALLEST = 0.345  # of the usual area
 
@@ -31,27 +32,31 @@ class Finished:
     alike: Ints  # (n, 2) false fits that could not be helped
 
 
-def finish(draft: Draft, stitches: Stitches, plan: Plan) -> Finished:
+def finish(draft: Draft, stitches: Stitches | None, plan: Plan) -> Finished:
     """Raises Unmet."""
-    sides = draft.puzzle
-    locking = all(connector.locks for connector in plan.connectors)
-    wanted = (sides.edge_style == OPEN) & ~_spared(draft, stitches, plan, locking)
-    puzzle = replace(sides, edge_style=np.where(sides.edge_style == OPEN, PLAIN, sides.edge_style))
-    if (first := wanted & stitches.chosen).any():
-        stitched = _connected(replace(puzzle, edge_key=stitches.keys), sides, first, roaming(plan)).puzzle
-        puzzle = replace(stitched, edge_key=sides.edge_key)
-    survey = _connected(puzzle, sides, wanted & ~first, plan)
-    for mend in range(1, _MENDS + 2):
-        failing = _failing(survey.puzzle, plan, locking)
-        if mend > _MENDS or not (failing & ~draft.settled).any():
+    puzzle = sides = draft.puzzle
+    if stitches:
+        spared = _spared(draft, stitches.losses(len(sides.ends)), plan)
+        puzzle = stitches.sewn(replace(sides, edge_style=np.where(spared, PLAIN, sides.edge_style)), ~spared, plan)
+        # No tab had room on these, so they go without unless a piece needs them.
+        crowded = stitches.edges[puzzle.edge_style[stitches.edges] == OPEN]
+        puzzle.edge_style[crowded] = PLAIN
+    survey = _connected(puzzle, sides, puzzle.edge_style == OPEN, plan)
+    failing, free = _failing(survey.puzzle, plan), ~draft.settled | (sides.edge_style == OPEN)
+    for mend in range(1, _MENDS + 1):
+        if not (failing & free).any():
             break
-        survey = _connected(survey.puzzle, sides, failing & ~draft.settled, replace(plan, seed=plan.seed + mend))
+        if mend == _MENDS // 2:
+            sides = _unbent(sides, np.flatnonzero(~draft.settled))
+        with suppress(Unmet):
+            survey = _connected(survey.puzzle, sides, failing & free, replace(plan, seed=plan.seed + mend))
+            failing = _failing(survey.puzzle, plan)
     alike = np.empty((0, 2), dtype=np.int64)
     if plan.fits == "unique" and not failing.any():
         puzzle, alike = _distinguished(replace(draft, puzzle=survey.puzzle), plan)
         if puzzle is not survey.puzzle:
-            survey = _connected(puzzle, puzzle, np.zeros_like(wanted), replace(plan, fits="varied"))
-            failing = _failing(survey.puzzle, plan, locking)
+            survey = _connected(puzzle, puzzle, np.zeros_like(free), replace(plan, fits="varied"))
+            failing = _failing(survey.puzzle, plan)
     return Finished(survey, failing, alike)
 
 
@@ -67,11 +72,16 @@ def _connected(puzzle: Puzzle, sides: Puzzle, redrawn: Bools, plan: Plan) -> Sur
     return replace(survey, puzzle=replace(survey.puzzle, edge_style=style, styles=puzzle.styles))
 
 
-def _spared(draft: Draft, stitches: Stitches, plan: Plan, locking: bool) -> Bools:
+def _unbent(sides: Puzzle, edges: Ints) -> Puzzle:
+    chords = snap(lines(*sides.nodes[sides.ends[edges].T]))
+    return replace(sides, curves=sides.curves.replaced(edges, Curves.regular(chords[:, None])))
+
+
+def _spared(draft: Draft, losses: Floats, plan: Plan) -> Bools:
     """The sides that follow a boundary and can do without a tab. Some keep theirs, to stitch the colors together."""
     puzzle = draft.puzzle
     lot = Dice(plan.seed, puzzle.edge_key).uniform("stitch")
-    spared = (stitches.loss > _SLIGHT * plan.tab_unit) & (lot < 1.1 * plan.recipe.pull)
+    spared = (losses > _SLIGHT * plan.tab_unit) & (lot < 1.1 * plan.recipe.pull)
     if plan.fits == "unique":
         # A tab tells two like sides apart better than a ripple does, but half of them are left for the line's sake.
         pairs = look_alikes(draft, plan.limits.fit_tolerance, spared)
@@ -79,7 +89,7 @@ def _spared(draft: Draft, stitches: Stitches, plan: Plan, locking: bool) -> Bool
         for one, other in pairs.tolist():
             repeats[other] |= not repeats[one]
         spared &= ~(repeats & (lot > 0.4 * plan.recipe.pull))
-    if not (locking and spared.any()):
+    if not (plan.locks and spared.any()):
         return spared
     locked = ((puzzle.edge_style == OPEN) & ~spared) | _locked(puzzle, plan)
     sides = np.searchsorted(puzzle.piece_id, puzzle.sides).tolist()
@@ -92,7 +102,7 @@ def _spared(draft: Draft, stitches: Stitches, plan: Plan, locking: bool) -> Bool
         return int(piece)
 
     candidates = np.flatnonzero(spared)
-    for edge in candidates[np.argsort(stitches.loss[candidates], kind="stable")].tolist():
+    for edge in candidates[np.argsort(losses[candidates], kind="stable")].tolist():
         a, b = sides[edge]
         if min(count[a], count[b]) < 2 or root(a) != root(b):
             spared[edge], above[root(a)] = False, root(b)
@@ -106,10 +116,10 @@ def _locked(puzzle: Puzzle, plan: Plan) -> Bools:
     return locked
 
 
-def _failing(puzzle: Puzzle, plan: Plan, locking: bool) -> Bools:
+def _failing(puzzle: Puzzle, plan: Plan) -> Bools:
     ordinary = puzzle.role == ORDINARY
     failing = edges_of(puzzle, ordinary & (areas(puzzle) < _SMALLEST * usual_area(puzzle)))
-    if locking:
+    if plan.locks:
         locked = _locked(puzzle, plan)
         joints = puzzle.joints[(~edges_of(puzzle, ~ordinary))[puzzle.joints]]
         pairs = np.searchsorted(puzzle.piece_id, puzzle.sides[joints])
@@ -138,10 +148,7 @@ def _distinguished(draft: Draft, plan: Plan) -> tuple[Puzzle, Ints]:
         height = tolerance * min(1.6 + attempt / 8, 3.2)
         ripples = _rippled(smooth.curves.take(edges), height, Dice(plan.seed, puzzle.edge_key[edges], attempt))
         trial = replace(puzzle, curves=puzzle.curves.replaced(edges, ripples))
-        while (unsound := changed & faults(trial, plan.limits.width, changed)).any():
-            edges, changed = np.flatnonzero(unsound), changed & ~unsound
-            trial = replace(trial, curves=trial.curves.replaced(edges, puzzle.curves.take(edges)))
-        puzzle = trial
+        puzzle = without_faults(trial, puzzle.curves, changed, plan.limits.width)[0]
     return puzzle, pairs
 
 

@@ -1,4 +1,6 @@
-"""Tabs beside a boundary: of many draws, the one that keeps the most boundary under the cut."""
+"""Tabs beside a boundary: of many draws, the sound one that keeps the most boundary under the cut."""
+
+from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
@@ -7,68 +9,130 @@ import numpy as np
 from jigsaw.cut.plan import Plan
 from jigsaw.cut.tabs import draw_joints
 from jigsaw.cut.tricks.boundaries import NEAR, Boundaries, tree
+from jigsaw.cut.tricks.draft import conflicts, without_faults
+from jigsaw.cut.unique import Registry
 from jigsaw.geometry import ragged
-from jigsaw.geometry.curves import Curves
+from jigsaw.geometry.curves import Curves, Polylines
 from jigsaw.geometry.ragged import Bools, Floats, Ints
+from jigsaw.geometry.vectors import dot, unit
 from jigsaw.puzzle import OPEN, Puzzle
+from jigsaw.verify.locks import holds
 
-DRAWS = 16
-_STRAY = 0.22  # of a side: how far from its middle a tab may go to get out of the way
+_DRAWS = 20
+_STRAY = 0.17  # of a side: how far from its middle a tab may go to get out of the way
+_BATCH = 100  # sides
 
 
 @dataclass(frozen=True, eq=False)
 class Stitches:
-    """For each cut."""
+    edges: Ints  # the open sides that are near enough to a boundary for their tabs to matter
+    joints: Curves  # _DRAWS for each, best first
+    styles: Ints  # of each joint, among the plan's connectors
+    scores: Floats  # (sides, _DRAWS) the weighted length of boundary that each gains, mm; -inf if it does not lock
 
-    chosen: Bools  # whether a boundary is near enough for its tab to matter
-    keys: Ints  # ascending, like the puzzle's own; with `roaming(plan)`, each draws its best tab first
-    loss: Floats  # the weighted length of boundary, mm, that this tab gives up; negative if it gains
-
-    @staticmethod
-    def none(count: int) -> "Stitches":
-        return Stitches(np.zeros(count, dtype=bool), np.arange(count), np.zeros(count))
-
-
-def roaming(plan: Plan) -> Plan:
-    given = plan.recipe.tab_offset
-    return replace(plan, recipe=replace(plan.recipe, tab_offset=_STRAY if given is None else given))
-
-
-def choose_stitches(puzzle: Puzzle, lines: Boundaries, plan: Plan) -> Stitches:
-    result = Stitches.none(len(puzzle.ends))
-    pitch = max(NEAR / 2, plan.tab_unit / 100)
-    points = np.stack([lines.x, lines.y], axis=1)
-    samples, owner = _samples(puzzle.curves, pitch)
-    distance, nearest = tree(samples).query(points, k=1)
-    # A point that one side follows is that side's to lose. Any other may be won by the tab of any side near it.
-    followed, free = np.flatnonzero(distance <= NEAR), np.flatnonzero(distance > NEAR)
-    middles = (puzzle.curves.starts + puzzle.curves.stops) / 2
-    reach, near = tree(middles).query(points[free], k=2)
-    within = reach < 0.5 * plan.tab_unit
-    point = np.concatenate([followed, np.repeat(free, within.sum(axis=1))])
-    side = np.concatenate([owner[nearest[followed]], near[within]])
-    worth = (lines.lengths * lines.weights)[point]
-    result.chosen[:] = (np.bincount(side, worth, len(middles)) > 0.1 * plan.tab_unit) & (puzzle.edge_style == OPEN)
-    edges, kept = np.flatnonzero(result.chosen), result.chosen[side]
-    if not len(edges):
+    def losses(self, edge_count: int) -> Floats:
+        """For each cut, what its best tab gives up."""
+        result = np.zeros(edge_count)
+        result[self.edges] = -self.scores[:, 0]
         return result
-    # A third coordinate keeps each side's points to its own curve.
-    row, worth, sides = np.searchsorted(edges, side[kept]), worth[kept], puzzle.curves.take(edges)
-    asked = np.column_stack([points[point[kept]], 4 * NEAR * row])
 
-    def covered(curves: Curves) -> Floats:
-        samples, owner = _samples(curves, pitch)
-        distance = tree(np.column_stack([samples, 4 * NEAR * owner])).query(asked, distance_upper_bound=2 * NEAR)[0]
-        return np.bincount(row, worth * (2.75 - 2.5 * distance / NEAR).clip(0, 1), len(edges)).round(3)
+    def sewn(self, puzzle: Puzzle, wanted: Bools, plan: Plan) -> Puzzle:
+        """With the best tab that has room on each of the `wanted` sides. The others stay as they are."""
+        sides, style = puzzle.curves, puzzle.edge_style.copy()
+        registry = Registry(plan, puzzle) if plan.fits == "unique" else None
+        tabbed, rows = puzzle, np.flatnonzero(wanted[self.edges])
+        for draw in range(_DRAWS):
+            rows = rows[np.isfinite(self.scores[rows, draw])]
+            if not len(rows):
+                break
+            edges, joints = self.edges[rows], self.joints.take(rows * _DRAWS + draw)
+            trial = replace(tabbed, curves=tabbed.curves.replaced(edges, joints))
+            # Of two new tabs that clash, the one with less to lose gives way.
+            haste = np.full(len(style), np.inf)
+            haste[edges] = self.scores[rows, draw] - self.scores[rows, min(draw + 2, _DRAWS - 1)].clip(min=-1e6)
+            pairs = conflicts(trial, 1.02 * plan.limits.width, np.isfinite(haste))
+            rejected = np.isin(edges, pairs[np.arange(len(pairs)), haste[pairs].argmin(axis=1)])
+            if registry:
+                sound = np.flatnonzero(~rejected)
+                rejected[sound] = registry.admit(puzzle.edge_key[edges[sound]], joints.take(sound))
+            taken = np.flatnonzero(~rejected)
+            tabbed = replace(tabbed, curves=tabbed.curves.replaced(edges[taken], joints.take(taken)))
+            style[edges[taken]] = len(puzzle.styles) - len(plan.connectors) + self.styles[rows[taken] * _DRAWS + draw]
+            rows = rows[rejected]
+        tabbed, kept = without_faults(tabbed, sides, style != puzzle.edge_style, plan.limits.width)
+        return replace(tabbed, edge_style=np.where(kept, style, puzzle.edge_style))
 
-    loose = roaming(plan)
-    scores = np.stack([covered(draw_joints(sides, edges * DRAWS + draw, loose, 0)[0]) for draw in range(DRAWS)])
-    result.keys[:] *= DRAWS
-    result.keys[edges] += scores.argmax(axis=0)
-    result.loss[edges] = covered(sides) - scores.max(axis=0)
+
+def draw_stitches(puzzle: Puzzle, free: Bools, lines: Boundaries, plan: Plan) -> Stitches | None:
+    """For those of the `free` sides that are open and near a boundary, if any are."""
+    points = np.stack([lines.x, lines.y], axis=1)
+    point, side = _stakes(puzzle, points, plan)
+    worth = (lines.lengths * lines.weights)[point]
+    near = (np.bincount(side, worth, len(free)) > 0.1 * plan.tab_unit) & free & (puzzle.edge_style == OPEN)
+    edges = np.flatnonzero(near)
+    if not len(edges):
+        return None
+    given = plan.recipe.tab_offset
+    roaming = replace(plan, recipe=replace(plan.recipe, tab_offset=_STRAY if given is None else given))
+    order, offsets = np.argsort(side, kind="stable"), ragged.offsets_of(np.bincount(side, minlength=len(free)))
+    parts = []
+    for batch in np.array_split(edges, len(edges) // _BATCH + 1):
+        index, stakes = ragged.take(offsets, batch)
+        parts.append(_ranked(puzzle, batch, points[point[order[index]]], worth[order[index]], stakes, roaming))
+    joints, styles, scores = zip(*parts, strict=True)
+    return Stitches(edges, Curves.concatenate(joints), np.concatenate(styles), np.concatenate(scores))
+
+
+def _stakes(puzzle: Puzzle, points: Floats, plan: Plan) -> tuple[Ints, Ints]:
+    """Pairs of a point and a side: the side that follows it and may lose it, or else those whose tabs may win it."""
+    cuts = _sampled(puzzle.curves, plan)
+    distance, nearest = tree(cuts.points).query(points, distance_upper_bound=2 * NEAR)
+    followed, loose = np.flatnonzero(distance <= NEAR), np.flatnonzero(distance > NEAR)
+    reach, near = tree((puzzle.curves.starts + puzzle.curves.stops) / 2).query(points[loose], k=2)
+    within = reach < 0.5 * plan.tab_unit
+    point = np.concatenate([followed, np.repeat(loose, within.sum(axis=1))])
+    return point, np.concatenate([ragged.owners(cuts.offsets)[nearest[followed]], near[within]])
+
+
+def _ranked(
+    puzzle: Puzzle, edges: Ints, points: Floats, worth: Floats, offsets: Ints, plan: Plan
+) -> tuple[Curves, Ints, Floats]:
+    """The joints, styles and scores of `Stitches` for these sides, each of which has a row of points."""
+    row = np.repeat(np.arange(len(edges)), _DRAWS)
+    sides = puzzle.curves.take(edges)
+    joints, styles = draw_joints(sides.take(row), edges[row] * _DRAWS + np.arange(len(row)) % _DRAWS, plan, 0)
+    cuts, bare = _sampled(joints, plan), _sampled(sides, plan)
+    scores = _covered(cuts, row, points, worth, offsets).reshape(-1, _DRAWS)
+    scores -= _covered(bare, np.arange(len(edges)), points, worth, offsets)[:, None]
+
+    # A tab that stands on a bend gets a pointed lip.
+    step = unit(np.diff(cuts.points, axis=0, append=cuts.points[-1:]))
+    bend = 1 - dot(step, np.roll(step, -1, axis=0))
+    bend[cuts.offsets[1:] - 1] = bend[cuts.offsets[1:] - 2] = 0
+    bend = np.sqrt(2 * ragged.reduce(np.maximum, bend, cuts.offsets)).reshape(-1, _DRAWS)
+    scores -= 0.5 * plan.tab_unit * (bend - bend.min(axis=1, keepdims=True) - 0.15).clip(min=0)
+
+    locks = np.array([connector.locks for connector in plan.connectors])[styles]
+    loose = locks & ~holds(joints.flatten_within(plan.tab_unit / 200), np.arange(len(row)), 1.15 * plan.grip)
+    scores = np.where(loose.reshape(-1, _DRAWS), -np.inf, scores.round(3))
+    order = (np.argsort(-scores, axis=1, kind="stable") + row[::_DRAWS, None] * _DRAWS).ravel()
+    return joints.take(order), styles[order], scores.ravel()[order].reshape(-1, _DRAWS)
+
+
+def _covered(cuts: Polylines, row: Ints, points: Floats, worth: Floats, offsets: Ints) -> Floats:
+    """For each cut, the worth of the points in its row that lie by it."""
+    result = np.zeros(len(cuts))
+    counts = np.diff(offsets)[row]
+    for rows, width in ragged.batches(counts, 1 << 11):
+        samples = int(np.diff(cuts.offsets)[rows].max())
+        index = ragged.padded(offsets, row[rows], width)
+        x, y = cuts.points.take(ragged.padded(cuts.offsets, rows, samples), axis=0).astype("f").transpose(2, 0, 1)
+        px, py = points.take(index, axis=0).transpose(2, 0, 1)
+        distance = np.sqrt((np.square(x[:, None] - px) + np.square(y[:, None] - py)).min(axis=0))
+        real = np.arange(width)[:, None] < counts[rows]
+        result[rows] = (real * worth[index] * (2.75 - 2.5 * distance / NEAR).clip(0, 1)).sum(axis=0)
     return result
 
 
-def _samples(curves: Curves, pitch: float) -> tuple[Floats, Ints]:
-    lines = curves.flatten(np.ceil(curves.cubic_lengths() / pitch).astype(np.int64) + 1)
-    return lines.points, ragged.owners(lines.offsets)
+def _sampled(curves: Curves, plan: Plan) -> Polylines:
+    return curves.flatten(np.ceil(curves.cubic_lengths() * 28 / plan.tab_unit).astype(np.int64).clip(min=1))
