@@ -1,5 +1,6 @@
 """The routes. Each reads a request, hands a task to a worker, and returns the answer."""
 
+import json
 import select
 import shutil
 import socket
@@ -18,7 +19,7 @@ from jigsaw.errors import JigsawError
 from jigsaw.studio.guard import confine, refuse_strangers
 from jigsaw.studio.lane import Abandoned, Lane, TaskFailed
 from jigsaw.studio.order import Order, read_order
-from jigsaw.studio.tasks import border, catalog, design, joint, play, solid
+from jigsaw.studio.tasks import border, catalog, design, inspect, joint, play, solid
 from jigsaw.studio.uploads import LARGEST_UPLOAD, Uploads
 
 T = TypeVar("T")
@@ -88,11 +89,12 @@ def create_app(uploads: Uploads, quick: Lane, slow: Lane) -> Flask:
     def download() -> Response:
         folder = Path(tempfile.mkdtemp(dir=uploads.folder))
         try:
-            path = _run(slow, design.download, order(), _text("format"), folder)
+            path, remarks = _run(slow, design.download, order(), _text("format"), folder)
             response = send_file(path, "application/octet-stream", as_attachment=True)
         except Exception:
             shutil.rmtree(folder, ignore_errors=True)
             raise
+        response.headers["X-Remarks"] = json.dumps(remarks)
         response.direct_passthrough = False  # or the response is never told that it was closed
         response.call_on_close(lambda: shutil.rmtree(folder, ignore_errors=True))
         return response
@@ -101,6 +103,11 @@ def create_app(uploads: Uploads, quick: Lane, slow: Lane) -> Flask:
     def meshes() -> Response:
         data = _run(slow, solid.solid, order(), _text("stage"), _text("piece"))
         return Response(data, mimetype="application/octet-stream")
+
+    @app.post("/api/inspect")
+    def verdict() -> dict[str, Any]:
+        limits = {name: _text(name).strip() or None for name in ("min_wall", "kerf", "fit_tolerance")}
+        return _run(slow, inspect.verdict, uploads.get(_text("file"), "file"), limits)
 
     @app.post("/api/border")
     def reading() -> dict[str, Any]:

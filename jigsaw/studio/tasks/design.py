@@ -10,7 +10,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from PIL import Image
 
 import jigsaw
@@ -18,20 +17,22 @@ from jigsaw.cut.build import build
 from jigsaw.cut.plan import Plan, plan_for
 from jigsaw.cut.workbench import Workbench
 from jigsaw.errors import JigsawError
+from jigsaw.formats.marked import path_data, piece_data
 from jigsaw.inputs.picture import load_picture
 from jigsaw.options import read_options, specs
 from jigsaw.options.tricks import TrickOptions
 from jigsaw.puzzle import Puzzle
 from jigsaw.studio.order import Order, target
-from jigsaw.studio.tasks.drawing import board, paths, piece_paths
+from jigsaw.studio.tasks.drawing import board, figures, preview
 from jigsaw.studio.uploads import Upload
-from jigsaw.verify.classify import CORNER, EDGE, KINDS, classify
+from jigsaw.verify.classify import KINDS, classify
 from jigsaw.verify.report import Report
 
 MOST_PIXELS = 120_000_000
 
 _PREVIEW_SIDE = 2800
 _REMEMBERED = 4
+_MOST_NOTES = 12
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,10 @@ def designed(order: Order) -> Design:
 
 def proof(order: Order) -> dict[str, Any]:
     design = designed(order)
-    return _preview(design.puzzle) | {"report": design.report.to_dict()}
+    return preview(design.puzzle) | {
+        "report": design.report.to_dict(),
+        "figures": figures(design.puzzle, design.report),
+    }
 
 
 def draft(order: Order) -> dict[str, Any] | None:
@@ -86,52 +90,41 @@ def draft(order: Order) -> dict[str, Any] | None:
     recipe = replace(plan.recipe, **dict.fromkeys(specs(TrickOptions)))
     plan = replace(plan, recipe=recipe, fits="identical" if plan.fits == "identical" else "varied")
     try:
-        return _preview(build(plan, range(plan.grid[1]), Workbench()).puzzle)
+        return preview(build(plan, range(plan.grid[1]), Workbench()).puzzle)
     except JigsawError:
         return None
 
 
-def download(order: Order, kind: str, folder: Path) -> Path:
-    """One file in `folder`: the output itself, or a zip of an output that is several."""
+def download(order: Order, kind: str, folder: Path) -> tuple[Path, dict[str, Any]]:
+    """One file in `folder`, which is a zip if the output is several, and what the user should know about it."""
     option, name = target(kind)
     written = folder / "written"
     written.mkdir()
-    jigsaw.make(order.picture.path if order.picture else None, **order.options | {option: written / name})
+    report = jigsaw.make(
+        order.picture.path if order.picture else None, **order.options | {option: written / name}
+    ).report
+    remarks = {"notes": report.notes[-_MOST_NOTES:], "sheets": report.sheets, "cut_time_s": report.cut_time_s}
     files = sorted(path for path in written.rglob("*") if path.is_file())
     if len(files) == 1:
-        return files[0]
+        return files[0], remarks
     bundle = folder / f"puzzle-{kind}.zip"
     with zipfile.ZipFile(bundle, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for path in files:
             archive.write(path, path.relative_to(written))
-    return bundle
+    return bundle, remarks
 
 
 def steps(order: Order) -> dict[str, Any]:
     """For each piece in turn, the cuts that earlier pieces drew, those that it draws, and its part of the border."""
     puzzle = designed(order).puzzle
     listed = []
-    for piece, (path, kind) in enumerate(zip(piece_paths(puzzle), classify(puzzle).tolist(), strict=True)):
+    for piece, (path, kind) in enumerate(zip(piece_data(puzzle), classify(puzzle).tolist(), strict=True)):
         own = slice(*puzzle.dart_offsets[piece : piece + 2])
         cuts, across, number = puzzle.darts[own] >> 1, puzzle.across[own], puzzle.piece_id[piece]
         groups = {"inherited": (across >= 0) & (across < number), "new": across > number, "border": across < 0}
         listed.append({"path": path, "kind": KINDS[kind]} | {name: cuts[of].tolist() for name, of in groups.items()})
     chords = "".join("M{} {}L{} {}".format(*ends) for ends in puzzle.nodes[puzzle.ends].reshape(-1, 4).tolist())
-    return board(puzzle) | {"cuts": paths(puzzle.curves), "chords": chords, "steps": listed}
-
-
-def _preview(puzzle: Puzzle) -> dict[str, Any]:
-    kinds = classify(puzzle)
-
-    def outlines(chosen: Any) -> list[str]:
-        return piece_paths(puzzle.select(np.flatnonzero(chosen))) if chosen.any() else []
-
-    return board(puzzle) | {
-        "joints": paths(puzzle.curves.take(puzzle.joints)),
-        "corner": outlines(kinds == CORNER),
-        "edge": outlines(kinds == EDGE),
-        "engraving": [path for lines in puzzle.engraving.values() for path in paths(lines)],
-    }
+    return board(puzzle) | {"cuts": path_data(puzzle.curves), "chords": chords, "steps": listed}
 
 
 @lru_cache(maxsize=1)
@@ -142,6 +135,6 @@ def _picture(path: Path) -> Image.Image:
 def _aspect(picture: Upload) -> float:
     if not picture.preview.exists():
         raise JigsawError(f"{picture.name} was not uploaded as a picture", "picture")
-    with Image.open(picture.preview) as preview:
-        width, height = map(int, preview.info.get("comment", b"").split() or preview.size)
+    with Image.open(picture.preview) as shown:
+        width, height = map(int, shown.info.get("comment", b"").split() or shown.size)
     return width / height

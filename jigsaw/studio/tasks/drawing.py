@@ -2,43 +2,58 @@
 
 import math
 from collections import defaultdict
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from jigsaw.formats.svg import number, spell_curves
+from jigsaw.formats.marked import path_data, piece_data
 from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import Curves
-from jigsaw.puzzle import Puzzle
-
-
-def paths(chains: Curves, end: str = "") -> list[str]:
-    if not len(chains):
-        return []
-    texts = spell_curves(chains, np.arange(len(chains) + 1))[0]
-    return [
-        f"M{number(x)} {number(y)}{text.decode()}{end}"
-        for (x, y), text in zip(chains.starts.tolist(), texts, strict=True)
-    ]
-
-
-def piece_paths(puzzle: Puzzle) -> list[str]:
-    rings = paths(puzzle.ring_curves(), "Z")
-    return ["".join(rings[start:stop]) for start, stop in pairwise(puzzle.piece_offsets.tolist())]
+from jigsaw.geometry.ragged import Ints
+from jigsaw.geometry.vectors import length
+from jigsaw.puzzle import VOID, Puzzle
+from jigsaw.verify.classify import CORNER, EDGE, classify
+from jigsaw.verify.report import Report
 
 
 def board(puzzle: Puzzle) -> dict[str, Any]:
     """What every view needs: the size, a usual piece's size, and the area that the pieces cover."""
     cell = math.sqrt(puzzle.size[0] * puzzle.size[1] / len(puzzle))
-    return {"size": puzzle.size, "cell": cell, "outline": _outline(puzzle)}
+    outline = "Z".join(path_data(_loops(puzzle, puzzle.darts[puzzle.across < 0]))) + "Z"
+    return {"size": puzzle.size, "cell": cell, "outline": outline}
 
 
-def _outline(puzzle: Puzzle) -> str:
-    """The cuts that have a piece on one side only, joined into loops."""
+def preview(puzzle: Puzzle) -> dict[str, Any]:
+    kinds = classify(puzzle)
+    return board(puzzle) | {
+        "joints": path_data(puzzle.curves.take(puzzle.joints)),
+        "corner": _pieces(puzzle, np.flatnonzero(kinds == CORNER)),
+        "edge": _pieces(puzzle, np.flatnonzero(kinds == EDGE)),
+        "engraving": [path for lines in puzzle.engraving.values() for path in path_data(lines)],
+    }
+
+
+def figures(puzzle: Puzzle, report: Report) -> dict[str, list[str]]:
+    """The outline of each whimsy and void, in the report's order."""
+    ids = [whimsy["piece"] for whimsy in report.whimsies or []]
+    found = {"whimsy": [_pieces(puzzle, np.flatnonzero(puzzle.piece_id == piece))[0] for piece in ids], "void": []}
+    if report.voids:
+        holes = _loops(puzzle, puzzle.darts[puzzle.across == VOID])
+        low, high = (ragged.reduce(extreme, holes.cubics[:, 0], holes.offsets) for extreme in (np.minimum, np.maximum))
+        nearest = [length((low + high) / 2 - [void["x"], void["y"]]).argmin() for void in report.voids]
+        found["void"] = path_data(holes.take(np.array(nearest)))
+    return found
+
+
+def _pieces(puzzle: Puzzle, chosen: Ints) -> list[str]:
+    return piece_data(puzzle.select(chosen)) if len(chosen) else []
+
+
+def _loops(puzzle: Puzzle, darts: Ints) -> Curves:
+    """These darts, joined end to end into closed chains."""
     tails = puzzle.ends.ravel()
     leaving = defaultdict(list)
-    for dart in puzzle.darts[puzzle.across < 0].tolist():
+    for dart in darts.tolist():
         leaving[tails[dart]].append(dart)
     loops = []
     for node in list(leaving):
@@ -49,4 +64,4 @@ def _outline(puzzle: Puzzle) -> str:
         loops += [loop] if loop else []
     darts = np.concatenate(loops)
     sides = puzzle.curves.take(darts >> 1, darts & 1 == 1)
-    return "".join(paths(Curves(sides.cubics, sides.offsets[ragged.offsets_of([len(loop) for loop in loops])]), "Z"))
+    return Curves(sides.cubics, sides.offsets[ragged.offsets_of([len(loop) for loop in loops])])

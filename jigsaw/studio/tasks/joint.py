@@ -9,11 +9,11 @@ from jigsaw.cut.advice import check_tabs
 from jigsaw.cut.plan import Plan
 from jigsaw.cut.tabs import draw_joints, nominal
 from jigsaw.errors import JigsawError
+from jigsaw.formats.marked import path_data
 from jigsaw.geometry.curves import Curves, lines
 from jigsaw.geometry.ragged import Floats
 from jigsaw.studio.order import Order
 from jigsaw.studio.tasks.design import plan_of
-from jigsaw.studio.tasks.drawing import paths
 from jigsaw.verify.locks import grips
 from jigsaw.verify.report import Limits
 
@@ -35,7 +35,7 @@ def joint(order: Order) -> dict[str, Any]:
     hold = "loose" if grip <= kerf else "light" if grip < _FIRM * plan.grip else "firm"
     return {
         "cell": cell,
-        "path": paths(curve)[0],
+        "path": path_data(curve)[0],
         "cubics": curve.cubics.tolist(),
         "parts": _parts(curve.flatten(np.full(len(curve.cubics), 100)).points),
         "sizes": {name: round(size, 3) for name, size in sizes.items()},

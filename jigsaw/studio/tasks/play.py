@@ -7,11 +7,12 @@ import numpy as np
 import shapely
 
 from jigsaw.errors import JigsawError
+from jigsaw.formats.marked import piece_data
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.studio.order import Order
 from jigsaw.studio.tasks.design import designed, plan_of
-from jigsaw.studio.tasks.drawing import board, piece_paths
+from jigsaw.studio.tasks.drawing import board
 
 MOST_IN_PLAY = 1_100
 
@@ -31,7 +32,7 @@ def pieces(order: Order) -> dict[str, Any]:
     shapes = _shapes(outlines, centers, high - low) if identical else np.arange(len(puzzle))
     listed = [
         {"path": path, "center": center.tolist(), "neighbors": beside.tolist(), "shape": int(shape)}
-        for path, center, beside, shape in zip(piece_paths(puzzle), centers, neighbors, shapes, strict=True)
+        for path, center, beside, shape in zip(piece_data(puzzle), centers, neighbors, shapes, strict=True)
     ]
     room = np.quantile(high - low, 0.8, axis=0).tolist()
     return board(puzzle) | {"pieces": listed, "room": room, "identical": identical}

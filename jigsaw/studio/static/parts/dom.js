@@ -31,6 +31,8 @@ export const newId = () => `id${++ids}`;
 export const number = (value, digits = 0) => value.toLocaleString("en-US", { maximumFractionDigits: digits });
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+/** A message from the library as the page shows it. A leading flag becomes words; a file name keeps its case. */
+export const sentence = (text) => /^\S+\.\w+ /.test(text) ? text : capitalized(text.replace(/^--[\w-]+/, (flag) => flag.slice(2).replaceAll("-", " ")));
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 /** One figure of a `dl.facts`. */

@@ -1,6 +1,6 @@
 // Labeled controls bound to `Values`. The server judges every value, and its reason is shown beside the field.
 import { catalog, upload } from "./api.js";
-import { button, capitalized, fileButton, fill, h, newId } from "./dom.js";
+import { button, capitalized, fileButton, fill, h, newId, sentence } from "./dom.js";
 import { design } from "./state.js";
 
 const labelOf = (name) => capitalized(name.replaceAll("_", " "));
@@ -9,11 +9,16 @@ export const section = (title, ...children) => h("section.group", title && h("h3
 export const fold = (title, ...children) => h("details.group", h("summary", title), h("div.folded", children));
 export const row = (...children) => h("div.row", children);
 
+function inSight(node) {
+  const { x, y, width, height } = node.getBoundingClientRect();
+  return node.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+}
+
 export class Form {
   #fields = new Map();
   #implied = {};
 
-  /** `elsewhere` takes a problem that none of the fields caused, or null. */
+  /** `elsewhere` takes a problem whose field is not in sight, or null. */
   constructor(values, elsewhere) {
     this.values = values;
     this.elsewhere = elsewhere;
@@ -34,12 +39,12 @@ export class Form {
   blame(problem) {
     for (const [name, { node, error }] of this.#fields) {
       const guilty = name === problem?.option;
-      error.textContent = guilty ? capitalized(problem.message.replace(/^--[\w-]+: /, "")) : "";
+      error.textContent = guilty ? sentence(problem.message.replace(/^--[\w-]+: /, "")) : "";
       for (const control of node.querySelectorAll("input, select, textarea")) control.ariaInvalid = guilty ? "true" : null;
       if (guilty) node.closest("details")?.setAttribute("open", "");
     }
-    const beside = this.#fields.get(problem?.option)?.node.checkVisibility();
-    this.elsewhere(beside ? null : problem);
+    const error = this.#fields.get(problem?.option)?.error;
+    this.elsewhere(error && inSight(error) ? null : problem);
   }
 
   /** Any content as a field. `show` is given the value, and what stands in for it when it is unset. */
@@ -86,7 +91,10 @@ export class Form {
       h("input.unseen", { type: "radio", name: group, value, onchange: () => this.#set(name, value) }),
     );
     const labels = choices.map(([, content], index) => h("label", inputs[index], h("span", content)));
-    const show = (value, implied) => inputs.forEach((input) => (input.checked = input.value === (value ?? implied ?? usual)));
+    const show = (value, implied) => {
+      const [first] = [value ?? implied ?? usual].flat();
+      for (const input of inputs) input.checked = input.value === first;
+    };
     return this.custom(name, h("fieldset", h("legend", label), h(`div.${kind}`, labels)), show, hint);
   }
 

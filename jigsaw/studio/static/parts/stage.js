@@ -1,5 +1,5 @@
 // The frame that the views share: controls on one side, the work on the other, and its figures underneath.
-import { capitalized, fill, h } from "./dom.js";
+import { fill, h, sentence } from "./dom.js";
 
 export class Stage {
   #status = h("p.status", { role: "status" });
@@ -16,7 +16,7 @@ export class Stage {
     this.#status.textContent = text;
   }
 
-  problem = (problem) => fill(this.#problem, problem && capitalized(problem.message));
+  problem = (problem) => fill(this.#problem, problem && sentence(problem.message));
 
   /** The whole view. */
   view(title, lead, controls, actions = null) {

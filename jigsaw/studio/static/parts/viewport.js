@@ -70,8 +70,9 @@ export class Viewport {
   /** Pixels to the millimeter. */
   get scale() {
     const { clientWidth: width, clientHeight: height } = this.svg;
-    const margin = clamp(0.06 * Math.min(width, height), 10, 56);
-    return this.#zoom * Math.max(Math.min((width - 2 * margin) / this.#box[2], (height - 2 * margin) / this.#box[3]), 1e-6);
+    const margin = clamp(0.12 * Math.min(width, height) - 20, 10, 54);
+    const fitting = Math.min((width - 2 * margin) / this.#box[2], (height - 2 * margin) / this.#box[3]);
+    return this.#zoom * Math.max(fitting, 1e-6);
   }
 
   /** [x, y, width, height] of what is to be seen. */

@@ -1,6 +1,6 @@
 // Download the design in any format, or take the command that writes the same bytes.
 import { Latest, ask, catalog, request } from "../parts/api.js";
-import { button, capitalized, copyButton, fill, h, newId, save } from "../parts/dom.js";
+import { button, capitalized, copyButton, count, fill, h, newId, number, save, sentence } from "../parts/dom.js";
 import { Form, fold } from "../parts/form.js";
 import { SAMPLE, Values, design } from "../parts/state.js";
 
@@ -24,9 +24,9 @@ const GROUPS = { output: "Arrangement", solids: "Solids", laser: "Laser", paper:
 
 export function downloadDialog() {
   const problem = h("p.error", { role: "alert" });
-  const form = new Form(design, (error) => fill(problem, error && capitalized(error.message)));
+  const form = new Form(design, (error) => fill(problem, error && sentence(error.message)));
   const format = new Values({ format: "svg" });
-  const [command, needs] = [h("code.command", { tabindex: 0 }), h("p.hint")];
+  const [command, needs, remarks] = [h("code.command", { tabindex: 0 }), h("p.hint"), h("ul.notes", { "aria-live": "polite" })];
   const [commands, downloads] = [new Latest(), new Latest()];
   const body = () => ({ ...design.order(), ...format.options });
   const copy = copyButton("Copy command", () => command.textContent);
@@ -42,6 +42,7 @@ export function downloadDialog() {
   function update() {
     if (!node.open) return;
     copy.disabled = true;
+    fill(remarks);
     commands.ask((signal) => ask("command", body(), signal), showCommand, (error) => (fill(command), form.blame(error)));
   }
 
@@ -52,13 +53,22 @@ export function downloadDialog() {
 
   async function fetchFile(signal) {
     const response = await request("download", body(), signal);
-    return [await response.blob(), response.headers.get("Content-Disposition").match(/filename="?([^";]+)/)[1]];
+    const [, name] = response.headers.get("Content-Disposition").match(/filename="?([^";]+)/);
+    return { name, blob: await response.blob(), ...JSON.parse(response.headers.get("X-Remarks")) };
+  }
+
+  function deliver({ name, blob, notes, sheets, cut_time_s: seconds }) {
+    const packed = sheets ? `, on ${count(sheets, "sheet")}` : "";
+    const time = seconds ? ` Cutting takes about ${number(seconds / 60, 1)} minutes.` : "";
+    working(false);
+    save(blob, name);
+    fill(remarks, [`Wrote ${name}${packed}.${time}`, ...notes].map((note) => h("li", capitalized(note))));
   }
 
   const start = button("Download", () => {
     working(true);
     form.blame(null);
-    downloads.ask(fetchFile, (file) => (working(false), save(...file)), (error) => (working(false), form.blame(error)));
+    downloads.ask(fetchFile, deliver, (error) => (working(false), form.blame(error)));
   }, "primary");
 
   const kinds = [...new Set([...Object.keys(FORMATS), ...catalog.formats])].filter((kind) => catalog.formats.includes(kind));
@@ -70,7 +80,7 @@ export function downloadDialog() {
   const node = h("dialog", { "aria-labelledby": title.id, onclose: () => (downloads.cancel(), working(false)) },
     h("header.spread", title, button("Close", () => node.close(), "quiet")),
     h("div.scroll", new Form(format, () => {}).choice("format", tiles, { kind: "formats" }), folds),
-    h("footer", h("p.label", "The same file from the command line"), command, needs, problem, h("div.actions", copy, start)));
+    h("footer", h("p.label", "The same file from the command line"), command, needs, remarks, problem, h("div.actions", copy, start)));
   design.watch(update);
   format.watch(update);
   return { node, open: () => (node.showModal(), update()) };

@@ -17,6 +17,7 @@ export class Figures {
   #preview;
   #placed = { whimsy: [], void: [] }; // where the last proof put them
   #focused = null;
+  #undo = null; // the options from before a move that is not yet proven
 
   constructor(form, preview) {
     this.#form = form;
@@ -28,6 +29,7 @@ export class Figures {
     const asVoid = h("input", { type: "checkbox", role: "switch" });
     const add = (value) => {
       const option = asVoid.checked ? "void" : "whimsy";
+      this.#undo = null;
       design.set({ [option]: [...listed(option), value] });
     };
     const gallery = h("div.gallery", { role: "group", "aria-label": "Add a whimsy" });
@@ -45,6 +47,7 @@ export class Figures {
       h("label.toggle", asVoid, "Add as an empty space"),
       Object.keys(LISTS).map((option) => this.#list(option)),
       this.#outline(),
+      form.remaining((_, name) => ["whimsy_size", "font"].includes(name)),
     ];
   }
 
@@ -56,12 +59,21 @@ export class Figures {
     });
     fill(this.#preview.handles, handles);
     if (document.activeElement === document.body) handles.find((each) => each.dataset.figure === this.#focused)?.focus();
-    this.#focused = null;
+    this.#focused = this.#undo = null;
+  }
+
+  /** If the last move is what was refused, take it back. Returns whether it was. */
+  springBack(refusal) {
+    const undo = this.#undo;
+    this.#undo = null;
+    if (undo && refusal.option in LISTS) design.set(undo);
+    return Boolean(undo) && refusal.option in LISTS;
   }
 
   /** Change one figure, and pin the others where they are so that they do not make way for it. */
   #adjust(option, index, change) {
     if (!this.#placed[option][index]) return;
+    this.#undo ??= { whimsy: listed("whimsy"), void: listed("void") };
     Object.assign(this.#placed[option][index], change(this.#placed[option][index]));
     const pinned = (name) => (value, at) => {
       const figure = this.#placed[name][at];
@@ -81,7 +93,7 @@ export class Figures {
     const drop = () => {
       const [dx, dy] = shift;
       shift = [0, 0];
-      if (dx || dy) this.#adjust(option, index, ({ x, y }) => ({ x: x + dx, y: y + dy }));
+      if (dx || dy) this.#adjust(option, index, ({ x, y }) => ({ x: Math.max(x + dx, 0), y: Math.max(y + dy, 0) }));
     };
     node.addEventListener("pointerdown", (press) => viewport.drag(press, move, drop));
     node.addEventListener("keydown", (event) => {
@@ -104,6 +116,7 @@ export class Figures {
         h("button.quiet", { type: "button", title: label, "aria-label": `${label}: ${title}`, onclick }, symbol);
       const adjust = (change) => () => this.#adjust(option, index, change);
       const remove = () => {
+        this.#undo = null;
         this.#placed[option].splice(index, 1);
         design.set({ [option]: listed(option).toSpliced(index, 1) });
       };

@@ -51,9 +51,8 @@ export class Assembling extends Game {
   score() {
     const { groups } = this.table;
     const together = groups.every((group) => apart(group.offset, groups[0].offset) === 0);
-    const joined = this.pieces.length - groups.filter((group) => group.members.length === 1).length;
-    const total = this.pieces.length;
-    return this.tally("Joined", together ? total : Math.min(joined, total - groups.length + 1), total);
+    const largest = Math.max(...groups.map((group) => group.members.length));
+    return this.tally("Largest group", together ? this.pieces.length : largest, this.pieces.length);
   }
 
   lift(group) {

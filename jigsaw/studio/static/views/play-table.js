@@ -6,11 +6,12 @@ import { ARROWS, Viewport } from "../parts/viewport.js";
 class Group {
   offset = [0, 0];
 
-  constructor(index, piece) {
+  constructor(index, { path: d }, picture) {
+    const clip = s("clipPath", { id: newId() }, s("path", { d }));
     this.members = [index];
     // Sides lie under all faces, so that joined pieces show no step between them.
-    this.sides = s("g.sides", s("path", { d: piece.path }));
-    this.faces = s("g.faces", s("path", { d: piece.path, "data-piece": index }));
+    this.sides = s("g.sides", s("path", { d }));
+    this.faces = s("g.faces", clip, picture && s("image", { ...picture, "clip-path": `url(#${clip.id})` }), s("path", { d, "data-piece": index }));
     this.node = s("g.group", this.sides, this.faces);
   }
 
@@ -28,6 +29,7 @@ export class Table {
   #layer = s("g.pieces");
   #held = null; // by keyboard
   #cursor = -1;
+  #picture = null;
 
   constructor() {
     const { svg, world } = this.viewport;
@@ -40,13 +42,12 @@ export class Table {
 
   lay(board, picture) {
     const [width, height] = board.size;
-    const pattern = s("pattern", { id: newId(), patternUnits: "userSpaceOnUse", width, height },
-      picture && s("image", { href: picture, width, height, preserveAspectRatio: "xMidYMid slice" }));
     this.board = board;
-    this.#layer.setAttribute("fill", `url(#${pattern.id})`);
+    this.#picture = picture && { href: picture, width, height, preserveAspectRatio: "xMidYMid slice" };
+    this.#layer.classList.toggle("swapping", board.identical);
     this.#layer.classList.toggle("blank", !picture);
     this.viewport.world.style.setProperty("--cell", `${board.cell}px`);
-    fill(this.viewport.world, pattern, s("path.frame", { d: board.outline }), this.#layer);
+    fill(this.viewport.world, s("path.frame", { d: board.outline }), this.#layer);
     this.separate();
   }
 
@@ -58,7 +59,7 @@ export class Table {
   separate(keepPlaces = false) {
     const before = keepPlaces ? this.groupOf : [];
     this.#held = null;
-    this.groupOf = this.board.pieces.map((piece, index) => new Group(index, piece));
+    this.groupOf = this.board.pieces.map((piece, index) => new Group(index, piece, this.#picture));
     this.groupOf.forEach((group, index) => group.moveTo(before[index]?.offset ?? [0, 0]));
     fill(this.#layer, this.groupOf.map((group) => group.node));
     this.#layer.getBoundingClientRect(); // a glide needs a start that has been laid out

@@ -51,7 +51,7 @@ const home = () => ({ yaw: -0.35, pitch: 0.85, zoom: 1, shift: [0, 0] });
 
 export class Viewer {
   #canvas = h("canvas.viewport", { tabindex: 0, role: "img", "aria-label": "The solid. Arrow keys orbit it; plus and minus zoom." });
-  #gl = this.#canvas.getContext("webgl2", { preserveDrawingBuffer: true });
+  #gl = this.#canvas.getContext("webgl2");
   #camera = home();
   #look = {};
   #buffers = {};
@@ -128,7 +128,7 @@ export class Viewer {
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR_MIPMAP_LINEAR);
     for (const wrap of [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T]) gl.texParameteri(gl.TEXTURE_2D, wrap, gl.CLAMP_TO_EDGE);
     for (const feature of [gl.DEPTH_TEST, gl.POLYGON_OFFSET_FILL, gl.BLEND]) gl.enable(feature);
-    gl.polygonOffset(1, 1); // faces give way to the lines that lie on them
+    gl.polygonOffset(1.5, 4); // faces give way to the lines that lie on them
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
   }
 
@@ -174,7 +174,7 @@ export class Viewer {
     set("angles", camera.yaw, camera.pitch);
     set("lens", lens / width, lens / height);
     set("shift", ...camera.shift);
-    set("away", 1.12 * FOCAL * this.#radius);
+    set("away", (this.#mesh.piece === null ? 0.95 : 1.05) * FOCAL * this.#radius);
     set("spread", this.#spread);
     set("lift", extent[2] / 2);
     set("dot_size", (this.#mesh.piece === null ? 1 : 4) * devicePixelRatio);
@@ -189,7 +189,8 @@ export class Viewer {
     };
     draw("front", gl.TRIANGLES, BLANK, textured);
     draw("body", gl.TRIANGLES, CARDBOARD);
-    if (!arrays.front.length) draw("rim", gl.LINES, AMBER), draw("rim", gl.POINTS, AMBER);
-    else draw(this.#look.wireframe ? "wires" : "rim", gl.LINES, this.#look.wireframe ? INK : INK.with(3, 0.35));
+    if (!arrays.front.length) for (const mode of [gl.LINES, gl.POINTS]) draw("rim", mode, AMBER);
+    else if (this.#look.wireframe) draw("wires", gl.LINES, INK);
+    else draw("rim", gl.LINES, INK.with(3, 0.5));
   }
 }

@@ -53,7 +53,7 @@ export function create() {
     const { stage: name, scope, piece, wireframe, picture, spread } = values.options;
     [pieceField.hidden, spreadField.hidden] = [scope === "all", scope !== "all"];
     about.textContent = STAGES[name];
-    viewer.look({ wireframe: wireframe || name === "triangles", picture, spread: parseFloat(spread) || 0 });
+    viewer.look({ wireframe: wireframe || name === "triangles", picture: picture && name !== "triangles", spread: parseFloat(spread) || 0 });
     const body = { ...design.order(), stage: name, piece: scope === "all" ? "all" : piece };
     if (question === JSON.stringify(body)) return;
     question = JSON.stringify(body);
