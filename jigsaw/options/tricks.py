@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from jigsaw.options.table import Options, option
 from jigsaw.options.values import fraction, switch, whole
 
+USUAL_STRENGTH = 0.8
+
 
 # fmt: off
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class TrickOptions(Options):
     @property
     def pull(self) -> float:
         """The color strength in force."""
-        return 0.8 if self.color_strength is None else self.color_strength
+        return USUAL_STRENGTH if self.color_strength is None else self.color_strength
 
     @property
     def plays_tricks(self) -> bool:

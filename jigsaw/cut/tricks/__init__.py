@@ -17,7 +17,7 @@ from jigsaw.cut.connect import Unmet
 from jigsaw.cut.plan import Plan
 from jigsaw.cut.tricks.assemblies import check_whimsies, is_exact
 from jigsaw.cut.tricks.boundaries import Boundaries, find_boundaries
-from jigsaw.cut.tricks.color import ColorLines
+from jigsaw.cut.tricks.color import cut_along
 from jigsaw.cut.tricks.counts import buildable, by_nearness
 from jigsaw.cut.tricks.decoys import fooling, with_decoys
 from jigsaw.cut.tricks.draft import Draft, usual_area
@@ -34,7 +34,6 @@ if TYPE_CHECKING:
 
 MOST_COLOR_LINE_PIECES = 50_000
 _DRAFTS = 6
-_RETREATS = 4
 
 
 def connect_with_tricks(tiling: Puzzle, plan: Plan, bench: Workbench) -> Survey:
@@ -68,7 +67,9 @@ def connect_with_tricks(tiling: Puzzle, plan: Plan, bench: Workbench) -> Survey:
 def _check(tiling: Puzzle, plan: Plan, picture: Image | None) -> None:
     recipe = plan.recipe
     if recipe.follows_colors and picture is None:
-        raise JigsawError("--color-line follows a picture: name one, as in jigsaw make PICTURE --color-line", "color_line")
+        raise JigsawError(
+            "--color-line follows a picture: name one, as in jigsaw make PICTURE --color-line", "color_line"
+        )
     if recipe.follows_colors and len(tiling) > MOST_COLOR_LINE_PIECES:
         raise JigsawError(f"--color-line takes up to {MOST_COLOR_LINE_PIECES:,} pieces: use fewer", "color_line")
     if plan.fits == "identical" and recipe.follows_colors:
@@ -110,7 +111,7 @@ class _Cutter:
         unmet = None
         for draft, groups in self._drafts(assemblies, plan):
             try:
-                finished, fits = self._finished(draft, plan, may_vary=not groups and plan.recipe.fits == "auto")
+                finished = self._finished(draft, plan)
             except Unmet as error:
                 unmet = error
                 if error.guarantee == "fits":
@@ -119,7 +120,7 @@ class _Cutter:
             if len(finished.alike) and plan.recipe.fits == "unique":
                 unmet = Unmet("fits")
             elif not groups or is_exact(draft, finished.survey.puzzle, groups, plan):
-                return _Result(finished, groups, fits)
+                return _Result(finished, groups, plan.fits)
         if unmet and unmet.guarantee == "fits" and assemblies > 1:
             raise JigsawError(
                 f"--assemblies needs all other joints to differ by {plan.limits.fit_tolerance:g} mm, and these cannot: "
@@ -164,23 +165,11 @@ class _Cutter:
                 f"these pieces have no room for {wanted:,} decoys: use --decoys {most} or fewer", "decoys"
             )
 
-    def _finished(self, draft: Draft, plan: Plan, may_vary: bool) -> tuple[Finished, str]:
-        strength = plan.recipe.pull
-        color = ColorLines(draft, plan, self.lines, strength) if self.lines and strength else None
-        for _ in range(_RETREATS):
-            bent, stitches = color.draft() if color else (draft, None)
-            try:
-                finished = finish(bent, stitches, plan)
-            except Unmet:
-                if not may_vary or plan.fits != "unique":
-                    raise
-                plan = replace(plan, fits="varied")
-                finished = finish(bent, stitches, plan)
-            if not finished.failing.any():
-                return finished, plan.fits
-            if not (color and color.yield_at(finished.failing, steps=3)):
-                break
-        raise Unmet("locks")
+    def _finished(self, draft: Draft, plan: Plan) -> Finished:
+        finished = cut_along(draft, plan, self.lines) if self.lines and plan.recipe.pull else finish(draft, None, plan)
+        if finished.failing.any():
+            raise Unmet("locks" if plan.locks else "walls")
+        return finished
 
 
 def _colors(picture: Image, puzzle: Puzzle, cell: float) -> Floats:

@@ -39,6 +39,7 @@ class Boundaries:
     weights: Floats  # 1 on a strong boundary; less on a weaker one, which is followed if that comes cheap
     nearest_map: Ints
     pixel: tuple[float, float]
+    flat: bool  # whether the picture is areas of one color
 
     def nearest(self, x: Floats, y: Floats) -> Ints:
         rows, columns = self.nearest_map.shape
@@ -129,7 +130,7 @@ def find_boundaries(picture: Image.Image, board: Puzzle, cell: float) -> Boundar
     number[row[lures], column[lures]] = np.arange(np.count_nonzero(lures))
     closest = ndimage.distance_transform_edt(number < 0, return_distances=False, return_indices=True)
     x, y, u, v, lengths, weights = np.stack([x, y, -normal[1], normal[0], lengths, weights])[:, lures].astype("f", "C")
-    return Boundaries(x, y, np.stack([u, v]), lengths, weights, number[tuple(closest)], pixel)
+    return Boundaries(x, y, np.stack([u, v]), lengths, weights, number[tuple(closest)], pixel, flat)
 
 
 def _is_flat(rgb: NDArray[Any]) -> bool:

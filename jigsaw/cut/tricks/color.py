@@ -7,29 +7,56 @@ import numpy as np
 from jigsaw.cut.plan import Plan
 from jigsaw.cut.tricks.boundaries import Boundaries
 from jigsaw.cut.tricks.draft import Draft, areas, edges_of, faults, moved, nodes_of, pieces_at, usual_area
+from jigsaw.cut.tricks.finish import Finished, finish
 from jigsaw.cut.tricks.junctions import place_junctions
 from jigsaw.cut.tricks.routes import route
 from jigsaw.cut.tricks.stitches import Stitches, draw_stitches
 from jigsaw.geometry.ragged import Bools
 from jigsaw.geometry.vectors import length
+from jigsaw.options.tricks import USUAL_STRENGTH
 from jigsaw.puzzle import OPEN, Puzzle
 
 _DARING = np.array([1.0, 0.6, 0.3, 0.0])  # of a side, after each setback
 _SHIFT = np.array([1.0, 1.0, 1.0, 1.0, 0.8, 0.5, 0.0])  # of a junction, likewise
 _SMALLEST = 0.46  # of the usual area, before tabs
 _WORTH_BENDING = 0.22  # cells of boundary
+_RETREATS = 4
+_FLAT_AIM, _PHOTO_AIM = 0.87, 0.66  # shares
+_MOST_CUTS, _PIECES_IN_ALL = 4, 400
 
 
-class ColorLines:
+def cut_along(base: Draft, plan: Plan, lines: Boundaries) -> Finished:
+    """A small board can be unlucky, so one that follows too little is cut again, more boldly. Raises Unmet."""
+    strength, aim = plan.recipe.pull, _FLAT_AIM if lines.flat else _PHOTO_AIM
+    cuts = 1 if strength < USUAL_STRENGTH else min(max(_PIECES_IN_ALL // len(base.puzzle), 1), _MOST_CUTS)
+    best, most = None, -1.0
+    for cut in range(cuts):
+        bolder = replace(plan, recipe=replace(plan.recipe, color_strength=1.0)) if cut else plan
+        bending = _Bending(base, bolder, lines, plan.seed + cut)
+        for _ in range(_RETREATS):
+            finished = finish(*bending.draft(), bolder)
+            if not bending.yield_at(finished.failing, steps=3):
+                break
+        share = -0.5 if finished.failing.any() else lines.share(finished.survey.puzzle) if cuts > 1 else 1.0
+        if share > most:
+            best, most = finished, share
+        if share >= aim:
+            break
+    assert best is not None
+    return best
+
+
+class _Bending:
     """Each call of `draft` gives a sound tiling; `yield_at` makes the next one tamer in places."""
 
-    def __init__(self, base: Draft, plan: Plan, lines: Boundaries, strength: float) -> None:
+    def __init__(self, base: Draft, plan: Plan, lines: Boundaries, seed: int) -> None:
+        strength = plan.recipe.pull
         self._base, self._plan, self._lines, self._strength = base, plan, lines, strength
         puzzle = base.puzzle
         usual = usual_area(puzzle)
         self._cell = usual**0.5
         self._least = np.minimum(0.98 * areas(puzzle), _SMALLEST * usual)
-        self._targets = place_junctions(base, lines, self._cell, strength, plan.seed)
+        self._targets = place_junctions(base, lines, self._cell, strength, seed)
         self._edge_setbacks = np.zeros(len(puzzle.ends), dtype=np.int64)
         self._node_setbacks = np.zeros(len(puzzle.nodes), dtype=np.int64)
         self._routes, self._followed = puzzle.curves, np.zeros(len(puzzle.ends))
