@@ -36,6 +36,7 @@ _FOLLOWED_BY = {
     "layout": (*_CUT, *_PRINTED, ".glb", ".obj", "--print"),
     "sheet": (*_CUT, *_PRINTED, "--print"),
     "tray": (*_CUT, *_PRINTED, "--print", "--stl-pieces"),
+    "grow": (*_CUT, "--print"),
     "mirror": (*_CUT, "--paper"),
     "numbers": (*_CUT, "--paper"),
     "engrave": (*_CUT, "--paper"),

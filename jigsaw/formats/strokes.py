@@ -56,7 +56,7 @@ class LineFormat:
     def prepare(self, job: Job, target: Path) -> Writer:
         output = job.output
         engraves = output.engrave or output.numbers or output.marks or output.print
-        if job.leaves_in_place and not (engraves or output.mirror):
+        if job.leaves_in_place and not (engraves or output.mirror or output.grow):
             return _CutLines(self, job, target)
         from jigsaw.formats.workshop.sheets import prepare_sheet_files
 

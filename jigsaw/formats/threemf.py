@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import BinaryIO
 from xml.sax.saxutils import quoteattr
 
+from jigsaw.errors import JigsawError
 from jigsaw.formats import digits
 from jigsaw.formats.workshop.plates import Part, SolidFormat
 from jigsaw.geometry.curves import RESOLUTION
@@ -25,21 +26,25 @@ _HEAD = (
     '<metadata name="Application">jigsawkit</metadata>\n<resources>\n'
 )
 
-# About 75 bytes each keeps the model under the 2 GiB past which a zip needs extensions that some slicers lack.
+# Past 2 GiB, a zip needs extensions that some slicers lack.
+_MOST_BYTES = 1_900_000_000
 _MOST_TRIANGLES = 25_000_000
 
 
 def _write(file: BinaryIO, parts: Iterable[Part]) -> None:
     # Entries that are opened by name are dated 1980, so the bytes are the same each time.
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=2) as package:
-        for name, text in _FIXED_FILES.items():
+        for name, content in _FIXED_FILES.items():
             with package.open(name, "w") as entry:
-                entry.write(text.encode())
+                entry.write(content.encode())
         with package.open(_MODEL, "w") as model:
             model.write(_HEAD.encode())
-            items = []
+            items, written = [], 0
             for number, part in enumerate(parts, 1):
-                model.write(_object(number, part))
+                text = _object(number, part)
+                if (written := written + len(text)) > _MOST_BYTES:
+                    raise JigsawError(f"a 3MF file holds about {number - 1:,} such pieces: use fewer, or write STL")
+                model.write(text)
                 items.append(f'<item objectid="{number}"/>\n')
             model.write(f"</resources>\n<build>\n{''.join(items)}</build>\n</model>\n".encode())
 

@@ -1,5 +1,6 @@
 """The options for laser cutters, paper and 3D printers."""
 
+import os
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -50,6 +51,10 @@ def _feed(value: Any) -> float:
     return length(0.01 * seconds, 10_000 * seconds)(distance) / seconds
 
 
+def _path(value: Any) -> Any:
+    return name_or_object(os.fsdecode(value))
+
+
 def _page(value: Any) -> tuple[float, float]:
     if isinstance(value, str) and value.strip()[:1].isalpha():
         return PAGES[choice(*PAGES)(value)]
@@ -74,6 +79,8 @@ class WorkshopOptions(Options):
         "Width of the lines. Epilog and Trotec drivers want 0.025.")
     stroke_color: tuple[str, ...] = option((), _layer_color, "[LAYER=]COLOR", "laser",
         f"Color of all cut lines, or of one layer: {', '.join(LAYERS)}. Repeatable.")
+    grow: float | None = option(None, length(0, 2), "MM", "laser",
+        "How far the outlines of pieces cut apart are moved out (default half the kerf, less half of any --gap).")
     feed: float | None = option(None, _feed, "MM/S", "laser",
         "Report the cutting time at this speed, such as 10 or 600mm/min.")
     mirror: bool = option(False, switch, "", "laser",
@@ -84,10 +91,10 @@ class WorkshopOptions(Options):
         "Engrave the inner lines of whimsies.")
     marks: bool = option(False, switch, "", "laser",
         "Add registration marks, as --print does.")
-    print: str | None = option(None, name_or_object, "FILE.pdf", "laser",
+    print: str | None = option(None, _path, "FILE.pdf", "laser",
         "Write the picture laid out to match the cut file, with bleed and registration marks.")
 
-    paper: str | None = option(None, name_or_object, "FILE.pdf", "paper",
+    paper: str | None = option(None, _path, "FILE.pdf", "paper",
         "Write the picture and a cut template, tiled over pages, for scissors or a knife.")
     page: tuple[float, float] | None = option(None, _page, "NAME|WxH", "paper",
         f"Page size: {', '.join(PAGES)} (default a4 for --paper, and a page a sheet for --print).")
@@ -100,7 +107,7 @@ class WorkshopOptions(Options):
         "Distance between the relief's points.")
     invert_relief: bool = option(False, switch, "", "solids",
         "Raise the dark parts instead, as in a lithophane.")
-    stl_pieces: str | None = option(None, name_or_object, "DIR", "output",
+    stl_pieces: str | None = option(None, _path, "DIR", "output",
         "Write an STL for each piece into this folder.")
 
     def color_of(self, layer: str) -> str:

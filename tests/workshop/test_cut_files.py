@@ -4,12 +4,14 @@ import os
 import re
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import ezdxf
 import numpy as np
 import pytest
 import shapely
+from PIL import Image
 from workshop import readers
 
 import jigsaw
@@ -21,7 +23,7 @@ def puzzle_lines(layers):
 
 
 def travel(strokes):
-    return sum(np.hypot(*(b[0] - a[-1])) for a, b in zip(strokes, strokes[1:], strict=False))
+    return sum(np.hypot(*(b[0] - a[-1])) for a, b in pairwise(strokes))
 
 
 def test_all_three_formats_hold_each_cut_once_at_true_size(board):
@@ -55,10 +57,10 @@ def test_the_report_measures_the_file_that_was_written(board):
 
 
 def test_travel_is_under_8_percent_and_no_piece_comes_free_in_the_first_half():
-    jigsaw.make(grid="38x27", seed=1, fits="varied", preset="laser", outputs="a.dxf")
-    layers = readers.dxf_layers("a.dxf")
-    strokes = layers["CUTS"] + layers["BORDER"]
-    assert list(layers) == ["CUTS", "BORDER"] and len(strokes) == 26 + 37 + 1
+    jigsaw.make(grid="38x27", seed=1, fits="varied", preset="laser", outputs="a.svg")
+    layers = readers.svg_layers("a.svg")
+    strokes = layers["cuts"] + layers["border"]
+    assert list(layers) == ["cuts", "border"] and len(strokes) == 26 + 37 + 1
     assert travel(strokes) < 0.08 * readers.lines(strokes).length
     assert readers.lines(strokes[:26]).is_simple
 
@@ -76,14 +78,15 @@ def test_streaming_in_windows_gives_the_bytes_of_a_whole_sheet(name, monkeypatch
 
 def test_every_format_has_the_same_bytes_in_another_process():
     names = ["a.dxf", "a.pdf", "a.3mf", "a.svg", "a.stl"]
-    picture = str(Path(__file__).parents[2] / "examples" / "barn.png")
+    picture = "picture.png"
+    Image.radial_gradient("L").save(picture)
     command = [sys.executable, "-m", "jigsaw", "make", picture, "--grid=2x2", "--seed=1", "--tray", "--numbers"]
     command += ["--layout=exploded", "--paper=p.pdf", "--print=q.pdf", *(f"-o{name}" for name in names)]
     runs = []
     for seed, zone in (("1", "UTC"), ("2", "Asia/Tokyo")):
         subprocess.run(command, env=os.environ | {"PYTHONHASHSEED": seed, "TZ": zone}, check=True, capture_output=True)
         runs.append({path.name: path.read_bytes() for path in Path().iterdir()})
-    assert len(runs[0]) == 7 and runs[0] == runs[1]
+    assert len(runs[0]) == 8 and runs[0] == runs[1]
 
 
 def test_colors_ascend_in_cutting_order_and_can_be_set(carved):
@@ -173,10 +176,10 @@ def test_the_frame_fits_around_the_puzzle_and_the_backing_under_it(board, layout
 
 
 def test_options_that_a_format_cannot_follow_are_noted(ribbon):
-    notes = ribbon.write("a.svg", "a.png", "a.json", layout="exploded", relief=1).notes
-    assert any(note.startswith("--layout") and note.endswith("not to .png.") for note in notes)
+    notes = ribbon.write("a.svg", "a.json", layout="exploded", relief=1, paper="a.pdf").notes
+    assert any(note.startswith("--layout") and note.endswith("not to --paper.") for note in notes)
     assert any(note.startswith("--relief") for note in notes)
-    assert not any(note.startswith("--") for note in ribbon.write("a.svg", "a.png", mirror=True).notes)
+    assert not any(note.startswith("--") for note in ribbon.write("a.svg", "a.stl", mirror=True).notes)
 
 
 def test_a_page_too_long_for_pdf_readers_is_refused():

@@ -117,6 +117,17 @@ def test_an_assembled_puzzle_is_kept_turned_or_packed_to_suit_the_sheet(ribbon):
     assert Path("fits.svg").read_bytes() == Path("free.svg").read_bytes()
     assert "turned" in ribbon.write("turned.svg", sheet="70x100").notes[-1]
     border = shapely.Polygon(readers.svg_layers("turned.svg")["border"][0])
-    assert border.bounds == pytest.approx((0, 0, *ribbon.puzzle.size[::-1]), abs=0.002)
+    low, high = np.reshape(border.bounds, (2, 2))
+    assert high - low == pytest.approx(ribbon.puzzle.size[::-1], abs=0.002)
+    assert (low > 1).all() and (high < (69, 99)).all()
     report = ribbon.write("packed.svg", sheet="70x70")
     assert "packed" in report.notes[-1] and report.sheets > 1
+
+
+def test_a_puzzle_made_with_no_kerf_says_so_and_can_be_grown_later():
+    made = jigsaw.make(grid="1x1")
+    assert "--grow" in made.write("a.svg", layout="exploded", preset="laser").notes[-1]
+    assert not made.write("b.svg", layout="exploded", grow=0.08).notes
+    sides = [np.ptp(readers.svg_layers(name)["border"][0], axis=0) for name in ("a.svg", "b.svg")]
+    assert np.allclose(sides, [(20, 20), (20.16, 20.16)], atol=0.002)
+    assert "needs --layout" in made.write("c.svg", grow=0.08).notes[-1]

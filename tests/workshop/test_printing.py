@@ -89,9 +89,8 @@ def test_a_file_a_piece_and_a_failed_run_leaves_the_folder_as_it_was(ribbon):
     assert {path.name: path.read_bytes() for path in Path("pieces").iterdir()} == before
 
 
-@pytest.mark.parametrize("bevel", [0, 0.3])
-def test_relief_stays_closed_on_every_kind_of_board(board, bevel):
-    board.write("a.3mf", "a.stl", relief=1, relief_step=1.5, bevel=bevel)
+def test_relief_stays_closed_on_every_kind_of_board(board):
+    board.write("a.3mf", "a.stl", relief=1, relief_step=1.5)
     for mesh in readers.threemf_objects("a.3mf").values():
         assert 3 <= mesh.bounds[1, 2] <= 4.001 and mesh.area_faces.min() > 0
         # Seen from above, the top covers the back exactly once.
@@ -128,3 +127,10 @@ def test_a_relief_that_cannot_be_made_is_refused_at_once():
         jigsaw.make(grid="2x2", relief=1, outputs="a.stl")
     with pytest.raises(JigsawError, match=r"use --relief-step 0\.95"):
         jigsaw.make(Image.new("RGB", (9, 9)), grid="2x2", size="3000x3000", relief=1, outputs="a.3mf")
+
+
+def test_a_model_too_large_for_a_plain_zip_is_refused(ribbon, monkeypatch):
+    monkeypatch.setattr("jigsaw.formats.threemf._MOST_BYTES", 200_000)
+    with pytest.raises(JigsawError, match="or write STL"):
+        ribbon.write("a.3mf")
+    assert not list(Path().iterdir())

@@ -20,8 +20,8 @@ OPTIONS = {"grid": "3x2", "size": "60x40", "seed": 5, "kerf": 0.2}
 
 def dotted(puzzle):
     """A gray picture with a red dot on each piece's centroid, and a blue dot 3 mm toward its lower right."""
-    y, x = (np.mgrid[:1200, :1800] + 0.5) / 30
-    picture = np.full((1200, 1800, 3), 128.0)
+    y, x = (np.mgrid[:1200, :1800].astype(np.float32) + 0.5) / 30
+    picture = np.full((1200, 1800, 3), 128, dtype=np.float32)
     for center in shapely.get_coordinates(shapely.centroid(puzzle.to_shapely(0.001))):
         for channel, (u, v) in ((0, center), (2, center + np.array([2.4, 1.8]))):
             near = slice(int(30 * v) - 30, int(30 * v) + 30), slice(int(30 * u) - 30, int(30 * u) + 30)
@@ -53,7 +53,7 @@ def farthest(points, others):
 def test_print_and_cut_agree_within_50_microns(options):
     bare = jigsaw.make(**OPTIONS)
     jigsaw.make(dotted(bare), outputs="a.svg", print="print.pdf", **OPTIONS, **options)
-    areas, count = shapely.area(bare.to_shapely(0.001)), 0
+    originals, count = bare.to_shapely(0.001), 0
     for page, file in zip(readers.pdf_pages("print.pdf", PER_MM), sorted(Path().glob("*.svg")), strict=True):
         layers, size = readers.svg_layers(file), readers.svg_size(file)
         if options.get("mirror"):
@@ -68,7 +68,7 @@ def test_print_and_cut_agree_within_50_microns(options):
         assert len(red) == len(pieces) == len(blue)
         for piece in pieces:
             # The piece's own shape tells which one it is and how it was turned.
-            original = bare.to_shapely(0.001)[np.abs(areas - piece.area).argmin()]
+            original = originals[np.abs(shapely.area(originals) - piece.area).argmin()]
             here, there = (shapely.get_coordinates(p.centroid)[0] @ [1, 1j] for p in (piece, original))
             z = shapely.get_coordinates(original) @ [1, 1j] - there
             turned = {t: shapely.Polygon(np.c_[(z * t + here).real, (z * t + here).imag]) for t in (1, 1j, -1, -1j)}

@@ -19,6 +19,8 @@ MOST_APART = 50_000
 
 MOST_SHEETS = 2_000
 
+_CLEAR_OF_EDGE = 5.0
+
 
 @dataclass(frozen=True, eq=False)
 class Moves:
@@ -139,7 +141,7 @@ def _on_sheets(job: Job, blocks: dict[str, Placing], earlier: list[Placing]) -> 
         return [min(rows, key=lambda row: max(row.size))]
     for row in rows:
         if _turn_to_fit(np.array(row.size), sheet) == 0:
-            return [*earlier, replace(row, size=sheet)]
+            return [*earlier, _on_sheet(row, 0, sheet)]
     placings = list(earlier)
     for name, block in blocks.items():
         turns = _turn_to_fit(np.array(block.size), sheet)
@@ -148,8 +150,15 @@ def _on_sheets(job: Job, blocks: dict[str, Placing], earlier: list[Placing]) -> 
             raise _too_small(name, sheet, [block.size for block in blocks.values()], other)
         if turns and len(block.pieces):
             job.note("The puzzle was turned on its side to fit the sheet.")
-        placings.append(_moved(block, Moves(HEADINGS[turns], np.array([turns * block.size[1], 0.0])), sheet))
+        placings.append(_on_sheet(block, turns, sheet))
     return placings
+
+
+def _on_sheet(block: Placing, turns: int, sheet: Size) -> Placing:
+    """Near the top left, which leaves the largest offcut, but clear of the edge if there is room."""
+    spare = np.subtract(sheet, block.size[::-1] if turns else block.size)
+    shift = np.minimum(np.floor(spare * 5) / 10, _CLEAR_OF_EDGE) + np.array([turns * block.size[1], 0])
+    return _moved(block, Moves(HEADINGS[turns], shift), sheet)
 
 
 def _in_a_row(blocks: list[Placing], axis: int, spacing: float) -> Placing:

@@ -88,6 +88,11 @@ def cut_sheets(job: Job, puzzle: Puzzle) -> list[Sheet]:
         scored = scored_lines(job, puzzle)
         sheets = job.shared["sheets"] = [_sheet(job, puzzle, placing, scored) for placing in cut_placings(job, puzzle)]
         _measure(job, sheets)
+        apart = any(placing.apart for placing in cut_placings(job, puzzle))
+        if apart and not job.subject.limits.kerf and output.grow is None:
+            job.note("This puzzle was made with no --kerf: for a snug fit, give half of the cutter's to --grow.")
+        if output.grow and not apart:
+            job.note("A cut that two pieces share cannot be moved, so --grow needs --layout exploded or sheets.")
         if output.numbers and not output.mirror:
             job.note("The numbers are engraved on the side that faces up: --mirror makes that the back.")
         if output.engrave and output.mirror and scored["engraving"]:
@@ -150,7 +155,7 @@ def _sheet(job: Job, puzzle: Puzzle, placing: Placing, scored: dict[str, dict[in
     for layer, lines in scored.items():
         here = [at for at, piece in enumerate(placing.pieces.tolist()) if piece in lines]
         if drawn := [_moved(lines[int(placing.pieces[at])], moves[at]) for at in here]:
-            order = _back_and_forth(np.array([curves.starts[0] for curves in drawn]), job.subject.cell)
+            order = _back_and_forth(np.array([curves.starts[0] for curves in drawn]))
             parts += [(layer, drawn[at]) for at in order]
     for name, move in placing.extras.items():
         opening, edge = _tray_lines(job, puzzle)
@@ -161,13 +166,14 @@ def _sheet(job: Job, puzzle: Puzzle, placing: Placing, scored: dict[str, dict[in
 
 
 def _growth(job: Job) -> float:
-    return (job.subject.limits.kerf - (job.output.gap or 0)) / 2
+    output = job.output
+    return (job.subject.limits.kerf - (output.gap or 0)) / 2 if output.grow is None else output.grow
 
 
 def _tray_lines(job: Job, puzzle: Puzzle) -> list[Curves]:
     """The frame's opening and its outer edge."""
     if "tray" not in job.shared:
-        plan = tray_plan(puzzle, _TRAY_PLAY - job.subject.limits.kerf / 2, job.output.tray_width)
+        plan = tray_plan(puzzle, _TRAY_PLAY - _growth(job), job.output.tray_width)
         job.shared["tray"] = [as_curves(Outlines.from_shapely(polygons)) for polygons in plan]
     return list(job.shared["tray"])
 
@@ -176,7 +182,9 @@ def _moved(curves: Curves, move: Moves) -> Curves:
     return Curves(move(curves.cubics), curves.offsets)
 
 
-def _back_and_forth(points: Floats, lane: float) -> Ints:
+def _back_and_forth(points: Floats) -> Ints:
+    """An order with little travel: along lanes a little wider than the points are apart."""
+    lane = np.sqrt(2 * (np.ptp(points, axis=0) + 1).prod() / len(points))
     row = (points[:, 1] - points[:, 1].min()) // lane
     return np.lexsort((np.where(row % 2, -points[:, 0], points[:, 0]), row))
 
@@ -185,7 +193,7 @@ def _toured(rings: Curves) -> Curves:
     """In lanes, back and forth, each ring starting at its point nearest to where the one before it ended."""
     low, high = (ragged.reduce(extreme, rings.cubics[:, 0], rings.offsets) for extreme in (np.minimum, np.maximum))
     chains, at = [], np.zeros(2)
-    for ring in _back_and_forth((low + high) / 2, 1.5 * float(np.median(high - low))).tolist():
+    for ring in _back_and_forth((low + high) / 2).tolist():
         chains.append(np.roll(rings[ring], -int(length(rings[ring][:, 0] - at).argmin()), axis=0))
         at = chains[-1][0, 0]
     return Curves.of(chains)
