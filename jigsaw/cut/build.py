@@ -11,7 +11,7 @@ from jigsaw.cut.workbench import Workbench
 from jigsaw.puzzle import Puzzle
 from jigsaw.verify.survey import Survey
 
-_MARGIN = 6
+_MARGIN = 8
 
 
 def build(plan: Plan, rows: range, bench: Workbench) -> Survey:

@@ -49,8 +49,8 @@ class Plan:
 
     @property
     def locks(self) -> bool:
-        """Whether the puzzle is to hold together."""
-        return all(connector.locks for connector in self.connectors)
+        """Whether any of its joints lock."""
+        return any(connector.locks for connector in self.connectors)
 
     @property
     def is_lattice(self) -> bool:
@@ -82,7 +82,8 @@ def plan_for(recipe: Recipe, aspect: float | None = None, gap: float = 0.0) -> P
     if count > MOST_PIECES:
         raise JigsawError(f"{count:,} pieces is past the limit of {MOST_PIECES:,}, such as 10000x10000", "grid")
     mean = math.sqrt(fill * size[0] * size[1] / count)
-    cell = min(mean, *size) if free else min(size[0] / grid[0], size[1] / grid[1])
+    flatness = math.sqrt(HEX_ROW) if recipe.cut == "hex" else 1.0
+    cell = min(flatness * mean, *size) if free else min(size[0] / grid[0], size[1] / grid[1])
     if cell < SMALLEST_CELL:
         least = "x".join(str(math.ceil(side * SMALLEST_CELL / cell)) for side in size)
         raise JigsawError(f"pieces of {cell:.2g} mm are too small to draw: use --size {least} or more", "size")
@@ -124,7 +125,7 @@ def nearest_grid(pieces: int, aspect: float) -> tuple[int, int]:
 
     def badness(grid: tuple[int, int]) -> float:
         miscount = abs(math.log(grid[0] * grid[1] / pieces))
-        return round(abs(math.log(aspect * grid[1] / grid[0])) + 0.5 * miscount + 6 * miscount**2, 9)
+        return round(abs(math.log(aspect * grid[1] / grid[0])) + 0.3 * miscount + 6 * miscount**2, 9)
 
     columns, rows = (
         range(max(int(ideal) - 3, 1), int(ideal) + 5)

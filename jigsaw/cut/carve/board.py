@@ -14,13 +14,15 @@ from jigsaw.cut.carve.proof import shortcoming
 from jigsaw.cut.carve.rims import Rim, Rims
 from jigsaw.cut.carve.tiling import drafts
 from jigsaw.cut.connect import Unmet
+from jigsaw.cut.connect import connect as connect_sides
 from jigsaw.cut.order import in_cutting_order
 from jigsaw.cut.plan import Plan
+from jigsaw.cut.styles import style
 from jigsaw.cut.workbench import Workbench
 from jigsaw.errors import JigsawError
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.vectors import length
-from jigsaw.puzzle import OPEN, VOID, Puzzle
+from jigsaw.puzzle import OPEN, PLAIN, VOID, Puzzle
 from jigsaw.verify.locks import holds
 from jigsaw.verify.survey import Survey
 
@@ -46,7 +48,10 @@ def carve(plan: Plan, bench: Workbench, connect: Callable[[Puzzle, Plan, Workben
     for draft in drafts(plan, Rims(rims, plan.size, _cell(plan, shape.area, inlays), sturdy_wall(plan))):
         trial = Workbench(bench.picture)
         try:
-            survey = connect(in_cutting_order(_furnished(draft, by_ring, plan, trial)), plan, trial)
+            tiling = in_cutting_order(_furnished(draft, by_ring, plan, trial))
+            survey = connect(tiling, plan, trial)
+            if trial.facts.get("fits", plan.fits) == "unique" and not plan.recipe.plays_tricks:
+                survey = _rippled(survey, tiling, plan)
             failure = shortcoming(survey, plan, trial.facts.get("fits", plan.fits))
         except Unmet as unmet:
             if unmet.guarantee == "fits":
@@ -77,7 +82,7 @@ def _cell(plan: Plan, area: float, inlays: list[Inlay]) -> float:
 def _furnished(draft: Draft, inlays: dict[int, Inlay], plan: Plan, bench: Workbench) -> Puzzle:
     """With the whimsies named and engraved, and a tab for any whose own shape does not hold it."""
     puzzle, labels, engraving = draft.puzzle, {}, {}
-    style = puzzle.edge_style.copy()
+    edge_style = puzzle.edge_style.copy()
     for ring, inlay in inlays.items():
         arcs = np.arange(*np.searchsorted(draft.ring, [ring, ring + 1]))
         if inlay.option == "void":
@@ -91,9 +96,25 @@ def _furnished(draft: Draft, inlays: dict[int, Inlay], plan: Plan, bench: Workbe
         sides = puzzle.curves.take(arcs)
         if plan.locks and not holds(sides.flatten_within(plan.tab_unit / 1000), np.arange(len(arcs)), plan.grip).any():
             span = length(sides.stops - sides.starts) / plan.tab_unit
-            style[arcs[(span.clip(max=1.1) - 2 * (sides.lengths() / plan.tab_unit - span)).argmax()]] = OPEN
+            edge_style[arcs[(span.clip(max=1.1) - 2 * (sides.lengths() / plan.tab_unit - span)).argmax()]] = OPEN
             bench.notes.append(f"{labels[piece]}: given a tab, since no neighbor can reach around it to hold it")
-    return replace(puzzle, edge_style=style, labels=labels, engraving=engraving)
+    return replace(puzzle, edge_style=edge_style, labels=labels, engraving=engraving)
+
+
+def _rippled(survey: Survey, tiling: Puzzle, plan: Plan) -> Survey:
+    """Sides that found no room for a tab would all fit each other, so each gets a wave of its own."""
+    puzzle = survey.puzzle
+    bare = (tiling.edge_style == OPEN) & (puzzle.edge_style == PLAIN) & (tiling.curves.counts == 1)
+    if not bare.any():
+        return survey
+    recipe = replace(plan.recipe, tab_size=None, neck=None, head=None, concavity=None)
+    waves = replace(plan, recipe=recipe, connectors=(style("none"),))
+    try:
+        again = connect_sides(replace(puzzle, edge_style=np.where(bare, OPEN, puzzle.edge_style)), waves)
+    except Unmet:
+        return survey
+    assert again is not None
+    return replace(again, locked=survey.locked)
 
 
 def _count_note(plan: Plan, count: int) -> list[str]:

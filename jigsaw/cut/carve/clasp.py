@@ -4,15 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from jigsaw.cut.carve.landing import options
 from jigsaw.cut.carve.rims import Rims
 from jigsaw.cut.carve.web import Web
-from jigsaw.geometry.ragged import Floats, Ints
+from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import length
 
 # In cells.
 _LONGEST = 4.5
 _WIDEST = 2.15
 
+_LOST_SPOKE = 12.0  # the cost of one that has nowhere else to land
 _ANGLES = np.linspace(0, 2 * np.pi, 72, endpoint=False)
 _DIRECTIONS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)]).round(6)
 
@@ -44,11 +46,23 @@ class Clasps:
         found = (steps > 0) & (widths < _WIDEST)
         return Clasps(ring, rims.offsets[ring] + starts[found] + 0.0, steps[found], widths[found])
 
-    def easiest(self, web: Web) -> Ints:
-        """The samples inside the stretch that is least trouble to clear of spokes."""
-        rims = web.rims
-        landings = web.landings[slice(*np.searchsorted(web.landings, rims.offsets[self.ring : self.ring + 2]))]
-        into = rims.ahead(self.starts[:, None], landings)
-        depth = np.minimum(into, self.steps[:, None] - into).clip(min=0) * rims.step / rims.cell
-        best = int((depth.sum(axis=1) + 0.25 * self.widths).argmin())
+    def easiest(self, rims: Rims, samples: Ints, costs: Floats) -> Ints:
+        """The inside of the stretch that is least trouble to clear, given where each spoke might land instead."""
+        into = rims.ahead(self.starts[:, None, None], samples + 0.0)
+        inside = (into > 0) & (into < self.steps[:, None, None])
+        trouble = (np.where(inside, np.inf, costs).min(axis=2) - costs.min(axis=1)).clip(max=_LOST_SPOKE)
+        best = int((trouble.sum(axis=1) + 0.6 * self.widths).argmin())
         return rims.moved(self.starts[best : best + 1], np.arange(1, self.steps[best])).astype(np.int64)
+
+
+def clasped(web: Web, clasps: list[Clasps], side: float, shunned: Floats) -> Bools:
+    """The samples of the rims on which no cut may land."""
+    result = np.zeros(len(shunned), dtype=bool)
+    rings = web.rims.ring_of(web.landings)
+    rows = np.flatnonzero(np.isin(rings, [each.ring for each in clasps]))
+    if len(rows):
+        samples, costs = options(web, rows, side, shunned)
+        for each in clasps:
+            mine = slice(*np.searchsorted(rings[rows], [each.ring, each.ring + 1]))
+            result[each.easiest(web.rims, samples[mine], costs[mine])] = True
+    return result

@@ -7,8 +7,10 @@ from jigsaw.geometry.chance import Dice
 from jigsaw.geometry.ragged import Floats
 from jigsaw.geometry.vectors import cross, dot, turned, unit
 
+_SETTLING = 8
+
 # In radians.
-_MOST_BEND = 0.62  # between a cut's end and its chord, as far as swirl is to blame
+_MOST_BEND = 0.6  # between a cut's end and its chord, as far as swirl is to blame
 _MOST_SLANT = 0.3  # from square, where cuts meet each other or a rim
 
 
@@ -20,9 +22,16 @@ def headings(web: Web, swirl: float, smooth: bool, seed: int) -> Floats:
     np.minimum.at(least, tail, bend)
     np.maximum.at(most, tail, bend)
     dice = Dice(seed, web.key)
-    wanted = swirl * dice.sign("swirl") * (0.45 + 0.55 * dice.uniform("sway"))
-    low, high = np.minimum(-_MOST_BEND - least, 0), np.maximum(_MOST_BEND - most, 0)
-    bend += wanted.clip(low, high)[tail]
+    strength = swirl * (0.55 + 0.45 * dice.uniform("sway"))
+    low = np.maximum(np.minimum(-_MOST_BEND - least, 0), -strength)
+    high = np.minimum(np.maximum(_MOST_BEND - most, 0), strength)
+    turn = (strength * dice.sign("swirl")).clip(low, high)
+    # A cut whose ends turn opposite ways is one sweeping arc, which carries a tab better than an S does.
+    for number in range(_SETTLING):
+        twist = (bend + turn[tail]).reshape(-1, 2).sum(axis=1)
+        settled = 1.5 * turn - np.bincount(tail, np.repeat(twist, 2), len(turn)) / np.maximum(web.degree, 1)
+        turn = np.where(dice.uniform(f"turn{number}") < 0.6, settled.clip(low, high), turn)
+    bend += turn[tail]
 
     spokes = web.spokes
     normal = web.rims.normals[web.landings.astype(np.int64)]

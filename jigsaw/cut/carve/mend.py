@@ -4,22 +4,24 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from jigsaw.cut.carve.clasp import Clasps
+from jigsaw.cut.carve.clasp import Clasps, clasped
 from jigsaw.cut.carve.draw import Draft, draw
 from jigsaw.cut.carve.flow import headings
+from jigsaw.cut.carve.landing import told_apart
 from jigsaw.cut.carve.relax import relaxed
 from jigsaw.cut.carve.web import Web
 from jigsaw.cut.plan import Plan
 from jigsaw.cut.tabs import least_neck
+from jigsaw.geometry.chance import Dice
 from jigsaw.geometry.graphs import components
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import dot, unit
-from jigsaw.verify.fits import count_false_fits
+from jigsaw.verify.fits import Shapes, matches
 from jigsaw.verify.survey import chunks
 from jigsaw.verify.walls import find_pinches
 
-_ROUNDS = 14
-_PATIENCE = 2  # rounds in which a cut at fault is only moved
+_ROUNDS = 36
+_PATIENCE = 1  # rounds in which a cut at fault is only moved
 _SMALLEST = 0.42  # of the usual area, which leaves a third after the tabs
 _SHARPEST = 0.85  # radians between two cuts
 
@@ -29,6 +31,7 @@ class Manner:
     """What sets the tilings apart once their seeds are sown. Lengths are in cells."""
 
     side: float  # a good length for a cut
+    stretch: float  # how much longer some cuts like to be, which varies the shapes
     stub: float  # shorter cuts shrink to crossings
     swirl: float
     smooth: bool
@@ -41,52 +44,81 @@ class Mender:
     clasps: list[Clasps]
     seed: int
     shunned: Floats  # the cost of landing on each sample of the rims; it grows where that led to faults
-    clasped: Bools = field(init=False)
+    clasped: Bools = field(init=False)  # the samples on which no cut may land
 
     def finish(self, web: Web, count: int | None) -> tuple[Web, Draft | None]:
-        """A sound web of at most `count` pieces, and its draft if there is one."""
-        strikes, restless = np.zeros(len(web.nodes), dtype=np.int64), True
-        for number in range(_ROUNDS):
-            if restless:
-                web = self._settled(web, number)
-            if len(cuts := self._misfits(web)):
-                web, restless = web.merged(cuts), True
+        """A sound web of `count` pieces and its draft, or else how far it got.
+
+        After the first round, only what lies near a change may move, so that no round undoes the one before.
+        """
+        strikes = np.zeros(len(web.nodes), dtype=np.int64)
+        self.clasped = np.zeros(len(self.shunned), dtype=bool)
+        web, sound = self._settled(web, 0), None
+        for number in range(1, _ROUNDS):
+            if count and web.count < count:
+                if sound is None:
+                    break
+                web = self._thinned(sound, count, number)
                 continue
-            faults, draft = self._faults(web)
-            if draft and not faults.any() and count and web.count > count:
-                web, restless = web.merged(_least_missed(web, web.count - count)), True
-                continue
-            alike = self._alike(draft) if draft and number < _ROUNDS - 3 else np.empty(0, dtype=np.int64)
-            if not faults.any() and not len(alike):
-                return web, draft
-            blamed = np.unique(web.ends[faults])
-            strikes[blamed] += 1
-            web = self._shaken(web, np.append(blamed, alike))
-            hopeless = np.flatnonzero(faults & (strikes[web.ends].min(axis=1) > _PATIENCE))
-            web = web.merged(_apart(web, hopeless[np.argsort(web.lengths[hopeless], kind="stable")], len(hopeless)))
+            cuts, blamed = self._misfits(web), np.empty(0, dtype=np.int64)
+            if not len(cuts):
+                faults, draft = self._faults(web)
+                if draft and number < _ROUNDS - 6:
+                    faults |= self._alike(web, draft)
+                if not faults.any():
+                    if not (draft and count and web.count > count):
+                        return web, draft
+                    sound, web = web, self._thinned(web, count, number)
+                    continue
+                blamed = np.unique(web.ends[faults])
+                strikes[blamed] += 1
+                cuts = np.flatnonzero(faults & (strikes[web.ends].min(axis=1) > _PATIENCE))
+                cuts = _apart(web, cuts[np.argsort(web.lengths[cuts], kind="stable")], len(cuts))
+            web = self._settled(self._shaken(web, blamed, cuts).merged(cuts), number)
         return web, None
 
-    def _settled(self, web: Web, number: int) -> Web:
-        self.clasped = np.zeros(len(self.shunned), dtype=bool)
-        for clasps in self.clasps:
-            self.clasped[clasps.easiest(web)] = True
-        if number:
-            web = web.collapsed(0.6 * self.manner.stub)
-        rounds = 3 if number else 7
-        return relaxed(web, self.manner.side, self.shunned + 40 * self.clasped, rounds, self.seed + number)
+    def _thinned(self, web: Web, count: int, number: int) -> Web:
+        """With spare pieces joined to others: small ones, away from the rims, and best between two T-junctions.
 
-    def _shaken(self, web: Web, nodes: Ints) -> Web:
-        """These nodes and their neighbors may move, and the anchors among them must."""
-        landed = web.place[nodes][web.place[nodes] >= 0]
+        A few of many are kept for next time, in case this calls for more mending.
+        """
+        sides = web.side_counts[web.sides].sum(axis=1) + (web.degree[web.ends] == 4).sum(axis=1)
+        cost = web.areas[web.sides].sum(axis=1) + 0.15 * sides - 0.5 * web.lengths
+        clasping = np.isin(web.rims.ring_of(web.landings), [each.ring for each in self.clasps])
+        cost += 0.4 * np.isin(web.sides, web.sides[web.spokes[clasping] >> 1]).any(axis=1)
+        cost += 0.02 * number * Dice(self.seed, np.arange(len(cost)), number).uniform("spare")
+        spare = web.count - count
+        cuts = _apart(web, np.argsort(cost, kind="stable"), spare - spare // 8)
+        return self._settled(self._shaken(web, cuts[:0], cuts).merged(cuts), number)
+
+    def _settled(self, web: Web, number: int) -> Web:
+        if number:
+            web = web.collapsed(0.75 * self.manner.stub)
+        lot = Dice(self.seed, web.key[web.ends].sum(axis=1)).uniform("side")
+        side = self.manner.side + self.manner.stretch * lot**2
+        web = relaxed(web, side, self.shunned + 25 * self.clasped, 1 if number else 4, self.seed + number)
+        self.clasped = clasped(web, self.clasps, self.manner.side, self.shunned)
+        shunned = self.shunned + 25 * self.clasped
+        web = relaxed(web, side, shunned, 2 if number else 3, self.seed - number)
+        if self.plan.fits == "unique":
+            web = told_apart(web, self.manner.side, shunned, 1.25 * self.plan.limits.fit_tolerance)
+        return web
+
+    def _shaken(self, web: Web, blamed: Ints, cuts: Ints) -> Web:
+        """With only the nodes near the blamed ones, or near these cuts' pieces, free to move. Blamed anchors must."""
+        landed = web.place[blamed][web.place[blamed] >= 0]
         self.shunned[web.rims.moved(landed[:, None], np.arange(-1, 2)).astype(np.int64)] += 1.5
-        mobile = web.mobile.copy()
-        mobile[web.ends[np.isin(web.ends, nodes).any(axis=1)]] = True
+        mobile = np.zeros(len(web.nodes), dtype=bool)
+        mobile[web.ends[np.isin(web.sides, web.sides[cuts]).any(axis=1)]] = mobile[blamed] = True
+        mobile[web.ends[mobile[web.ends].any(axis=1)]] = True
         return replace(web, mobile=mobile)
 
     def _misfits(self, web: Web) -> Ints:
-        """Cuts to take out, since they bound pieces that are too small or that tabs could not hold."""
+        """Cuts to take out: they break a clasp, or bound pieces that are too small or that tabs could not hold."""
         if web.count < 2:
             return np.empty(0, dtype=np.int64)
+        if len(intruders := web.spokes[self.clasped[web.landings.astype(np.int64)]]):
+            return _apart(web, intruders >> 1, len(intruders))
         usual = web.rims.areas.sum() / web.rims.cell**2 / web.count
         wanting = web.areas < _SMALLEST * usual
         if self.plan.locks and web.count > 2:
@@ -113,7 +145,7 @@ class Mender:
         cramped = free & ((angle < _SHARPEST) | (sides != sides[after ^ 1]))
         cramped[after[cramped]] = True
         cramped |= dot(heading, unit(web.chords)) < 0.35
-        cramped[web.spokes] |= self.clasped[web.landings.astype(np.int64)] | (web.gaps < 2)
+        cramped[web.spokes] |= web.gaps < 2
         faults = cramped.reshape(-1, 2).any(axis=1) | (web.lengths < 0.25)
         draft = draw(web, heading)
         if draft:
@@ -123,15 +155,22 @@ class Mender:
                 faults[pinched[pinched < len(faults)]] = True
         return faults, draft
 
-    def _alike(self, draft: Draft) -> Ints:
-        """The anchors of the whimsies' joints that are false fits. No tab will tell them apart."""
-        puzzle = draft.puzzle
+    def _alike(self, web: Web, draft: Draft) -> Bools:
+        """A spoke at the end of each of the whimsies' joints that fits another: the one between smaller pieces."""
+        puzzle, faults = draft.puzzle, np.zeros(len(web.ends), dtype=bool)
         arcs = puzzle.joints[draft.ring[puzzle.joints] >= 0]
         if self.plan.fits != "unique" or not len(arcs):
-            return np.empty(0, dtype=np.int64)
-        alike = count_false_fits(puzzle.curves.take(arcs), 1.15 * self.plan.limits.fit_tolerance)[1]
-        nodes = draft.node[puzzle.ends[arcs[alike[1:]], 0]]
-        return nodes[nodes >= 0]
+            return faults
+        tolerance = 1.05 * self.plan.limits.fit_tolerance
+        shapes = Shapes.of(puzzle.curves.take(arcs), web.rims.cell, tolerance / 40)
+        spoke = np.full(len(web.nodes) + 1, -1)
+        spoke[web.ends.ravel()[web.spokes]] = web.spokes >> 1
+        for one, other, _ in matches(shapes, shapes, tolerance):
+            ends = spoke[draft.node[puzzle.ends[arcs[np.stack([one, other], axis=1)]]]].reshape(-1, 4)
+            bulk = np.where(ends < 0, np.inf, web.areas[web.sides[ends]].sum(axis=2)) if len(faults) else ends
+            chosen = ends[np.arange(len(ends)), bulk.argmin(axis=1)]
+            faults[chosen[chosen >= 0]] = True
+        return faults
 
 
 def absorbing(web: Web, wanting: Bools) -> Ints:
@@ -144,19 +183,14 @@ def absorbing(web: Web, wanting: Bools) -> Ints:
     return _apart(web, darts[np.argsort(web.areas[sides[darts]], kind="stable")] >> 1, len(darts))
 
 
-def _least_missed(web: Web, count: int) -> Ints:
-    """Cuts between small pieces, best where both ends are T-junctions, which vanish with them."""
-    sides = web.side_counts[web.sides].sum(axis=1) + (web.degree[web.ends] == 4).sum(axis=1)
-    cost = web.areas[web.sides].sum(axis=1) + 0.15 * sides - 0.5 * web.lengths + 9 * ~web.mobile[web.ends].all(axis=1)
-    return _apart(web, np.argsort(cost, kind="stable"), count)
-
-
 def _apart(web: Web, cuts: Ints, most: int) -> Ints:
     """The first of these cuts, passing over any that bounds the same piece as an earlier one."""
     chosen: list[int] = []
     taken: set[int] = set()
     for cut, pieces in zip(cuts.tolist(), web.sides[cuts].tolist(), strict=True):
-        if len(chosen) < most and taken.isdisjoint(pieces):
+        if len(chosen) == most:
+            break
+        if taken.isdisjoint(pieces):
             chosen.append(cut)
             taken.update(pieces)
     return np.array(chosen, dtype=np.int64)

@@ -14,7 +14,7 @@ import shapely
 
 from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import Curves, split
-from jigsaw.geometry.ragged import Floats, Ints
+from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import cross, length, perpendicular, unit
 
 _PIXELS_A_CELL = 10
@@ -79,18 +79,22 @@ class Rims:
         return np.asarray(np.interp(places - self.offsets[ring], np.arange(len(known)), known))
 
     def room(self, points: Floats) -> Floats:
-        """The distance to the nearest rim, in cells, up to about 0.7."""
-        grid = self._distances
-        pixel = (points * (_PIXELS_A_CELL / self.cell) + _REACH + 1).clip(0, np.array(grid.shape) - 1.001)
-        whole = pixel.astype(np.int64)
-        (x, y), (u, v) = np.moveaxis(whole, -1, 0), np.moveaxis(pixel - whole, -1, 0)
-        near, far = ((1 - v) * grid[column, y] + v * grid[column, y + 1] for column in (x, x + 1))
-        return np.asarray((1 - u) * near + u * far)
+        """The distance to the nearest rim, in cells, up to about 0.7. Just beyond a rim it is negative."""
+        return self.room_and_slope(points)[0]
 
-    def away(self, points: Floats) -> Floats:
-        """The slope of `room`, for each cell of travel."""
-        nudges = np.eye(2) * self.cell / 20
-        return np.stack([self.room(points + nudge) - self.room(points - nudge) for nudge in nudges], axis=-1) * 10
+    def room_and_slope(self, points: Floats) -> tuple[Floats, Floats]:
+        """Also how fast that distance grows along x and y."""
+        grid = self._distances
+        x, y = (
+            (points[..., axis] * (_PIXELS_A_CELL / self.cell) + (_REACH + 1)).clip(0, grid.shape[axis] - 1.001)
+            for axis in (0, 1)
+        )
+        column, row, height = x.astype(np.int64), y.astype(np.int64), grid.shape[1]
+        index, u, v = column * height + row, x - column, y - row
+        a, b, c, d = (grid.take(index + step) for step in (0, 1, height, height + 1))
+        near, far = a + v * (b - a), c + v * (d - c)
+        slope = np.stack([far - near, b - a + u * (d - c - b + a)], axis=-1) * _PIXELS_A_CELL
+        return near + u * (far - near), slope
 
     @cached_property
     def _distances(self) -> Floats:
@@ -103,17 +107,39 @@ class Rims:
             distance = np.sqrt(np.square(x + shift - pixel[:, 0])[:, None] + np.square(rows - pixel[:, 1:]))
             index = (x[:, None] + shift) * grid.shape[1] + rows
             np.minimum.at(grid.reshape(-1), index.ravel(), distance.astype(np.float32).ravel())
+        near = np.argwhere(grid < _REACH)
+        grid[tuple(near[~shapely.contains_xy(self.material, *((near - _REACH - 1) / scale).T)].T)] *= -1
         return grid / np.float32(_PIXELS_A_CELL)
+
+    @cached_property
+    def cramping(self) -> Floats:
+        """For each sample, from 0 in the open to 1 in a notch, how hemmed in a cut that lands there is."""
+        heights = np.array([0.15, 0.3, 0.45])
+        room = self.room(self.points[:, None] + self.normals[:, None] * (self.cell * heights[:, None]))
+        return np.asarray((1 - room / (0.85 * heights)).clip(0, 1).max(axis=1))
+
+    def turns_corner(self, starts: Floats, steps: Floats) -> Bools:
+        """Whether there is a corner within each stretch."""
+        ring, stops = self.ring_of(starts), self.moved(starts, steps)
+        first, last, low, high = (
+            np.searchsorted(self._corner_places, places)
+            for places in (starts, stops, self.offsets[ring], self.offsets[ring + 1])
+        )
+        return np.asarray(last - first + (high - low) * (stops <= starts) > 0)
+
+    @cached_property
+    def _corner_places(self) -> Floats:
+        rings = zip(self.offsets, self.counts, self._parameters, self.corners, strict=False)
+        places = [first + np.searchsorted(known, corners) % count for first, count, known, corners in rings]
+        return np.sort(np.concatenate(places)) + 0.0
 
     @cached_property
     def from_corner(self) -> Floats:
         """For each sample, the way along its rim to the nearest corner, in cells, up to 1."""
         result = np.ones(len(self.points))
         steps = np.arange(-int(self.cell / self.step), int(self.cell / self.step) + 1)
-        for ring, corners in enumerate(self.corners):
-            places = self.offsets[ring] + np.searchsorted(self._parameters[ring], corners) % self.counts[ring]
-            near = self.moved(places[:, None] + 0.0, steps).astype(np.int64)
-            np.minimum.at(result, near, np.broadcast_to(np.abs(steps) * self.step / self.cell, near.shape))
+        near = self.moved(self._corner_places[:, None], steps).astype(np.int64)
+        np.minimum.at(result, near, np.broadcast_to(np.abs(steps) * self.step / self.cell, near.shape))
         return result
 
 

@@ -27,7 +27,9 @@ def drafts(plan: Plan, rims: Rims) -> Iterator[Draft]:
     whimsies = [ring for ring, rim in enumerate(rims.each) if rim.beyond is None]
     clasps = [found for ring in whimsies if plan.locks and len((found := Clasps.of(rims, ring, plan.grip)).starts)]
     count = plan.piece_count - len(whimsies) if plan.counts_exactly else None
-    spare, manner = 0, _manner(plan)
+    # A clasp often costs a cut, and so does telling the joints of many whimsies apart.
+    spare = round(0.7 * len(clasps) + 0.7 * max(len(whimsies) - 20, 0) * (plan.fits == "unique"))
+    manner = _manner(plan)
     for attempt in range(_ATTEMPTS):
         seed = plan.seed + (attempt << 40)
         if plan.recipe.cut == "random":
@@ -41,17 +43,17 @@ def drafts(plan: Plan, rims: Rims) -> Iterator[Draft]:
         web, draft = Mender(plan, manner, clasps, seed, np.zeros(len(rims.points))).finish(web, count)
         if count and web.count < count:
             missing = count - web.count
-            spare = min(spare + missing + math.isqrt(missing) * (count > 150), count)
+            spare = min(spare + missing + (missing + spare // 4 + 1) * (count > 150), count)
         elif draft:
             yield draft
 
 
 def _manner(plan: Plan) -> Manner:
     if plan.recipe.cut == "random":
-        return Manner(side=0.85, stub=0.62, swirl=min(3.6 * plan.wave, 0.6), smooth=True)
+        return Manner(side=0.8, stretch=0.55, stub=0.62, swirl=min(4 * plan.wave, 0.6), smooth=True)
     if plan.recipe.cut == "hex":
-        return Manner(side=0.64, stub=0.3, swirl=0, smooth=False)
-    return Manner(side=0.9, stub=0.5, swirl=0.7 * plan.wave, smooth=True)
+        return Manner(side=0.64, stretch=0, stub=0.3, swirl=0, smooth=False)
+    return Manner(side=0.9, stretch=0, stub=0.5, swirl=0.7 * plan.wave, smooth=True)
 
 
 def _lattice(plan: Plan, rims: Rims, count: int | None, attempt: int) -> Web:
@@ -81,5 +83,5 @@ def _lattice_points(columns: int, rows: int, staggered: bool, seed: int) -> Floa
 def _jiggled(web: Web, plan: Plan, seed: int) -> Web:
     dice, rims = Dice(seed, web.key), web.rims
     most = plan.jiggle / (2 if plan.recipe.cut == "hex" else 1)
-    most = np.minimum(most, 0.4 * rims.room(web.nodes)) * (web.place < 0) * rims.cell
+    most = np.minimum(most, 0.4 * np.abs(rims.room(web.nodes))) * (web.place < 0) * rims.cell
     return replace(web, nodes=web.nodes + most[:, None] * np.stack([dice.signed("x"), dice.signed("y")], axis=1))

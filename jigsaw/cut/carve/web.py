@@ -13,6 +13,8 @@ from jigsaw.geometry.graphs import components
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import cross, length
 
+_GEOMETRY = ("nodes", "chords", "lengths", "areas")
+
 
 @dataclass(frozen=True, eq=False)
 class Web:
@@ -26,7 +28,7 @@ class Web:
     ends: Ints
     sides: Ints  # pieces, numbered from 0
 
-    @property
+    @cached_property
     def count(self) -> int:
         return int(self.sides.max(initial=0)) + 1
 
@@ -37,7 +39,8 @@ class Web:
     @cached_property
     def chords(self) -> Floats:
         """From the tail of each dart to its head."""
-        return np.asarray(self.nodes[self.ends[:, ::-1].ravel()] - self.nodes[self.ends.ravel()])
+        tips = self.nodes.take(self.ends, axis=0)
+        return np.asarray((tips[:, ::-1] - tips).reshape(-1, 2))
 
     @cached_property
     def lengths(self) -> Floats:
@@ -71,15 +74,31 @@ class Web:
     @cached_property
     def areas(self) -> Floats:
         """In square cells. A rim that no cut reaches is left out."""
-        swept = cross(self.nodes[self.ends.ravel()], self.chords) / 2
+        swept = cross(self.nodes.take(self.ends.ravel(), axis=0), self.chords) / 2
         along = self.rims.swept(self.landings, self.gaps)
         pieces = np.concatenate([self.sides.ravel(), self.sides.ravel()[self.spokes ^ 1]])
         return np.bincount(pieces, np.concatenate([swept, along]), self.count) / self.rims.cell**2
 
     @cached_property
     def side_counts(self) -> Ints:
-        """A stretch of rim counts as one side."""
-        return np.bincount(np.append(self.sides, self.sides.ravel()[self.spokes]), minlength=self.count)
+        """A stretch of rim counts as one side, or as two if it turns a corner."""
+        along = self.sides.ravel()[self.spokes ^ 1]
+        cornered = along[self.rims.turns_corner(self.landings, self.gaps)]
+        return np.bincount(np.concatenate([self.sides.ravel(), along, cornered]), minlength=self.count)
+
+    def excess(self) -> Floats:
+        """How much too large each piece is. One with more sides may be larger, and a limb of the outline is let be."""
+        usual = self.rims.areas.sum() / self.rims.cell**2 / self.count
+        share = 1 + 0.14 * (self.side_counts - self.side_counts.mean())
+        return np.asarray((self.areas / usual - share).clip(-0.6, 0.5))
+
+    def with_nodes_at(self, free: Ints, points: Floats) -> Web:
+        """What is known about the rims and the links still holds, so it is kept."""
+        nodes = self.nodes.copy()
+        nodes[free] = points
+        web = replace(self, nodes=nodes)
+        vars(web).update({name: value for name, value in vars(self).items() if name not in _GEOMETRY})
+        return web
 
     def fan(self, headings: Floats) -> tuple[Ints, Floats]:
         """For each dart, the next one around its tail, turning toward the dart's piece, and the angle to it."""
@@ -113,7 +132,7 @@ class Web:
         """With cuts shorter than this shrunk to crossings, as long as each piece keeps four sides."""
         spare, degree = (self.side_counts - 4).tolist(), self.degree.tolist()
         chosen = []
-        short = np.flatnonzero(self.lengths < under)
+        short = np.flatnonzero((self.lengths < under) & (self.mobile[self.ends].all(axis=1) | (self.lengths < 0.1)))
         short = short[np.argsort(self.lengths[short], kind="stable")]
         rows = zip(short.tolist(), self.ends[short].tolist(), self.sides[short].tolist(), strict=True)
         for cut, (a, b), (left, right) in rows:
