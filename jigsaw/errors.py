@@ -30,6 +30,14 @@ class UnsoundError(JigsawError):
         self.report = report
 
 
+class Unmet(JigsawError):
+    """No redraw meets a guarantee: "walls", "locks" or "fits". `make` turns it into advice."""
+
+    def __init__(self, guarantee: str) -> None:
+        super().__init__(guarantee)
+        self.guarantee = guarantee
+
+
 def require(module: str, extra: str, purpose: str) -> ModuleType:
     """Import an optional dependency, or say which extra brings it."""
     try:

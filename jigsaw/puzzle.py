@@ -182,7 +182,7 @@ def flatten_cuts(curves: Curves, points: int = POINTS_A_CUT) -> Polylines:
     if len(long):
         legs = unit(np.diff(curves.cubics[long], axis=1))
         steps[long] = np.maximum(np.ceil(length(np.diff(legs, axis=1)).sum(axis=1) * points / 8), 2)
-    return curves.flatten(np.where(curves.straight, np.maximum(points // 4 // counts, 1), steps))
+    return curves.flatten(np.where(curves.straight, np.maximum(points // 4 // counts, 1), steps), by_curvature=True)
 
 
 def steps_of_cut(counts: Ints, place: Ints, points: int = POINTS_A_CUT) -> Ints:

@@ -25,7 +25,7 @@ def check_tabs(plan: Plan) -> list[str]:
         height, neck, head, _ = nominal(connector, plan)
         if height < 0.05:
             raise JigsawError("--tab-size is too small to lock: use 0.15 or more, or --style none", "tab_size")
-        if recipe.neck and neck < least - 0.012:
+        if recipe.neck and neck < least - 0.008:
             raise JigsawError(
                 f"--neck {neck:g} is {neck * plan.tab_unit:.2f} mm, under the wall and kerf of "
                 f"{plan.limits.width:.2f} mm: use --neck {least + 0.005:.2f} or more, or a smaller --min-wall",

@@ -12,7 +12,7 @@ import numpy as np
 from jigsaw.cut.plan import Plan
 from jigsaw.cut.tabs import draw_joints
 from jigsaw.cut.unique import Registry
-from jigsaw.errors import JigsawError
+from jigsaw.errors import Unmet
 from jigsaw.geometry.chance import mix
 from jigsaw.geometry.graphs import components
 from jigsaw.geometry.ragged import Bools, Floats, Ints
@@ -27,18 +27,12 @@ _ROUNDS = 11
 _REACH = 1.15
 """Walls are looked for a little past the limit, since the thinnest of all is seldom much over it."""
 
+__all__ = ["Unmet", "connect"]
+
 _WINDOW_PASSES = 4
 """Each pass can carry a change one piece further, so a board that is built in windows gets only a few."""
 
-_MOST_PASSES = 9
-
-
-class Unmet(JigsawError):
-    """No redraw meets a guarantee: "walls", "locks" or "fits"."""
-
-    def __init__(self, guarantee: str) -> None:
-        super().__init__(guarantee)
-        self.guarantee = guarantee
+_MOST_PASSES = 14
 
 
 @dataclass(eq=False)

@@ -23,7 +23,7 @@ _BULGE = np.maximum((1 + _REACH) / 2 * np.sqrt((1 + _REACH) / (3 * _REACH - 1)),
 def _round_head(wanted: Proportions) -> Floats:
     """The classic head is one cubic. It starts above the neck, where the shoulder already leans outward."""
     half, neck = wanted.head / 2, wanted.neck / 2
-    dome = np.minimum((1.27 + 0.1 * wanted.vary("dome")) * half, 0.75 * (wanted.height + wanted.dip))
+    dome = np.minimum((1.27 + 0.1 * wanted.vary("dome")) * half, 0.68 * (wanted.height + wanted.dip))
     foot, top = wanted.height - dome, wanted.height + dome / 3
     # The shoulder comes in under the head by about `tuck`. Find the start that leaves the wanted neck.
     start = (neck + half) / 2
@@ -75,12 +75,12 @@ def _template(chain: Callable[[], Floats], concavity: float, description: str, n
 
 # fmt: off
 STYLES: dict[str, Callable[[str], Connector]] = {
-    "classic": lambda name: Connector(name, _round_head, 0.265, 0.19, 0.305, 0.04, True,
+    "classic": lambda name: Connector(name, _round_head, 0.275, 0.195, 0.295, 0.04, True,
         "a round head on a slim neck"),
     "chunky": lambda name: Connector(name, _round_head, 0.28, 0.29, 0.4, 0.02, True,
         "a wide neck, for children"),
     "mushroom": _template(
-        lambda: _mirrored((-7, 5, 90), (-15, 11.5, 168), (-19, 19, 68), (0, 28.5, 0)),
+        lambda: _mirrored((-7, 5, 90), (-14, 12, 155), (-18, 20, 65), (0, 28, 0)),
         0.03, "a broad cap on a narrow neck"),
     "heart": _template(
         lambda: _mirrored((-7.5, 2, 98), (-14.5, 14.5, 122), (-15, 25.5, 55), (-0.8, 23.3, -58)),
@@ -92,8 +92,8 @@ STYLES: dict[str, Callable[[str], Connector]] = {
         lambda: _mirrored((-11.5, -1, 0), (-9.6, 2.3, 115), (-16.6, 17.3, 115), (-14.7, 20.5, 0)),
         0.0, "a joiner's wedge", neck=0.19),
     "curl": _template(
-        lambda: _through([(-24, 7, 75), (-1, 27, 0), (21, 12, -90), (13, 4.5, -180), (5, 9.5, -235),
-                          (-2, 12.5, -180), (-10, 4, -90), (3, -9, -5)]),
+        lambda: _through([(-24, 4, 75), (-1, 24, 0), (21, 9, -90), (13, 1.5, -180), (5, 6.5, -235),
+                          (-2, 9.5, -180), (-10, 1, -90), (3, -12.5, -3)]),
         0.0, "a breaking wave that hooks", neck=0.13),
     "double": _template(
         lambda: _half_turned((-16.5, 5, 118), (-19.5, 13, 90), (-8, 23, 0), (3.8, 12, -90),

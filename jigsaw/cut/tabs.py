@@ -49,7 +49,7 @@ def nominal(connector: Connector, plan: Plan) -> tuple[float, float, float, floa
 
 def least_neck(plan: Plan) -> float:
     """In mm, with room for the allowance that the wall check makes for flattening."""
-    return plan.limits.width + 0.012 * plan.tab_unit
+    return plan.limits.width + 0.008 * plan.tab_unit
 
 
 def _proportions(connector: Connector, plan: Plan, dice: Dice, attempt: int, span: Floats) -> Proportions:
@@ -74,7 +74,9 @@ def _proportions(connector: Connector, plan: Plan, dice: Dice, attempt: int, spa
         if connector.finest:
             heads = np.maximum(heads, connector.head * least / connector.finest)
             heights = np.maximum(heights, connector.height * least / connector.finest)
-    dips = concavity * size * (1 + 0.4 * vary("dip")) * np.square(np.square(np.minimum(span / cell, 1)))
+    # A long shoulder must dip more for its lip to stay round, and a short one has no room to.
+    stretch = np.minimum(span / cell, 2)
+    dips = concavity * size * (1 + 0.4 * vary("dip")) * np.minimum(stretch, stretch * stretch * stretch)
     return Proportions(heights, necks, heads, dips, vary)
 
 
@@ -108,35 +110,34 @@ def _draw(sides: Curves, connector: Connector, plan: Plan, dice: Dice, attempt: 
         foot = _cut_at(sides, middle)[0].stops
         start, out = before.stops, arriving(before.cubics[before.offsets[1:] - 1])
         stop, back = after.starts, leaving(after.cubics[after.offsets[:-1]])
-        dip, lift = 0 * wanted.dip, 0 * wanted.dip
+        along, dip, lift = unit(stop - start), 0 * wanted.dip, 0 * wanted.dip
     else:
         base = np.asfortranarray(sides.cubics)
         t = middle[:, None]
         start, stop, out, back = base[:, 0], base[:, 3], leaving(base), arriving(base)
-        foot = start + t * (stop - start) + 3 * t * (1 - t) * _bow(base, t)
+        # The points before and after the middle, in the last step of de Casteljau's construction.
+        a, b = ((1 - t) ** 2 * base[:, i] + 2 * t * (1 - t) * base[:, i + 1] + t * t * base[:, i + 2] for i in (0, 1))
+        foot, along = a + t * (b - a), unit(b - a)
         dip, lift = wanted.dip, 0.025 * cell * wanted.vary("lift")
 
-    along = unit(stop - start)
     across = perpendicular(along)
-    heading = unit(along + 0.15 * wanted.vary("lean")[:, None] * across)
-    left, right = (
-        _handle(knobs[:, end, ::step], dip * (1 + 0.5 * wanted.vary(f"dip{end}")).clip(min=0))
-        for end, step in ((0, 1), (-1, -1))
-    )
+    heading = unit(along + 0.14 * wanted.vary("lean")[:, None] * across)
     joints = np.empty((len(span), knobs.shape[1] + 2, 4, 2), order="F")
     joints[:, 1:-1] = turned(knobs, heading[:, None, None]) + (foot + lift[:, None] * across)[:, None, None]
-    joints[:, 0] = _shoulder(start, out, joints[:, 1, 0], turned(left, heading))
-    joints[:, -1] = _shoulder(stop, -back, joints[:, -2, 3], turned(right, heading))[:, ::-1]
+    for end, step, corner, leaves in ((0, 1, start, out), (-1, -1, stop, -back)):
+        knob = joints[:, end + step, end]
+        distance = length(knob - corner)
+        dips = dip * (1 + 0.5 * wanted.vary(f"dip{end}"))
+        handle = turned(_handle(knobs[:, end, ::step], dips), heading)
+        steepness = np.abs(cross(unit(handle), leaves))
+        handle *= np.minimum(distance * (0.35 + 0.7 * steepness) / np.maximum(length(handle), 1e-9), 1)[:, None]
+        shoulder = joints[:, end, ::step]
+        shoulder[:, 0], shoulder[:, 1] = corner, corner + 0.2 * distance[:, None] * leaves
+        shoulder[:, 2], shoulder[:, 3] = knob + handle, knob
     drawn = Curves.regular(np.ascontiguousarray(snap(joints)))
     if keep:
         drawn = Curves(*ragged.interleave([(snap(part.cubics), part.offsets) for part in (before, drawn, after)]))
     return drawn
-
-
-def _bow(cubics: Floats, t: Floats) -> Floats:
-    """Times 3t(1 - t), how far a cubic is from its chord."""
-    third = (cubics[:, 3] - cubics[:, 0]) / 3
-    return (1 - t) * (cubics[:, 1] - cubics[:, 0] - third) + t * (cubics[:, 2] - cubics[:, 3] + third)
 
 
 def _handle(cubic: Floats, dip: Floats) -> Floats:
@@ -144,14 +145,6 @@ def _handle(cubic: Floats, dip: Floats) -> Floats:
     tangent = -leaving(cubic)
     reach = (np.abs(cubic[:, 0, 1]) + DIP_REACH * dip) / np.maximum(np.abs(tangent[:, 1]), 0.01)
     return tangent * np.maximum(reach, 0.3 * length(cubic[:, 3] - cubic[:, 0]))[:, None]
-
-
-def _shoulder(corner: Floats, heading: Floats, knob: Floats, handle: Floats) -> Floats:
-    distance = length(knob - corner)
-    steepness = np.abs(cross(unit(handle), heading))
-    limit = np.minimum(distance * (0.35 + 0.7 * steepness) / np.maximum(length(handle), 1e-9), 1)
-    points = corner, corner + 0.22 * distance[:, None] * heading, knob + limit[:, None] * handle, knob
-    return np.stack([point.T for point in points], axis=1).T
 
 
 def _cut_at(chains: Curves, share: Floats) -> tuple[Curves, Curves]:

@@ -1,20 +1,27 @@
 """Keeps the settled joints of a board, and turns away any new joint that would fit one of them."""
 
+from functools import partial
+
 import numpy as np
 
 from jigsaw.cut.plan import Plan
+from jigsaw.errors import Unmet
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.ragged import Bools, Ints
 from jigsaw.puzzle import OPEN, Puzzle
-from jigsaw.verify.fits import Shapes, matches
+from jigsaw.verify.fits import Shapes, crowding, matches
 
 _FLATTENING = 1 / 25
 """Of the fit tolerance. Both joints of a pair may be off by this much, and so may whoever checks them."""
 
 _SMALL = 1000
 
-_CROWDED = 12
-"""Matches for each new joint, on average, past which the board has no room for so many shapes."""
+_CROWDED = 150
+"""Near neighbors of a joint, on average, past which the board has no room for so many shapes."""
+
+
+def _still_matter(alike: Bools, settled: Bools, new: Ints, old: Ints) -> Bools:
+    return ~alike[new] & settled[old]
 
 
 class Registry:
@@ -34,16 +41,13 @@ class Registry:
             return alike
         shapes = self._shapes(joints)
         apart = self._tolerance * (1 + 3 * _FLATTENING)
-        budget = _CROWDED * len(keys) + 1000
-        for _, others, settled in (*self._batches, (keys, shapes, alike)):
-            for new, old, _ in matches(shapes, others, apart):
-                if others is shapes:
-                    alike[old[~alike[new]]] = True
-                else:
-                    alike[new[settled[old]]] = True
-                budget -= len(new)
-                if budget < 0:
-                    return np.ones_like(alike)
+        if crowding(shapes, apart) > _CROWDED:
+            raise Unmet("fits")
+        for _, others, settled in self._batches:
+            for new, _, _ in matches(shapes, others, apart, partial(_still_matter, alike, settled)):
+                alike[new] = True
+        for _, second, _ in matches(shapes, shapes, apart, lambda i, j: ~(alike[i] | alike[j])):
+            alike[second] = True
         batch = keys, shapes, ~alike
         # The first batches are large and keep their trees. The many small ones are searched as one.
         if self._batches and len(self._batches[-1][0]) < _SMALL:

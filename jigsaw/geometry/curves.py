@@ -196,6 +196,7 @@ class Curves:
         density = np.sqrt(np.abs(x * v - y * u) / (np.sqrt(x * x + y * y) + 1e-9))
         # Where a cubic changes its turn there is no curvature, yet a long step would stray.
         density = np.maximum(density, 0.3 * density.max(axis=0) + 1e-6) / 8
+        density[:, self.straight] = 1e-6
         return ragged.running(np.add, np.concatenate([np.zeros_like(density[:1]), density]))
 
     def steps_within(self, tolerance: float) -> Ints:

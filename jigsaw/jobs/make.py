@@ -12,6 +12,7 @@ from jigsaw.cut.advice import check_tabs, refusal
 from jigsaw.cut.connect import Unmet
 from jigsaw.cut.plan import plan_for
 from jigsaw.cut.workbench import Workbench
+from jigsaw.errors import JigsawError
 from jigsaw.formats.job import Subject
 from jigsaw.formats.texture import Picture
 from jigsaw.jobs.board import Planned
@@ -48,9 +49,7 @@ def make(
 
         image = load_picture(Path(picture) if isinstance(picture, os.PathLike) else picture)
     elif recipe.color_line:
-        raise JigsawError(
-            "--color-line follows a picture: name one, as in jigsaw make PICTURE --color-line", "color_line"
-        )
+        raise JigsawError("--color-line follows a picture: name one after `make`", "color_line")
     plan = plan_for(recipe, image.width / image.height if image else None, gap)
     if image:
         from jigsaw.inputs.picture import crop_to_fit

@@ -63,5 +63,5 @@ def _unfolded(outlines: Outlines, moves: Floats) -> Floats:
         if not near.any():
             break
         index = np.flatnonzero(near | near[before])
-        moves[index] = 0.45 * moves[index] + 0.25 * (moves[before[index]] + moves[after[index]])
+        moves[index] = 0.4 * moves[index] + 0.21 * (moves[before[index]] + moves[after[index]])
     return moves

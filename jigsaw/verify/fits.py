@@ -7,7 +7,7 @@ finds them without comparing all pairs. Only those are measured exactly.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -72,19 +72,31 @@ class Shapes:
         return Tree(np.concatenate([self.probed, np.roll(self.probed, len(_HALF), axis=1)]))
 
 
-def matches(a: Shapes, b: Shapes, tolerance: float) -> Iterator[tuple[Ints, Ints, ragged.Bools]]:
+def matches(
+    a: Shapes, b: Shapes, tolerance: float, wanted: Callable[[Ints, Ints], ragged.Bools] | None = None
+) -> Iterator[tuple[Ints, Ints, ragged.Bools]]:
     """Batches of (i, j, turned): a's shape i fits b's shape j, turned half round or not.
 
     If `a` is `b`, each pair comes one way only, with i < j. A symmetric pair comes both turned and not.
+    `wanted` can drop pairs that no longer matter before they are measured.
     """
     if not len(a) or not len(b):
         return
     for way, j in near_pairs(a.both_ways, b.tree, tolerance + 1e-4):
         turn, i = np.divmod(way, len(a))
-        if a is b:
-            i, j, turn = i[i < j], j[i < j], turn[i < j]
+        kept = ((i < j) | (a is not b)) & (wanted(i, j) if wanted else True)
+        i, j, turn = i[kept], j[kept], turn[kept]
         close = _within(a, i, b, j, turn == 1, tolerance)
         yield i[close], j[close], turn[close] == 1
+
+
+def crowding(shapes: Shapes, tolerance: float) -> float:
+    """How many others a shape would have to be measured against, on average over a small sample."""
+    sample = shapes.probed[:: max(len(shapes) // 8, 1)]
+    probed = np.ascontiguousarray(shapes.probed.T)
+    ways = np.concatenate([sample, np.roll(sample, len(_HALF), axis=1)])
+    near = sum(np.count_nonzero(np.abs(probed - way[:, None]).max(axis=0) <= tolerance) for way in ways)
+    return float(near / len(sample) - 1)
 
 
 def count_false_fits(joints: Curves, tolerance: float, most: int = 20_000_000) -> tuple[int | None, Ints]:
@@ -94,12 +106,11 @@ def count_false_fits(joints: Curves, tolerance: float, most: int = 20_000_000) -
     kind, examples = _kinds(aligned(joints), tolerance / 16)
     copies = np.bincount(kind)
     shapes = Shapes.of(joints.take(examples), float(length(joints.stops - joints.starts).mean()), tolerance / 20)
-    found, total = [np.empty(0, dtype=np.int64)], 0
+    if crowding(shapes, tolerance) * len(shapes) / 2 > most:
+        return None, np.arange(len(joints))
+    found = [np.empty(0, dtype=np.int64)]
     for i, j, _ in matches(shapes, shapes, tolerance):
         found.append(i * len(shapes) + j)
-        total += len(i)
-        if total > most:
-            return None, np.arange(len(joints))
     i, j = np.divmod(ragged.distinct(np.concatenate(found)), len(shapes))
     involved = copies > 1
     involved[i] = involved[j] = True
@@ -123,8 +134,8 @@ def _within(a: Shapes, i: Ints, b: Shapes, j: Ints, turn: ragged.Bools, toleranc
     """Whether each pair's Hausdorff distance, from the points of each to the segments of the other, is small."""
     result = np.zeros(len(i), dtype=bool)
     counts = np.maximum(a.offsets[i + 1] - a.offsets[i], b.offsets[j + 1] - b.offsets[j])
-    for rows, width in ragged.batches(counts, 1 << 13):
-        share = np.linspace(0, 1, width)[:, None]
+    for rows, width in ragged.batches(-(-counts // 16) * 16, 1 << 14):
+        share = np.arange(width)[:, None] / (width - 1)
         p = _spread(a, i[rows], share)
         q = _spread(b, j[rows], np.abs(turn[rows] - share)) * (1 - 2 * turn[rows]).astype(np.float32)
         close = _covered(p, q, tolerance)
@@ -141,7 +152,7 @@ def _spread(shapes: Shapes, rows: Ints, share: Floats) -> Floats:
 def _covered(p: Floats, q: Floats, tolerance: float) -> ragged.Bools:
     """Whether all points of each p are near its q. Most are settled by the segments that are level with them."""
     width, count = p.shape[1:]
-    window = q[:, np.arange(-_BAND, width + _BAND).clip(0, width - 1)]
+    window = q[:, np.minimum(np.maximum(np.arange(-_BAND, width + _BAND), 0), width - 1)]
     step = window[:, 1:] - window[:, :-1]
     excess = np.full(p.shape[1:], np.inf, dtype=np.float32)
     for shift in range(2 * _BAND):
