@@ -1,3 +1,4 @@
+import signal
 import threading
 import webbrowser
 from contextlib import suppress
@@ -18,6 +19,9 @@ def command(port: int, no_browser: bool) -> None:
     """Design, inspect, play and download puzzles in the browser."""
     from jigsaw.studio.server import listening
 
+    hangup = getattr(signal, "SIGHUP", None)
+    if hangup and signal.getsignal(hangup) == signal.SIG_DFL:
+        signal.signal(hangup, signal.default_int_handler)  # closing the terminal also deletes the uploads
     with suppress(KeyboardInterrupt), listening(port) as server:
         address = f"http://127.0.0.1:{server.port}/"
         click.echo(f"The studio is at {address} (Ctrl-C stops it)")

@@ -32,7 +32,11 @@ async function route() {
 
 function unreachable(error) {
   console.error(error);
-  const node = h("p.fatal", { role: "alert" }, "This view did not load. Check that jigsaw studio is running, then reload.");
+  const node = h(
+    "p.fatal",
+    { role: "alert" },
+    "This view did not load. Check that jigsaw studio is running, then reload.",
+  );
   document.querySelector("main").append(node);
   return { node };
 }

@@ -68,7 +68,7 @@ def designed(order: Order) -> Design:
     key = order.picture, recipe, output.gap
     if key not in _designs:
         # Only the gap, of all output options, has a say in the cut.
-        options = recipe.changed() | {"gap": output.gap}
+        options: dict[str, Any] = recipe.changed() | {"gap": output.gap}
         made = jigsaw.make(_picture(order.picture.path) if order.picture else None, **options)
         _designs[key] = Design(made.puzzle, made.report)
         if len(_designs) > _REMEMBERED:
@@ -87,7 +87,8 @@ def proof(order: Order) -> dict[str, Any]:
 def draft(order: Order) -> dict[str, Any] | None:
     """The same tiling without the slow searches, for unique joints and for tricks. None leaves it to the proof."""
     plan = plan_of(order)
-    recipe = replace(plan.recipe, **dict.fromkeys(specs(TrickOptions)))
+    no_tricks: dict[str, Any] = dict.fromkeys(specs(TrickOptions))
+    recipe = replace(plan.recipe, **no_tricks)
     plan = replace(plan, recipe=recipe, fits="identical" if plan.fits == "identical" else "varied")
     try:
         return preview(build(plan, range(plan.grid[1]), Workbench()).puzzle)
@@ -100,9 +101,8 @@ def download(order: Order, kind: str, folder: Path) -> tuple[Path, dict[str, Any
     option, name = target(kind)
     written = folder / "written"
     written.mkdir()
-    report = jigsaw.make(
-        order.picture.path if order.picture else None, **order.options | {option: written / name}
-    ).report
+    options: dict[str, Any] = order.options | {option: written / name}
+    report = jigsaw.make(order.picture.path if order.picture else None, **options).report
     remarks = {"notes": report.notes[-_MOST_NOTES:], "sheets": report.sheets, "cut_time_s": report.cut_time_s}
     files = sorted(path for path in written.rglob("*") if path.is_file())
     if len(files) == 1:

@@ -58,7 +58,7 @@ def _parts(points: Floats) -> dict[str, Any]:
     """Points on the left flank for the shoulder and the concavity; a span from flank to flank for neck and head."""
     x, y = points.T
     top = int(y.argmin())
-    rise = int(np.flatnonzero(y[: top + 1] >= -1e-3)[-1])
+    rise = int(np.flatnonzero(y[: top + 1] >= y[top] / 50)[-1])
     dip = int(y[: rise + 1].argmax()) if y[: rise + 1].max() > 0.01 else rise
     parts = {"shoulder": [points[np.abs(x[: dip + 1] - 0.4 * x[dip]).argmin()]], "concavity": [points[dip]]}
     # Going up the flank, the outline runs backward from the neck to the widest part of the head.

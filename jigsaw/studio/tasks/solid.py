@@ -9,7 +9,7 @@ from jigsaw.errors import JigsawError
 from jigsaw.formats.job import Job, Subject, check_bevel
 from jigsaw.formats.staging import Staging
 from jigsaw.geometry.ragged import Ints
-from jigsaw.options import read_options
+from jigsaw.options import Output, read_options
 from jigsaw.options.table import parsed
 from jigsaw.options.values import choice, whole
 from jigsaw.puzzle import Puzzle
@@ -20,6 +20,9 @@ from jigsaw.verify.classify import classify
 
 STAGES = ("outline", "triangles", "extruded", "beveled")
 MOST_SOLIDS = 2_100
+"""Pieces shown at once, at the usual detail."""
+
+_USUAL = Output()
 
 
 def solid(order: Order, stage: str, piece: str) -> bytes:
@@ -33,7 +36,7 @@ def solid(order: Order, stage: str, piece: str) -> bytes:
     check_bevel(output, plan.tab_unit)
     subject = Subject(plan.size, len(puzzle), plan.tab_unit, plan.limits, plan.grip, {}, None)
     mold = Job(subject, output, Staging()).mold(for_printing=False)
-    chosen = _chosen(puzzle, piece)
+    chosen = _chosen(puzzle, piece, MOST_SOLIDS * _detail(_USUAL) // _detail(output))
     solids = (mold if stage == "beveled" else replace(mold, bevel=0.0))(puzzle.select(chosen))
     surfaces, flat = shade(solids, puzzle.size), stage in STAGES[:2]
 
@@ -66,11 +69,16 @@ def solid(order: Order, stage: str, piece: str) -> bytes:
     return b"".join([np.uint32(len(text)).tobytes(), text, *(array.tobytes() for array in arrays.values())])
 
 
-def _chosen(puzzle: Puzzle, piece: str) -> Ints:
+def _detail(output: Output) -> int:
+    """Vertices on one side of a piece."""
+    return output.points * (4 + output.bevel_segments)
+
+
+def _chosen(puzzle: Puzzle, piece: str, most: int) -> Ints:
     if piece == "all":
-        if len(puzzle) > MOST_SOLIDS:
+        if len(puzzle) > most:
             raise JigsawError(
-                f"up to {MOST_SOLIDS:,} pieces are shown at once: look at one, or download a GLB", "scope"
+                f"at this detail, up to {most:,} pieces are shown: look at one, or download a GLB", "scope"
             )
         return np.arange(len(puzzle))
     if piece:

@@ -32,7 +32,8 @@ export const number = (value, digits = 0) => value.toLocaleString("en-US", { max
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 /** A message from the library as the page shows it. A leading flag becomes words; a file name keeps its case. */
-export const sentence = (text) => /^\S+\.\w+ /.test(text) ? text : capitalized(text.replace(/^--[\w-]+/, (flag) => flag.slice(2).replaceAll("-", " ")));
+export const sentence = (text) =>
+  /^\S+\.\w+ /.test(text) ? text : capitalized(text.replace(/^--[\w-]+/, (flag) => flag.slice(2).replaceAll("-", " ")));
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 /** One figure of a `dl.facts`. */
@@ -49,7 +50,10 @@ export function save(blob, name) {
 export function copyButton(label, read) {
   const node = button(label, async () => {
     const copied = navigator.clipboard.writeText(await read());
-    node.textContent = await copied.then(() => "Copied", () => "Copying is blocked");
+    node.textContent = await copied.then(
+      () => "Copied",
+      () => "Copying is blocked",
+    );
     setTimeout(() => (node.textContent = label), 1600);
   });
   node.ariaLive = "polite";
@@ -57,7 +61,9 @@ export function copyButton(label, read) {
 }
 
 export function onFileDropped(node, take) {
-  node.addEventListener("dragover", (event) => node.classList.toggle("dropping", event.dataTransfer.types.includes("Files")));
+  node.addEventListener("dragover", (event) =>
+    node.classList.toggle("dropping", event.dataTransfer.types.includes("Files")),
+  );
   node.addEventListener("dragleave", () => node.classList.remove("dropping"));
   node.addEventListener("drop", (event) => {
     node.classList.remove("dropping");

@@ -40,7 +40,8 @@ export class Form {
     for (const [name, { node, error }] of this.#fields) {
       const guilty = name === problem?.option;
       error.textContent = guilty ? sentence(problem.message.replace(/^--[\w-]+: /, "")) : "";
-      for (const control of node.querySelectorAll("input, select, textarea")) control.ariaInvalid = guilty ? "true" : null;
+      for (const control of node.querySelectorAll("input, select, textarea"))
+        control.ariaInvalid = guilty ? "true" : null;
       if (guilty) node.closest("details")?.setAttribute("open", "");
     }
     const error = this.#fields.get(problem?.option)?.error;
@@ -113,7 +114,11 @@ export class Form {
 
   /** Upload a file, and hand `use` the option value that stands for it. */
   fileButton(name, label, accept, use) {
-    const take = (file) => upload("file", file, name).then((held) => use(design.refer(held)), (error) => this.blame(error));
+    const take = (file) =>
+      upload("file", file, name).then(
+        (held) => use(design.refer(held)),
+        (error) => this.blame(error),
+      );
     return fileButton(label, accept, take);
   }
 
@@ -124,7 +129,9 @@ export class Form {
       if (file) return this.#file(name, hint);
       if (!unit) return this.toggle(name, { hint });
       if (!choices) return this.text(name, { hint });
-      return this.select(name, [...(usual ? [] : [["", "Auto"]]), ...choices.map((each) => [each, labelOf(each)])], { hint });
+      return this.select(name, [...(usual ? [] : [["", "Auto"]]), ...choices.map((each) => [each, labelOf(each)])], {
+        hint,
+      });
     });
   }
 
@@ -132,7 +139,10 @@ export class Form {
     const chosen = h("span.file-name");
     const remove = button("Remove", () => this.#set(name, null), "quiet");
     const choose = this.fileButton(name, `${labelOf(name)} file…`, null, (value) => this.#set(name, value));
-    const show = (value) => (fill(chosen, design.fileNames[value]), (remove.hidden = !value));
+    const show = (value) => {
+      fill(chosen, design.fileNames[value]);
+      remove.hidden = !value;
+    };
     return this.custom(name, row(choose, chosen, remove), show, hint);
   }
 

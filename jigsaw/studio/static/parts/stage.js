@@ -20,7 +20,17 @@ export class Stage {
 
   /** The whole view. */
   view(title, lead, controls, actions = null) {
-    const panel = h("aside.panel", { "aria-label": `${title} controls` }, h("header", h("h2", title), h("p", lead)), controls);
-    return h("section.view", { "aria-label": title }, panel, h("div.work", this.node, h("div.verdict", this.facts, actions)));
+    const panel = h(
+      "aside.panel",
+      { "aria-label": `${title} controls` },
+      h("header", h("h2", title), h("p", lead)),
+      controls,
+    );
+    return h(
+      "section.view",
+      { "aria-label": title },
+      panel,
+      h("div.work", this.node, h("div.verdict", this.facts, actions)),
+    );
   }
 }

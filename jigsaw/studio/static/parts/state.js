@@ -1,4 +1,5 @@
 // The design that the views share. Options are text, exactly as the command line takes them.
+import { catalog } from "./api.js";
 import { recall, remember } from "./storage.js";
 
 export class Values extends EventTarget {
@@ -46,8 +47,14 @@ class Design extends Values {
     return this.picture && `/pictures/${this.picture.key}`;
   }
 
+  /** The options that have a say in the cut. Of those for output, only the gap has. */
+  get cutOptions() {
+    const cuts = ([name]) => name === "gap" || catalog.options[name]?.cuts !== false;
+    return Object.fromEntries(Object.entries(this.options).filter(cuts));
+  }
+
   /** The body of a question about this design. */
-  order(options = this.options) {
+  order(options = this.cutOptions) {
     return { picture: this.picture?.key, options };
   }
 

@@ -5,7 +5,10 @@ import { capitalized, s } from "./dom.js";
 export const styleTiles = () =>
   Object.entries(catalog.styles).map(([name, { path, about }]) => [
     name,
-    [s("svg", { viewBox: "0 -7 20 12", "aria-hidden": "true" }, s("title", about), s("path", { d: path })), capitalized(name)],
+    [
+      s("svg", { viewBox: "0 -7 20 12", "aria-hidden": "true" }, s("title", about), s("path", { d: path })),
+      capitalized(name),
+    ],
   ]);
 
 export const TAB_SLIDERS = {

@@ -10,11 +10,23 @@ export function verdictFacts(report) {
   const formula = expected === null ? "no formula for this cut" : `formula says ${number(expected)}`;
   return [
     fact("Pieces", number(report.pieces), `${report.grid ? `${report.grid.join(" × ")}, ` : ""}${size} mm`),
-    fact("Classes", measured(border, () => classes.map((each) => number(each)).join(" · ")), "corner · edge · interior"),
+    fact(
+      "Classes",
+      measured(border, () => classes.map((each) => number(each)).join(" · ")),
+      "corner · edge · interior",
+    ),
     fact("Border", measured(border, number), formula, expected === null ? null : expected === border ? "good" : "bad"),
-    fact("Thinnest wall", measured(report.thinnest_wall_mm, (wall) => `${number(wall, 2)} mm`),
-      `least allowed ${number(report.min_wall_mm, 2)}`, report.weak_pieces ? "bad" : "good"),
-    fact("False fits", measured(falseFits, number), `within ${report.fit_tolerance_mm} mm`,
-      falseFits === null ? null : falseFits ? "warn" : "good"),
+    fact(
+      "Thinnest wall",
+      measured(report.thinnest_wall_mm, (wall) => `${number(wall, 2)} mm`),
+      `least allowed ${number(report.min_wall_mm, 2)}`,
+      report.weak_pieces ? "bad" : "good",
+    ),
+    fact(
+      "False fits",
+      measured(falseFits, number),
+      `within ${report.fit_tolerance_mm} mm`,
+      falseFits === null ? null : falseFits ? "warn" : "good",
+    ),
   ];
 }

@@ -43,12 +43,17 @@ export function steering(node, move, zoom, reset) {
     act();
   });
   const tool = (label, d, key) =>
-    h("button", { type: "button", "aria-label": label, title: label, onclick: () => keys[key]() },
-      s("svg", { viewBox: "0 0 16 16", "aria-hidden": "true" }, s("path", { d })));
-  return h("div.zoom",
+    h(
+      "button",
+      { type: "button", "aria-label": label, title: label, onclick: () => keys[key]() },
+      s("svg", { viewBox: "0 0 16 16", "aria-hidden": "true" }, s("path", { d })),
+    );
+  return h(
+    "div.zoom",
     tool("Zoom out", "M3 8h10", "-"),
     tool("Zoom in", "M3 8h10M8 3v10", "+"),
-    tool("Fit", "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10", 0));
+    tool("Fit", "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10", 0),
+  );
 }
 
 export class Viewport {
@@ -101,19 +106,30 @@ export class Viewport {
     this.svg.setPointerCapture(press.pointerId);
     const ended = new AbortController();
     const on = (type, act) =>
-      this.svg.addEventListener(type, (event) => event.pointerId === press.pointerId && act(event), { signal: ended.signal });
-    on("pointermove", (event) => move((event.clientX - press.clientX) / this.scale, (event.clientY - press.clientY) / this.scale));
-    for (const type of ["pointerup", "pointercancel"]) on(type, () => (ended.abort(), drop()));
+      this.svg.addEventListener(type, (event) => event.pointerId === press.pointerId && act(event), {
+        signal: ended.signal,
+      });
+    on("pointermove", (event) =>
+      move((event.clientX - press.clientX) / this.scale, (event.clientY - press.clientY) / this.scale),
+    );
+    for (const type of ["pointerup", "pointercancel"])
+      on(type, () => {
+        ended.abort();
+        drop();
+      });
   }
 
   #move(dx, dy) {
-    this.#center = [dx, dy].map((step, axis) => clamp(this.#center[axis] - step / this.scale / this.#box[2 + axis], 0, 1));
+    this.#center = [dx, dy].map((step, axis) =>
+      clamp(this.#center[axis] - step / this.scale / this.#box[2 + axis], 0, 1),
+    );
     this.#apply();
   }
 
   #zoomAt(factor, x, y) {
     const bounds = this.svg.getBoundingClientRect();
-    const [dx, dy] = x === undefined ? [0, 0] : [x - bounds.left - bounds.width / 2, y - bounds.top - bounds.height / 2];
+    const [dx, dy] =
+      x === undefined ? [0, 0] : [x - bounds.left - bounds.width / 2, y - bounds.top - bounds.height / 2];
     const before = this.#zoom;
     this.#zoom = clamp(before * factor, 0.5, 200);
     this.#move(dx * (1 - this.#zoom / before), dy * (1 - this.#zoom / before));
@@ -121,7 +137,9 @@ export class Viewport {
 
   #origin() {
     const sides = [this.svg.clientWidth, this.svg.clientHeight];
-    return sides.map((side, axis) => side / 2 - (this.#box[axis] + this.#center[axis] * this.#box[2 + axis]) * this.scale);
+    return sides.map(
+      (side, axis) => side / 2 - (this.#box[axis] + this.#center[axis] * this.#box[2 + axis]) * this.scale,
+    );
   }
 
   #apply() {

@@ -15,7 +15,12 @@ export function create() {
   values.set(draft ? { rows: String(draft.rows ?? ""), mark: String(draft.mark ?? "") } : SAMPLE);
   const problem = h("p.error", { role: "alert" });
   const form = new Form(values, (error) => fill(problem, error?.message));
-  const [facts, stubs, remarks, kept] = [h("dl.facts", { "aria-live": "polite" }), h("div"), h("div.remarks"), h("p.hint")];
+  const [facts, stubs, remarks, kept] = [
+    h("dl.facts", { "aria-live": "polite" }),
+    h("div"),
+    h("div.remarks"),
+    h("p.hint"),
+  ];
   const history = historyList();
   const questions = new Latest();
   let reading = null;
@@ -33,13 +38,22 @@ export function create() {
 
   function show(answer) {
     reading = answer;
-    fill(facts,
+    fill(
+      facts,
       fact("Sum of absolute gaps", count(reading.total_discrepancy, "piece"), "an excess never cancels a shortage"),
-      fact("To review", `${number(reading.review)} of ${number(reading.puzzles)}`, `gap above ${number(reading.mark)}`,
-        reading.review ? "warn" : "good"));
+      fact(
+        "To review",
+        `${number(reading.review)} of ${number(reading.puzzles)}`,
+        `gap above ${number(reading.mark)}`,
+        reading.review ? "warn" : "good",
+      ),
+    );
     // The one piece of markup that the page takes in. edgecheck writes it, and escapes every label.
     fill(stubs, new DOMParser().parseFromString(reading.stubs, "text/html").querySelector(".stubs"));
-    fill(remarks, [...reading.notes, reading.limits].map((text) => h("p.hint", text)));
+    fill(
+      remarks,
+      [...reading.notes, reading.limits].map((text) => h("p.hint", text)),
+    );
     form.imply({ mark: reading.mark });
     form.blame(null);
     mark("ready");
@@ -62,21 +76,57 @@ export function create() {
     remember("localStorage", "border-draft", null);
   }
 
-  const rows = h("textarea", { id: newId(), rows: 8, wrap: "off", spellcheck: "false", oninput: () => values.set({ rows: rows.value }) });
+  const rows = h("textarea", {
+    id: newId(),
+    rows: 8,
+    wrap: "off",
+    spellcheck: "false",
+    oninput: () => values.set({ rows: rows.value }),
+  });
   const showRows = (value = "") => rows.value !== value && (rows.value = value);
   const link = () => `${location.origin}/#border?${new URLSearchParams({ rows: "", ...values.options })}`;
-  const panel = h("aside.panel", { "aria-label": "Border check controls" },
-    h("header", h("h2", "Border check"), h("p", "Before you search the floor, see whether the sorted border pile matches the grid.")),
-    section(null,
-      form.custom("rows", [h("label", { for: rows.id }, "Rows"), rows], showRows,
-        "One puzzle a line: name | columns | rows | border pieces counted, corners included. A table pasted from a spreadsheet works too."),
-      form.text("mark", { label: "Review mark", placeholder: "0", hint: "A gap larger than this is marked for review.", beside: button("Reset to sample", reset) }),
-      problem, kept),
-    section("Share",
+  const panel = h(
+    "aside.panel",
+    { "aria-label": "Border check controls" },
+    h(
+      "header",
+      h("h2", "Border check"),
+      h("p", "Before you search the floor, see whether the sorted border pile matches the grid."),
+    ),
+    section(
+      null,
+      form.custom(
+        "rows",
+        [h("label", { for: rows.id }, "Rows"), rows],
+        showRows,
+        "One puzzle a line: name | columns | rows | border pieces counted, corners included. A table pasted from a spreadsheet works too.",
+      ),
+      form.text("mark", {
+        label: "Review mark",
+        placeholder: "0",
+        hint: "A gap larger than this is marked for review.",
+        beside: button("Reset to sample", reset),
+      }),
+      problem,
+      kept,
+    ),
+    section(
+      "Share",
       row(copyButton("Copy link", link)),
-      h("p.hint", "The link holds your rows and your mark, so anyone who has it can read them. It opens wherever the studio runs on this port.")),
-    history.node);
-  const sheet = h("div.sheet", h("h2.printed", "Border check"), h("div.verdict", facts, h("div.actions", outputs)), stubs, remarks);
+      h(
+        "p.hint",
+        "The link holds your rows and your mark, so anyone who has it can read them. It opens wherever the studio runs on this port.",
+      ),
+    ),
+    history.node,
+  );
+  const sheet = h(
+    "div.sheet",
+    h("h2.printed", "Border check"),
+    h("div.verdict", facts, h("div.actions", outputs)),
+    stubs,
+    remarks,
+  );
   const node = h("section.view.paper", { "aria-label": "Border check" }, panel, sheet);
 
   let restoring = false;
@@ -84,7 +134,9 @@ export function create() {
     // Opening a link does not overwrite the draft; the first edit does.
     if (!restoring) {
       const saved = remember("localStorage", "border-draft", values.options);
-      kept.textContent = saved ? "Your draft is kept in this browser." : "This browser does not allow a draft to be kept.";
+      kept.textContent = saved
+        ? "Your draft is kept in this browser."
+        : "This browser does not allow a draft to be kept.";
       if (location.hash.includes("?")) window.history.replaceState(null, "", "#border");
     }
     update(TYPING_MS);
@@ -101,7 +153,11 @@ export function create() {
 
 function historyList() {
   const list = h("ol.history");
-  const read = () => [recall("localStorage", "border-history")].flat().filter((entry) => entry?.summary).slice(0, MOST_SUMMARIES);
+  const read = () =>
+    [recall("localStorage", "border-history")]
+      .flat()
+      .filter((entry) => entry?.summary)
+      .slice(0, MOST_SUMMARIES);
   const write = (entries) => show(remember("localStorage", "border-history", entries.slice(0, MOST_SUMMARIES)));
   const clear = button("Delete all", () => write([]), "quiet");
 
@@ -113,7 +169,9 @@ function historyList() {
       remove.ariaLabel = `Delete the summary of ${when}`;
       return h("li", h("div.spread", h("time", when), remove), h("p", String(summary)));
     };
-    const nothing = allowed ? "The last five that you save are kept in this browser." : "This browser does not allow summaries to be kept.";
+    const nothing = allowed
+      ? "The last five that you save are kept in this browser."
+      : "This browser does not allow summaries to be kept.";
     fill(list, entries.length ? entries.map(item) : h("li.hint", nothing));
     clear.hidden = !entries.length;
   }

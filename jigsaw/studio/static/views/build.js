@@ -28,17 +28,23 @@ export function create() {
     while (done.childElementCount > at) done.lastChild.remove();
     for (const { path } of steps.slice(done.childElementCount, at)) done.append(s("path", { d: path }));
     const piece = steps[at];
-    const lines = ["border", "inherited", "new"].map((kind) => piece[kind].map((cut) => s(`path.${kind}`, { d: cuts[cut] })));
+    const lines = ["border", "inherited", "new"].map((kind) =>
+      piece[kind].map((cut) => s(`path.${kind}`, { d: cuts[cut] })),
+    );
     fill(current, s("path.piece", { d: piece.path }), lines);
     const { x, y, width, height } = current.getBBox();
     viewport.reveal(x + width / 2, y + height / 2);
     range.value = at + 1;
     range.style.setProperty("--filled", at / Math.max(steps.length - 1, 1));
     const drawn = steps.slice(0, at + 1).reduce((sum, each) => sum + each.new.length, 0);
-    fill(stage.facts,
+    fill(
+      stage.facts,
       fact("Piece", `${number(at + 1)} of ${number(steps.length)}`, capitalized(piece.kind)),
-      Object.entries(KEYS).map(([kind, [name]]) => fact(name, number(piece[kind].length), piece[kind].length === 1 ? "edge" : "edges")),
-      fact("Joints", number(drawn), "drawn so far"));
+      Object.entries(KEYS).map(([kind, [name]]) =>
+        fact(name, number(piece[kind].length), piece[kind].length === 1 ? "edge" : "edges"),
+      ),
+      fact("Joints", number(drawn), "drawn so far"),
+    );
   }
 
   function pause() {
@@ -54,15 +60,31 @@ export function create() {
     timer = setInterval(() => go(at + Math.ceil(length / 400)), clamp(16_000 / length, 40, 500));
     run.textContent = "Pause";
   });
-  const jump = (step) => () => (pause(), go(step()));
-  const range = h("input", { type: "range", id: "build-step", min: 1, max: 1, value: 1, oninput: jump(() => range.value - 1) });
+  const jump = (step) => () => {
+    pause();
+    go(step());
+  };
+  const range = h("input", {
+    type: "range",
+    id: "build-step",
+    min: 1,
+    max: 1,
+    value: 1,
+    oninput: jump(() => range.value - 1),
+  });
 
   function show(answer) {
     board = answer;
     range.max = board.steps.length;
     viewport.frame([0, 0, ...board.size]);
     viewport.world.style.setProperty("--cell", `${board.cell}px`);
-    fill(viewport.world, s("path.ground", { d: board.outline }), s("path.chords", { d: board.chords }), fill(done), current);
+    fill(
+      viewport.world,
+      s("path.ground", { d: board.outline }),
+      s("path.chords", { d: board.chords }),
+      fill(done),
+      current,
+    );
     go(0);
     stage.problem(null);
     stage.mark("ready");
@@ -73,21 +95,57 @@ export function create() {
     if (question === JSON.stringify(order)) return;
     question = JSON.stringify(order);
     stage.mark("working", "Cutting…");
-    questions.ask((signal) => ask("steps", order, signal), show, (error) => {
-      question = null;
-      stage.problem(error);
-      stage.mark("refused");
-    });
+    questions.ask(
+      (signal) => ask("steps", order, signal),
+      show,
+      (error) => {
+        question = null;
+        stage.problem(error);
+        stage.mark("refused");
+      },
+    );
   }
 
   stage.facts.ariaLive = "polite";
   const node = stage.view("Build", "A puzzle is made of edges. Each is drawn once and shared by two pieces.", [
-    section(null,
-      row(button("Back", jump(() => at - 1)), button("Step", jump(() => at + 1), "primary"), run, button("Restart", jump(() => 0))),
-      h("div.field", h("label", { for: range.id }, "Piece"), range)),
-    section("Edges", h("ul.keys", Object.entries(KEYS).map(([kind, [name, text]]) =>
-      h("li", h(`span.stroke.${kind}`), h("span", h("strong", name), `: ${text}.`))))),
-    section(null, h("p.hint", "This is the puzzle from ", h("a", { href: "#design" }, "Design"), ". The faint lines are its tiling before tabs.")),
+    section(
+      null,
+      row(
+        button(
+          "Back",
+          jump(() => at - 1),
+        ),
+        button(
+          "Step",
+          jump(() => at + 1),
+          "primary",
+        ),
+        run,
+        button(
+          "Restart",
+          jump(() => 0),
+        ),
+      ),
+      h("div.field", h("label", { for: range.id }, "Piece"), range),
+    ),
+    section(
+      "Edges",
+      h(
+        "ul.keys",
+        Object.entries(KEYS).map(([kind, [name, text]]) =>
+          h("li", h(`span.stroke.${kind}`), h("span", h("strong", name), `: ${text}.`)),
+        ),
+      ),
+    ),
+    section(
+      null,
+      h(
+        "p.hint",
+        "This is the puzzle from ",
+        h("a", { href: "#design" }, "Design"),
+        ". The faint lines are its tiling before tabs.",
+      ),
+    ),
   ]);
   return { node, enter, leave: pause };
 }

@@ -26,13 +26,19 @@ export function downloadDialog() {
   const problem = h("p.error", { role: "alert" });
   const form = new Form(design, (error) => fill(problem, error && sentence(error.message)));
   const format = new Values({ format: "svg" });
-  const [command, needs, remarks] = [h("code.command", { tabindex: 0 }), h("p.hint"), h("ul.notes", { "aria-live": "polite" })];
+  const [command, needs, remarks] = [
+    h("code.command", { tabindex: 0 }),
+    h("p.hint"),
+    h("ul.notes", { "aria-live": "polite" }),
+  ];
   const [commands, downloads] = [new Latest(), new Latest()];
-  const body = () => ({ ...design.order(), ...format.options });
+  const body = () => ({ ...design.order(design.options), ...format.options });
   const copy = copyButton("Copy command", () => command.textContent);
 
   function showCommand({ command: text, files }) {
-    const sample = design.picture?.key === SAMPLE.key && h("a", { href: design.pictureAddress, download: SAMPLE.name }, "Save the sample");
+    const sample =
+      design.picture?.key === SAMPLE.key &&
+      h("a", { href: design.pictureAddress, download: SAMPLE.name }, "Save the sample");
     command.textContent = text;
     copy.disabled = false;
     fill(needs, files.length > 0 && `Run it in a folder that holds ${files.join(", ")}. `, sample);
@@ -43,7 +49,12 @@ export function downloadDialog() {
     if (!node.open) return;
     copy.disabled = true;
     fill(remarks);
-    commands.ask((signal) => ask("command", body(), signal), showCommand, (error) => (fill(command), form.blame(error)));
+    fill(command);
+    commands.ask(
+      (signal) => ask("command", body(), signal),
+      showCommand,
+      (error) => form.blame(error),
+    );
   }
 
   function working(busy) {
@@ -62,26 +73,74 @@ export function downloadDialog() {
     const time = seconds ? ` Cutting takes about ${number(seconds / 60, 1)} minutes.` : "";
     working(false);
     save(blob, name);
-    fill(remarks, [`Wrote ${name}${packed}.${time}`, ...notes].map((note) => h("li", capitalized(note))));
+    fill(
+      remarks,
+      [`Wrote ${name}${packed}.${time}`, ...notes].map((note) => h("li", capitalized(note))),
+    );
   }
 
-  const start = button("Download", () => {
-    working(true);
-    form.blame(null);
-    downloads.ask(fetchFile, deliver, (error) => (working(false), form.blame(error)));
-  }, "primary");
+  const start = button(
+    "Download",
+    () => {
+      working(true);
+      form.blame(null);
+      downloads.ask(fetchFile, deliver, (error) => {
+        working(false);
+        form.blame(error);
+      });
+    },
+    "primary",
+  );
 
-  const kinds = [...new Set([...Object.keys(FORMATS), ...catalog.formats])].filter((kind) => catalog.formats.includes(kind));
-  const tiles = kinds.map((kind) => [kind, [h("strong", FORMATS[kind]?.[0] ?? kind), " ", h("small", FORMATS[kind]?.[1])]]);
-  const groups = new Set(Object.values(catalog.options).filter((spec) => !spec.cuts).map((spec) => spec.group));
+  const kinds = [...new Set([...Object.keys(FORMATS), ...catalog.formats])].filter((kind) =>
+    catalog.formats.includes(kind),
+  );
+  const tiles = kinds.map((kind) => [
+    kind,
+    [h("strong", FORMATS[kind]?.[0] ?? kind), " ", h("small", FORMATS[kind]?.[1])],
+  ]);
+  const groups = new Set(
+    Object.values(catalog.options)
+      .filter((spec) => !spec.cuts)
+      .map((spec) => spec.group),
+  );
   const folds = [...groups].map((group) =>
-    fold(GROUPS[group] ?? capitalized(group), form.remaining((spec) => !spec.cuts && spec.group === group)));
+    fold(
+      GROUPS[group] ?? capitalized(group),
+      form.remaining((spec) => !spec.cuts && spec.group === group),
+    ),
+  );
   const title = h("h2", { id: newId() }, "Download");
-  const node = h("dialog", { "aria-labelledby": title.id, onclose: () => (downloads.cancel(), working(false)) },
-    h("header.spread", title, button("Close", () => node.close(), "quiet")),
+  const node = h(
+    "dialog",
+    { "aria-labelledby": title.id },
+    h(
+      "header.spread",
+      title,
+      button("Close", () => node.close(), "quiet"),
+    ),
     h("div.scroll", new Form(format, () => {}).choice("format", tiles, { kind: "formats" }), folds),
-    h("footer", h("p.label", "The same file from the command line"), command, needs, remarks, problem, h("div.actions", copy, start)));
+    h(
+      "footer",
+      h("p.label", "The same file from the command line"),
+      command,
+      needs,
+      remarks,
+      problem,
+      h("div.actions", copy, start),
+    ),
+  );
+  node.addEventListener("close", () => {
+    downloads.cancel();
+    working(false);
+  });
   design.watch(update);
   format.watch(update);
-  return { node, open: () => (node.showModal(), update()) };
+  return {
+    node,
+    open() {
+      node.showModal();
+      update();
+    },
+  };
 }

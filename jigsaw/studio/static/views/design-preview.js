@@ -16,7 +16,11 @@ export class Preview {
     this.#image.setAttribute("clip-path", `url(#${id})`);
     world.classList.add("board");
     world.append(s("clipPath", { id }, this.#clip), this.#under, this.#image, this.#over, this.handles);
-    const legend = h("span.legend", { hidden: true }, ["corner", "edge", "interior"].map((kind) => h(`span.key.${kind}`, kind)));
+    const legend = h(
+      "span.legend",
+      { hidden: true },
+      ["corner", "edge", "interior"].map((kind) => h(`span.key.${kind}`, kind)),
+    );
     const onchange = ({ target }) => (legend.hidden = !world.classList.toggle("by-class", target.checked));
     const toggle = h("label.toggle", h("input", { type: "checkbox", role: "switch", onchange }), "Color by class");
     this.nodes = [this.viewport.nodes, h("div.overlay", toggle, legend)];
@@ -35,10 +39,12 @@ export class Preview {
     else if (picture !== this.#image.getAttribute("href")) this.#image.setAttribute("href", picture);
     fill(this.handles);
     fill(this.#under, s("path.shadow", { d }), s("path.side", { d }), s("path.blank", { d }));
-    fill(this.#over,
+    fill(
+      this.#over,
       s("g.classes", s("path.interior", { d }), s("g.edge", batched(board.edge)), s("g.corner", batched(board.corner))),
       s("use.glint", { href: `#${joints.id}` }),
       s("g.cuts", joints, s("path", { d })),
-      s("g.engraving", batched(board.engraving)));
+      s("g.engraving", batched(board.engraving)),
+    );
   }
 }

@@ -9,7 +9,8 @@ const SILHOUETTES = ".svg,.dxf,image/*";
 const LISTS = { whimsy: "whimsies", void: "voids" };
 
 const unplaced = (value) => value.replace(/@[-\d.,%]+$/, "");
-const titleOf = (value) => design.fileNames[value] ?? (value.startsWith("text:") ? `“${value.slice(5)}”` : capitalized(value));
+const titleOf = (value) =>
+  design.fileNames[value] ?? (value.startsWith("text:") ? `“${value.slice(5)}”` : capitalized(value));
 const listed = (option) => design.options[option] ?? [];
 
 export class Figures {
@@ -34,11 +35,20 @@ export class Figures {
     };
     const gallery = h("div.gallery", { role: "group", "aria-label": "Add a whimsy" });
     const icon = ([name, d]) =>
-      h("button", { type: "button", title: capitalized(name), "aria-label": `Add ${name}`, onclick: () => add(name) },
-        s("svg", { viewBox: "-11 -11 22 22", "aria-hidden": "true" }, s("path", { d })));
-    ask("figures").then((icons) => fill(gallery, Object.entries(icons).map(icon)), (error) => form.blame(error));
+      h(
+        "button",
+        { type: "button", title: capitalized(name), "aria-label": `Add ${name}`, onclick: () => add(name) },
+        s("svg", { viewBox: "-11 -11 22 22", "aria-hidden": "true" }, s("path", { d })),
+      );
+    ask("figures").then(
+      (icons) => fill(gallery, Object.entries(icons).map(icon)),
+      (error) => form.blame(error),
+    );
     const words = h("input", { type: "text", "aria-label": "Lettering", placeholder: "A name" });
-    const addWords = () => words.value.trim() && (add(`text:${words.value.trim()}`), (words.value = ""));
+    const addWords = () => {
+      if (words.value.trim()) add(`text:${words.value.trim()}`);
+      words.value = "";
+    };
     words.addEventListener("keydown", (event) => event.key === "Enter" && addWords());
     return [
       h("p.hint", "Add a figure, then drag it on the board, or focus it there and use the arrow keys."),
@@ -55,10 +65,13 @@ export class Figures {
   place(report, board) {
     const handles = Object.entries(LISTS).flatMap(([option, key]) => {
       this.#placed[option] = report[key] ?? [];
-      return this.#placed[option].map((figure, index) => this.#handle(option, index, board.figures[option][index], board.cell));
+      return this.#placed[option].map((figure, index) =>
+        this.#handle(option, index, board.figures[option][index], board.cell),
+      );
     });
     fill(this.#preview.handles, handles);
-    if (document.activeElement === document.body) handles.find((each) => each.dataset.figure === this.#focused)?.focus();
+    if (document.activeElement === document.body)
+      handles.find((each) => each.dataset.figure === this.#focused)?.focus();
     this.#focused = this.#undo = null;
   }
 
@@ -86,7 +99,13 @@ export class Figures {
   #handle(option, index, d, cell) {
     const { viewport } = this.#preview;
     const label = `${titleOf(unplaced(listed(option)[index] ?? option))}. Arrow keys move it.`;
-    const node = s("path.handle", { d, tabindex: 0, role: "button", "aria-label": label, "data-figure": `${option} ${index}` });
+    const node = s("path.handle", {
+      d,
+      tabindex: 0,
+      role: "button",
+      "aria-label": label,
+      "data-figure": `${option} ${index}`,
+    });
     let shift = [0, 0];
     let timer;
     const move = (dx, dy) => node.setAttribute("transform", `translate(${(shift = [dx, dy])})`);
@@ -120,17 +139,38 @@ export class Figures {
         this.#placed[option].splice(index, 1);
         design.set({ [option]: listed(option).toSpliced(index, 1) });
       };
-      return h("li", h("span.file-name", title),
-        tool("−", "Smaller", adjust(({ size }) => ({ size: size / 1.15 }))),
-        tool("+", "Larger", adjust(({ size }) => ({ size: size * 1.15 }))),
-        tool("↻", "Turn", adjust(({ angle }) => ({ angle: (angle + 15) % 360 }))),
-        tool("×", "Remove", remove));
+      return h(
+        "li",
+        h("span.file-name", title),
+        tool(
+          "−",
+          "Smaller",
+          adjust(({ size }) => ({ size: size / 1.15 })),
+        ),
+        tool(
+          "+",
+          "Larger",
+          adjust(({ size }) => ({ size: size * 1.15 })),
+        ),
+        tool(
+          "↻",
+          "Turn",
+          adjust(({ angle }) => ({ angle: (angle + 15) % 360 })),
+        ),
+        tool("×", "Remove", remove),
+      );
     };
-    const release = button("Place automatically", () => design.set({ [option]: listed(option).map(unplaced) }), "quiet");
+    const release = button(
+      "Place automatically",
+      () => design.set({ [option]: listed(option).map(unplaced) }),
+      "quiet",
+    );
     const show = (values = []) => {
       release.hidden = values.every((value) => value === unplaced(value));
       // Left alone while only places change, so that a button keeps the focus.
-      if (names !== (names = JSON.stringify(values.map(unplaced)))) fill(list, values.map(unplaced).map(item));
+      if (names === JSON.stringify(values.map(unplaced))) return;
+      names = JSON.stringify(values.map(unplaced));
+      fill(list, values.map(unplaced).map(item));
     };
     return this.#form.custom(option, [list, release], show);
   }
@@ -139,7 +179,11 @@ export class Figures {
     const input = h("select", { id: newId(), onchange: () => design.set({ outline: input.value }) });
     const show = (value) => {
       const names = new Set([...catalog.outlines, ...(value ? [value] : [])]);
-      fill(input, h("option", { value: "" }, "Rectangle"), [...names].map((name) => h("option", { value: name }, titleOf(name))));
+      fill(
+        input,
+        h("option", { value: "" }, "Rectangle"),
+        [...names].map((name) => h("option", { value: name }, titleOf(name))),
+      );
       input.value = value ?? "";
     };
     const file = this.#form.fileButton("outline", "File…", SILHOUETTES, (outline) => design.set({ outline }));

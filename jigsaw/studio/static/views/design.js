@@ -10,7 +10,9 @@ import { downloadDialog } from "./design-download.js";
 import { Preview } from "./design-preview.js";
 import { Figures } from "./design-whimsies.js";
 
-const COUNTS = [4, 6, 9, 12, 16, 20, 24, 35, 48, 60, 80, 96, 120, 150, 200, 250, 300, 400, 500, 750, 1000, 1500, 2000, 3000, 5000];
+const COUNTS = [
+  4, 6, 9, 12, 16, 20, 24, 35, 48, 60, 80, 96, 120, 150, 200, 250, 300, 400, 500, 750, 1000, 1500, 2000, 3000, 5000,
+];
 const PRESETS = { laser: "Laser cutting", print3d: "3D printing", game: "A game", kids: "Children" };
 const SETTLE_MS = 220;
 const READING_MS = 6000;
@@ -24,7 +26,7 @@ export function create() {
   const dialog = downloadDialog();
   const proofs = new Latest();
   // Each change is a new version. A draft is shown only if it is newer than what is there, and a proof only if current.
-  let [version, shown, question, visible] = [0, 0, null, false];
+  let [version, shown, question] = [0, 0, null];
   let drafting = null;
   let takenBack = null; // why the last move of a figure was undone
 
@@ -53,9 +55,21 @@ export function create() {
     if (takenBack) setTimeout(() => node.dataset.state === "ready" && form.blame(null), READING_MS);
     takenBack = null;
     const size = report.size_mm.map((side) => +side.toFixed(1)).join(" x ");
-    form.imply({ size, pieces: report.pieces, grid: report.grid?.join(" x "), min_wall: number(report.min_wall_mm, 2) });
+    form.imply({
+      size,
+      pieces: report.pieces,
+      grid: report.grid?.join(" x "),
+      min_wall: number(report.min_wall_mm, 2),
+    });
     fill(stage.facts, verdictFacts(report));
-    fill(notes, h("summary", count(report.notes.length, "note")), h("ul", report.notes.map((note) => h("li", capitalized(note)))));
+    fill(
+      notes,
+      h("summary", count(report.notes.length, "note")),
+      h(
+        "ul",
+        report.notes.map((note) => h("li", capitalized(note))),
+      ),
+    );
     notes.hidden = !report.notes.length;
     stage.mark("ready", "Proven sound");
   }
@@ -69,9 +83,8 @@ export function create() {
   }
 
   function update() {
-    const options = Object.entries(design.options).filter(([name]) => catalog.options[name]?.cuts !== false || name === "gap");
-    const order = design.order(Object.fromEntries(options));
-    if (!visible || question === JSON.stringify(order)) return;
+    const order = design.order();
+    if (node.hidden || question === JSON.stringify(order)) return;
     question = JSON.stringify(order);
     stage.problem(null);
     version += 1;
@@ -82,17 +95,29 @@ export function create() {
 
   const pictures = new Latest();
   function takePicture(file) {
-    const use = (picture) => design.setPicture(picture);
-    pictures.ask(() => upload("picture", file, "picture"), use, (error) => form.blame(error));
+    const then = (act) => (outcome) => {
+      node.classList.remove("reading");
+      act(outcome);
+    };
+    node.classList.add("reading");
+    pictures.ask(
+      () => upload("picture", file, "picture"),
+      then((picture) => design.setPicture(picture)),
+      then((error) => form.blame(error)),
+    );
   }
 
   const actions = h("div.actions", button("Download…", dialog.open, "primary"));
-  const node = stage.view("Design", "What you see is proven, and is what you get.",
-    controls(form, figures, takePicture), actions);
+  const node = stage.view(
+    "Design",
+    "What you see is proven, and is what you get.",
+    controls(form, figures, takePicture),
+    actions,
+  );
   node.append(dialog.node);
   onFileDropped(node, takePicture);
   design.watch(update);
-  return { node, enter: () => ((visible = true), update()), leave: () => ((visible = false), dialog.node.close()) };
+  return { node, enter: update, leave: () => dialog.node.close() };
 }
 
 function controls(form, figures, takePicture) {
@@ -102,19 +127,34 @@ function controls(form, figures, takePicture) {
   const inGroup = (group) => form.remaining((spec) => spec.cuts && spec.group === group);
   return [
     section(null, pictureField(form, takePicture)),
-    section(null,
+    section(
+      null,
       form.slider("pieces", { stops: COUNTS, clears: "grid" }),
       form.text("size", { label: ["Size", h("span.unit", " mm, cm or in")] }),
-      form.choice("cut", catalog.options.cut.choices.map((name) => [name, capitalized(name)])),
+      form.choice(
+        "cut",
+        catalog.options.cut.choices.map((name) => [name, capitalized(name)]),
+      ),
       form.slider("jiggle", { max: 0.3, usual: 0.07 }),
-      form.text("seed", { placeholder: "", beside: reseed })),
+      form.text("seed", { placeholder: "", beside: reseed }),
+    ),
     section(null, form.choice("style", styleTiles(), { kind: "tiles", usual: "classic" })),
     fold("Whimsies and outline", figures.controls()),
     fold("Tabs", form.slider("variation", { max: 1, step: 0.05 }), tabSliders, moreStyles(form), inGroup("connectors")),
     fold("Layout", form.text("grid", { clears: "pieces", hint: catalog.options.grid.help }), inGroup("layout")),
-    fold("Guarantees", form.select("preset", [["", "No preset"], ...presets], { label: "Made for" }), inGroup("guarantees")),
-    fold("Color lines and tricks", form.remaining((spec) => spec.cuts)),
-    section(null, button("Reset options", () => design.reset(), "quiet")),
+    fold(
+      "Guarantees",
+      form.select("preset", [["", "No preset"], ...presets], { label: "Made for" }),
+      inGroup("guarantees"),
+    ),
+    fold(
+      "Color lines and tricks",
+      form.remaining((spec) => spec.cuts),
+    ),
+    section(
+      null,
+      button("Reset options", () => design.reset(), "quiet"),
+    ),
   ];
 }
 
@@ -125,8 +165,12 @@ function moreStyles(form) {
   const names = Object.keys(catalog.styles).map((name) => h("option", { value: name }, capitalized(name)));
   const second = h("select", { id: newId(), onchange: mix }, h("option", { value: "" }, "No second style"), names);
   const own = form.fileButton("style", "Your own…", ".svg", (style) => design.set({ style }));
-  return form.custom("second_style", [h("label", { for: second.id }, "Mix with"), row(second, own)],
-    () => (second.value = styles()[1] ?? ""), "Your own connector is an SVG with one open path, from corner to corner.");
+  return form.custom(
+    "second_style",
+    [h("label", { for: second.id }, "Mix with"), row(second, own)],
+    () => (second.value = styles()[1] ?? ""),
+    "Your own connector is an SVG with one open path, from corner to corner.",
+  );
 }
 
 function pictureField(form, takePicture) {
@@ -135,10 +179,15 @@ function pictureField(form, takePicture) {
   const choose = fileButton("Choose a picture…", "image/*", takePicture);
   const show = () => {
     const address = design.pictureAddress;
-    if (thumbnail.firstChild?.getAttribute("src") !== address) fill(thumbnail, address && h("img", { src: address, alt: "" }));
+    if (thumbnail.firstChild?.getAttribute("src") !== address)
+      fill(thumbnail, address && h("img", { src: address, alt: "" }));
     name.textContent = design.picture?.name ?? "No picture";
     other.textContent = design.picture ? "Remove" : "Use sample";
   };
-  return form.custom("picture", h("div.picture", thumbnail, h("div", h("div.spread", name, other), row(choose))), show,
-    "Or drop one anywhere. It stays on this computer.");
+  return form.custom(
+    "picture",
+    h("div.picture", thumbnail, h("div", h("div.spread", name, other), row(choose))),
+    show,
+    "Or drop one anywhere. It stays on this computer.",
+  );
 }

@@ -22,7 +22,11 @@ const TYPING_MS = 300;
 
 export function create() {
   const viewport = new Viewport("The file, with its faults marked");
-  const empty = h("div.empty", h("h2", "Drop a cut file here"), h("p", "An SVG or DXF from any program, a saved puzzle, or a mesh."));
+  const empty = h(
+    "div.empty",
+    h("h2", "Drop a cut file here"),
+    h("p", "An SVG or DXF from any program, a saved puzzle, or a mesh."),
+  );
   const stage = new Stage(viewport.nodes, empty);
   const limits = new Values({});
   const form = new Form(limits, stage.problem);
@@ -39,7 +43,11 @@ export function create() {
     empty.hidden = Boolean(text);
     if (!text) return;
     // As an image, in which a browser runs no script and fetches nothing.
-    const [width, height] = text.match(/viewBox="([^"]+)"/)[1].split(" ").slice(2).map(Number);
+    const [width, height] = text
+      .match(/viewBox="([^"]+)"/)[1]
+      .split(" ")
+      .slice(2)
+      .map(Number);
     fill(viewport.world, s("image", { href: (address = URL.createObjectURL(drawing)), width, height }));
     viewport.frame([0, 0, width, height]);
   }
@@ -48,10 +56,15 @@ export function create() {
     draw(text);
     results.hidden = false;
     fill(findings, "faults" in report ? meshFindings(report) : cutFindings(report));
-    fill(notes, report.notes.map((note) => h("li", capitalized(note))));
-    fill(stage.facts,
+    fill(
+      notes,
+      report.notes.map((note) => h("li", capitalized(note))),
+    );
+    fill(
+      stage.facts,
       fact("Verdict", report.sound ? "Sound" : "Not sound", null, report.sound ? "good" : "bad"),
-      "faults" in report ? meshFacts(report) : verdictFacts(report));
+      "faults" in report ? meshFacts(report) : verdictFacts(report),
+    );
     form.imply({ min_wall: report.min_wall_mm, kerf: report.kerf_mm, fit_tolerance: report.fit_tolerance_mm });
     form.blame(null);
     stage.mark("ready");
@@ -73,12 +86,17 @@ export function create() {
       }
       return ask("inspect", { file: held.key, ...limits.options }, signal);
     };
-    questions.ask(question, show, (error) => {
-      if (!form.has(error.option)) error.option = "file";
-      if (error.option === "file") clear();
-      form.blame(error);
-      stage.mark("refused");
-    }, delay);
+    questions.ask(
+      question,
+      show,
+      (error) => {
+        if (!form.has(error.option)) error.option = "file";
+        if (error.option === "file") clear();
+        form.blame(error);
+        stage.mark("refused");
+      },
+      delay,
+    );
   }
 
   function take(file) {
@@ -87,12 +105,20 @@ export function create() {
     check(async () => file);
   }
 
-  const ownDesign = async () => new File([await (await request("download", { ...design.order(), format: "svg" })).blob()], "puzzle.svg");
-  const choose = row(fileButton("Choose a file…", KINDS, take, "primary"), button("Use my design", () => check(ownDesign)));
+  const ownDesign = async () =>
+    new File([await (await request("download", { ...design.order(), format: "svg" })).blob()], "puzzle.svg");
+  const choose = row(
+    fileButton("Choose a file…", KINDS, take, "primary"),
+    button("Use my design", () => check(ownDesign)),
+  );
   const node = stage.view("Inspect", "Find a cut file's faults before the laser does.", [
     section(null, form.custom("file", [choose, name])),
     results,
-    section("Held to", row(form.text("min_wall", { label: "Wall" }), form.text("kerf"), form.text("fit_tolerance", { label: "Fit" })), row(keep)),
+    section(
+      "Held to",
+      row(form.text("min_wall", { label: "Wall" }), form.text("kerf"), form.text("fit_tolerance", { label: "Fit" })),
+      row(keep),
+    ),
   ]);
   clear();
   onFileDropped(node, take);
@@ -106,12 +132,24 @@ const finding = (title, amount, text, tone) =>
 const cutFindings = (report) =>
   Object.entries(FINDINGS).map(([key, [title, fails, text]]) => {
     const amount = report[key] ?? null;
-    return amount === null ? finding(title, "not measured", text) : finding(title, number(amount), text, amount ? (fails ? "bad" : "warn") : "good");
+    return amount === null
+      ? finding(title, "not measured", text)
+      : finding(title, number(amount), text, amount ? (fails ? "bad" : "warn") : "good");
   });
 
 function meshFindings({ faults }) {
-  const listed = Object.entries(faults).slice(0, MOST_FAULTS_LISTED).map(([piece, fault]) => finding(piece, "", capitalized(fault), "bad"));
-  return [finding("Faulty solids", number(Object.keys(faults).length), "Open, or inside out. A mesh has no cut lines to mark.", listed.length ? "bad" : "good"), listed];
+  const listed = Object.entries(faults)
+    .slice(0, MOST_FAULTS_LISTED)
+    .map(([piece, fault]) => finding(piece, "", capitalized(fault), "bad"));
+  return [
+    finding(
+      "Faulty solids",
+      number(Object.keys(faults).length),
+      "Open, or inside out. A mesh has no cut lines to mark.",
+      listed.length ? "bad" : "good",
+    ),
+    listed,
+  ];
 }
 
 const meshFacts = (report) => [

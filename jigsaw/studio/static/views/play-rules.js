@@ -64,7 +64,9 @@ export class Assembling extends Game {
     if (apart(this.from, group.offset) > 0) this.moves += 1;
     const reach = Math.max(0.2 * this.board.cell, Math.min(16 / table.viewport.scale, 0.45 * this.board.cell));
     const near = () =>
-      group.members.flatMap((member) => this.pieces[member].neighbors).map((piece) => table.groupOf[piece])
+      group.members
+        .flatMap((member) => this.pieces[member].neighbors)
+        .map((piece) => table.groupOf[piece])
         .find((other) => other !== group && apart(other.offset, group.offset) < reach);
     const before = group.members.length;
     if (near()) group.moveTo(near().offset);
@@ -102,7 +104,8 @@ export class Assembling extends Game {
 
 /** With identical joints, pieces of one shape trade places and the board stays whole. */
 export class Swapping extends Game {
-  rules = "Shuffle swaps pieces that truly fit, so only the picture can tell. Drag a piece onto one that lights up to swap them.";
+  rules =
+    "Shuffle swaps pieces that truly fit, so only the picture can tell. Drag a piece onto one that lights up to swap them.";
 
   shuffle() {
     this.restart();
@@ -131,18 +134,24 @@ export class Swapping extends Game {
   drop(group) {
     const [piece] = group.members;
     const { center } = this.pieces[piece];
-    const beneath = (twin) => apart(group.offset, between(center, this.pieces[this.places[twin]].center)) < this.board.cell / 2;
+    const beneath = (twin) =>
+      apart(group.offset, between(center, this.pieces[this.places[twin]].center)) < this.board.cell / 2;
     const other = this.#twins(piece).find(beneath);
     const place = this.places[piece];
     for (const twin of this.#twins(piece)) this.table.groupOf[twin].node.classList.remove("twin");
     this.#put(piece, this.places[other ?? piece]);
-    if (other !== undefined) (this.moves += 1), this.#put(other, place);
+    if (other !== undefined) {
+      this.moves += 1;
+      this.#put(other, place);
+    }
     this.table.announce(other === undefined ? "Put back" : `Swapped with piece ${other}`);
     this.changed();
   }
 
   #twins(piece) {
-    return [...this.pieces.keys()].filter((other) => other !== piece && this.pieces[other].shape === this.pieces[piece].shape);
+    return [...this.pieces.keys()].filter(
+      (other) => other !== piece && this.pieces[other].shape === this.pieces[piece].shape,
+    );
   }
 
   #put(piece, place) {

@@ -11,7 +11,12 @@ class Group {
     this.members = [index];
     // Sides lie under all faces, so that joined pieces show no step between them.
     this.sides = s("g.sides", s("path", { d }));
-    this.faces = s("g.faces", clip, picture && s("image", { ...picture, "clip-path": `url(#${clip.id})` }), s("path", { d, "data-piece": index }));
+    this.faces = s(
+      "g.faces",
+      clip,
+      picture && s("image", { ...picture, "clip-path": `url(#${clip.id})` }),
+      s("path", { d, "data-piece": index }),
+    );
     this.node = s("g.group", this.sides, this.faces);
   }
 
@@ -61,7 +66,10 @@ export class Table {
     this.#held = null;
     this.groupOf = this.board.pieces.map((piece, index) => new Group(index, piece, this.#picture));
     this.groupOf.forEach((group, index) => group.moveTo(before[index]?.offset ?? [0, 0]));
-    fill(this.#layer, this.groupOf.map((group) => group.node));
+    fill(
+      this.#layer,
+      this.groupOf.map((group) => group.node),
+    );
     this.#layer.getBoundingClientRect(); // a glide needs a start that has been laid out
   }
 
@@ -79,7 +87,9 @@ export class Table {
 
   /** Large groups go under small ones, so that they never hide a loose piece. */
   sink(group) {
-    const smaller = new Set(this.groups.filter((each) => each.members.length < group.members.length).map((each) => each.node));
+    const smaller = new Set(
+      this.groups.filter((each) => each.members.length < group.members.length).map((each) => each.node),
+    );
     const first = [...this.#layer.children].find((node) => smaller.has(node));
     if (first) first.before(group.node);
   }
@@ -110,7 +120,8 @@ export class Table {
   #carry(group, piece, offset) {
     const { center } = this.board.pieces[piece];
     const [bounds, margin] = [this.bounds, this.board.cell];
-    const within = (amount, axis) => clamp(center[axis] + amount, bounds[axis] - margin, bounds[axis] + bounds[2 + axis] + margin);
+    const within = (amount, axis) =>
+      clamp(center[axis] + amount, bounds[axis] - margin, bounds[axis] + bounds[2 + axis] + margin);
     group.moveTo(offset.map((amount, axis) => within(amount, axis) - center[axis]));
   }
 
@@ -120,7 +131,11 @@ export class Table {
     this.#letGo();
     const group = this.groupOf[piece];
     const [x, y] = group.offset;
-    this.viewport.drag(press, (dx, dy) => this.#carry(group, piece, [x + dx, y + dy]), () => this.#drop(group));
+    this.viewport.drag(
+      press,
+      (dx, dy) => this.#carry(group, piece, [x + dx, y + dy]),
+      () => this.#drop(group),
+    );
     this.#lift(group);
   }
 
@@ -141,12 +156,17 @@ export class Table {
       this.announce(`Holding piece ${this.#held.members[0]}`);
     } else if (this.#held && ARROWS[event.key]) {
       const [group, stride] = [this.#held, this.board.cell * (event.shiftKey ? 1 : 0.2)];
-      this.#carry(group, group.members[0], group.offset.map((amount, axis) => amount + stride * ARROWS[event.key][axis]));
+      this.#carry(
+        group,
+        group.members[0],
+        group.offset.map((amount, axis) => amount + stride * ARROWS[event.key][axis]),
+      );
     } else if (this.#held && ["Enter", " ", "Escape"].includes(event.key)) {
       this.#letGo();
     } else return;
     event.preventDefault();
     const { members, offset } = this.#held ?? {};
-    if (members) this.viewport.reveal(...this.board.pieces[members[0]].center.map((place, axis) => place + offset[axis]));
+    if (members)
+      this.viewport.reveal(...this.board.pieces[members[0]].center.map((place, axis) => place + offset[axis]));
   }
 }

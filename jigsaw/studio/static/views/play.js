@@ -13,10 +13,17 @@ const RESIZED_KEEPS = [...IDENTICAL_KEEPS, "cut", "jiggle", "variation", "outlin
 const COUNTS = ["6", "12", "24", "48", "96", "200"];
 
 function optionsFor({ count, identical }) {
-  if (count === "design" && !identical) return design.options;
+  if (count === "design" && !identical) return design.cutOptions;
   const amount = count === "design" ? ["pieces", "grid", "size"] : [];
-  const kept = [...amount, ...(identical ? IDENTICAL_KEEPS : RESIZED_KEEPS)].map((name) => [name, design.options[name]]);
-  return { ...Object.fromEntries(kept), ...(count !== "design" && { pieces: count }), ...(identical && { fits: "identical" }) };
+  const kept = [...amount, ...(identical ? IDENTICAL_KEEPS : RESIZED_KEEPS)].map((name) => [
+    name,
+    design.options[name],
+  ]);
+  return {
+    ...Object.fromEntries(kept),
+    ...(count !== "design" && { pieces: count }),
+    ...(identical && { fits: "identical" }),
+  };
 }
 
 export function create() {
@@ -31,10 +38,13 @@ export function create() {
 
   function score() {
     const { term, done, total, moves, solved, helped } = game.score();
-    fill(stage.facts,
+    fill(
+      stage.facts,
       fact(term, `${number(done)} of ${number(total)}`, null, solved ? "good" : null),
-      fact("Moves", number(moves)));
-    banner.textContent = solved && moves && !helped ? `Solved in ${number(moves)} ${moves === 1 ? "move" : "moves"}` : "";
+      fact("Moves", number(moves)),
+    );
+    banner.textContent =
+      solved && moves && !helped ? `Solved in ${number(moves)} ${moves === 1 ? "move" : "moves"}` : "";
     node.toggleAttribute("data-solved", solved);
   }
 
@@ -53,25 +63,47 @@ export function create() {
     if (question === JSON.stringify(order)) return;
     question = JSON.stringify(order);
     stage.mark("working", "Cutting…");
-    questions.ask((signal) => ask("pieces", order, signal), start, (error) => {
-      question = null;
-      form.blame(error);
-      stage.mark("refused");
-    });
+    questions.ask(
+      (signal) => ask("pieces", order, signal),
+      start,
+      (error) => {
+        question = null;
+        form.blame(error);
+        stage.mark("refused");
+      },
+    );
   }
 
   const counts = [...COUNTS.map((count) => [count, `About ${count}`]), ["design", "As designed"]];
-  const node = stage.view("Play", "Your picture and your style of cut, on the table.", [
-    section(null,
-      form.select("count", counts, { label: "Pieces" }),
-      form.toggle("hide", { label: "Hide the picture" }),
-      form.toggle("identical", { label: "Identical joints" }),
-      rules),
-    section("By keyboard", h("ul.parts",
-      h("li", "Tab to the table. ", h("kbd", "N"), " and ", h("kbd", "P"), " pick the next or previous piece."),
-      h("li", "Arrow keys move it, and with ", h("kbd", "Shift"), " farther."),
-      h("li", h("kbd", "Enter"), " sets it down."))),
-  ], h("div.actions", row(button("Solve", () => game?.solve()), button("Shuffle", () => game?.shuffle(), "primary"))));
+  const node = stage.view(
+    "Play",
+    "Your picture and your style of cut, on the table.",
+    [
+      section(
+        null,
+        form.select("count", counts, { label: "Pieces" }),
+        form.toggle("hide", { label: "Hide the picture" }),
+        form.toggle("identical", { label: "Identical joints" }),
+        rules,
+      ),
+      section(
+        "By keyboard",
+        h(
+          "ul.parts",
+          h("li", "Tab to the table. ", h("kbd", "N"), " and ", h("kbd", "P"), " pick the next or previous piece."),
+          h("li", "Arrow keys move it, and with ", h("kbd", "Shift"), " farther."),
+          h("li", h("kbd", "Enter"), " sets it down."),
+        ),
+      ),
+    ],
+    h(
+      "div.actions",
+      row(
+        button("Solve", () => game?.solve()),
+        button("Shuffle", () => game?.shuffle(), "primary"),
+      ),
+    ),
+  );
   values.watch(update);
   return { node, enter: update };
 }

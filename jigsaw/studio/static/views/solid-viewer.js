@@ -44,13 +44,23 @@ void main() {
   pixel = vec4(lit ? pow(base * light + gloss, vec3(1.0 / 2.2)) : color.rgb, 1) * color.a;
 }`;
 
-const [BLANK, CARDBOARD] = [[0.93, 0.89, 0.8, 1], [0.76, 0.64, 0.47, 1]];
-const [INK, AMBER] = [[0.06, 0.09, 0.1, 0.8], [1, 0.78, 0.35, 1]];
+const [BLANK, CARDBOARD] = [
+  [0.93, 0.89, 0.8, 1],
+  [0.76, 0.64, 0.47, 1],
+];
+const [INK, AMBER] = [
+  [0.06, 0.09, 0.1, 0.8],
+  [1, 0.78, 0.35, 1],
+];
 const FOCAL = 3.2;
 const home = () => ({ yaw: -0.35, pitch: 0.85, zoom: 1, shift: [0, 0] });
 
 export class Viewer {
-  #canvas = h("canvas.viewport", { tabindex: 0, role: "img", "aria-label": "The solid. Arrow keys orbit it; plus and minus zoom." });
+  #canvas = h("canvas.viewport", {
+    tabindex: 0,
+    role: "img",
+    "aria-label": "The solid. Arrow keys orbit it; plus and minus zoom.",
+  });
   #gl = this.#canvas.getContext("webgl2");
   #camera = home();
   #look = {};
@@ -63,22 +73,28 @@ export class Viewer {
 
   constructor() {
     if (!this.#gl) {
-      this.nodes = h("p.empty", "This view needs WebGL2, which this browser has turned off. A GLB download holds the same meshes.");
+      this.nodes = h(
+        "p.empty",
+        "This view needs WebGL2, which this browser has turned off. A GLB download holds the same meshes.",
+      );
       return;
     }
     const move = (dx, dy, event) => {
       const camera = this.#camera;
       const slide = this.#radius / camera.zoom / (this.#canvas.clientHeight / 2);
-      if (event.shiftKey) camera.shift = [camera.shift[0] + dx * slide, camera.shift[1] - dy * slide];
-      else Object.assign(camera, { yaw: camera.yaw + dx / 160, pitch: clamp(camera.pitch + dy / 160, -1.57, 1.57) });
-      this.#schedule();
+      if (event.shiftKey) this.#aim({ shift: [camera.shift[0] + dx * slide, camera.shift[1] - dy * slide] });
+      else this.#aim({ yaw: camera.yaw + dx / 160, pitch: clamp(camera.pitch + dy / 160, -1.57, 1.57) });
     };
-    const zoom = (factor) => ((this.#camera.zoom = clamp(this.#camera.zoom * factor, 0.4, 30)), this.#schedule());
+    const zoom = (factor) => this.#aim({ zoom: clamp(this.#camera.zoom * factor, 0.4, 30) });
     gestures(this.#canvas, move, zoom);
-    this.nodes = [this.#canvas, steering(this.#canvas, move, zoom, () => ((this.#camera = home()), this.#schedule()))];
+    this.nodes = [this.#canvas, steering(this.#canvas, move, zoom, () => this.#aim(home()))];
     new ResizeObserver(() => this.#schedule()).observe(this.#canvas);
     this.#canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
-    this.#canvas.addEventListener("webglcontextrestored", () => (this.#prepare(), this.#sendMesh(), this.#sendPicture()));
+    this.#canvas.addEventListener("webglcontextrestored", () => {
+      this.#prepare();
+      this.#sendMesh();
+      this.#sendPicture();
+    });
     this.#prepare();
   }
 
@@ -106,10 +122,18 @@ export class Viewer {
     return (Math.hypot(...(this.#mesh?.extent ?? [1])) / 2) * (1 + this.#spread);
   }
 
+  #aim(changes) {
+    Object.assign(this.#camera, changes);
+    this.#schedule();
+  }
+
   #prepare() {
     const gl = this.#gl;
     this.#program = gl.createProgram();
-    for (const [kind, source] of [[gl.VERTEX_SHADER, VERTEX], [gl.FRAGMENT_SHADER, FRAGMENT]]) {
+    for (const [kind, source] of [
+      [gl.VERTEX_SHADER, VERTEX],
+      [gl.FRAGMENT_SHADER, FRAGMENT],
+    ]) {
       const shader = gl.createShader(kind);
       gl.shaderSource(shader, source);
       gl.compileShader(shader);
@@ -119,7 +143,12 @@ export class Viewer {
     gl.useProgram(this.#program);
     for (const name of ["vertices", "front", "body", "rim", "wires"]) this.#buffers[name] = gl.createBuffer();
     gl.bindBuffer(gl.ARRAY_BUFFER, this.#buffers.vertices);
-    [[3, 0], [3, 3], [2, 6], [2, 8]].forEach(([size, offset], location) => {
+    [
+      [3, 0],
+      [3, 3],
+      [2, 6],
+      [2, 8],
+    ].forEach(([size, offset], location) => {
       gl.enableVertexAttribArray(location);
       gl.vertexAttribPointer(location, size, gl.FLOAT, false, 40, 4 * offset);
     });
@@ -162,12 +191,15 @@ export class Viewer {
 
   #draw() {
     const [gl, canvas, camera, { arrays, extent, size }] = [this.#gl, this.#canvas, this.#camera, this.#mesh];
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) =>
+      Math.round(side * devicePixelRatio),
+    );
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     gl.viewport(0, 0, width, height);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
 
-    const set = (name, ...values) => gl[`uniform${values.length}f`](gl.getUniformLocation(this.#program, name), ...values);
+    const set = (name, ...values) =>
+      gl[`uniform${values.length}f`](gl.getUniformLocation(this.#program, name), ...values);
     const textured = this.#textured && Boolean(this.#look.picture);
     const excess = textured ? (this.#image.naturalWidth / this.#image.naturalHeight) * (size[1] / size[0]) : 1;
     const lens = FOCAL * camera.zoom * Math.min(width, 1.15 * height);

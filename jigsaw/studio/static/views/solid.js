@@ -32,7 +32,7 @@ export function create() {
   const form = new Form(values, (problem) => sizes.blame(problem));
   const questions = new Latest();
   const about = h("p.hint");
-  let [mesh, question, visible] = [null, null, false];
+  let [mesh, question] = [null, null];
 
   function show(answer) {
     mesh = answer;
@@ -40,47 +40,82 @@ export function create() {
     form.imply({ piece: mesh.piece });
     sizes.imply({ bevel: number(mesh.bevel, 2) });
     form.blame(null);
-    fill(stage.facts,
+    fill(
+      stage.facts,
       fact("Showing", mesh.piece === null ? `All ${number(mesh.pieces)}` : `Piece ${mesh.piece}`),
       fact("Outline points", number(mesh.points)),
       fact("Triangles", number(mesh.triangles)),
-      fact("Size", `${mesh.extent.filter(Boolean).map((side) => number(side, 1)).join(" × ")} mm`));
+      fact(
+        "Size",
+        `${mesh.extent
+          .filter(Boolean)
+          .map((side) => number(side, 1))
+          .join(" × ")} mm`,
+      ),
+    );
     stage.mark("ready");
   }
 
   function update() {
-    if (!visible) return;
+    if (node.hidden) return;
     const { stage: name, scope, piece, wireframe, picture, spread } = values.options;
     [pieceField.hidden, spreadField.hidden] = [scope === "all", scope !== "all"];
     about.textContent = STAGES[name];
-    viewer.look({ wireframe: wireframe || name === "triangles", picture: picture && name !== "triangles", spread: parseFloat(spread) || 0 });
-    const body = { ...design.order(), stage: name, piece: scope === "all" ? "all" : piece };
+    viewer.look({
+      wireframe: wireframe || name === "triangles",
+      picture: picture && name !== "triangles",
+      spread: parseFloat(spread) || 0,
+    });
+    const body = { ...design.order(design.options), stage: name, piece: scope === "all" ? "all" : piece };
     if (question === JSON.stringify(body)) return;
     question = JSON.stringify(body);
     stage.mark("working", "Meshing…");
-    questions.ask((signal) => fetchMesh(body, signal), show, (error) => {
-      question = null;
-      form.blame(error);
-      stage.mark("refused");
-    });
+    questions.ask(
+      (signal) => fetchMesh(body, signal),
+      show,
+      (error) => {
+        question = null;
+        form.blame(error);
+        stage.mark("refused");
+      },
+    );
   }
 
   const turn = (step) => () => mesh && values.set({ piece: String((mesh.piece + step + mesh.pieces) % mesh.pieces) });
   const pieceField = form.text("piece", { beside: [button("Previous", turn(-1)), button("Next", turn(1))] });
   const spreadField = form.slider("spread", { max: 1, step: 0.01, usual: 0 });
   const node = stage.view("Solid", "The meshes that a GLB holds. Drag to orbit; scroll or pinch to zoom.", [
-    section(null, form.choice("stage", Object.keys(STAGES).map((name) => [name, capitalized(name)])), about),
-    section(null,
-      form.choice("scope", [["one", "One piece"], ["all", "Whole puzzle"]], { label: "Show" }),
-      pieceField, spreadField,
-      row(form.toggle("wireframe"), form.toggle("picture"))),
-    section(null,
+    section(
+      null,
+      form.choice(
+        "stage",
+        Object.keys(STAGES).map((name) => [name, capitalized(name)]),
+      ),
+      about,
+    ),
+    section(
+      null,
+      form.choice(
+        "scope",
+        [
+          ["one", "One piece"],
+          ["all", "Whole puzzle"],
+        ],
+        { label: "Show" },
+      ),
+      pieceField,
+      spreadField,
+      row(form.toggle("wireframe"), form.toggle("picture")),
+    ),
+    section(
+      null,
       sizes.slider("thickness", { label: "Thickness, mm", min: 1, max: 10, step: 0.1 }),
       sizes.slider("bevel", { label: "Bevel, mm", max: 1.5, step: 0.05 }),
       sizes.slider("bevel_segments", { min: 1, max: 8, step: 1 }),
-      sizes.slider("points", { label: "Points a side", min: 12, max: 96, step: 4 })),
+      sizes.slider("points", { label: "Points a side", min: 12, max: 96, step: 4 }),
+    ),
   ]);
   values.watch(update);
   design.watch(update);
-  return { node, enter: () => ((visible = true), update()), leave: () => (visible = false) };
+  return { node, enter: update };
 }

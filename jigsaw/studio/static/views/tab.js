@@ -32,15 +32,15 @@ export function create() {
   function show(joint) {
     const { cell, sizes, grip } = joint;
     const [verdict, tone] = HOLDS[joint.hold];
-    const millimeters = (share) => `${number(share * cell, 1)} mm`;
+    const millimeters = (share) => number(share * cell, 1);
     viewport.frame([-0.04 * cell, -0.5 * cell, 1.08 * cell, 0.82 * cell]);
     fill(viewport.world, drawing(joint));
-    fill(stage.facts,
+    fill(
+      stage.facts,
       fact("Hold", verdict, grip ? `with a gap under ${number(grip, 2)} mm` : "even with no gap", tone),
       fact("Grip", [`${number(grip, 2)} mm`, h("meter", { max: cell / 8, value: grip, "aria-label": "Grip" })]),
-      fact("Neck", millimeters(sizes.neck)),
-      fact("Head", millimeters(sizes.head)),
-      fact("Height", millimeters(sizes.tab_size)));
+      fact("Sizes", `${[sizes.neck, sizes.head, sizes.tab_size].map(millimeters).join(" · ")} mm`, "neck · head · height"),
+    );
     form.imply(sizes);
     form.blame(joint.objection);
     stage.mark("ready");
@@ -50,7 +50,8 @@ export function create() {
     ask("joint", { options: { ...values.options, grid: "2x2", seed: "0" } }).then(show, (error) => {
       form.blame(error);
       stage.mark("refused");
-    }));
+    }),
+  );
 
   function adopt() {
     const { cell, kerf, ...shape } = values.options;
@@ -58,14 +59,31 @@ export function create() {
     location.hash = "design";
   }
 
-  const node = stage.view("Tab", "One cut makes both the tab and its socket. Sizes are fractions of a piece.", [
-    section(null,
-      Object.entries(TAB_SLIDERS).map(([name, limits]) => form.slider(name, limits)),
-      h("label.toggle", points, "Control points")),
-    section(null, form.choice("style", styleTiles(), { kind: "tiles", usual: "classic" })),
-    section(null, row(form.text("cell", { label: "Piece" }), form.text("kerf"))),
-    section("The four parts", h("ul.parts", Object.entries(PARTS).map(([name, text]) => h("li", "The ", h("strong", name), ` ${text}`)))),
-  ], h("div.actions", button("Reset", () => values.set(UNSET)), button("Use in design", adopt, "primary")));
+  const node = stage.view(
+    "Tab",
+    "One cut makes both the tab and its socket. Sizes are fractions of a piece.",
+    [
+      section(
+        null,
+        Object.entries(TAB_SLIDERS).map(([name, limits]) => form.slider(name, limits)),
+        h("label.toggle", points, "Control points"),
+      ),
+      section(null, form.choice("style", styleTiles(), { kind: "tiles", usual: "classic" })),
+      section(null, row(form.text("cell", { label: "Piece" }), form.text("kerf"))),
+      section(
+        "The four parts",
+        h(
+          "ul.parts",
+          Object.entries(PARTS).map(([name, text]) => h("li", "The ", h("strong", name), ` ${text}`)),
+        ),
+      ),
+    ],
+    h(
+      "div.actions",
+      button("Reset", () => values.set(UNSET)),
+      button("Use in design", adopt, "primary"),
+    ),
+  );
   values.watch(update);
   return { node, enter: update };
 }
@@ -78,21 +96,30 @@ function drawing({ cell, path, cubics, parts }) {
   const label = ([name, places]) => {
     const [seat, target] = [seats[name].map((share) => share * cell), places.at(-1)];
     const text = s("text", { dy: name === "concavity" ? "1.1em" : "-0.45em" }, capitalized(name));
-    return s("g.part",
+    return s(
+      "g.part",
       places.length > 1 && line("span", ...places),
       line("leader", seat, target),
       places.map((place) => dot("mark", place)),
-      s("g", { transform: `translate(${seat})` }, text));
+      s("g", { transform: `translate(${seat})` }, text),
+    );
   };
   return [
     s("path.socket", { d: `${path}V${-0.5 * cell}H0Z` }),
     s("path.tab", { d: `${path}V${0.32 * cell}H0Z` }),
     line("baseline", [0, 0], [cell, 0]),
     s("path.cut", { d: path }),
-    s("g.points", cubics.map(([start, out, back, stop]) => [
-      line("arm", start, out), line("arm", stop, back),
-      dot("control", out), dot("control", back), dot("anchor", start), dot("anchor", stop),
-    ])),
+    s(
+      "g.points",
+      cubics.map(([start, out, back, stop]) => [
+        line("arm", start, out),
+        line("arm", stop, back),
+        dot("control", out),
+        dot("control", back),
+        dot("anchor", start),
+        dot("anchor", stop),
+      ]),
+    ),
     Object.entries(parts).map(label),
   ];
 }

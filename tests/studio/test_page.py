@@ -1,0 +1,343 @@
+"""Every view in a real browser. The `visit` fixture fails a test on any console error or outside request."""
+
+import io
+import math
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import edgecheck
+
+expect = pytest.importorskip("playwright.sync_api", reason="playwright is not installed").expect
+expect.set_options(timeout=30_000)
+
+MARKUP = "<img src=x onerror=alert(1)>"
+PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
+
+
+def settled(page, state="ready"):
+    return page.wait_for_selector(f".view[data-state={state}]:visible") and page.locator(".view:visible")
+
+
+def field(page, label):
+    return page.get_by_label(label, exact=True).filter(visible=True)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def fact(page, term):
+    return (
+        page.locator(".view:visible .verdict dl > div")
+        .filter(has=page.get_by_text(term, exact=True))
+        .locator("dd")
+        .first
+    )
+
+
+def middle(locator):
+    box = locator.bounding_box()
+    return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
+
+
+def drag(page, start, stop):
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*stop, steps=2)
+    page.mouse.up()
+
+
+def downloaded(page, name):
+    with page.expect_download() as download:
+        press(page, name)
+    return Path(download.value.path()).read_bytes()
+
+
+def pixels(locator):
+    return np.asarray(Image.open(io.BytesIO(locator.screenshot())).convert("RGB")).astype(int)
+
+
+def test_a_design_downloads_as_its_copied_command_writes_it(visit, tmp_path):
+    picture = tmp_path / f"Ann's {MARKUP}.png"
+    Image.linear_gradient("L").resize((300, 200)).save(picture)
+    page = visit("design")
+    field(page, "Choose a picture…").set_input_files(picture)
+    expect(page.locator(".picture .file-name")).to_have_text(picture.name)
+    field(page, "Pieces").fill("54")
+    press(page, "Re-randomize")
+    expect(field(page, "Seed")).not_to_have_value("1")
+    field(page, "Seed").fill("7")
+    page.get_by_text("Whimsies and outline").click()
+    press(page, "Add heart")
+    settled(page)
+    expect(fact(page, "False fits")).to_have_text("0")
+
+    target = middle(page.locator(".board .blank")) + np.array([40, 10])
+    drag(page, middle(page.locator(".handle")), target)
+    settled(page)
+    assert math.dist(middle(page.locator(".handle")), target) < 2
+
+    press(page, "Download…")
+    data = downloaded(page, "Download")
+    press(page, "Copy command")
+    command = shlex.split(page.evaluate("navigator.clipboard.readText()"))
+    subprocess.run([sys.executable, "-m", *command], cwd=tmp_path, check=True, capture_output=True)
+    assert data == (tmp_path / "puzzle.svg").read_bytes()
+
+
+def test_errors_stand_beside_their_field_and_a_bad_move_springs_back(visit):
+    page = visit("design", refusals=True)
+    field(page, "Pieces").fill("lots")
+    expect(field(page, "Pieces")).to_have_accessible_description("'lots' is not a whole number")
+    field(page, "Choose a picture…").set_input_files({"name": "a.png", "mimeType": "image/png", "buffer": b"no"})
+    expect(page.locator("#design-view [data-field=picture] .error")).to_contain_text("a.png is not a picture")
+    field(page, "Pieces").fill("48")
+    page.get_by_text("Whimsies and outline").click()
+    press(page, "Add heart")
+    settled(page)
+    expect(page.locator(".error:visible")).to_have_count(0)
+    before = middle(page.locator(".handle"))
+    drag(page, before, (before[0], 70))
+    expect(page.locator("[data-field=whimsy] .error")).to_contain_text("clear of the edge")
+    assert math.dist(middle(page.locator(".handle")), before) < 1
+
+
+def test_a_late_answer_never_replaces_a_newer_one(visit):
+    page, held = visit("design"), []
+    settled(page)
+    page.route("**/api/*", lambda route: held.append(route) if '"12"' in route.request.post_data else route.continue_())
+    with page.expect_request("**/api/proof"):
+        field(page, "Pieces").fill("12")
+    field(page, "Pieces").fill("35")
+    expect(fact(page, "Pieces")).to_have_text("35")
+    drawn = page.locator(".board .cuts").inner_html()
+    assert len(held) == 2
+    for route in held:
+        route.fulfill(response=route.fetch())
+    page.wait_for_timeout(300)
+    assert settled(page).locator(".board .cuts").inner_html() == drawn
+    expect(fact(page, "Pieces")).to_have_text("35")
+
+
+def test_a_draft_is_labeled_and_the_preview_zooms_and_colors(visit):
+    page, held = visit("design"), []
+    settled(page)
+    page.route("**/api/proof", lambda route: held.append(route))
+    with page.expect_request("**/api/proof"):
+        field(page, "Jiggle slider").press("ArrowRight")
+    expect(settled(page, "draft").locator(".stage > .status")).to_contain_text("Draft")
+    page.unroute("**/api/proof")
+    board = settled(page).locator(".board .blank")
+    field(page, "Color by class").check()
+    assert (pixels(board)[20, 20] == (0xE2, 0x67, 0x4A)).all(), "a corner piece"
+    width, center = board.bounding_box()["width"], middle(board)
+    press(page, "Zoom in")
+    drag(page, center, center + 30)
+    assert board.bounding_box()["width"] == pytest.approx(1.4 * width, 0.01)
+    assert middle(board) == pytest.approx(center + 30, abs=1)
+
+
+def test_a_wider_neck_grips_less(visit):
+    page = visit("tab")
+    expect(fact(page, "Hold")).to_have_text("Locks firmly")
+    expect(page.locator(".joint text")).to_have_text(["Shoulder", "Concavity", "Neck", "Head"])
+    expect(page.locator(".joint .control")).to_have_count(6)
+    field(page, "Head").fill("0.3")
+    field(page, "Neck").fill("0.29")
+    expect(fact(page, "Hold")).not_to_have_text("Locks firmly")
+    expect(page.locator("[data-field=head] .error")).to_contain_text("too narrow to lock")
+    field(page, "Neck").fill("0.15")
+    press(page, "Use in design")
+    expect(page.locator("#design-view [data-field=neck] [type=text]")).to_have_value("0.15")
+
+
+def test_pieces_inherit_the_edges_that_are_there(visit):
+    page = visit("build")
+    settled(page)
+
+    def edges():
+        return [page.locator(f".current .{kind}").count() for kind in ("inherited", "new", "border")]
+
+    assert edges() == [0, 2, 2]
+    press(page, "Step")
+    assert edges() == [1, 2, 1]
+    field(page, "Piece").fill("15")
+    assert edges() == [2, 2, 0] and page.locator(".done path").count() == 14
+    field(page, "Piece").press("End")
+    assert edges() == [2, 0, 2]
+    expect(fact(page, "Joints")).to_have_text(str(11 * 8 + 12 * 7))
+
+
+def test_the_solid_is_drawn_at_each_stage_with_its_picture_upright(visit, tmp_path):
+    colors = np.array([[(255, 0, 0), (0, 255, 0)], [(0, 0, 255), (255, 255, 0)]], dtype=np.uint8)
+    Image.fromarray(colors).resize((280, 200), Image.Resampling.NEAREST).save(tmp_path / "quarters.png")
+    page = visit("design")
+    field(page, "Choose a picture…").set_input_files(tmp_path / "quarters.png")
+    expect(page.locator(".picture .file-name")).to_have_text("quarters.png")
+    page.get_by_role("link", name="Solid").click()
+    canvas, counts, looks = page.locator("canvas"), [], []
+    canvas.wait_for()
+    for stage in ("Outline", "Triangles", "Extruded", "Beveled"):
+        page.locator(".segments").get_by_text(stage).click()
+        settled(page)
+        counts.append(int(fact(page, "Triangles").inner_text()))
+        looks.append(pixels(canvas).tobytes())
+    n = int(fact(page, "Outline points").inner_text())
+    assert counts == [0, n - 2, 4 * n - 4, 6 * n - 4] and len(set(looks)) == 4
+
+    page.get_by_text("Whole puzzle", exact=True).click()
+    settled(page)
+    seen = pixels(canvas)
+    red, green, blue = (np.argwhere(2 * seen[..., c] - seen.sum(axis=2) > 150).mean(axis=0) for c in range(3))
+    assert red[1] < green[1] and red[0] < blue[0]
+    field(page, "Wireframe").check()
+    wired = pixels(canvas)
+    drag(page, middle(canvas), middle(canvas) + 60)
+    assert wired.sum() < seen.sum() and (pixels(canvas) != wired).mean() > 0.1
+
+
+def home_of(page, piece):
+    """Where on the screen a piece's middle belongs."""
+    script = """(path) => {
+        const { x, y, width, height } = path.getBBox();
+        const toScreen = path.closest(".world").getScreenCTM();
+        const place = new DOMPoint(x + width / 2, y + height / 2).matrixTransform(toScreen);
+        return [place.x, place.y];
+    }"""
+    return np.array(page.locator(f"[data-piece='{piece}']").evaluate(script))
+
+
+def small_game(page):
+    settled(page)
+    field(page, "Pieces").select_option("6")
+    expect(fact(page, "Largest group")).to_have_text("1 of 6")
+    return [page.locator(f"[data-piece='{piece}']") for piece in range(6)]
+
+
+def test_a_puzzle_is_played_to_the_end_with_the_mouse(visit):
+    page = visit("play")
+    pieces, near = small_game(page), np.array([7, -5])
+    for piece in (0, 1):
+        drag(page, middle(pieces[piece]), home_of(page, piece) + near)
+    expect(fact(page, "Largest group")).to_have_text("2 of 6")
+    drag(page, middle(pieces[0]), home_of(page, 0) + 50)
+    assert middle(pieces[1]) == pytest.approx(home_of(page, 1) + 50, abs=1), "a group moves as one"
+    drag(page, middle(pieces[0]), home_of(page, 0))
+    for piece in range(2, 6):
+        expect(page.locator(".banner")).to_be_empty()
+        drag(page, middle(pieces[piece]), home_of(page, piece) + near)
+    expect(page.locator(".banner")).to_have_text("Solved in 8 moves")
+
+    field(page, "Hide the picture").check()
+    expect(page.locator(".table image:visible")).to_have_count(0)
+    press(page, "Shuffle")
+    expect(fact(page, "Largest group")).to_have_text("1 of 6")
+    press(page, "Solve")
+    assert middle(pieces[4]) == pytest.approx(home_of(page, 4), abs=1)
+
+
+def test_pieces_move_by_touch_and_by_keyboard(visit):
+    page = visit("play", **PHONE)
+    pieces, screen = small_game(page), page.context.new_cdp_session(page)
+    for piece in (0, 1):
+        for kind, points in [("Start", [middle(pieces[piece])]), ("Move", [home_of(page, piece)]), ("End", [])]:
+            touches = [{"x": x, "y": y} for x, y in points]
+            screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": touches})
+    expect(fact(page, "Largest group")).to_have_text("2 of 6")
+    for key in ("n", "Shift+ArrowRight", "Enter"):
+        page.locator("#play-view .viewport").press(key)
+    dx, dy = middle(pieces[1]) - home_of(page, 1)
+    assert dx > 20 and abs(dy) < 1
+
+
+def test_identical_pieces_are_swapped_back_into_place(visit):
+    page = visit("play")
+    settled(page)
+    field(page, "Identical joints").check()
+    expect(fact(page, "In place")).not_to_have_text("24 of 24")
+    homes = [home_of(page, piece) for piece in range(24)]
+    places = [middle(page.locator(f"[data-piece='{piece}']")) for piece in range(24)]
+    assert all(min(math.dist(place, home) for place in places) < 1 for home in homes), "the board stays whole"
+    for piece, home in enumerate(homes):
+        if math.dist(place := middle(page.locator(f"[data-piece='{piece}']")), home) > 1:
+            drag(page, place, home)
+    expect(page.locator(".banner")).to_contain_text("Solved")
+
+
+def test_faults_are_marked_and_a_file_never_runs(visit):
+    page = visit("inspect", refusals=True)
+    # The left piece has a tab that comes within 0.4 mm of the border.
+    drawing = (
+        '<svg xmlns="http://www.w3.org/2000/svg" width="60mm" height="30mm" viewBox="0 0 60 30" onload="alert(1)">'
+        '<script>alert(2)</script><g fill="none" stroke="red"><path d="M0 0H60V30H0Z"/>'
+        '<path d="M30 0V12H35V0.4H45V20H30V30"/></g></svg>'
+    )
+    chooser = field(page, "Choose a file…")
+    chooser.set_input_files({"name": f"{MARKUP}.svg", "mimeType": "image/svg+xml", "buffer": drawing.encode()})
+    expect(fact(page, "Verdict")).to_have_text("Not sound")
+    expect(page.locator(".findings li", has_text="Weak pieces").locator("b")).to_have_text("1")
+    marked = downloaded(page, "Download marked SVG")
+    assert b'id="weak-pieces"' in marked and b"alert" not in marked
+    assert (pixels(page.locator("#inspect-view image")) == (0xF5, 0x9B, 0x23)).all(axis=2).mean() > 0.05
+    field(page, "Wall mm").fill("0.1")
+    expect(page.locator(".findings li", has_text="Weak pieces").locator("b")).to_have_text("0")
+    chooser.set_input_files({"name": "notes.svg", "mimeType": "image/svg+xml", "buffer": b"hello"})
+    expect(page.locator("[data-field=file] .error")).to_contain_text("notes.svg holds no puzzle")
+    press(page, "Use my design")
+    expect(fact(page, "Pieces")).to_have_text("96")
+    expect(fact(page, "Verdict")).to_have_text("Sound")
+
+
+def test_the_border_check_keeps_shares_and_prints(visit):
+    page, rows = visit("border", refusals=True), f"{MARKUP} | 3 | 3 | 9\n=Strip & ü | 1 | 7 | 4"
+    expect(fact(page, "Sum of absolute gaps")).to_have_text("4 pieces")
+    field(page, "Rows").fill("Barn | 3 | x | 9")
+    expect(page.locator("[data-field=rows] .error")).to_contain_text("Line 1")
+    field(page, "Rows").fill(rows)
+    field(page, "Review mark").fill("1")
+    settled(page)
+    expect(page.locator(".stub h2")).to_have_text([MARKUP, "=Strip & ü"])
+    expect(page.locator(".stub .gap")).to_have_text(["-1", "+3"])
+    expect(fact(page, "To review")).to_have_text("1 of 2")
+    assert downloaded(page, "Download CSV") == edgecheck.to_csv(edgecheck.parse_piles(rows, mark=1)).encode()
+
+    for _ in range(6):
+        press(page, "Save summary")
+    press(page, "Copy link")
+    link = page.evaluate("navigator.clipboard.readText()")
+    page.reload()
+    expect(field(page, "Rows")).to_have_value(rows)
+    expect(page.locator(".history time")).to_have_count(5)
+    page.get_by_role("button", name=re.compile("Delete the summary")).first.click()
+    press(page, "Reset to sample")
+    page.reload()
+    expect(page.locator(".stub h2")).to_have_text(["Harbor puzzle", "Orchard puzzle"])
+    expect(page.locator(".history time")).to_have_count(4)
+
+    other = visit(link.partition("#")[2])
+    expect(field(other, "Rows")).to_have_value(rows)
+    expect(field(other, "Review mark")).to_have_value("1")
+    other.emulate_media(media="print")
+    expect(other.locator(".stub:visible")).to_have_count(2)
+    expect(other.locator("button:visible, nav:visible")).to_have_count(0)
+
+
+def test_every_view_fits_a_phone_and_labels_its_controls(visit):
+    page = visit("design", **PHONE)
+    faults = """() => [...document.querySelectorAll(".view:not([hidden]) :is(input, select, textarea, button), nav a")]
+        .filter((node) => node.getBoundingClientRect().right > 360.5
+            || !(node.ariaLabel || node.labels?.[0]?.textContent || (node.matches("a, button") && node.textContent)))
+        .map((node) => node.outerHTML)"""
+    for view in ("design", "tab", "build", "solid", "play", "inspect", "border"):
+        page.locator(f"nav a[href='#{view}']").tap()
+        page.wait_for_selector(f"#{view}-view" + "[data-state=ready]" * (view != "inspect"))
+        page.evaluate("document.querySelectorAll('.panel details').forEach((fold) => (fold.open = true))")
+        assert page.evaluate(faults) == []
+        assert page.evaluate("document.documentElement.scrollWidth") == 360

@@ -1,0 +1,244 @@
+"""The server as a browser, a script or a careless user meets it."""
+
+import io
+import json
+import os
+import shlex
+import subprocess
+import sys
+import time
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from urllib.parse import quote
+
+import numpy as np
+import pytest
+import trimesh
+from PIL import Image
+from shapely.affinity import translate
+
+import jigsaw
+from jigsaw.cli import main
+from jigsaw.errors import JigsawError
+from jigsaw.studio import uploads
+from jigsaw.studio.lane import Abandoned, Lane, TaskFailed
+from jigsaw.studio.order import OFFERED, TARGETS, names_a_file, read_order
+
+BLOB = b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><path d="M1 1H8L5 4L8 8H1L3 4Z"/></svg>'
+
+
+def photo(size=(151, 97)):
+    data = io.BytesIO()
+    Image.fromarray(np.random.default_rng(1).integers(0, 255, (*size[::-1], 3), dtype=np.uint8)).save(data, "PNG")
+    return data.getvalue()
+
+
+def upload(studio, kind, name, data):
+    return studio.send(f"/api/uploads/{kind}?name={quote(name)}", data)
+
+
+def run_command(command):
+    with pytest.raises(SystemExit) as stopped:
+        main(shlex.split(command)[1:])
+    assert stopped.value.code == 0
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "studio.example"},
+        {"Host": "127.0.0.1.example"},
+        {"Origin": "http://studio.example"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+        {"Sec_Fetch_Site": "cross-site"},
+    ],
+)
+def test_other_sites_get_no_answer(studio, headers):
+    assert studio.send("/api/catalog", Origin=studio.address[:-1]).status == 200
+    assert studio.send("/api/catalog", **headers).status == 403
+    assert studio.send("/api/border", {"rows": "a|3|3|8"}, **headers).status == 403
+
+
+def test_the_page_may_load_and_run_only_its_own_files(studio):
+    policy = studio.send("/").headers["Content-Security-Policy"]
+    assert "default-src 'none'" in policy and "script-src 'self';" in policy and "unsafe" not in policy
+    assert studio.send("/static/../app.py").status == 404
+
+
+@pytest.mark.parametrize("name", [name for name, spec in OFFERED.items() if names_a_file(spec)])
+def test_no_option_takes_a_path(studio, tmp_path, name):
+    (tmp_path / "blob.svg").write_bytes(BLOB)
+    for value in (
+        str(tmp_path / "blob.svg"),
+        "blob.svg",
+        "LICENSE",
+        "cat/../blob.svg",
+        "classic,blob.svg",
+        "upload:..",
+    ):
+        answer = studio.ask("proof", pieces="30", **{name: value})
+        assert (answer.status, answer.json["option"]) == (422, name)
+        assert "never a path" in answer.json["message"]
+
+
+def test_the_page_cannot_say_where_to_write(studio, tmp_path):
+    for name in {option for option, _ in TARGETS.values()}:
+        answer = studio.ask("download", more={"format": "svg"}, pieces="4", **{name: str(tmp_path / "out.json")})
+        assert "has no option" in answer.json["message"]
+    assert studio.ask("download", more={"format": "../x.svg"}, pieces="4").json["option"] == "format"
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("options", "option", "words"),
+    [
+        ({"pieces": "10001"}, "pieces", "up to 10,000 pieces"),
+        ({"grid": "101x100"}, "grid", "up to 10,000 pieces"),
+        ({"pieces": "many"}, "pieces", "not a whole number"),
+        ({"pieces": "9", "seed": ""}, "seed", "give a seed"),
+        ({"pieces": "9", "size": {"a": 1}}, "size", "text or a number"),
+        ({"pieces": "9", "whimsy": ["cat"] * 61}, "whimsy", "up to 60 times"),
+    ],
+)
+def test_a_bad_option_is_named(studio, options, option, words):
+    answer = studio.ask("proof", **options)
+    assert (answer.status, answer.json["option"]) == (422, option) and words in answer.json["message"]
+
+
+def test_bad_uploads_and_bodies_leave_it_working(studio):
+    for data, words in [(b"", "is empty"), (BLOB, "not a picture"), (photo()[:900], "damaged")]:
+        message = upload(studio, "picture", "../my photo.png", data).json["message"]
+        assert message.startswith("my photo.png") and words in message
+    too_large = studio.send("/api/uploads/file?name=a", b"", Content_Length=str(uploads.LARGEST_UPLOAD + 1))
+    assert too_large.status == 413 and "64 MB" in too_large.json["message"]
+    for body in (b"[1]", b"{", b"[" * 100_000):
+        assert studio.send("/api/proof", body, Content_Type="application/json").status == 400
+    key = upload(studio, "file", "blob.svg", BLOB).json["key"]
+    assert studio.send(f"/pictures/{key}").status == 404, "an upload is never served back"
+    assert studio.ask("proof", grid="3x2").json["report"]["pieces"] == 6
+
+
+def test_a_burst_is_answered_or_turned_away(studio):
+    with ThreadPoolExecutor(48) as pool:
+        answers = list(pool.map(lambda seed: studio.ask("proof", grid="4x3", seed=str(seed)), range(48)))
+    assert {answer.status for answer in answers} <= {200, 429}
+    assert all(answer.json["report"]["seed"] == seed for seed, answer in enumerate(answers) if answer.status == 200)
+    assert studio.ask("proof", grid="3x2").status == 200
+
+
+def test_old_uploads_make_room(tmp_path, monkeypatch):
+    monkeypatch.setattr(uploads, "MOST_HELD_BYTES", 25)
+    held = uploads.Uploads(tmp_path)
+    first, second = (held.add("a.svg", io.BytesIO(bytes(10))) for _ in range(2))
+    held.get(first.key, "file")
+    held.add("a.svg", io.BytesIO(bytes(10)))
+    assert first.path.exists() and not second.path.exists()
+    with pytest.raises(JigsawError, match="choose it again"):
+        held.get(second.key, "file")
+
+
+def test_a_lane_outlives_its_tasks():
+    lane = Lane(60)
+    try:
+        with pytest.raises(TaskFailed, match="cut off"):
+            lane.run(os._exit, 1)
+        answers = iter([True])
+        with pytest.raises(Abandoned):
+            lane.run(time.sleep, 50, wanted=lambda: next(answers, False))
+        assert lane.run(abs, -2) == 2
+    finally:
+        lane.close()
+
+
+def test_a_lane_gives_up_on_a_task_that_takes_too_long():
+    lane = Lane(0.1)
+    try:
+        with pytest.raises(JigsawError, match="stopped after"):
+            lane.run(time.sleep, 50)
+    finally:
+        lane.close()
+
+
+def test_a_busy_port_is_explained(studio):
+    command = [sys.executable, "-m", "jigsaw", "studio", "--no-browser", "--port", str(studio.port)]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert result.returncode == 2
+    assert result.stderr.startswith(f"jigsaw: port {studio.port} is in use") and result.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize("kind", TARGETS)
+def test_every_download_is_what_its_command_writes(studio, tmp_path, monkeypatch, kind):
+    name = "-it's $(a) photo; ü.png"
+    (tmp_path / name).write_bytes(photo())
+    key = upload(studio, "picture", name, photo()).json["key"]
+    order = {"picture": key, "more": {"format": kind}, "grid": "3 x 2", "style": ["heart", "classic"], "gap": "0.5"}
+    monkeypatch.chdir(tmp_path)
+    run_command(studio.ask("command", **order).json["command"])
+    files = [path for path in tmp_path.rglob("*") if path.is_file() and path.name != name]
+    written = {path.relative_to(tmp_path).as_posix(): path.read_bytes() for path in files}
+    answer = studio.ask("download", **order)
+    got = {answer.headers.get_filename(): answer.data}
+    if len(written) > 1:
+        with zipfile.ZipFile(io.BytesIO(answer.data)) as bundle:
+            got = {member: bundle.read(member) for member in bundle.namelist()}
+    assert got == written
+
+
+def test_the_preview_is_the_puzzle_that_downloads(studio, tmp_path, monkeypatch):
+    (tmp_path / "cat").write_bytes(BLOB)  # a file that is named like a built-in figure
+    figure = "upload:" + upload(studio, "file", "cat", BLOB).json["key"]
+    options = {"pieces": "48", "whimsy": [f"{figure}@50,60"], "void": ["star"], "preset": "laser", "gap": "0.7"}
+    monkeypatch.chdir(tmp_path)
+    run_command(studio.ask("command", more={"format": "json"}, **options).json["command"])
+    assert studio.ask("download", more={"format": "json"}, **options).data == Path("puzzle.json").read_bytes()
+    shown, puzzle = studio.ask("proof", **options).json, jigsaw.load("puzzle.json").puzzle
+    ends = [[float(number) for number in path.replace("L", " ").split()[-2:]] for path in shown["joints"]]
+    assert np.array_equal(ends, puzzle.curves.stops[puzzle.joints])
+    assert [len(shown["figures"][option]) for option in ("whimsy", "void")] == [1, 1]
+
+
+@pytest.mark.parametrize("options", [{}, {"cut": "random"}, {"outline": "heart", "whimsy": ["cat"]}])
+def test_a_draft_has_the_size_and_outline_of_its_proof(studio, options):
+    key = upload(studio, "picture", "wide.png", photo((3001, 701))).json["key"]
+    draft, proof = (studio.ask(task, key, pieces="60", **options).json for task in ("draft", "proof"))
+    assert draft["size"] == proof["size"] and "report" not in draft
+    assert len(draft["joints"]) == pytest.approx(len(proof["joints"]), rel=0.1)
+
+
+def test_a_switch_is_a_bare_flag(tmp_path):
+    order = read_order({"options": {"pieces": 9, "seed": 1, "mirror": True, "tray": False}}, uploads.Uploads(tmp_path))
+    assert order.command("dxf") == "jigsaw make --pieces 9 --seed 1 --mirror -o puzzle.dxf"
+
+
+def test_the_marked_parts_measure_what_was_asked(studio):
+    joint = studio.ask("joint", grid="2x2", cell="100", neck="0.12", head="0.36", tab_size="0.3").json
+    parts = {name: np.array(points) for name, points in joint["parts"].items()}
+    assert np.ptp(parts["neck"][:, 0]) == pytest.approx(12, abs=2)
+    assert np.ptp(parts["head"][:, 0]) == pytest.approx(36, abs=1)
+    assert parts["head"][0, 1] < parts["neck"][0, 1] < parts["concavity"][0, 1] > 0
+    assert parts["shoulder"][0, 0] < parts["concavity"][0, 0]
+    assert joint["hold"] == "firm" and studio.ask("joint", grid="2x2", style="none").json["hold"] == "loose"
+
+
+def test_a_beveled_piece_is_a_closed_solid(studio):
+    data = studio.ask("solid", more={"stage": "beveled", "piece": "4"}, grid="3x3", thickness="5").data
+    start = 4 + int.from_bytes(data[:4], "little")
+    header = json.loads(data[4:start])
+    vertices, front, body, *_ = np.split(
+        np.frombuffer(data, "<u4", offset=start), np.cumsum([*header["arrays"].values()])
+    )
+    mesh = trimesh.Trimesh(vertices.view("<f4").reshape(-1, 10)[:, :3], np.concatenate([front, body]).reshape(-1, 3))
+    area = jigsaw.make(grid="3x3", seed=1).to_shapely()[4].area
+    assert mesh.is_watertight and mesh.volume == pytest.approx(5 * area, rel=0.03)
+
+
+def test_only_pieces_that_truly_fit_may_trade_places(studio):
+    pieces = studio.ask("pieces", grid="8x6", fits="identical").json["pieces"]
+    shapes = jigsaw.make(grid="8x6", fits="identical", seed=1).to_shapely()
+    for piece, shape in zip(pieces, shapes, strict=True):
+        for other in range(0, 48, 5):
+            slid = translate(shapes[other], *np.subtract(piece["center"], pieces[other]["center"]))
+            assert (shape.symmetric_difference(slid).area < 1) == (piece["shape"] == pieces[other]["shape"])
+    assert len({piece["shape"] for piece in pieces}) < 40
