@@ -40,6 +40,9 @@ def connect_with_tricks(tiling: Puzzle, plan: Plan, bench: Workbench) -> Survey:
     """Like `connect` on a whole board, for a recipe that plays tricks. Raises Unmet or JigsawError."""
     recipe = plan.recipe
     _check(tiling, plan, bench.picture)
+    # Settings that fail without any trick are turned away before the long work starts.
+    if finish(Draft.of(tiling, plan), None, replace(plan, fits="varied")).failing.any():
+        raise Unmet("walls")
     cutter = _Cutter.of(tiling, plan, bench.picture)
     result = cutter.cut(recipe.assemblies)
     if result is None:
@@ -48,6 +51,8 @@ def connect_with_tricks(tiling: Puzzle, plan: Plan, bench: Workbench) -> Survey:
 
     if recipe.follows_colors and cutter.lines:
         bench.facts["color_line_share"] = round(cutter.lines.share(puzzle), 3)
+        if recipe.pull and not result.bent:
+            bench.notes.append("The walls leave the cuts no room to follow the picture: use a smaller --min-wall.")
     elif recipe.follows_colors:
         bench.notes.append("The picture has no strong boundaries to follow, so this is an ordinary cut.")
     decoys = int(fooling(puzzle).sum())
@@ -85,6 +90,7 @@ class _Result:
     finished: Finished
     groups: list[Group]
     fits: str
+    bent: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +117,7 @@ class _Cutter:
         unmet = None
         for draft, groups in self._drafts(assemblies, plan):
             try:
-                finished = self._finished(draft, plan)
+                finished, bent = self._finished(draft, plan)
             except Unmet as error:
                 unmet = error
                 if error.guarantee == "fits":
@@ -120,7 +126,7 @@ class _Cutter:
             if len(finished.alike) and plan.recipe.fits == "unique":
                 unmet = Unmet("fits")
             elif not groups or is_exact(draft, finished.survey.puzzle, groups, plan):
-                return _Result(finished, groups, plan.fits)
+                return _Result(finished, groups, plan.fits, bent)
         if unmet and unmet.guarantee == "fits" and assemblies > 1:
             raise JigsawError(
                 f"--assemblies needs all other joints to differ by {plan.limits.fit_tolerance:g} mm, and these cannot: "
@@ -136,10 +142,10 @@ class _Cutter:
         wanted, room = self.plan.recipe.assemblies, len(self.base.puzzle) // 2
         if wanted in buildable():
             needed = sum(buildable()[wanted])
-            problem = f"needs {needed} pieces that trade places, which these {len(self.base.puzzle):,} have no room for"
+            problem = f"needs {needed} pieces that trade places, and this board has no room for them"
             room = min(room, needed - 1)
         else:
-            problem = "cannot be built, as k pieces of one shape give k! ways and it is no product of such numbers"
+            problem = "is no product of factorials, and k pieces of one shape trade places in k! ways"
         for count in by_nearness(wanted):
             needed = sum(buildable()[count])
             if count == 1 or (needed <= room and self.cut(count)):
@@ -161,15 +167,17 @@ class _Cutter:
             if count == wanted:
                 yield draft, groups
         if most is not None and most < wanted:
-            raise JigsawError(
-                f"these pieces have no room for {wanted:,} decoys: use --decoys {most} or fewer", "decoys"
-            )
+            cure = f"--decoys {most} or fewer, or more pieces" if most else "more pieces"
+            raise JigsawError(f"these pieces have no room for --decoys {wanted}: use {cure}", "decoys")
 
-    def _finished(self, draft: Draft, plan: Plan) -> Finished:
-        finished = cut_along(draft, plan, self.lines) if self.lines and plan.recipe.pull else finish(draft, None, plan)
+    def _finished(self, draft: Draft, plan: Plan) -> tuple[Finished, bool]:
+        """And whether it follows the color lines."""
+        if self.lines and plan.recipe.pull and (bent := cut_along(draft, plan, self.lines)):
+            return bent, True
+        finished = finish(draft, None, plan)
         if finished.failing.any():
-            raise Unmet("locks" if plan.locks else "walls")
-        return finished
+            raise Unmet("walls")
+        return finished, False
 
 
 def _colors(picture: Image, puzzle: Puzzle, cell: float) -> Floats:

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from jigsaw.cut.connect import Unmet
 from jigsaw.cut.plan import Plan
 from jigsaw.cut.tricks.boundaries import Boundaries
-from jigsaw.cut.tricks.draft import Draft, areas, edges_of, faults, moved, nodes_of, pieces_at, usual_area
+from jigsaw.cut.tricks.draft import Draft, areas, edges_of, faults, moved, nodes_of, pieces_at, unbent, usual_area
 from jigsaw.cut.tricks.finish import Finished, finish
 from jigsaw.cut.tricks.junctions import place_junctions
 from jigsaw.cut.tricks.routes import route
@@ -20,30 +21,42 @@ _DARING = np.array([1.0, 0.6, 0.3, 0.0])  # of a side, after each setback
 _SHIFT = np.array([1.0, 1.0, 1.0, 1.0, 0.8, 0.5, 0.0])  # of a junction, likewise
 _SMALLEST = 0.46  # of the usual area, before tabs
 _WORTH_BENDING = 0.22  # cells of boundary
-_RETREATS = 4
+_RETREATS = 3
 _FLAT_AIM, _PHOTO_AIM = 0.87, 0.66  # shares
-_MOST_CUTS, _PIECES_IN_ALL = 4, 400
+_PIECES_TO_RETRY = 200
 
 
-def cut_along(base: Draft, plan: Plan, lines: Boundaries) -> Finished:
-    """A small board can be unlucky, so one that follows too little is cut again, more boldly. Raises Unmet."""
+def cut_along(base: Draft, plan: Plan, lines: Boundaries) -> Finished | None:
+    """None if the pieces have no room to bend. A board that follows too little is cut again, more boldly."""
     strength, aim = plan.recipe.pull, _FLAT_AIM if lines.flat else _PHOTO_AIM
-    cuts = 1 if strength < USUAL_STRENGTH else min(max(_PIECES_IN_ALL // len(base.puzzle), 1), _MOST_CUTS)
-    best, most = None, -1.0
-    for cut in range(cuts):
-        bolder = replace(plan, recipe=replace(plan.recipe, color_strength=1.0)) if cut else plan
-        bending = _Bending(base, bolder, lines, plan.seed + cut)
-        for _ in range(_RETREATS):
-            finished = finish(*bending.draft(), bolder)
-            if not bending.yield_at(finished.failing, steps=3):
-                break
-        share = -0.5 if finished.failing.any() else lines.share(finished.survey.puzzle) if cuts > 1 else 1.0
-        if share > most:
-            best, most = finished, share
-        if share >= aim:
+    best = _cut(base, plan, lines, strength, plan.seed)
+    if best is None:
+        return _cut(base, plan, lines, 0.4 * strength, plan.seed)
+    retries = min(max(_PIECES_TO_RETRY // len(base.puzzle), lines.flat), 3) if strength >= USUAL_STRENGTH else 0
+    most = lines.share(best.survey.puzzle) if retries else aim
+    for retry in range(1, retries + 1):
+        if most >= aim or (other := _cut(base, plan, lines, 1.0, plan.seed + retry)) is None:
             break
-    assert best is not None
+        if (share := lines.share(other.survey.puzzle)) > most:
+            best, most = other, share
     return best
+
+
+def _cut(base: Draft, plan: Plan, lines: Boundaries, strength: float, seed: int) -> Finished | None:
+    plan = replace(plan, recipe=replace(plan.recipe, color_strength=strength))
+    bending = _Bending(base, plan, lines, seed)
+    for _ in range(_RETREATS):
+        try:
+            finished = finish(*bending.draft(), plan)
+        except Unmet as unmet:
+            if unmet.guarantee == "fits":
+                raise
+            break
+        if not finished.failing.any():
+            return finished
+        if not bending.yield_at(finished.failing, steps=3):
+            break
+    return None
 
 
 class _Bending:
@@ -77,11 +90,9 @@ class _Bending:
 
     def draft(self) -> tuple[Draft, Stitches | None]:
         """The bent tiling, and the best tabs for its sides."""
-        suspect = np.ones(len(self._followed), dtype=bool)
         while True:
-            suspect |= self._stale
             puzzle = self._bent()
-            faulty = faults(puzzle, 1.05 * self._plan.limits.width, suspect)
+            faulty = faults(puzzle, 1.05 * self._plan.limits.width, ~self._base.settled)
             suspect = faulty | edges_of(puzzle, areas(puzzle) < self._least)
             if not (self.yield_at(suspect) or self.yield_at(edges_of(puzzle, pieces_at(puzzle, suspect)))):
                 break
@@ -101,6 +112,10 @@ class _Bending:
             self._followed[edges] = np.where(followed > _WORTH_BENDING * self._cell, followed, 0)
         self._stale = np.zeros_like(self._stale)
         bent = np.flatnonzero(self._followed)
+        # A side that swept smoothly into its junction would now meet the boundary there in a sharp wedge.
+        meeting = nodes_of(puzzle, self._followed > 0)[puzzle.ends].any(axis=1)
+        upright = np.flatnonzero(meeting & ~self._base.settled)
+        puzzle = unbent(puzzle, upright)
         return replace(puzzle, curves=puzzle.curves.replaced(bent, self._routes.take(bent)))
 
     def _near_boundary(self, puzzle: Puzzle) -> Bools:

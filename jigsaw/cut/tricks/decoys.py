@@ -8,10 +8,19 @@ from dataclasses import replace
 import numpy as np
 
 from jigsaw.cut.plan import Plan
-from jigsaw.cut.tricks.draft import Draft, deviations, distortions, fitted, moved, nodes_of, pieces_at, usual_area
+from jigsaw.cut.tricks.draft import (
+    Draft,
+    deviations,
+    distortions,
+    fitted,
+    moved,
+    nodes_of,
+    pieces_at,
+    unbent,
+    usual_area,
+)
 from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import Dice
-from jigsaw.geometry.curves import Curves, lines, snap
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import cross, dot, length, unit
 from jigsaw.puzzle import OPEN, ORDINARY, PLAIN, Puzzle
@@ -39,10 +48,8 @@ def with_decoys(draft: Draft, plan: Plan, wanted: int, shunned: Floats, attempt:
     while True:
         picker = _Picker(draft, plan, banned)
         picker.pick(wanted, shunned, attempt)
-        puzzle, edges = moved(before, picker.nodes), np.flatnonzero(picker.straight)
-        straight = Curves.regular(snap(lines(*puzzle.nodes[puzzle.ends[edges].T]))[:, None])
-        style = np.where(picker.straight, PLAIN, puzzle.edge_style)
-        puzzle = replace(puzzle, curves=puzzle.curves.replaced(edges, straight), edge_style=style)
+        puzzle = unbent(moved(before, picker.nodes), np.flatnonzero(picker.straight))
+        puzzle = replace(puzzle, edge_style=np.where(picker.straight, PLAIN, puzzle.edge_style))
         touched = nodes_of(puzzle, picker.straight)[puzzle.ends].any(axis=1)
         faulty = distortions(before, puzzle, plan.limits.width, touched) & touched
         blamed = picker.straight & nodes_of(puzzle, faulty)[puzzle.ends].any(axis=1)

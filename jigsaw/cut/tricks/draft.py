@@ -8,7 +8,7 @@ import numpy as np
 
 from jigsaw.cut.plan import Plan
 from jigsaw.geometry import ragged
-from jigsaw.geometry.curves import Curves, arriving, leaving, lines, snap, split
+from jigsaw.geometry.curves import RESOLUTION, Curves, arriving, leaving, lines, snap, split
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import cross, dot, length, turned, unit
 from jigsaw.puzzle import ORDINARY, OUTSIDE, Puzzle
@@ -107,6 +107,12 @@ def moved(puzzle: Puzzle, targets: Floats) -> Puzzle:
     return replace(puzzle, nodes=nodes, curves=curves)
 
 
+def unbent(puzzle: Puzzle, edges: Ints) -> Puzzle:
+    """With these cuts straight."""
+    chords = snap(lines(puzzle.nodes[puzzle.ends[edges, 0]], puzzle.nodes[puzzle.ends[edges, 1]]))
+    return replace(puzzle, curves=puzzle.curves.replaced(edges, Curves.regular(chords[:, None])))
+
+
 def laid_between(curves: Curves, tips: Floats) -> Curves:
     """Each chain turned and scaled to run exactly from one of its (n, 2, 2) tips to the other."""
     old, new = curves.stops - curves.starts, tips[:, 1] - tips[:, 0]
@@ -126,7 +132,7 @@ def _slid(one: Floats, other: Floats, target: Floats) -> list[Floats]:
     whole = np.concatenate([one[::-1, ::-1], other])
     track = Curves.of([whole])
     chord = whole[-1, 3] - whole[0, 0]
-    if track.straight.all() and track.lengths()[0] < length(chord) + 1e-6:
+    if np.abs(cross(whole - whole[0, 0], chord)).max() < 3 * RESOLUTION * length(chord):
         node = snap(whole[0, 0] + chord * np.clip(dot(target - whole[0, 0], chord) / dot(chord, chord), 0.02, 0.98))
         ways = [lines(node, end)[None] for end in (whole[0, 0], whole[-1, 3])]
     else:

@@ -7,11 +7,11 @@ import numpy as np
 
 from jigsaw.cut.connect import Unmet, connect
 from jigsaw.cut.plan import Plan
-from jigsaw.cut.tricks.draft import Draft, areas, edges_of, look_alikes, usual_area, without_faults
+from jigsaw.cut.tricks.draft import Draft, areas, edges_of, look_alikes, unbent, usual_area, without_faults
 from jigsaw.cut.tricks.stitches import Stitches
 from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import Dice
-from jigsaw.geometry.curves import Curves, lines, snap, split
+from jigsaw.geometry.curves import Curves, snap, split
 from jigsaw.geometry.graphs import components
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import perpendicular, unit
@@ -34,20 +34,15 @@ class Finished:
 
 def finish(draft: Draft, stitches: Stitches | None, plan: Plan) -> Finished:
     """Raises Unmet."""
-    puzzle = sides = draft.puzzle
-    if stitches:
-        spared = _spared(draft, stitches.losses(len(sides.ends)), plan)
-        puzzle = stitches.sewn(replace(sides, edge_style=np.where(spared, PLAIN, sides.edge_style)), ~spared, plan)
-        # No tab had room on these, so they go without unless a piece needs them.
-        crowded = stitches.edges[puzzle.edge_style[stitches.edges] == OPEN]
-        puzzle.edge_style[crowded] = PLAIN
+    sides = draft.puzzle
+    puzzle = _stitched(draft, stitches, plan) if stitches else sides
     survey = _connected(puzzle, sides, puzzle.edge_style == OPEN, plan)
     failing, free = _failing(survey.puzzle, plan), ~draft.settled | (sides.edge_style == OPEN)
     for mend in range(1, _MENDS + 1):
-        if not (failing & free).any():
+        if not (failing & free).any() or (mend > 1 and failing[sides.joints].mean() > 0.8):
             break
         if mend == _MENDS // 2:
-            sides = _unbent(sides, np.flatnonzero(~draft.settled))
+            sides = unbent(sides, np.flatnonzero(~draft.settled))
         with suppress(Unmet):
             survey = _connected(survey.puzzle, sides, failing & free, replace(plan, seed=plan.seed + mend))
             failing = _failing(survey.puzzle, plan)
@@ -72,9 +67,19 @@ def _connected(puzzle: Puzzle, sides: Puzzle, redrawn: Bools, plan: Plan) -> Sur
     return replace(survey, puzzle=replace(survey.puzzle, edge_style=style, styles=puzzle.styles))
 
 
-def _unbent(sides: Puzzle, edges: Ints) -> Puzzle:
-    chords = snap(lines(*sides.nodes[sides.ends[edges].T]))
-    return replace(sides, curves=sides.curves.replaced(edges, Curves.regular(chords[:, None])))
+def _stitched(draft: Draft, stitches: Stitches, plan: Plan) -> Puzzle:
+    """With every side that is near a boundary either tabbed or plain."""
+    puzzle = draft.puzzle
+    losses, near = stitches.losses(len(puzzle.ends), plan), np.isin(np.arange(len(puzzle.ends)), stitches.edges)
+    spared = _spared(draft, losses, plan)
+    wanted, puzzle = near & ~spared, replace(puzzle, edge_style=np.where(near, PLAIN, puzzle.edge_style))
+    # Where a tab finds no room, a side that was spared may have to take its place.
+    for _ in range(3):
+        needed = _needed(puzzle, wanted, spared, losses, plan)
+        if (wanted | needed).any():
+            puzzle = stitches.sewn(puzzle, wanted | needed, plan)
+        wanted, spared = np.zeros_like(wanted), spared & ~needed
+    return puzzle
 
 
 def _spared(draft: Draft, losses: Floats, plan: Plan) -> Bools:
@@ -83,15 +88,21 @@ def _spared(draft: Draft, losses: Floats, plan: Plan) -> Bools:
     lot = Dice(plan.seed, puzzle.edge_key).uniform("stitch")
     spared = (losses > _SLIGHT * plan.tab_unit) & (lot < 1.1 * plan.recipe.pull)
     if plan.fits == "unique":
-        # A tab tells two like sides apart better than a ripple does, but half of them are left for the line's sake.
+        # A tab tells two like sides apart better than a ripple does, but some are left for the line's sake.
         pairs = look_alikes(draft, plan.limits.fit_tolerance, spared)
         repeats = np.zeros_like(spared)
         for one, other in pairs.tolist():
             repeats[other] |= not repeats[one]
-        spared &= ~(repeats & (lot > 0.4 * plan.recipe.pull))
+        spared &= ~(repeats & (lot > 2 * plan.recipe.pull - 1.1))
+    return spared
+
+
+def _needed(puzzle: Puzzle, promised: Bools, spared: Bools, losses: Floats, plan: Plan) -> Bools:
+    """The cheapest of the spared sides whose tabs would hold every piece twice and tie all the parts together."""
+    needed = np.zeros_like(spared)
     if not (plan.locks and spared.any()):
-        return spared
-    locked = ((puzzle.edge_style == OPEN) & ~spared) | _locked(puzzle, plan)
+        return needed
+    locked = (puzzle.edge_style == OPEN) | promised | _locked(puzzle, plan)
     sides = np.searchsorted(puzzle.piece_id, puzzle.sides).tolist()
     count, above = locked_sides(puzzle, locked).tolist(), locked_groups(puzzle, locked).tolist()
 
@@ -105,9 +116,9 @@ def _spared(draft: Draft, losses: Floats, plan: Plan) -> Bools:
     for edge in candidates[np.argsort(losses[candidates], kind="stable")].tolist():
         a, b = sides[edge]
         if min(count[a], count[b]) < 2 or root(a) != root(b):
-            spared[edge], above[root(a)] = False, root(b)
+            needed[edge], above[root(a)] = True, root(b)
             count[a], count[b] = count[a] + 1, count[b] + 1
-    return spared
+    return needed
 
 
 def _locked(puzzle: Puzzle, plan: Plan) -> Bools:
@@ -135,10 +146,12 @@ def _distinguished(draft: Draft, plan: Plan) -> tuple[Puzzle, Ints]:
     smooth = puzzle = draft.puzzle
     tolerance = plan.limits.fit_tolerance
     free = (puzzle.edge_style == PLAIN) & ~draft.settled
-    # Tabs were kept apart from everything as they were drawn.
-    compared = (puzzle.edge_style == PLAIN) & ~edges_of(puzzle, puzzle.role != ORDINARY)
+    # A tab that locks is like no plain joint, and tabs were kept apart as they were drawn.
+    compared = (puzzle.edge_style == PLAIN) | (not all(connector.locks for connector in plan.connectors))
+    figures = edges_of(puzzle, puzzle.role != ORDINARY)
     for attempt in range(_RIPPLES + 1):
         pairs = look_alikes(replace(draft, puzzle=puzzle), tolerance, compared)
+        pairs = pairs[(puzzle.edge_style[pairs] == PLAIN).any(axis=1) & ~figures[pairs].all(axis=1)]
         changed = np.zeros_like(free)
         changed[np.where(free[pairs[:, 1]], pairs[:, 1], pairs[:, 0])] = True
         changed &= free

@@ -32,7 +32,7 @@ def place_junctions(draft: Draft, lines: Boundaries, cell: float, strength: floa
     board = _Board(draft, lines, cell, strength)
     teams = [_Team.of(board, members) for members in _teams(draft, board.reach > 0)]
     movers = np.count_nonzero(board.reach)
-    sweeps, tries = (110, 14) if movers < 250 else (70, 9) if movers < 600 else (50, 7)
+    sweeps, tries = (80, 14) if movers < 250 else (60, 9) if movers < 600 else (45, 7)
     at = board.home.copy()
     for sweep in range(sweeps):
         heat = max(1 - sweep / (0.88 * sweeps), 0.0)

@@ -29,11 +29,12 @@ class Stitches:
     joints: Curves  # _DRAWS for each, best first
     styles: Ints  # of each joint, among the plan's connectors
     scores: Floats  # (sides, _DRAWS) the weighted length of boundary that each gains, mm; -inf if it does not lock
+    followed: Floats  # likewise, by each side as it is
 
-    def losses(self, edge_count: int) -> Floats:
-        """For each cut, what its best tab gives up."""
+    def losses(self, edge_count: int, plan: Plan) -> Floats:
+        """For each cut, what its best tab gives up. A wave that locks nothing is not worth leaving a line for."""
         result = np.zeros(edge_count)
-        result[self.edges] = -self.scores[:, 0]
+        result[self.edges] = -self.scores[:, 0] if plan.locks else self.followed - 0.3 * plan.tab_unit
         return result
 
     def sewn(self, puzzle: Puzzle, wanted: Bools, plan: Plan) -> Puzzle:
@@ -79,15 +80,15 @@ def draw_stitches(puzzle: Puzzle, free: Bools, lines: Boundaries, plan: Plan) ->
     for batch in np.array_split(edges, len(edges) // _BATCH + 1):
         index, stakes = ragged.take(offsets, batch)
         parts.append(_ranked(puzzle, batch, points[point[order[index]]], worth[order[index]], stakes, roaming))
-    joints, styles, scores = zip(*parts, strict=True)
-    return Stitches(edges, Curves.concatenate(joints), np.concatenate(styles), np.concatenate(scores))
+    joints, *rest = zip(*parts, strict=True)
+    return Stitches(edges, Curves.concatenate(joints), *map(np.concatenate, rest))
 
 
 def _stakes(puzzle: Puzzle, points: Floats, plan: Plan) -> tuple[Ints, Ints]:
     """Pairs of a point and a side: the side that follows it and may lose it, or else those whose tabs may win it."""
     cuts = _sampled(puzzle.curves, plan)
-    distance, nearest = tree(cuts.points).query(points, distance_upper_bound=2 * NEAR)
-    followed, loose = np.flatnonzero(distance <= NEAR), np.flatnonzero(distance > NEAR)
+    distance, nearest = tree(cuts.points).query(points, distance_upper_bound=2 * _near(plan))
+    followed, loose = np.flatnonzero(distance <= _near(plan)), np.flatnonzero(distance > _near(plan))
     reach, near = tree((puzzle.curves.starts + puzzle.curves.stops) / 2).query(points[loose], k=2)
     within = reach < 0.5 * plan.tab_unit
     point = np.concatenate([followed, np.repeat(loose, within.sum(axis=1))])
@@ -96,14 +97,15 @@ def _stakes(puzzle: Puzzle, points: Floats, plan: Plan) -> tuple[Ints, Ints]:
 
 def _ranked(
     puzzle: Puzzle, edges: Ints, points: Floats, worth: Floats, offsets: Ints, plan: Plan
-) -> tuple[Curves, Ints, Floats]:
-    """The joints, styles and scores of `Stitches` for these sides, each of which has a row of points."""
+) -> tuple[Curves, Ints, Floats, Floats]:
+    """The fields of `Stitches` for these sides, each of which has a row of points."""
     row = np.repeat(np.arange(len(edges)), _DRAWS)
     sides = puzzle.curves.take(edges)
     joints, styles = draw_joints(sides.take(row), edges[row] * _DRAWS + np.arange(len(row)) % _DRAWS, plan, 0)
     cuts, bare = _sampled(joints, plan), _sampled(sides, plan)
-    scores = _covered(cuts, row, points, worth, offsets).reshape(-1, _DRAWS)
-    scores -= _covered(bare, np.arange(len(edges)), points, worth, offsets)[:, None]
+    scores = _covered(cuts, row, points, worth, offsets, _near(plan)).reshape(-1, _DRAWS)
+    followed = _covered(bare, np.arange(len(edges)), points, worth, offsets, _near(plan))
+    scores -= followed[:, None]
 
     # A tab that stands on a bend gets a pointed lip.
     step = unit(np.diff(cuts.points, axis=0, append=cuts.points[-1:]))
@@ -116,10 +118,10 @@ def _ranked(
     loose = locks & ~holds(joints.flatten_within(plan.tab_unit / 200), np.arange(len(row)), 1.15 * plan.grip)
     scores = np.where(loose.reshape(-1, _DRAWS), -np.inf, scores.round(3))
     order = (np.argsort(-scores, axis=1, kind="stable") + row[::_DRAWS, None] * _DRAWS).ravel()
-    return joints.take(order), styles[order], scores.ravel()[order].reshape(-1, _DRAWS)
+    return joints.take(order), styles[order], scores.ravel()[order].reshape(-1, _DRAWS), followed
 
 
-def _covered(cuts: Polylines, row: Ints, points: Floats, worth: Floats, offsets: Ints) -> Floats:
+def _covered(cuts: Polylines, row: Ints, points: Floats, worth: Floats, offsets: Ints, near: float) -> Floats:
     """For each cut, the worth of the points in its row that lie by it."""
     result = np.zeros(len(cuts))
     counts = np.diff(offsets)[row]
@@ -130,8 +132,13 @@ def _covered(cuts: Polylines, row: Ints, points: Floats, worth: Floats, offsets:
         px, py = points.take(index, axis=0).transpose(2, 0, 1)
         distance = np.sqrt((np.square(x[:, None] - px) + np.square(y[:, None] - py)).min(axis=0))
         real = np.arange(width)[:, None] < counts[rows]
-        result[rows] = (real * worth[index] * (2.75 - 2.5 * distance / NEAR).clip(0, 1)).sum(axis=0)
+        result[rows] = (real * worth[index] * (2.75 - 2.5 * distance / near).clip(0, 1)).sum(axis=0)
     return result
+
+
+def _near(plan: Plan) -> float:
+    """On large pieces, no finer than the samples."""
+    return max(NEAR, plan.tab_unit / 40)
 
 
 def _sampled(curves: Curves, plan: Plan) -> Polylines:

@@ -188,6 +188,8 @@ def _shaped(draft: Draft, groups: list[Group], plan: Plan) -> Draft | None:
     else:
         return None
     puzzle, original = moved(before, nodes), draft.original.copy()
+    if np.abs(puzzle.nodes - nodes).max() > 4 * RESOLUTION:
+        return None  # a junction on the rim could not slide that far
     for group in groups:
         darts = group.darts[:, group.rim :]
         sides = aligned(before.curves.take(darts.ravel() >> 1, darts.ravel() & 1 == 1))
