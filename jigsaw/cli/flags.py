@@ -8,6 +8,8 @@ import click
 from jigsaw.options import PRESETS, specs
 from jigsaw.options.table import flag
 
+_FIRST_GROUPS = ("options", "layout", "connectors", "guarantees", "craft", "solids", "output")
+
 
 class Grouped(click.Command):
     """A command that takes the options of some tables, and lists them by group."""
@@ -28,13 +30,14 @@ class Grouped(click.Command):
                 self._groups[name] = spec.group
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {"options": []}
+        sections: dict[str, list[tuple[str, str]]] = {title: [] for title in _FIRST_GROUPS}
         for parameter in self.get_params(ctx):
-            if record := parameter.get_help_record(ctx):
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
                 sections.setdefault(self._groups.get(parameter.name or "", "options"), []).append(record)
         for title, records in sections.items():
-            with formatter.section(title.capitalize()):
-                formatter.write_dl(records)
+            if records:
+                with formatter.section(title.capitalize()):
+                    formatter.write_dl(records)
 
 
 outputs = click.option(

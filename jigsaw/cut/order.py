@@ -6,7 +6,6 @@ from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import arriving, leaving
 from jigsaw.geometry.graphs import components
 from jigsaw.geometry.ragged import Floats, Ints
-from jigsaw.geometry.vectors import dot
 from jigsaw.puzzle import OUTSIDE, VOID, Puzzle
 
 
@@ -38,34 +37,41 @@ class _Pen:
 
     def __init__(self, puzzle: Puzzle, headings: Floats) -> None:
         self.darts: list[int] = []
-        self._nodes, self._headings = puzzle.nodes, headings
+        self._points: list[list[float]] = puzzle.nodes.tolist()
+        self._headings: list[list[float]] = headings.tolist()
         self._tail: list[int] = puzzle.ends.ravel().tolist()
         self._leaving: list[list[int]] = [[] for _ in puzzle.nodes]
         for dart, node in enumerate(self._tail):
             self._leaving[node].append(dart)
         self._done = np.zeros(len(puzzle.ends), dtype=bool)
         self._joined = list(range(len(puzzle.nodes)))  # union-find over what has been cut
-        self._at = np.zeros(2)
+        self._at = [0.0, 0.0]
 
     def cut(self, edges: Ints, spare_pieces: bool = False) -> None:
         wanted = set(edges[~self._done[edges]].tolist())
 
+        tail, headings, root = self._tail, self._headings, self._root
+
         def ways(node: int) -> list[int]:
             darts = [dart for dart in self._leaving[node] if dart >> 1 in wanted]
-            return [d for d in darts if not spare_pieces or self._root(node) != self._root(self._tail[d ^ 1])]
+            here = root(node) if spare_pieces and darts else None
+            return darts if here is None else [dart for dart in darts if root(tail[dart ^ 1]) != here]
 
-        starts = _Starts(self._nodes, sorted({self._tail[2 * edge + end] for edge in wanted for end in (0, 1)}))
-        while (node := starts.nearest(self._at)) is not None:
-            if not (options := ways(node)):
-                starts.remove(node)
+        starts = _Starts(self._points, sorted({tail[2 * edge + end] for edge in wanted for end in (0, 1)}))
+        while wanted and (node := starts.nearest(*self._at)) is not None:
+            options, walked = ways(node), [node]
             while options:
-                back = self._headings[self.darts[-1] ^ 1] if self.darts else np.array([-1.0, 0.0])
-                dart = options[int(dot(self._headings[options], back).argmin())] if len(options) > 1 else options[0]
+                x, y = headings[self.darts[-1] ^ 1] if self.darts else (-1.0, 0.0)
+                dart = min((headings[way][0] * x + headings[way][1] * y, way) for way in options)[1]
                 self.darts.append(dart)
                 wanted.remove(dart >> 1)
-                self._joined[self._root(node)] = self._root(self._tail[dart ^ 1])
-                node = self._tail[dart ^ 1]
-                self._at, options = self._nodes[node], ways(node)
+                self._joined[root(node)] = root(tail[dart ^ 1])
+                node = tail[dart ^ 1]
+                self._at, options = self._points[node], ways(node)
+                walked.append(node)
+            for node in walked:
+                if not ways(node):
+                    starts.discard(node)
         self._done[np.array(self.darts, dtype=np.int64) >> 1] = True
 
     def _root(self, node: int) -> int:
@@ -78,9 +84,9 @@ class _Pen:
 class _Starts:
     """Nodes in the squares of a coarse grid, so that finding a near one does not look at them all."""
 
-    def __init__(self, nodes: Floats, chosen: list[int]) -> None:
-        self._points: list[list[float]] = nodes.tolist()
-        self._pitch = 3 * float(np.ptp(nodes, axis=0).max() + 1) / len(nodes) ** 0.5
+    def __init__(self, points: list[list[float]], chosen: list[int]) -> None:
+        self._points = points
+        self._pitch = 1.5 * float(np.ptp(points, axis=0).max() + 1) / len(points) ** 0.5
         self._squares: dict[tuple[int, int], list[int]] = {}
         for node in chosen:
             self._squares.setdefault(self._square(*self._points[node]), []).append(node)
@@ -88,14 +94,14 @@ class _Starts:
     def _square(self, x: float, y: float) -> tuple[int, int]:
         return int(x // self._pitch), int(y // self._pitch)
 
-    def remove(self, node: int) -> None:
+    def discard(self, node: int) -> None:
         square = self._square(*self._points[node])
-        self._squares[square].remove(node)
-        if not self._squares[square]:
-            del self._squares[square]
+        if node in self._squares.get(square, ()):
+            self._squares[square].remove(node)
+            if not self._squares[square]:
+                del self._squares[square]
 
-    def nearest(self, at: Floats) -> int | None:
-        x, y = at.tolist()
+    def nearest(self, x: float, y: float) -> int | None:
         column, row = self._square(x, y)
         around = [(column + i, row + j) for i in (-1, 0, 1) for j in (-1, 0, 1)]
         if self._squares and not any(square in self._squares for square in around):

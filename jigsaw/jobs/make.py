@@ -48,7 +48,7 @@ def make(
         from jigsaw.inputs.picture import load_picture
 
         image = load_picture(Path(picture) if isinstance(picture, os.PathLike) else picture)
-    elif recipe.color_line:
+    elif recipe.follows_colors:
         raise JigsawError("--color-line follows a picture: name one after `make`", "color_line")
     plan = plan_for(recipe, image.width / image.height if image else None, gap)
     if image:
