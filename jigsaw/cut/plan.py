@@ -49,7 +49,7 @@ class Plan:
 
     @property
     def locks(self) -> bool:
-        """Whether any of its joints lock."""
+        """Whether the puzzle is to hold together."""
         return any(connector.locks for connector in self.connectors)
 
     @property
@@ -167,6 +167,8 @@ def _grid_and_size(
         grid = recipe.grid
     else:
         raise JigsawError("say how many pieces, such as --pieces 500 or --grid 38x27", "pieces")
+    if recipe.cut == "random" and recipe.pieces and min(grid) == 1:
+        aspect = aspect or _USUAL_ASPECT
     if recipe.size and shape:
         width, height = min(recipe.size[0], recipe.size[1] * shape), min(recipe.size[1], recipe.size[0] / shape)
     elif recipe.size:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -22,7 +22,7 @@ from jigsaw.cut.workbench import Workbench
 from jigsaw.errors import JigsawError
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.vectors import length
-from jigsaw.puzzle import OPEN, PLAIN, VOID, Puzzle
+from jigsaw.puzzle import OPEN, ORDINARY, PLAIN, VOID, Puzzle
 from jigsaw.verify.locks import holds
 from jigsaw.verify.survey import Survey
 
@@ -35,17 +35,9 @@ _MOST_CONNECTIONS = 4
 
 def carve(plan: Plan, bench: Workbench, connect: Callable[[Puzzle, Plan, Workbench], Survey]) -> Survey:
     """Raises Unmet, or JigsawError where the shapes are at fault."""
-    shape = board_shape(plan, bench.notes)
-    rims, inlays = outline_rims(shape, plan), []
-    if plan.recipe.whimsy or plan.recipe.void:
-        from jigsaw.cut.carve.place import place
-
-        inlays = place(plan, shape, bench.notes)
-    by_ring = dict(enumerate(inlays, len(rims)))
-    rims += [Rim(inlay.laid(inlay.stamp.cubics), VOID if inlay.option == "void" else None) for inlay in inlays]
-
+    candidates, by_ring = laid_out(plan, bench.notes)
     failures: list[str] = []
-    for draft in drafts(plan, Rims(rims, plan.size, _cell(plan, shape.area, inlays), sturdy_wall(plan))):
+    for draft in candidates:
         trial = Workbench(bench.picture)
         try:
             tiling = in_cutting_order(_furnished(draft, by_ring, plan, trial))
@@ -60,7 +52,7 @@ def carve(plan: Plan, bench: Workbench, connect: Callable[[Puzzle, Plan, Workben
         if failure == "fits" and plan.recipe.fits == "auto" and failures:
             trial.facts["fits"], failure = "varied", ""
         if not failure:
-            bench.notes += trial.notes + _count_note(plan, len(survey.puzzle))
+            bench.notes += trial.notes + _notes(plan, survey.puzzle)
             bench.facts |= trial.facts
             return survey
         failures.append(failure)
@@ -68,7 +60,20 @@ def carve(plan: Plan, bench: Workbench, connect: Callable[[Puzzle, Plan, Workben
             break
     if failures:
         raise Unmet(max(failures, key=failures.count))
-    raise _too_cramped(plan)
+    raise Unmet("walls") if plan.limits.width > plan.tab_unit / 7 else _too_cramped(plan)
+
+
+def laid_out(plan: Plan, notes: list[str]) -> tuple[Iterator[Draft], dict[int, Inlay]]:
+    """Untabbed tilings to try in turn, and the figures on them by the number of their rim."""
+    shape = board_shape(plan, notes)
+    rims, inlays = outline_rims(shape, plan), []
+    if plan.recipe.whimsy or plan.recipe.void:
+        from jigsaw.cut.carve.place import place
+
+        inlays = place(plan, shape, notes)
+    by_ring = dict(enumerate(inlays, len(rims)))
+    rims += [Rim(inlay.laid(inlay.stamp.cubics), VOID if inlay.option == "void" else None) for inlay in inlays]
+    return drafts(plan, Rims(rims, plan.size, _cell(plan, shape.area, inlays), sturdy_wall(plan))), by_ring
 
 
 def _cell(plan: Plan, area: float, inlays: list[Inlay]) -> float:
@@ -117,22 +122,27 @@ def _rippled(survey: Survey, tiling: Puzzle, plan: Plan) -> Survey:
     return replace(again, locked=survey.locked)
 
 
-def _count_note(plan: Plan, count: int) -> list[str]:
-    wanted = plan.recipe.pieces
-    if not wanted or count == wanted:
-        return []
-    grid = "x".join(map(str, plan.grid))
-    return [f"The grid nearest {wanted:,} pieces is {grid}, which has {count:,} once carved. --cut random is exact."]
+def _notes(plan: Plan, puzzle: Puzzle) -> list[str]:
+    recipe, notes = plan.recipe, []
+    if recipe.pieces and len(puzzle) != recipe.pieces:
+        notes.append(
+            f"The grid nearest {recipe.pieces:,} pieces is {plan.grid[0]}x{plan.grid[1]}, "
+            f"which has {len(puzzle):,} once carved. --cut random is exact."
+        )
+    if recipe.size and max(np.subtract(recipe.size, plan.size)) > 0.5:
+        notes.append(f"The outline keeps its proportions, so it measures {plan.size[0]:.1f} x {plan.size[1]:.1f} mm.")
+    areas = np.sort(puzzle.flatten().areas()[puzzle.role == ORDINARY])
+    if (excess := areas[-1] / areas[len(areas) // 2]) > 4:
+        notes.append(f"One piece is {excess:.0f} times the usual size, where the shape is too narrow for two abreast.")
+    return notes
 
 
 def _too_cramped(plan: Plan) -> JigsawError:
     recipe = plan.recipe
-    cures = ["more pieces" if recipe.size is None or not recipe.carves else "more pieces or a larger --size"]
-    cures += ["fewer or smaller figures"] * bool(recipe.whimsy or recipe.void)
-    cures += ["a smaller --min-wall"] * (plan.limits.width > plan.tab_unit / 8) + ["--style none"] * plan.locks
+    cures = ["more pieces", *["fewer or smaller figures"] * bool(recipe.whimsy or recipe.void)]
+    held = " that are each held by two tabs" * plan.locks
     return JigsawError(
-        f"this shape has no room for {plan.piece_count:,} sound pieces"
-        + (" that are each held by two tabs" if plan.locks else "")
-        + f": use {', or '.join(cures)}",
+        f"this shape is too narrow for {plan.piece_count:,} sound pieces{held}: "
+        f"use {', or '.join(cures + ['--style none'] * plan.locks)}",
         "pieces" if recipe.pieces else "grid",
     )

@@ -3,6 +3,7 @@
 from typing import Any
 
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from jigsaw.errors import JigsawError
 from jigsaw.figures.figure import Figure, as_area
@@ -15,10 +16,10 @@ def figure_of(value: Any, font: Any, option: str) -> Figure:
     try:
         if isinstance(value, str | bytes):
             value = load_figure(value, font=font)
-        elif isinstance(value, shapely.Geometry):
+        elif isinstance(value, BaseGeometry):
             value = Figure("shape", value)
         elif not isinstance(value, Figure):
-            raise JigsawError(f"a {type(value).__name__} is not a name, a file, a Figure or a shapely polygon")
+            raise JigsawError(f"give a name, a file, a Figure or a shapely polygon, not {type(value).__name__}")
         if not 0 < value.shape.envelope.area < float("inf") or not as_area(shapely.make_valid(value.shape)).area:
             raise JigsawError(f"{value.name} has nothing filled in")
     except JigsawError as error:

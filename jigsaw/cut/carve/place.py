@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from jigsaw.cut.carve.figures import figure_of, proportions
 from jigsaw.cut.carve.outline import smoothed, sturdy_wall
@@ -37,7 +38,7 @@ class Stamp:
     size: float
     cubics: Floats  # with the figure on their outer side
     lines: Curves
-    rough: shapely.Polygon
+    rough: BaseGeometry
     notes: list[str]
 
 
@@ -58,7 +59,7 @@ class Inlay:
 
     @property
     def shape(self) -> shapely.Polygon:
-        return shapely.transform(self.stamp.rough, self.laid)
+        return shapely.Polygon(self.laid(shapely.get_coordinates(self.stamp.rough)))
 
     def fact(self, piece: int | None) -> dict[str, Any]:
         place = {"x": self.x, "y": self.y, "size": self.stamp.size, "angle": self.angle}
@@ -151,7 +152,8 @@ class _Table:
 
     def laid(self, wishes: list[tuple[str, Placed]], press: _Press, scale: float) -> list[Inlay]:
         stamps = [press.stamp(option, wish, scale) for option, wish in wishes]
-        order = sorted(range(len(wishes)), key=lambda i: (wishes[i][1].x is None, -stamps[i].size))
+        # Those with a place of their own go first, and then the largest.
+        order = sorted(range(len(wishes)), key=lambda i: 1 / stamps[i].size if wishes[i][1].x is None else 0)
         for number in order:
             option, wish = wishes[number]
             if wish.x is None or wish.y is None:

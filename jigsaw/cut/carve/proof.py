@@ -19,7 +19,7 @@ def shortcoming(survey: Survey, plan: Plan, fits: str) -> str:
 
     unproven = puzzle.joints[~survey.locked[puzzle.joints]]
     plain = puzzle.curves.take(unproven)
-    if all(connector.locks for connector in plan.connectors) and len(puzzle) > 1:
+    if plan.locks and len(puzzle) > 1:
         locked = survey.locked.copy()
         locked[unproven] = holds(plain.flatten_within(plan.tab_unit / 1000), np.arange(len(unproven)), plan.grip)
         needed = np.where(ordinary, min(2, len(puzzle) - 1), 1)

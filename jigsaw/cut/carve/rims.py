@@ -52,7 +52,7 @@ class Rims:
 
     def moved(self, places: Floats, steps: Floats | Ints) -> Floats:
         ring = self.ring_of(places)
-        return self.offsets[ring] + (places - self.offsets[ring] + steps) % self.counts[ring]
+        return np.asarray(self.offsets[ring] + (places - self.offsets[ring] + steps) % self.counts[ring])
 
     def ahead(self, starts: Floats, stops: Floats) -> Floats:
         """The steps from each start forward to its stop."""
@@ -61,7 +61,7 @@ class Rims:
     def at(self, places: Floats) -> Floats:
         whole = places.astype(np.int64)
         first = self.points[whole]
-        return first + (places - whole)[..., None] * (self.points[self.following[whole]] - first)
+        return np.asarray(first + (places - whole)[..., None] * (self.points[self.following[whole]] - first))
 
     def swept(self, starts: Floats, steps: Floats) -> Floats:
         """What each stretch of rim adds to the area of the piece that it bounds. Steps may be negative."""
@@ -131,7 +131,7 @@ class Rims:
     def _corner_places(self) -> Floats:
         rings = zip(self.offsets, self.counts, self._parameters, self.corners, strict=False)
         places = [first + np.searchsorted(known, corners) % count for first, count, known, corners in rings]
-        return np.sort(np.concatenate(places)) + 0.0
+        return np.sort(np.concatenate(places)).astype(np.float64)
 
     @cached_property
     def from_corner(self) -> Floats:

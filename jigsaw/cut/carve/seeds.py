@@ -40,7 +40,7 @@ def scattered(rims: Rims, count: int, seed: int, attempt: int) -> Floats:
 def on_lattice(rims: Rims, count: int, points: Floats, carved: shapely.Geometry) -> Floats:
     """The `count` lattice points with the most material around them. Those near the `carved` lines give way."""
     parts = _Cutter(rims).clipped(cells(points, rims))
-    near = shapely.dwithin(carved, shapely.points(points), 0.8 * rims.cell)
+    near = np.asarray(shapely.dwithin(carved, shapely.points(points), 0.8 * rims.cell))
     whole = ~near & shapely.contains_xy(rims.material, *points.T)
     area = np.where(whole, np.inf, shapely.area(parts))
     kept = np.sort(np.argsort(-area, kind="stable")[: min(count, np.count_nonzero(area))])

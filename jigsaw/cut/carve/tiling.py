@@ -43,6 +43,8 @@ def drafts(plan: Plan, rims: Rims) -> Iterator[Draft]:
         web, draft = Mender(plan, manner, clasps, seed, np.zeros(len(rims.points))).finish(web, count)
         if count and web.count < count:
             missing = count - web.count
+            if missing > 0.6 * count > 30:
+                return
             spare = min(spare + missing + (missing + spare // 4 + 1) * (count > 150), count)
         elif draft:
             yield draft
@@ -67,9 +69,10 @@ def _lattice(plan: Plan, rims: Rims, count: int | None, attempt: int) -> Web:
         row = math.sqrt(HEX_ROW) if staggered else 1.0
         pitch = math.sqrt(rims.areas.sum() / count) * np.array([1 / row, row])
         grid = np.rint(size / pitch).astype(np.int64) + 2 + [attempt & 1, attempt >> 1 & 1]
-    points = (_lattice_points(*grid, staggered, plan.seed + attempt) - grid / 2) * pitch + size / 2
+    points = (_lattice_points(grid[0], grid[1], staggered, plan.seed + attempt) - grid / 2) * pitch + size / 2
     web = weave(on_lattice(rims, count or max(round(rims.areas.sum() / pitch.prod()), 1), points, carved), rims)
-    return replace(web, mobile=shapely.dwithin(carved, shapely.points(web.nodes), 1.5 * float(pitch.max())))
+    near = shapely.dwithin(carved, shapely.points(web.nodes), 1.5 * float(pitch.max()))
+    return replace(web, mobile=np.asarray(near))
 
 
 def _lattice_points(columns: int, rows: int, staggered: bool, seed: int) -> Floats:
