@@ -85,7 +85,9 @@ def _widths(pair: Puzzle, usual: tuple[float, float], least: Any, most: Any, ste
     limit = min(grip, pair.size[1] / 10)
     if high >= limit:
         cause = "would unlock the joint" if high >= grip else "is too wide for these pieces"
-        raise JigsawError(f"{high:g} mm {cause}: use --most {math.ceil(100 * limit - 1) / 100:g} or less", "most")
+        works = math.ceil(100 * limit - 1) / 100
+        start = f"--least {works / 2:.2f} " * (works - low < 0.01 * (count - 1))
+        raise JigsawError(f"{high:g} mm {cause}: use {start}--most {works:g} or less", "most")
     return tuple(np.round(np.linspace(low, high, count) + 1e-9, 2).tolist())
 
 

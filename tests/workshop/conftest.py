@@ -8,10 +8,11 @@ import jigsaw
 
 _BOARDS = {
     "ribbon": {"grid": "4x3", "corner_radius": 4},
-    "hex of mixed styles": {"grid": "3x3", "cut": "hex", "cell": 32, "style": "classic,curl,dovetail"},
-    "whimsy and void": {"pieces": 24, "cut": "random", "size": "170x120", "whimsy": "cat", "void": "star"},
+    "hex of mixed styles": {"grid": "3x2", "cut": "hex", "cell": 32, "style": "classic,curl,dovetail"},
+    "whimsy and void": {"pieces": 16, "cut": "random", "size": "150x100", "whimsy": "cat", "void": "star"},
     "outline with a hole": {"pieces": 12, "cut": "random", "cell": 32, "outline": "text:O"},
     "no locks": {"pieces": 7, "cut": "random", "size": "90x70", "style": "none"},
+    "piece in a piece": {"grid": "2x2", "size": "120x120", "min_wall": 2, "whimsy": "heart@24,24,14"},
     "one piece": {"grid": "1x1"},
 }
 

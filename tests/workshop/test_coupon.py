@@ -45,10 +45,11 @@ def test_each_cut_pair_is_grown_for_its_kerf_and_labeled(capsys):
     assert np.shape(readers.pdf_pages("a.pdf", 1)[0])[1] < 130
 
 
-def test_a_range_that_would_unlock_is_refused_with_one_that_works():
+@pytest.mark.parametrize("wide", [{"most": 5}, {"least": 2}])
+def test_a_range_that_would_unlock_is_refused_with_one_that_works(wide):
     with pytest.raises(JigsawError, match="unlock") as refusal:
-        jigsaw.coupon("a.stl", most=5)
-    assert jigsaw.coupon("a.stl", most=re.search(r"--most ([\d.]+)", str(refusal.value))[1]).files
+        jigsaw.coupon("a.svg", **wide)
+    assert jigsaw.coupon("a.svg", **wide | dict(re.findall(r"--(\w+) ([\d.]+)", str(refusal.value)))).files
 
 
 @pytest.mark.parametrize(

@@ -46,9 +46,9 @@ def test_all_three_formats_hold_each_cut_once_at_true_size(board):
         assert len(ink) > 7 * edges.length
 
 
-def test_the_report_measures_the_file_that_was_written(board):
+def test_the_report_measures_the_file_that_was_written(carved):
     for options in ({}, {"feed": "600mm/min"}, {"layout": "exploded", "feed": 10}):
-        report = board.write("a.svg", **options)
+        report = carved.write("a.svg", **options)
         strokes = [stroke for layer in readers.svg_layers("a.svg").values() for stroke in layer]
         assert report.cut_length_mm == pytest.approx(readers.lines(strokes).length, rel=0.003)
         assert report.travel_mm == pytest.approx(travel(strokes), abs=0.05)

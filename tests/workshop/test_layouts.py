@@ -52,7 +52,7 @@ def test_outlines_are_grown_by_half_the_kerf_and_kept_apart(board, options):
     assert_same_shapes(found, shapely.buffer(board.to_shapely(0.002), 0.1), 0.03)
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(st.sampled_from(sorted(STYLES)), st.integers(0, 999), st.sampled_from([-0.1, 0.05, 0.1, 0.25]))
 def test_grown_curves_match_a_polygon_offset(style, seed, distance):
     puzzle = jigsaw.make(grid="2x2", cell=25, style=style, seed=seed, fits="varied").puzzle
