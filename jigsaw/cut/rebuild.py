@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from jigsaw.cut.rebuild_corners import corners_of
-from jigsaw.cut.rebuild_ends import chained, mended, pruned
+from jigsaw.cut.rebuild_ends import chained, joined, pruned
 from jigsaw.cut.rebuild_grid import numbered_as_grid
-from jigsaw.cut.rebuild_strands import Strands, near, noded, point_at
+from jigsaw.cut.rebuild_strands import Strands, near, point_at
 from jigsaw.cut.trace import trace, without
 from jigsaw.errors import JigsawError
 from jigsaw.geometry import ragged
@@ -28,7 +28,7 @@ _LAYERS = {"cuts": _CUTS, "border": _BORDER, "voids": _VOIDS}
 _NOT_CUTS = {"engraving", "numbers", "marks", "tray", "backing"}
 
 # In cells. Lines this close are one line; outlines that were each rounded on their own are allowed more.
-_SAME, _SAME_OUTLINE = 1 / 500, 1 / 150
+_SAME, _SAME_OUTLINE = 1 / 500, 1 / 80
 _HAIR = 1 / 40
 _SCRAP = 0.25  # of a usual piece's area
 
@@ -58,17 +58,17 @@ def rebuild(drawing: Drawing, name: str) -> Rebuilt:
     try:
         try:
             areas = ["ignored filled shapes that have no stroke"] * (len(stroked) < len(shapes))
-            return _rebuilt(stroked, notes + areas)
+            return _rebuilt(stroked, drawing.page_size, notes + areas)
         except _NoPuzzleError:
             if len(stroked) == len(shapes):
                 raise
-            return _rebuilt(shapes, [*notes, "read the edges of filled shapes as cuts"])
+            return _rebuilt(shapes, drawing.page_size, [*notes, "read the edges of filled shapes as cuts"])
     except JigsawError as error:
         ignored = "".join(f" ({note})" for note in drawing.notes if note.startswith("ignored"))
         raise JigsawError(f"{name} {error}{ignored}") from None
 
 
-def _rebuilt(shapes: Sequence[Shape], notes: list[str]) -> Rebuilt:
+def _rebuilt(shapes: Sequence[Shape], page: tuple[float, float] | None, notes: list[str]) -> Rebuilt:
     paths = [(path, _LAYERS.get(shape.layer.lower(), _OTHER)) for shape in shapes for path in shape.subpaths]
     file = Curves.of([path.cubics for path, _ in paths])
     real = np.ptp(file.cubics, axis=1).max(axis=1) > 0
@@ -80,15 +80,17 @@ def _rebuilt(shapes: Sequence[Shape], notes: list[str]) -> Rebuilt:
     cell = _rough_cell(file, float(lengths.sum()))
     closed = length(file.stops - file.starts) <= _SAME * cell
     outlined = np.count_nonzero(closed) > 1 and lengths[closed].sum() > 0.9 * lengths.sum()
-    tolerance, reach = max(cell * (_SAME_OUTLINE if outlined else _SAME), 2 * RESOLUTION), cell * _HAIR
     layers = np.repeat([layer for _, layer in paths], file.counts)
+    same = _SAME_OUTLINE if outlined and (layers == _OTHER).all() else _SAME
+    tolerance, reach = max(cell * same, 2 * RESOLUTION), cell * _HAIR
     drawn = Strands(file.cubics[real] + 0.0, layers[real], cell / 4000)
 
-    strands, repeats = noded(drawn, tolerance)
-    strands, missed = mended(strands, drawn, tolerance, reach) if len(strands) else (strands, 0)
-    puzzle, strands, strays = _enclosed(strands, notes)
+    strands, repeats, missed = joined(drawn, tolerance, reach)
+    puzzle, strands, strays = _enclosed(strands, tolerance if outlined and len(repeats) else 0, notes)
     points = strands.curves.flatten_within(max(RESOLUTION / 4, strands.error / 20)).points
     origin, size = points.min(axis=0), np.ptp(points, axis=0)
+    if page and np.abs([origin, size - page]).max() <= 2 * _SAME * cell:
+        origin, size = np.zeros(2), np.array(page)
     if len(puzzle.joints) or len(puzzle) == 1:
         puzzle = _with_corners(puzzle, strands, cell)
     if not len(puzzle.joints) and not (layers == _BORDER).any():
@@ -151,8 +153,8 @@ def _traced(strands: Strands, stops: Bools | None = None) -> tuple[Puzzle, Ints]
     return replace(puzzle, edge_key=strands.layer[chains.strand[chains.curves.offsets[:-1]]]), chains.strand
 
 
-def _enclosed(strands: Strands, notes: list[str]) -> tuple[Puzzle, Strands, Floats]:
-    """The pieces, the strands that bound them, and the stray lines."""
+def _enclosed(strands: Strands, sliver: float, notes: list[str]) -> tuple[Puzzle, Strands, Floats]:
+    """The pieces, the strands that bound them, and the stray lines. Regions under `sliver` mm wide are closed up."""
     strays = [np.empty((0, 4, 2))]
     while True:
         strands, dangling = pruned(strands)
@@ -161,6 +163,8 @@ def _enclosed(strands: Strands, notes: list[str]) -> tuple[Puzzle, Strands, Floa
         regions, strand = _traced(strands)
         idle = np.repeat(regions.sides[:, 0] == regions.sides[:, 1], regions.curves.counts)
         strays += [dangling, regions.curves.cubics[idle]]
+        if sliver and not idle.any():
+            idle = np.repeat(_second_copies(regions, sliver), regions.curves.counts)
         if not idle.any() and (frames := _frames(regions)).any():
             notes += [] if notes and "frame" in notes[-1] else ["ignored a frame around the puzzle"]
             around = (regions.sides.min(axis=1) < 0) & frames[regions.sides.max(axis=1)]
@@ -168,6 +172,15 @@ def _enclosed(strands: Strands, notes: list[str]) -> tuple[Puzzle, Strands, Floa
         if not idle.any():
             return _emptied(regions), strands, np.concatenate(strays)
         strands = strands.take(np.sort(strand[~idle]))
+
+
+def _second_copies(regions: Puzzle, width: float) -> Bools:
+    """One side of each sliver that is left where two copies of a line do not quite agree."""
+    sides, offsets = regions.curves.lengths()[regions.darts >> 1], regions.dart_offsets
+    slivers = 2 * regions.flatten(width / 10).areas() < width * ragged.reduce(np.add, sides, offsets)
+    chosen = np.zeros(len(regions.ends), dtype=bool)
+    chosen[regions.darts[np.lexsort((sides, ragged.owners(offsets)))[offsets[1:][slivers] - 1]] >> 1] = True
+    return chosen
 
 
 def _frames(regions: Puzzle) -> Bools:

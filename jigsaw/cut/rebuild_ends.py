@@ -49,24 +49,40 @@ def chained(strands: Strands, stops: Bools | None = None) -> Chains:
     return Chains(curves, np.stack([tail[darts[bounds[:-1]]], tail[darts[bounds[1:] - 1] ^ 1]], axis=1), darts >> 1)
 
 
-def mended(strands: Strands, drawn: Strands, tolerance: float, reach: float) -> tuple[Strands, int]:
-    """Ends within `reach` of where they should be are put there. Also gives how many there were.
+def joined(drawn: Strands, tolerance: float, reach: float) -> tuple[Strands, Strands, int]:
+    """A network whose strands meet only at their ends, the repeats taken out of it, and how many ends were mended.
 
-    `drawn` are the strands as the file has them.
+    Lines within `tolerance` are one line. Ends within `reach` of where they should be are put there.
     """
-    count = 0
-    if (strands.degrees == 1).any():
+    strands = drawn
+    if _tips(drawn):
+        # The ends of a short line are left for later: it may be one step of a curve.
+        chains, takes_part = chained(drawn), drawn.degrees > 2
+        takes_part[chains.ends[chains.curves.lengths() > 3 * reach]] = True
+        strands = welded(drawn, reach, only=takes_part & (drawn.degrees != 2))
+    gathered, strands = strands, welded(strands, tolerance)
+    if not len(strands):
+        return strands, strands, 0
+    strands = welded(strands, reach, only=strands.degrees != 2)
+    tips = drawn.graph[0][drawn.degrees == 1]
+    missed = len(tips) - len(ragged.distinct(near(tips, gathered.graph[0], tolerance)[0]))
+    if not len(strands):
+        return strands, strands, missed
+    strands, repeats = noded(strands, tolerance)
+    if before := _tips(strands):
         chains = chained(strands)
         stubs = (np.count_nonzero(strands.degrees[chains.ends] == 1, axis=1) == 1) & (chains.curves.lengths() <= reach)
-        before = np.count_nonzero(strands.degrees == 1)
-        strands = strands.take(~chains.strands_of(stubs))
-        trimmed = strands
-        if (strands.degrees == 1).any():
-            strands = _onto_lines(welded(strands, reach, only=strands.degrees != 2), reach)
+        trimmed = strands = strands.take(~chains.strands_of(stubs))
+        if _tips(strands):
+            strands = _onto_lines(strands, reach)
         if strands is not trimmed and len(strands):
             strands = noded(strands, tolerance)[0]
-        count = int(before - np.count_nonzero(strands.degrees == 1))
-    return _contracted(strands, drawn, reach) if len(strands) else strands, count
+        missed += before - _tips(strands)
+    return _contracted(strands, drawn, reach) if len(strands) else strands, repeats, missed
+
+
+def _tips(strands: Strands) -> int:
+    return int(np.count_nonzero(strands.degrees == 1))
 
 
 def _onto_lines(strands: Strands, reach: float) -> Strands:

@@ -123,7 +123,10 @@ def feet(strands: Strands, points: Floats, radius: float, clear: float) -> tuple
 
 
 def welded(strands: Strands, radius: float, only: Bools | None = None) -> Strands:
-    """Vertices move onto a busier one nearby. None moves farther than `radius`, however dense they are."""
+    """Vertices move onto a busier one nearby. None moves farther than `radius`, however dense they are.
+
+    With `only`, just those vertices take part, and just the loose ends among them move.
+    """
     vertices = strands.graph[0]
     chosen = np.arange(len(vertices)) if only is None else np.flatnonzero(only)
     chosen = chosen[np.argsort(-strands.degrees[chosen], kind="stable")]
@@ -140,8 +143,8 @@ def welded(strands: Strands, radius: float, only: Bools | None = None) -> Strand
 
 
 def noded(strands: Strands, tolerance: float) -> tuple[Strands, Strands]:
-    """Strands that meet only at their ends, each drawn once; and the repeats that were taken out."""
-    strands = welded(_without_loops(strands), tolerance)
+    """From welded strands, ones that meet only at their ends, each drawn once; and the repeats that were taken out."""
+    strands = _without_loops(strands)
     _, strand, t, _ = feet(strands, strands.graph[0], tolerance, tolerance)
     if len(strand):
         strands = welded(strands.split(strand, t), tolerance)
@@ -170,6 +173,8 @@ def _without_loops(strands: Strands) -> Strands:
     """A cubic that crosses itself becomes parts that cross each other."""
     for _ in range(5):
         looping = np.flatnonzero(~shapely.is_simple(strands.lines))
+        if not len(looping):
+            break
         strands = strands.split(looping, np.full(len(looping), 0.5))
     return strands
 

@@ -47,12 +47,15 @@ def inspect(puzzle: Puzzle, limits: Limits, *, fits: bool = True, crossings: Flo
     """`crossings` are the nodes that stand for crossings, in a rebuilt cut file. `fits` counts false fits."""
     reach = search_reach(puzzle, limits)
     error = max(reach / 400, 0.001)
+    # What lies between a crossing and a junction is no joint.
+    broken = np.isin(puzzle.nodes @ [1, 1j], crossings @ [1, 1j])[puzzle.ends].any(axis=1)
+    edges = puzzle.joints[~broken[puzzle.joints]]
     walls, places, weak, spots = np.empty(len(puzzle)), [], [], []
-    for pieces, _, part in chunks(puzzle):
+    for pieces, own, part in chunks(puzzle):
         cuts = part.flatten_cuts(error)
         pinches = find_pinches(part, cuts, reach)
         walls[pieces] = pinches.narrowest(len(part), reach)
-        places.append(pinches.at[pinches.crossing])
+        places.append(pinches.at[pinches.crossing & ~broken[own[pinches.edges]].any(axis=1)])
         # Only a piece with a pinch can fail the shave, which is slow.
         doubtful = np.union1d(np.flatnonzero(walls[pieces] < limits.width), vanishing(part, cuts, limits.width))
         failed = doubtful[_fail_the_shave(part.select(doubtful), limits.width)] if len(doubtful) else doubtful
@@ -60,9 +63,6 @@ def inspect(puzzle: Puzzle, limits: Limits, *, fits: bool = True, crossings: Flo
         narrowest = np.flatnonzero(np.isin(pinches.piece, failed) & (pinches.width < limits.width))
         narrowest = narrowest[np.argsort(pinches.width[narrowest], kind="stable")]
         spots.append(pinches.at[narrowest[np.unique(pinches.piece[narrowest], return_index=True)[1]]])
-    # What lies between a crossing and a junction is no joint.
-    broken = np.isin(puzzle.nodes @ [1, 1j], crossings @ [1, 1j])[puzzle.ends].any(axis=1)
-    edges = puzzle.joints[~broken[puzzle.joints]]
     crossings = np.concatenate([crossings, np.unique(np.concatenate(places), axis=0)])
     weak_pieces = np.concatenate(weak)
 
@@ -73,7 +73,11 @@ def inspect(puzzle: Puzzle, limits: Limits, *, fits: bool = True, crossings: Flo
     loose, unheld = edges[~locked[edges]], _unheld(puzzle, locked, broken)
     false_fits, alike = count_false_fits(joints, limits.fit_tolerance, _MOST_MEASURED) if fits else (None, loose[:0])
 
-    thinnest = 0.0 if len(crossings) else max(Survey(puzzle, walls, locked).thinnest() - limits.kerf, 0)
+    thinnest = 0.0 if len(crossings) else Survey(puzzle, walls, locked).thinnest()
+    if puzzle.curves.straight.mean() > 0.9:
+        # Where curves are drawn as short lines, no two of them need be parallel at the narrowest place.
+        thinnest = min(thinnest, max(float(walls.min()), 0.7 * thinnest))
+    thinnest = max(thinnest - limits.kerf, 0)
     if not len(weak_pieces) and thinnest > limits.min_wall - 4 * error:
         thinnest = max(thinnest, limits.min_wall)  # the measure is a lower bound
     whole = is_whole(puzzle)
@@ -113,7 +117,9 @@ def _fail_the_shave(pieces: Puzzle, width: float) -> Bools:
     polygons: NDArray[Any] = pieces.flatten(error).to_shapely()
     cores = shapely.buffer(polygons, 2 * error - width / 2, quad_segs=16)
     failed = ~shapely.is_valid(polygons) | shapely.is_empty(cores) | (shapely.get_num_geometries(cores) != 1)
-    failed[~failed] = ~shapely.covers(shapely.buffer(cores[~failed], LONG_SPIKE * width), polygons[~failed])
+    rim, piece = shapely.get_coordinates(polygons, return_index=True)
+    shapely.prepare(cores)
+    failed[piece[~shapely.dwithin(cores[piece], shapely.points(rim), LONG_SPIKE * width)]] = True
     return np.asarray(failed)
 
 

@@ -150,21 +150,47 @@ def _forms(curves: Curves, cell: float, tolerance: float) -> tuple[Ints, list[se
     """Each curve's form, and the forms that each one fits against."""
     if not len(curves):
         return np.empty(0, dtype=np.int64), []
-    rounded = Curves(np.rint(aligned(curves).cubics / _CONGRUENT) + 0.0, curves.offsets)
-    seen: dict[bytes, int] = {}
-    examples, copy = np.unique(
-        [seen.setdefault(rounded[n].tobytes(), n) for n in range(len(curves))], return_inverse=True
+    # Form 2n is shape n, and 2n + 1 is the same walked backwards, as the piece across its joint walks it.
+    count = len(curves)
+    both = aligned(curves.take(np.repeat(np.arange(count), 2), np.tile([False, True], count)))
+    rounded = Curves(np.floor(both.cubics / _CONGRUENT + 0.37), both.offsets)
+    known: dict[bytes, int] = {}
+    examples, forms = [], np.empty(count, dtype=np.int64)
+    for number in range(count):
+        key = rounded[2 * number].tobytes()
+        if key not in known:
+            known[rounded[2 * number + 1].tobytes()], known[key] = 2 * len(examples) + 1, 2 * len(examples)
+            examples.append(number)
+        forms[number] = known[key]
+    distinct, error = curves.take(np.array(examples)), min(tolerance, 0.3) / 20
+    shapes, lopsided = Shapes.of(distinct, cell, error), _lopsidedness(distinct, error, tolerance)
+
+    def alike(within: float) -> Ints:
+        symmetric = 2 * np.flatnonzero(lopsided <= within)
+        found = [np.stack([2 * i, 2 * j + turned], axis=1) for i, j, turned in matches(shapes, shapes, within)]
+        pairs = np.concatenate([np.stack([symmetric, symmetric + 1], axis=1), *found])
+        return np.concatenate([pairs, pairs ^ 1])
+
+    merged = components(2 * len(examples), alike(_CONGRUENT))
+    mates: list[set[int]] = [set() for _ in merged]
+    pairs = np.concatenate([alike(tolerance), np.repeat(np.arange(len(merged))[:, None], 2, axis=1)])
+    pairs = merged[pairs ^ [0, 1]]
+    for one, other in pairs[np.isin(pairs, merged[forms]).all(axis=1)].tolist():
+        mates[one].add(other)
+        mates[other].add(one)
+    return merged[forms], mates
+
+
+def _lopsidedness(curves: Curves, error: float, most: float) -> Floats:
+    """How far each curve is from itself turned half round; infinite where that is plainly over `most`."""
+    flat = aligned(curves).flatten_within(error)
+    lines, turned = (
+        np.asarray(shapely.linestrings(way * flat.points, indices=ragged.owners(flat.offsets))) for way in (1, -1)
     )
-    shapes = Shapes.of(curves.take(examples), cell, min(tolerance, 0.3) / 20)
-    same = [np.stack([i[~turned], j[~turned]], axis=1) for i, j, turned in matches(shapes, shapes, _CONGRUENT)]
-    form = components(len(examples), np.concatenate([np.empty((0, 2), dtype=np.int64), *same]))
-    mates: list[set[int]] = [set() for _ in examples]
-    # Two pieces walk their joint in opposite directions. A curve may also fit its own copy.
-    others = Shapes(shapes.points, shapes.offsets, shapes.probed)
-    for i, j, turned in matches(shapes, others, tolerance):
-        for one, other in zip(form[i[turned]].tolist(), form[j[turned]].tolist(), strict=True):
-            mates[one].add(other)
-    return form[copy], mates
+    near = np.abs(shapely.bounds(lines) - shapely.bounds(turned)).max(axis=1) <= most
+    result = np.full(len(curves), np.inf)
+    result[near] = shapely.hausdorff_distance(lines[near], turned[near])
+    return result
 
 
 def _straightened(sides: list[Side], rim: list[bool]) -> list[Side]:

@@ -10,7 +10,7 @@ import cmath
 import math
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
@@ -26,8 +26,11 @@ from jigsaw.verify.table import Move, Opening, Places, Table
 Layout: TypeAlias = list[tuple[int, Pose]]
 """A kind and a pose for each place."""
 
+_Candidate: TypeAlias = tuple[int, Side, list[Side]]
+"""A kind, the side to lay it by, and all its sides, beginning with the two next to that one."""
+
 _MOST_KEPT = 200
-_LOOKED_AT = 48  # of the newest openings
+_LOOKED_AT = 48  # openings, for one that is forced
 
 
 @dataclass(frozen=True)
@@ -111,24 +114,29 @@ class _Seen:
 class _Search:
     def __init__(self, pile: Pile, deadline: float) -> None:
         self._pile, self._table, self._deadline = pile, Table(pile), deadline
-        self._with_form: dict[int, list[tuple[int, Side]]] = defaultdict(list)
+        self._with_form: dict[int, list[_Candidate]] = defaultdict(list)
         for number, kind in enumerate(pile.kinds):
-            for side in kind.sides[: len(kind.sides) // kind.symmetry]:
+            for place, side in enumerate(kind.sides[: len(kind.sides) // kind.symmetry]):
                 if abs(side.stop - side.start) >= self._table.speck:
-                    self._with_form[side.form].append((number, side))
+                    others = kind.sides[place + 1 :] + kind.sides[:place]
+                    self._with_form[side.form].append((number, side, [*others[-1:], *others[:-1], side]))
         self._fitting = cache(self._sides_that_fit)
 
-    def _sides_that_fit(self, form: int) -> list[tuple[int, Side]]:
+    def _sides_that_fit(self, form: int) -> list[_Candidate]:
         forms = [FLAT] if form == FLAT else sorted(self._pile.mates[form])
         return [entry for mate in forms for entry in self._with_form.get(mate, ())]
 
     def layouts(self) -> Iterator[Layout]:
         table, size = self._table, len(self._pile)
         choices = [self._first_moves()]
+        guesses: list[complex | None] = [
+            None
+        ]  # for each of the choices, where a piece was last laid that was not forced
         while choices:
             move = next(choices[-1], None)
             if move is None:
                 choices.pop()
+                guesses.pop()
                 if choices:
                     table.lift()
                 continue
@@ -136,7 +144,9 @@ class _Search:
             is_open = bool(table.curved or table.flat)
             if len(table.laid) == size and not is_open:
                 yield [(laid.kind, laid.pose) for laid in table.laid]
-            choices.append(iter(self._next_moves() if is_open and len(table.laid) < size else ()))
+            moves = self._next_moves(guesses[-1]) if is_open and len(table.laid) < size else []
+            choices.append(iter(moves))
+            guesses.append(moves[0].pose.shift if len(moves) > 1 else guesses[-1])
 
     def _first_moves(self) -> Iterator[Move]:
         """Each side that can lie along the outline from its starting point."""
@@ -149,23 +159,30 @@ class _Search:
         if _is_round(pile):
             # Any assembly can be turned to bring here a side that fits no other.
             sides = [entry for entry in sides if entry[1].form != FLAT and not pile.mates[entry[1].form]][:1] or sides
-        for number, side in sides:
+        for number, side, every in sides:
             self._mind_the_time()
             chord = side.stop - side.start
             for stop in _at_distance(rim, abs(chord), farthest, pile.tolerance):
                 turn = stop / chord / abs(stop / chord)
                 shift = complex(ring[0]) - turn * side.start
-                if self._table.lies_on_rim(side, turn, shift) and (move := self._table.tried(number, turn, shift)):
+                if self._table.lies_on_rim(side, turn, shift) and (
+                    move := self._table.tried(number, every, turn, shift)
+                ):
                     yield move
                     break
 
-    def _next_moves(self) -> list[Move]:
+    def _next_moves(self, guess: complex | None) -> list[Move]:
         table = self._table
+        openings: Iterable[Opening]
         if table.curved:
-            openings = list(islice(reversed(table.curved), _LOOKED_AT))
+            # A wrong guess shows soonest beside it. The oldest come first otherwise, which keeps the work compact.
+            near = list(islice(table.curved, _LOOKED_AT))
+            if guess is not None:
+                near = sorted(table.curved, key=lambda opening: abs(opening.start + opening.stop - 2 * guess))
+            openings = self._promising(near[:_LOOKED_AT])
         else:
-            openings = [opening for opening in reversed(table.flat) if table.begins_in_a_nook(opening)]
-            openings = openings[:4] or [next(iter(table.flat))]
+            nooks = [opening for opening in reversed(table.flat) if table.begins_in_a_nook(opening, table.flat)]
+            openings = nooks[:4] or [next(iter(table.flat))]
         # Two moves are enough to show that an opening is not forced, and most steps are.
         started = []
         for opening in openings:
@@ -179,10 +196,20 @@ class _Search:
                     return found
                 found.append(move)
 
+    def _promising(self, openings: list[Opening]) -> Iterator[Opening]:
+        """Those that few sides fit, or where a piece must fit two things at once; all, if there are none such."""
+        table, found = self._table, False
+        for opening in openings:
+            few = len(self._fitting(opening.form)) <= 2
+            if few or table.begins_in_a_nook(opening, openings) or table.is_at_rim(opening.stop):
+                found = True
+                yield opening
+        yield from () if found else openings
+
     def _moves(self, opening: Opening) -> Iterator[Move]:
         self._mind_the_time()
         table, wanted = self._table, opening.stop - opening.start
-        for number, side in self._fitting(opening.form):
+        for number, side, every in self._fitting(opening.form):
             if table.left[number]:
                 turn = wanted / (side.stop - side.start)
                 turn /= abs(turn)
@@ -190,7 +217,7 @@ class _Search:
                     shift = opening.start - turn * side.start
                 else:
                     shift = (opening.start + opening.stop - turn * (side.start + side.stop)) / 2
-                if (move := table.tried(number, turn, shift)) and opening in move.closed:
+                if (move := table.tried(number, every, turn, shift)) and opening in move.closed:
                     yield move
 
     def _mind_the_time(self) -> None:

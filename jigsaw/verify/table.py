@@ -7,9 +7,9 @@ so they fill it exactly once. Every other test here only finds a dead end sooner
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 import shapely
@@ -17,6 +17,7 @@ import shapely
 from jigsaw.verify.pile import FLAT, Pile, Pose, Side
 
 Item = TypeVar("Item")
+_Pair: TypeAlias = tuple[complex, complex]
 
 
 @dataclass(eq=False, slots=True)
@@ -74,11 +75,12 @@ class Table:
         self._middles: Places[Opening] = Places(self._slack)
         self._discs: Places[tuple[complex, float]] = Places(2 * max(kind.radius for kind in pile.kinds))
         self._spare_flat = pile.inner_flat + pile.cell / 10
-        # Only a piece of two sides can lie between two others that have the same ends.
+        # Only a piece of two sides can lie between two others, or one and the outline, that have the same ends.
         self._has_lenses = any(len(kind.sides) <= 2 for kind in pile.kinds)
         self._inside, self._within = (pile.outline.buffer(way * tolerance) for way in (-1, 1))
-        self._rim = pile.outline.boundary.buffer(tolerance)
-        shapely.prepare([self._inside, self._within, self._rim])
+        self._boundary = pile.outline.boundary
+        self._rim, self._deep = self._boundary.buffer(tolerance), pile.outline.buffer(-self._slack)
+        shapely.prepare([self._boundary, self._deep, self._inside, self._within, self._rim])
 
     def lay(self, move: Move) -> None:
         self.laid.append(move)
@@ -105,25 +107,50 @@ class Table:
             (self.flat if opening.form == FLAT else self.curved)[opening] = None
             self._middles.add((opening.start + opening.stop) / 2, opening)
 
-    def tried(self, number: int, turn: complex, shift: complex) -> Move | None:
-        """What laying a piece of this kind about here would do, or None if it cannot lie here."""
+    def tried(self, number: int, sides: list[Side], turn: complex, shift: complex) -> Move | None:
+        """What laying a piece of this kind about here would do, or None if it cannot lie here.
+
+        `sides` are the kind's, with those that are likeliest to fail first.
+        """
+        met = self._met(sides, turn, shift)
+        if met is None:
+            return None
         kind = self.pile.kinds[number]
         center = turn * kind.center + shift
         for other, radius in self._discs.near(center):
             if abs(center - other) < kind.radius + radius - self._slack:
                 return None
-        met = self._met(kind.sides, turn, shift)
-        if met is None:
-            return None
+        pairs = [pair for side, opening in met for pair in ((side.start, opening.start), (side.stop, opening.stop))]
         if len(met) > 1:
-            turn, shift = _settled(met)
-        for side, opening in met:
-            misses = abs(turn * side.start + shift - opening.start), abs(turn * side.stop + shift - opening.stop)
-            if max(misses) > self.pile.tolerance:
-                return None
-        mated = [side for side, _ in met]
+            turn, shift = _settled(pairs)
+        mated = {id(side) for side, _ in met}
+        free = [side for side in kind.sides if id(side) not in mated]
+        deep = _covers(self._deep, [turn * end + shift for side in free for end in side[:2]])
+        if pairs and not all(deep):
+            along = [side for place, side in enumerate(free) if not any(deep[2 * place : 2 * place + 2])]
+            turn, shift = self._against_the_rim(pairs, along, turn, shift)
+        if any(abs(turn * own + shift - wanted) > self.pile.tolerance for own, wanted in pairs):
+            return None
         move = Move(number, Pose(turn, shift), [opening for _, opening in met], [], 0.0)
-        return self._with_free_sides(move, [side for side in kind.sides if side not in mated], center)
+        return self._with_free_sides(move, free, center, deep)
+
+    def _against_the_rim(self, pairs: list[_Pair], sides: list[Side], turn: complex, shift: complex) -> _Pair:
+        """Settled against the outline too, or else a slight misfit would skew all that is laid after it."""
+        ends = [
+            end
+            for side in sides
+            if abs(side.stop - side.start) > 3 * self._slack
+            and not any(_covers(self._deep, [turn * probe + shift for probe in side.probes]))
+            for end in side[:2]
+        ]
+        for _ in range(3 if ends else 0):
+            places = turn * np.array(ends) + shift
+            ways = shapely.shortest_line(shapely.points(places.real, places.imag), self._boundary)
+            nearest = shapely.get_coordinates(ways)[1::2] @ np.array([1, 1j])
+            if not self.pile.tolerance / 20 < np.abs(nearest - places).max() < self._slack:
+                break
+            turn, shift = _settled([*pairs, *zip(ends, nearest.tolist(), strict=True)])
+        return turn, shift
 
     def _met(self, sides: list[Side], turn: complex, shift: complex) -> list[tuple[Side, Opening]] | None:
         """Curved sides with the openings that they close. None if a side meets one that it does not fit."""
@@ -144,10 +171,10 @@ class Table:
                 return None
         return met
 
-    def _with_free_sides(self, move: Move, free: list[Side], center: complex) -> Move | None:
+    def _with_free_sides(self, move: Move, free: list[Side], center: complex, deep: list[bool]) -> Move | None:
         turn, shift = move.pose
         ends = [turn * end + shift for side in free for end in side[:2]]
-        inside = _covers(self._inside, ends)
+        inside = deep if all(deep) else _covers(self._inside, ends)
         if not all(inside) and not all(_covers(self._within, [center, *ends])):
             return None
         flat = 0.0
@@ -156,8 +183,12 @@ class Table:
             if abs(stop - start) < self.speck:
                 continue
             at_rim = not inside[2 * place + 1]
-            if at_rim and not inside[2 * place] and self.lies_on_rim(side, turn, shift):
-                continue
+            if at_rim and not inside[2 * place]:
+                if self.lies_on_rim(side, turn, shift):
+                    continue
+                chord = [start + (stop - start) * share for share in (0.25, 0.5, 0.75)]
+                if not self._has_lenses and abs(stop - start) > 3 * self._slack and all(_covers(self._rim, chord)):
+                    return None
             if side.form == FLAT:
                 flat += abs(stop - start)
                 if flat > self._spare_flat:
@@ -196,13 +227,16 @@ class Table:
     def lies_on_rim(self, side: Side, turn: complex, shift: complex) -> bool:
         return all(_covers(self._rim, [turn * probe + shift for probe in side.probes]))
 
-    def begins_in_a_nook(self, opening: Opening) -> bool:
-        """Whether the next piece along a straight opening must begin where it does, having no room to overhang."""
+    def is_at_rim(self, point: complex) -> bool:
+        return not shapely.contains_xy(self._inside, point.real, point.imag)
+
+    def begins_in_a_nook(self, opening: Opening, others: Iterable[Opening]) -> bool:
+        """Whether the next piece along an opening must begin where it does, having no room to overhang."""
         heading = (opening.stop - opening.start) / abs(opening.stop - opening.start)
         return opening.on_rim or any(
             abs(other.stop - opening.start) < self._slack
             and (heading / (other.stop - other.start)).imag * abs(other.stop - other.start) > 0.05
-            for other in self.flat
+            for other in others
         )
 
 
@@ -212,9 +246,8 @@ def _covers(area: Any, points: list[complex]) -> list[bool]:
     return covered
 
 
-def _settled(met: list[tuple[Side, Opening]]) -> tuple[complex, complex]:
-    """The pose that brings the sides' ends nearest the openings', by least squares."""
-    pairs = [pair for side, opening in met for pair in ((side.start, opening.start), (side.stop, opening.stop))]
+def _settled(pairs: list[_Pair]) -> _Pair:
+    """The pose that brings the first of each pair nearest the second, by least squares."""
     own, wanted = sum(a for a, _ in pairs) / len(pairs), sum(b for _, b in pairs) / len(pairs)
     turn = sum((b - wanted) * (a - own).conjugate() for a, b in pairs)
     turn /= abs(turn)

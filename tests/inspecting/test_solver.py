@@ -1,0 +1,144 @@
+import math
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+import shapely
+import shapely.affinity
+
+import jigsaw
+from jigsaw.verify.assemblies import assemblies
+from jigsaw.verify.pile import Pile
+from jigsaw.verify.solver import count_assemblies
+
+
+def brute_force(board):
+    """Try every piece every way round in every cell. A side is 1 for a tab, -1 for a blank and 0 if flat."""
+    pieces = []
+    for outline in board.outlines():
+        heads = [(outline[n + 4] - outline[n]) / (outline[n + 9] - outline[n]) for n in range(0, 36, 9)]
+        pieces.append([int(np.sign(round(-head.imag, 6))) for head in heads])
+    columns, rows = board.columns, board.rows
+
+    def ways(laid, left):
+        if not left:
+            return 1
+        row, column = divmod(len(laid), columns)
+        total = 0
+        for piece in left:
+            for turn in range(4):
+                top, right, bottom, side = sides = pieces[piece][turn:] + pieces[piece][:turn]
+                fits = top == (-laid[-columns][2] if row else 0) and side == (-laid[-1][1] if column else 0)
+                if fits and not (right and column == columns - 1) and not (bottom and row == rows - 1):
+                    total += ways([*laid, sides], left - {piece})
+        return total
+
+    return ways([], frozenset(range(len(pieces)))) // (4 if columns == rows else 2)
+
+
+@pytest.mark.parametrize(("columns", "rows"), [(2, 2), (4, 1), (3, 2), (4, 2), (3, 3), (4, 3)])
+@pytest.mark.parametrize("seed", range(3))
+def test_identical_joints_agree_with_brute_force(draw, columns, rows, seed):
+    board = draw.Board(columns, rows, seed, alike=True)
+    solution = jigsaw.solve(draw.svg(board.short_lines()))
+    assert (solution.assemblies, solution.complete) == (brute_force(board), True)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_flat_inner_sides_agree_with_brute_force(draw, seed):
+    board = draw.Board(3, 3, seed, alike=True)
+    for side in [(1, 1, "h"), (1, 0, "v"), (2, 2, "v")][: seed + 1]:
+        board.set(*side, draw.PLAIN)
+    assert jigsaw.solve(draw.svg(board.short_lines())).assemblies == brute_force(board)
+
+
+@pytest.mark.parametrize(
+    ("paths", "count"),
+    [
+        # Four squares: 4! places and 4 turns each, over the 4 turns of the whole.
+        (["M0,0H40V40H0Z", "M20,0V40", "M0,20H40"], 24 * 4**4 // 4),
+        # Three dominoes tile 3x2 in 3 ways, which needs a long side against two short ones.
+        (["M0,0H60V40H0Z", "M20,0V40", "M40,0V40"], 3 * 6 * 2**3 // 2),
+        # Two halves of a disc only go together one way.
+        (["M0,0a20,20 0 0 0 40,0a20,20 0 0 0 -40,0", "M0,0H40"], 1),
+        # Three unequal slices go round in two orders.
+        (["M0,0a20,20 0 0 0 40,0a20,20 0 0 0 -40,0", "M0,0H20V20", "M20,0l16,-12"], 2),
+    ],
+)
+def test_straight_cuts_with_known_counts(draw, paths, count):
+    solution = jigsaw.solve(draw.svg(paths))
+    assert (solution.assemblies, solution.complete) == (count, True)
+
+
+def test_a_piece_inside_another(draw):
+    assert jigsaw.solve(draw.svg(["M0,0H50V30H0Z", "M10,10C30,0 30,25 12,20Z"])).assemblies == 1
+
+
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        {"grid": "1x1"},
+        {"grid": "12x9", "corner_radius": 5},
+        {"grid": "5x5", "style": "double"},
+        {"grid": "5x4", "style": "none"},
+        {"grid": "5x5", "cut": "hex"},
+        {"pieces": 30, "cut": "random", "outline": "circle"},
+        {"pieces": 30, "outline": "ellipse"},
+        {"pieces": 48, "whimsy": "cat", "void": "star"},
+        {"pieces": 40, "decoys": 3},
+    ],
+    ids=lambda recipe: "-".join(map(str, recipe.values())),
+)
+def test_a_unique_cut_has_one_assembly(recipe):
+    solution = jigsaw.solve(jigsaw.make(seed=2, **recipe))
+    assert (solution.assemblies, solution.complete) == (1, True)
+
+
+@pytest.mark.parametrize(("recipe", "count"), [({"pieces": 44, "cut": "random"}, 32), ({"grid": "7x6"}, 6)])
+def test_trick_puzzles_from_the_written_file(recipe, count, tmp_path):
+    jigsaw.make(seed=2, assemblies=count, outputs=tmp_path / "cut.svg", **recipe)
+    assert jigsaw.solve(tmp_path / "cut.svg").assemblies == count
+
+
+def test_the_tolerance_decides_whether_near_twins_swap(draw):
+    board = draw.Board(5, 3, seed=4)
+    for column, row, way in ((1, 1, "h"), (1, 2, "h"), (1, 1, "v"), (2, 1, "v")):
+        board.sides[column + 2, row, way] = board.sides[column, row, way] + 40
+    board.sides[3, 1, "h"][2:8] += 0.1
+    data = draw.svg(board.short_lines())
+    assert [jigsaw.solve(data, fit_tolerance=tolerance).assemblies for tolerance in (0.05, 0.15)] == [1, 2]
+
+
+def test_every_assembly_fills_the_outline_whatever_the_shuffle(draw):
+    board = draw.Board(3, 2, seed=1, alike=True)
+    loaded = jigsaw.load(draw.svg(board.short_lines()))
+    for shuffle in range(2):
+        pile = Pile.of(loaded.puzzle, 0.3, shuffle)
+        found = list(assemblies(pile, count_assemblies(pile, 1000, math.inf).layouts))
+        assert (len(found), found[0]) == (brute_force(board), {})
+        for assembly in found:
+            pieces = loaded.to_shapely()
+            for piece, (turn, shift) in assembly.items():
+                matrix = [turn.real, -turn.imag, turn.imag, turn.real, shift.real, shift.imag]
+                pieces[piece] = shapely.affinity.affine_transform(pieces[piece], matrix)
+            assert shapely.union_all(pieces).symmetric_difference(shapely.box(0, 0, 60, 40)).area < 2
+
+
+def test_limits_are_reported(draw):
+    board = draw.Board(3, 3, alike=True)
+    data, count = draw.svg(board.short_lines()), brute_force(board)
+    assert jigsaw.solve(data, limit=count).complete
+    short = jigsaw.solve(data, limit=count - 1)
+    assert (short.assemblies, short.complete, short.stopped_by) == (count - 1, False, "limit")
+    late = jigsaw.solve(data, seconds=1e-9)
+    assert (1 <= late.assemblies <= count, late.complete, late.stopped_by) == (True, False, "time")
+
+
+def test_the_command(draw, run, tmp_path):
+    board = draw.Board(3, 3, alike=True)
+    (tmp_path / "cut.svg").write_bytes(draw.svg(board.short_lines()))
+    status, result, _ = run("solve", tmp_path / "cut.svg", "--json", "-o", tmp_path / "ways.svg", "--draw", 3)
+    assert (status, result["assemblies"], result["complete"]) == (0, brute_force(board), True)
+    groups = ElementTree.parse(tmp_path / "ways.svg").iterfind("{*}g")
+    assert [group.get("id") for group in groups] == [f"assembly-{n}" for n in range(1, 4)]
+    assert run("solve", tmp_path / "cut.svg", "--seconds", "soon")[0] == 2
