@@ -13,10 +13,10 @@ from jigsaw.formats.glb_file import LARGEST_FILE, Batch, GlbFile, text_a_piece
 from jigsaw.formats.job import Job, Writer
 from jigsaw.formats.poses import Poses, Scene, arranged
 from jigsaw.geometry import ragged
-from jigsaw.geometry.ragged import Floats
+from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.puzzle import ROLES, Puzzle
 from jigsaw.solid.build import Mold
-from jigsaw.solid.shade import shade
+from jigsaw.solid.shade import Faces, shade
 from jigsaw.verify.classify import KINDS, classify
 
 _METERS = 0.001
@@ -30,28 +30,31 @@ def _encode(mold: Mold, poses: Poses | None, pieces: Puzzle) -> Batch:
     solids = mold(pieces)
     surfaces = shade(solids, pieces.size, _METERS)
     vertex_counts = np.diff(surfaces.vertex_offsets)
-    indices, offsets = ragged.interleave(
-        [(surfaces.front, surfaces.front_offsets), (surfaces.body, surfaces.body_offsets)]
-    )
     # A closed mesh has an even number of faces, so 16-bit indices end on a 4-byte boundary.
     index_bytes = np.where(vertex_counts < 0xFFFF, 2, 4)
-    halves = indices.astype("<u2").ravel()
-    if index_bytes.max() == 4:
-        wide = np.repeat(index_bytes == 4, 3 * np.diff(offsets))
-        halves = indices.astype("<u4").view("<u2").reshape(-1, 2)[np.stack([np.ones_like(wide), wide], axis=1)]
-    words = ragged.offsets_of(3 * np.diff(offsets) * index_bytes // 4)
-    data = ragged.interleave(
-        [(surfaces.attributes.view("<u4").ravel(), 8 * surfaces.vertex_offsets), (halves.view("<u4"), words)]
-    )
+    parts = surfaces.top, surfaces.rim, surfaces.walls, surfaces.back
+    vertices = surfaces.attributes.view("<u2").ravel(), 16 * surfaces.vertex_offsets
+    data = ragged.interleave([vertices, *(_halves(faces, index_bytes) for faces in parts)])
     low, high = (np.float32(_METERS) * bound for bound in solids.outlines.bounds())
     half = repr(float(np.float32(mold.thickness / 2 * _METERS)))
     bounds = [
-        f'"min":[{x0!r},-{half},{z0!r}],"max":[{x1!r},{half},{z1!r}]'
+        f'"min":[{x0:.9g},-{half},{z0:.9g}],"max":[{x1:.9g},{half},{z1:.9g}]'
         for x0, z0, x1, z1 in np.hstack([low, high]).tolist()
     ]
-    counts = 3 * np.stack([np.diff(surfaces.front_offsets), np.diff(surfaces.body_offsets)], axis=1)
+    top, rim, walls, back = (3 * np.diff(offsets) for _, offsets in parts)
+    counts = np.stack([top + rim, walls + back], axis=1)
     nodes = _nodes(pieces, solids.centers, mold.thickness, poses)
-    return Batch(data[0], 4 * data[1], vertex_counts, counts, index_bytes, bounds, nodes)
+    return Batch(data[0].view("<u4"), 2 * data[1], vertex_counts, counts, index_bytes, bounds, nodes)
+
+
+def _halves(faces: Faces, index_bytes: Ints) -> tuple[Ints, Ints]:
+    """Each piece's indices in its own width, as 16-bit words."""
+    corners, offsets = faces
+    if corners.itemsize == 2:
+        return corners.ravel(), 3 * offsets
+    wide = np.repeat(index_bytes == 4, 3 * np.diff(offsets))
+    halves = corners.astype("<u4").view("<u2").reshape(-1, 2)[np.stack([np.ones_like(wide), wide], axis=1)]
+    return halves, ragged.offsets_of(3 * np.diff(offsets) * index_bytes // 2)
 
 
 def _nodes(pieces: Puzzle, centers: Floats, thickness: float, poses: Poses | None) -> list[str]:

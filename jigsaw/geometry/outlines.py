@@ -55,8 +55,9 @@ class Outlines:
 
     def bounds(self) -> tuple[Floats, Floats]:
         """Each piece's least and greatest (x, y)."""
+        x, y = np.ascontiguousarray(self.points.T)
         low, high = (
-            np.stack([ragged.reduce(extreme, axis, self.point_offsets) for axis in self.points.T], axis=1)
+            np.stack([ragged.reduce(extreme, axis, self.point_offsets) for axis in (x, y)], axis=1)
             for extreme in (np.minimum, np.maximum)
         )
         return low, high

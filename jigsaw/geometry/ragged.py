@@ -59,15 +59,6 @@ def preceding(offsets: Ints) -> Ints:
     return index
 
 
-def transposed(planes: NDArray[Any]) -> NDArray[Any]:
-    """A contiguous copy of `planes.T`, made in blocks that stay in the processor's cache."""
-    result = np.empty(planes.shape[::-1], dtype=planes.dtype)
-    block = max((1 << 15) // len(planes), 1)
-    for start in range(0, len(result), block):
-        result[start : start + block] = planes[:, start : start + block].T
-    return result
-
-
 def reduce(operation: np.ufunc, values: NDArray[Any], offsets: Ints) -> NDArray[Any]:
     """One value a row, such as its sum with `np.add`. No row may be empty."""
     if len(offsets) == 1:

@@ -17,7 +17,7 @@ from jigsaw.cut.plan import MOST_IN_MEMORY, Plan
 from jigsaw.errors import JigsawError
 from jigsaw.formats.job import Stream, Writer
 from jigsaw.jobs.board import Board, Built, Findings, Planned, first_rows
-from jigsaw.jobs.workers import Workers, workers
+from jigsaw.jobs.workers import Workers, in_background, workers
 from jigsaw.puzzle import Puzzle
 from jigsaw.verify.classify import classify
 from jigsaw.verify.report import Report
@@ -154,12 +154,13 @@ def _feed(
             puzzle.select(np.arange(at, min(at + step, len(puzzle)))) if len(starts) > 1 else puzzle for at in starts
         )
         results = pool.map(encode, parts)
-        for start in starts:
-            with timed("encode"):
-                encoded = next(results)
-            with timed("write"):
-                stream.add(encoded)
-            advance((number * len(puzzle) + min(start + step, len(puzzle))) // len(streams))
+        with in_background(stream.add, worthwhile=len(starts) > 8) as add:
+            for start in starts:
+                with timed("encode"):
+                    encoded = next(results)
+                with timed("write"):
+                    add(encoded)
+                advance((number * len(puzzle) + min(start + step, len(puzzle))) // len(streams))
 
 
 def _only_count(plan: Plan, pool: Workers, progress: Progress, timed: Stopwatch) -> Report:

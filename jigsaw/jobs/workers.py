@@ -39,6 +39,27 @@ class Workers:
 
 
 @contextmanager
+def in_background(consume: Callable[[_Item], None], worthwhile: bool) -> Iterator[Callable[[_Item], None]]:
+    """`consume` on a thread, one item behind, so that the disk is written while the next item is computed."""
+    if not worthwhile:
+        yield consume
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    running: list[Future[None]] = []
+
+    def hand_over(item: _Item) -> None:
+        while running:
+            running.pop().result()
+        running.append(thread.submit(consume, item))
+
+    with ThreadPoolExecutor(1) as thread:
+        yield hand_over
+        while running:
+            running.pop().result()
+
+
+@contextmanager
 def workers(executor: Executor | None, jobs: int) -> Iterator[Workers]:
     """The caller's executor, kept busy with `jobs` tasks if that is set; or else processes of our own."""
     if executor is not None:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import trimesh
 
 FINEST_PITCH = 2.0**-15
+_AT_ONCE = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,18 +65,27 @@ class Solids:
         """Point i of ring k is vertex i * rings + k."""
         layers, offsets = len(self.rings), self.outlines.point_offsets
         vertices = np.empty((offsets[-1], layers, 3), dtype=np.float32)
-        for layer, (ring, height) in enumerate(zip(self.rings, self.heights, strict=True)):
-            vertices[:, layer, 0], vertices[:, layer, 2] = ring[:, 0], height
-            np.subtract(0, ring[:, 1], out=vertices[:, layer, 1])
-        start = np.repeat(offsets[:-1], np.diff(offsets))
-        here, ahead = ((i - start).astype(np.int32) * layers for i in (np.arange(len(start)), self.outlines.following))
-        faces, face_offsets = ragged.interleave(
-            [
-                (upward(self.top.corners * layers + (layers - 1)), self.top.offsets),
-                (strips(here, ahead, range(layers - 1)), 2 * (layers - 1) * offsets),
-                (self.back.corners * layers, self.back.offsets),
+        face_offsets = self.top.offsets + self.back.offsets + 2 * (layers - 1) * offsets
+        faces = np.empty((face_offsets[-1], 3), dtype=np.int32)
+        # A few hundred pieces at a time stay in the processor's cache.
+        for start in range(0, len(self.centers), _AT_ONCE):
+            stop = min(start + _AT_ONCE, len(self.centers))
+            own, caps = offsets[start : stop + 1], self.top.offsets[start : stop + 1]
+            points, triangles = slice(own[0], own[-1]), slice(caps[0], caps[-1])
+            for layer, (ring, height) in enumerate(zip(self.rings, self.heights, strict=True)):
+                vertices[points, layer, 0], vertices[points, layer, 2] = ring[points, 0], height
+                np.subtract(0, ring[points, 1], out=vertices[points, layer, 1])
+            first = np.repeat(own[:-1], np.diff(own))
+            here, ahead = (
+                (index - first).astype(np.int32) * layers
+                for index in (np.arange(own[0], own[-1]), self.outlines.following[points])
+            )
+            parts = [
+                (upward(self.top.corners[triangles] * layers + (layers - 1)), caps - caps[0]),
+                (strips(here, ahead, range(layers - 1)), 2 * (layers - 1) * (own - own[0])),
+                (self.back.corners[triangles] * layers, caps - caps[0]),
             ]
-        )
+            faces[face_offsets[start] : face_offsets[stop]] = ragged.interleave(parts)[0]
         return Meshes(vertices.reshape(-1, 3), layers * offsets, faces, face_offsets, self.centers)
 
 
@@ -101,7 +111,7 @@ def pitch_for(extent: float) -> float:
 
 
 def on_grid(coordinates: Floats, pitch: float) -> Floats:
-    return np.rint(coordinates * (1 / pitch)) * pitch
+    return np.rint(coordinates * (1 / pitch)) * pitch + 0.0
 
 
 def extrude(
@@ -117,7 +127,7 @@ def extrude(
 
 
 def _without_repeats(outlines: Outlines) -> Outlines:
-    as_pairs = (outlines.points + np.float32(0)).view(np.int64)[:, 0]
+    as_pairs = np.ascontiguousarray(outlines.points).view(np.int64)[:, 0]
     kept = as_pairs != as_pairs[outlines.following]
     if kept.all():
         return outlines

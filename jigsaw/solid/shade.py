@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
@@ -9,6 +10,12 @@ from jigsaw.geometry import ragged
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.solid.extrude import Solids, strips, upward
 from jigsaw.solid.inset import inward_normals
+
+Faces: TypeAlias = tuple[Ints, Ints]
+"""(F, 3) positions among each piece's own vertices, and the offsets of the pieces."""
+
+_BLOCK = 512
+"""Rows multiplied at a time: too few for BLAS to start threads of its own."""
 
 _CREASE = 0.6
 """Walls are shaded smoothly unless they turn by more than about 53°, whose cosine this is."""
@@ -20,10 +27,18 @@ class Surfaces:
 
     attributes: Floats  # (N, 8) float32: position, unit normal, and uv from the picture's top left
     vertex_offsets: Ints
-    front: Ints  # (F, 3) top face and bevel, which show the picture; positions among the piece's own vertices
-    front_offsets: Ints
-    body: Ints  # walls and back
-    body_offsets: Ints
+    top: Faces  # with the rim, it shows the picture
+    rim: Faces  # the bevel, which may be empty
+    walls: Faces
+    back: Faces
+
+    @property
+    def front(self) -> Faces:
+        return ragged.interleave([self.top, self.rim])
+
+    @property
+    def body(self) -> Faces:
+        return ragged.interleave([self.walls, self.back])
 
 
 def shade(solids: Solids, board_size: tuple[float, float], scale: float = 1.0) -> Surfaces:
@@ -45,26 +60,37 @@ def shade(solids: Solids, board_size: tuple[float, float], scale: float = 1.0) -
     steps = len(solids.rings) - 2
     layers = [(0, -1.0), (0, 0.0), (1, 0.0), *((1 + step, step / steps) for step in range(1, steps + 1))]
     layers += [] if steps else [(1, 1.0)]
-    planes = np.empty((len(layers), 8, len(point)), dtype=np.float32)
-    size = np.array(board_size)[:, None]
+    count, size = len(layers), np.array(board_size)[:, None]
+    # Every attribute is one of a few rows times a constant. A matrix product spreads them exactly, and
+    # interleaves them many times faster than a transpose does.
+    rows = np.ones((4 * steps + 7, len(point)), dtype=np.float32)
+    rows[:2] = outward
     center = np.repeat((solids.centers.T / size).astype(np.float32), np.diff(offsets), axis=1)
-    for plane, (ring, tilt) in zip(planes, layers, strict=True):
-        xy = solids.rings[ring].take(point, axis=0).T
-        np.multiply(xy, np.float32(scale), out=plane[0:3:2])
-        np.multiply(outward, np.float32(round(math.cos(tilt * math.pi / 2), 7)), out=plane[3:6:2])
-        plane[1] = (solids.heights[ring] - solids.heights[-1] / 2) * scale
-        plane[4] = round(math.sin(tilt * math.pi / 2), 7)
-        np.multiply(xy, (1 / size).astype(np.float32), out=plane[6:])
-        plane[6:] += center
-        plane[6:].clip(0, 1, out=plane[6:])
+    for ring, (xy, uv) in zip(solids.rings[1:], rows[2:-1].reshape(-1, 2, 2, len(point)), strict=True):
+        xy[:] = ring.take(point, axis=0).T
+        np.minimum(np.maximum(xy * (1 / size).astype(np.float32) + center, 0), 1, out=uv)
+    spread = np.zeros((len(rows), count, 8), dtype=np.float32)
+    for layer, (ring, tilt) in enumerate(layers):
+        x = 2 + 4 * max(ring - 1, 0)
+        flat, up = (round(part(tilt * math.pi / 2), 7) for part in (math.cos, math.sin))
+        height = (solids.heights[ring] - solids.heights[-1] / 2) * scale
+        spread[[x, -1, x + 1, 0, -1, 1, x + 2, x + 3], layer, range(8)] = scale, height, scale, flat, up, flat, 1, 1
+    attributes = np.empty((len(point), 8 * count), dtype=np.float32)
+    for first in range(0, len(point), _BLOCK):
+        block = slice(first, first + _BLOCK)
+        np.matmul(rows[:, block].T, spread.reshape(len(rows), -1), out=attributes[block])
 
-    count, start = len(layers), np.repeat(offsets[:-1], np.diff(outlines.point_offsets))
-    arrival = ((reached[:-1] - start) * count).astype(np.int32)
-    here, ahead = arrival + creased * np.int32(count), arrival[outlines.following]
+    start = np.repeat(offsets[:-1], np.diff(outlines.point_offsets))
+    narrowest = np.uint16 if count * np.diff(offsets).max() < 0xFFFF else np.uint32
+    arrival = ((reached[:-1] - start) * count).astype(narrowest)
+    here, ahead = arrival + creased * narrowest(count), arrival[outlines.following]
     first_point = np.repeat(outlines.point_offsets[:-1], 3 * np.diff(solids.top.offsets)).reshape(-1, 3)
     top, back = (here.take(first_point + cap.corners) for cap in (solids.top, solids.back))
-    rim = (strips(here, ahead, range(2, 2 + steps)), 2 * steps * outlines.point_offsets)
-    front = ragged.interleave([(upward(top + (count - 1)), solids.top.offsets), rim])
-    walls = (strips(here, ahead, range(1, 2)), 2 * outlines.point_offsets)
-    body = ragged.interleave([walls, (back, solids.back.offsets)])
-    return Surfaces(ragged.transposed(planes.reshape(8 * count, -1)).reshape(-1, 8), count * offsets, *front, *body)
+    return Surfaces(
+        attributes.reshape(-1, 8),
+        count * offsets,
+        (upward(top + (count - 1)), solids.top.offsets),
+        (strips(here, ahead, range(2, 2 + steps)), 2 * steps * outlines.point_offsets),
+        (strips(here, ahead, range(1, 2)), 2 * outlines.point_offsets),
+        (back, solids.back.offsets),
+    )

@@ -16,6 +16,7 @@ from jigsaw.geometry.chance import mix
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 
+_AT_ONCE = 256
 _STRIDE = 6
 _FEWEST_EXAMPLES = 6
 _LEAST_AREA = 6e-8
@@ -98,13 +99,18 @@ def mend(outlines: Outlines, guess: Triangles) -> tuple[Triangles, Bools]:
 
 def tiles(outlines: Outlines, triangles: Triangles, least: float = _LEAST_AREA) -> Bools:
     """For each piece, whether all its triangles have over `least` of its area."""
-    first = np.repeat(outlines.point_offsets[:-1], np.diff(triangles.offsets))
-    a, b, c = (outlines.points.take(first + corner, axis=0) for corner in triangles.corners.T)
-    b -= a
-    c -= a
-    area = b[:, 0] * c[:, 1] - b[:, 1] * c[:, 0]
-    smallest, total = (ragged.reduce(operation, area, triangles.offsets) for operation in (np.minimum, np.add))
-    return np.asarray(smallest > least * np.abs(total))
+    result = np.empty(len(outlines), dtype=bool)
+    for start in range(0, len(outlines), _AT_ONCE):
+        offsets = triangles.offsets[start : start + _AT_ONCE + 1]
+        first = outlines.point_offsets[start : start + len(offsets) - 1].repeat(offsets[1:] - offsets[:-1])
+        corners = triangles.corners[offsets[0] : offsets[-1]]
+        a, b, c = (outlines.points.take(first + corner, axis=0, mode="clip") for corner in corners.T)
+        b -= a
+        c -= a
+        area = b[:, 0] * c[:, 1] - b[:, 1] * c[:, 0]
+        smallest, total = (ragged.reduce(operation, area, offsets - offsets[0]) for operation in (np.minimum, np.add))
+        result[start : start + _AT_ONCE] = smallest > least * np.abs(total)
+    return result
 
 
 def _triangle_offsets(outlines: Outlines) -> Ints:

@@ -97,7 +97,7 @@ def test_the_top_is_shaded_flat_and_the_walls_smoothly():
     position, normal = surfaces.attributes[:, :3], surfaces.attributes[:, 3:6]
     assert np.linalg.norm(normal, axis=1) == pytest.approx(1, abs=1e-5)
     assert (normal[position[:, 1] == 1.5] == [0, 1, 0]).all()
-    mesh = trimesh.Trimesh(position, np.concatenate([surfaces.front, surfaces.body]), process=False)
+    mesh = trimesh.Trimesh(position, np.concatenate([surfaces.front[0], surfaces.body[0]]), process=False)
     agreement = np.einsum("fck,fk->fc", normal[mesh.faces], mesh.face_normals)
     assert agreement.min() > 0.5
     walls = np.abs(mesh.face_normals[:, 1]) < 1e-3

@@ -98,7 +98,7 @@ def test_the_picture_is_embedded_once_on_top_and_the_rest_is_cardboard(ribbon, t
 
 
 def test_the_top_is_flat_and_the_walls_are_smooth(ribbon, tmp_path):
-    glb = written(ribbon, tmp_path, points=64)
+    glb = written(ribbon, tmp_path)
     heights, normals = glb.placed("piece_3_2", "picture")[..., 1], glb.triangles("piece_3_2", "picture", "NORMAL")
     assert (normals[heights > 0.00299] == [0, 1, 0]).all()
     points, normals = (glb.triangles("piece_3_2", "cardboard", name) for name in ("POSITION", "NORMAL"))
