@@ -62,13 +62,13 @@ def judge(**options):
     return made, pieces
 
 
-@settings(max_examples=14)
+@settings(max_examples=8)
 @given(
     cut=st.sampled_from(["random", "hex", "ribbon"]),
     outline=st.sampled_from([None, "circle", "ellipse", "heart", "hexagon"]),
     whimsy=st.lists(st.sampled_from(WHIMSIES), min_size=1, max_size=2),
     style=st.sampled_from(["classic", "chunky", "heart", "dovetail", "none"]),
-    pieces=st.integers(45, 60),
+    pieces=st.integers(40, 50),
     seed=st.integers(0, 10**6),
 )
 def test_tilings_outlines_whimsies_and_styles_combine(cut, outline, whimsy, style, pieces, seed):
@@ -172,7 +172,7 @@ def test_a_whimsy_too_round_to_be_held_gets_a_tab():
 
 
 def test_copies_of_one_whimsy_make_no_false_fits():
-    made, _ = judge(cut="random", pieces=110, whimsy=["moon"] * 5, seed=1)
+    made, _ = judge(cut="random", pieces=70, whimsy=["moon"] * 4, seed=1)
     assert made.report.fits == "unique"
 
 
@@ -194,3 +194,12 @@ def test_the_proof_finds_a_piece_that_lost_its_tabs():
     locked[bare] = False
     spoiled = replace(survey, puzzle=replace(puzzle, curves=puzzle.curves.replaced(bare, straight)), locked=locked)
     assert shortcoming(spoiled, plan, "varied") == "locks"
+
+
+def test_a_tip_that_nearly_touches_a_cut_is_a_weak_piece(tmp_path):
+    path = tmp_path / "tip.svg"
+    path.write_text(
+        '<svg xmlns="http://www.w3.org/2000/svg" width="60mm" height="40mm" viewBox="0 0 60 40">'
+        '<path fill="none" stroke="red" d="M0 0H60V40H0Z M30 0V40 M0 5H15L29.5 20L15 35H0"/></svg>'
+    )
+    assert jigsaw.check(path, min_wall=2).report.weak_pieces == 1

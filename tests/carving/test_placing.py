@@ -103,7 +103,7 @@ def test_the_place_that_a_refusal_offers_works():
         ({"outline": shapely.LineString([(0, 0), (1, 1)])}, "--outline: .*nothing filled in"),
         ({"outline": 3}, "shapely polygon, not int"),
         ({"whimsy": "text:A", "font": "missing.ttf"}, "missing.ttf"),
-        ({"cut": "random", "size": "2000x6"}, "too narrow for 48 sound pieces|no room for their tabs"),
+        ({"cut": "random", "size": "2000x6", "min_wall": 0.8}, "too narrow for 48 sound pieces"),
     ],
 )
 def test_what_cannot_be_carved_is_refused_with_its_cause(options, message):
