@@ -87,7 +87,8 @@ def _rebuilt(shapes: Sequence[Shape], page: tuple[float, float] | None, notes: l
 
     strands, repeats, missed = joined(drawn, tolerance, reach)
     puzzle, strands, strays = _enclosed(strands, tolerance if outlined and len(repeats) else 0, notes)
-    points = strands.curves.flatten_within(max(RESOLUTION / 4, strands.error / 20)).points
+    rim = puzzle.curves.take(np.flatnonzero((puzzle.sides == OUTSIDE).any(axis=1)))
+    points = rim.flatten_within(strands.error / (20 if len(puzzle.joints) else 1)).points
     origin, size = points.min(axis=0), np.ptp(points, axis=0)
     if page and np.abs([origin, size - page]).max() <= 2 * _SAME * cell:
         origin, size = np.zeros(2), np.array(page)
@@ -155,7 +156,7 @@ def _traced(strands: Strands, stops: Bools | None = None) -> tuple[Puzzle, Ints]
 
 def _enclosed(strands: Strands, sliver: float, notes: list[str]) -> tuple[Puzzle, Strands, Floats]:
     """The pieces, the strands that bound them, and the stray lines. Regions under `sliver` mm wide are closed up."""
-    strays = [np.empty((0, 4, 2))]
+    strays: list[Floats] = [np.empty((0, 4, 2))]
     while True:
         strands, dangling = pruned(strands)
         if not len(strands):
@@ -209,7 +210,9 @@ def _with_corners(puzzle: Puzzle, strands: Strands, cell: float) -> Puzzle:
     onward: dict[int, list[int]] = {}
     for number, node in enumerate(puzzle.ends.ravel()[darts].tolist()):
         onward.setdefault(node, []).append(number)
-    heads, cubics, t = puzzle.ends.ravel()[darts ^ 1].tolist(), [np.empty((0, 4, 2))], [np.empty(0)]
+    heads = puzzle.ends.ravel()[darts ^ 1].tolist()
+    cubics: list[Floats] = [np.empty((0, 4, 2))]
+    t: list[Floats] = [np.empty(0)]
     for node in list(onward):
         ring = []
         while onward.get(node):

@@ -18,7 +18,7 @@ def corners_of(ring: Floats, cell: float) -> Floats:
     curves = Curves.of([ring])
     lengths = curves.cubic_lengths()
     kinks = _angle(np.roll(arriving(ring), 1, axis=0), leaving(ring))
-    sharp = np.abs(kinks) > _SHARP
+    sharp = kinks > _SHARP
     rounded: list[float] = []
     sides = np.flatnonzero(_on_long_sides(curves.straight, kinks, lengths, _SHORTEST_SIDE * cell))
     for before, after in zip(sides.tolist(), np.roll(sides, -1).tolist(), strict=True):
@@ -48,5 +48,5 @@ def _angle(a: Floats, b: Floats) -> Floats:
 
 def _on_long_sides(straight: Bools, kinks: Floats, lengths: Floats, least: float) -> Bools:
     begins = ~(straight & np.roll(straight, 1)) | (np.abs(kinks) > _IN_LINE)
-    run = np.cumsum(begins) % max(np.count_nonzero(begins), 1)
-    return straight & (np.bincount(run, lengths)[run] >= least)
+    run = np.cumsum(begins) % max(int(begins.sum()), 1)
+    return np.asarray(straight & (np.bincount(run, lengths)[run] >= least))

@@ -24,7 +24,7 @@ def numbered_as_grid(puzzle: Puzzle) -> Puzzle:
         return sides & ~3 | (sides + quarters) & 3
 
     # A piece is named by its top side.
-    row = [corners[[puzzle.nodes[puzzle.ends.ravel()[puzzle.darts[corners]]].sum(axis=1).argmin()]]]
+    row: list[ragged.Ints] = [corners[[puzzle.nodes[puzzle.ends.ravel()[puzzle.darts[corners]]].sum(axis=1).argmin()]]]
     while (left := facing[turned(row[-1], 1)])[0] >= 0 and len(row) <= len(puzzle):
         row.append(turned(left, 1))
     rows = [np.concatenate(row)]

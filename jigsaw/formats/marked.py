@@ -128,7 +128,8 @@ def _swatch(mark: _Mark, x: float, y: float, em: float, cell: float) -> str:
         "line": f'<path d="M-{half} 0H{half}"/>',
         "ring": f'<circle r="{number(cell / 6)}"/>',
     }[mark.form]
-    return f'<g transform="translate({number(x + 0.8 * em)} {number(y)}) scale({3 * em / cell:.4g})" {mark.style}>{shape}</g>'
+    placed = f"translate({number(x + 0.8 * em)} {number(y)}) scale({3 * em / cell:.4g})"
+    return f'<g transform="{placed}" {mark.style}>{shape}</g>'
 
 
 def _paths(data: list[str]) -> str:

@@ -41,7 +41,8 @@ class Verdict:
         if self._found is None:
             raise JigsawError(_NOTHING_TO_MARK)
         source, inspection = self._found
-        return marked_svg(source.puzzle, inspection, source.rebuilt and (source.rebuilt.repeats, source.rebuilt.strays))
+        file = source.rebuilt
+        return marked_svg(source.puzzle, inspection, (file.repeats, file.strays) if file else None)
 
 
 def check(

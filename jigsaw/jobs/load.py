@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jigsaw.formats.job import Subject
@@ -37,7 +39,9 @@ def load(
     if picture is not None:
         from jigsaw.inputs.picture import crop_to_fit, load_picture
 
-        image, cropped = crop_to_fit(load_picture(picture), *puzzle.size)
+        image, cropped = crop_to_fit(
+            load_picture(Path(picture) if isinstance(picture, PathLike) else picture), *puzzle.size
+        )
         shown, report = Picture(image), replace(report, notes=(*report.notes, *filter(None, [cropped])))
     if saved:
         grip, options = saved.grip, saved.options

@@ -6,7 +6,7 @@ import math
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from jigsaw.errors import JigsawError
 from jigsaw.inputs.drawing import is_drawing, read_drawing
@@ -24,6 +24,8 @@ FileLike: TypeAlias = str | os.PathLike[str] | bytes
 Length: TypeAlias = float | str | None
 
 LARGEST_FILE = 500_000_000
+
+_NEED_JOINTS = "corner", "edge", "interior", "border", "loose_joints", "unheld_pieces", "false_fits", "silhouettes"
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,13 +109,13 @@ class Source:
             notes=file.notes,
         )
         if self.is_apart:
-            unknown = ["corner", "edge", "interior", "border", "loose_joints", "unheld_pieces", "false_fits"]
+            unknown: dict[str, Any] = dict.fromkeys(_NEED_JOINTS)
             note = "the outlines lie apart, so joints and the border cannot be judged: check the assembled cut too"
             report = replace(
                 report,
                 border_check=f"{len(self.puzzle):,} separate outlines",
                 notes=(*report.notes, note),
-                **dict.fromkeys([*unknown, "silhouettes"]),
+                **unknown,
             )
         return replace(found, report=report)
 

@@ -48,7 +48,8 @@ def inspect(puzzle: Puzzle, limits: Limits, *, fits: bool = True, crossings: Flo
     reach = search_reach(puzzle, limits)
     error = max(reach / 400, 0.001)
     # What lies between a crossing and a junction is no joint.
-    broken = np.isin(puzzle.nodes @ [1, 1j], crossings @ [1, 1j])[puzzle.ends].any(axis=1)
+    crossed = np.isin(puzzle.nodes @ [1, 1j], crossings @ [1, 1j])
+    broken = crossed[puzzle.ends[:, 0]] | crossed[puzzle.ends[:, 1]]
     edges = puzzle.joints[~broken[puzzle.joints]]
     walls, places, weak, spots = np.empty(len(puzzle)), [], [], []
     for pieces, own, part in chunks(puzzle):

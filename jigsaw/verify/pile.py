@@ -98,7 +98,7 @@ class Pile:
             loose = [_moved(side, turn, shift) for side in own]
             sorter.add(Kind(loose, turn * center + shift, abs(edge - center), 1, [(number, home)]))
 
-        outline = shapely.coverage_union_all(polygons)
+        outline: Any = shapely.coverage_union_all(polygons)
         inner_flat = float(length(curves.stops - curves.starts)[flat & ~rim].sum())
         return Pile(sorter.kinds, mates, outline, _start(puzzle, outline), inner_flat, cell, min(tolerance, cell / 10))
 
@@ -124,7 +124,7 @@ def _sides(puzzle: Puzzle) -> tuple[Curves, Ints, Bools]:
     closing = length(cuts.stops - cuts.starts) < 0.05 * cuts.lengths()
     first = np.arange(len(cuts))
     if closing.any():
-        halves = [np.stack(split(cuts[cut], 0.5), axis=1).reshape(2, -1, 4, 2) for cut in np.flatnonzero(closing)]
+        halves = [np.stack(split(cuts[int(cut)], 0.5), axis=1).reshape(2, -1, 4, 2) for cut in np.flatnonzero(closing)]
         first[closing] = len(cuts) + 2 * np.arange(len(halves))
         cuts = Curves.concatenate([cuts, Curves.of([half for pair in halves for half in pair])])
     edges, backwards = puzzle.darts >> 1, puzzle.darts & 1 == 1
@@ -155,7 +155,8 @@ def _forms(curves: Curves, cell: float, tolerance: float) -> tuple[Ints, list[se
     both = aligned(curves.take(np.repeat(np.arange(count), 2), np.tile([False, True], count)))
     rounded = Curves(np.floor(both.cubics / _CONGRUENT + 0.37), both.offsets)
     known: dict[bytes, int] = {}
-    examples, forms = [], np.empty(count, dtype=np.int64)
+    examples: list[int] = []
+    forms = np.empty(count, dtype=np.int64)
     for number in range(count):
         key = rounded[2 * number].tobytes()
         if key not in known:

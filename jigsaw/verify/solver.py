@@ -51,7 +51,8 @@ def count_assemblies(pile: Pile, limit: int, deadline: float) -> Count:
     least, home = swaps // min(len(kind.members) * kind.symmetry for kind in pile.kinds), home_layout(pile)
     if least > limit:
         return Count(limit, "limit", [home])
-    seen, total, layouts = _Seen(pile), 0, []
+    seen, total = _Seen(pile), 0
+    layouts: list[Layout] = []
     try:
         for layout in _Search(pile, deadline).layouts():
             if turns := seen.add(layout):

@@ -154,7 +154,8 @@ class Table:
 
     def _met(self, sides: list[Side], turn: complex, shift: complex) -> list[tuple[Side, Opening]] | None:
         """Curved sides with the openings that they close. None if a side meets one that it does not fit."""
-        slack, mates, met = self._slack, self.pile.mates, []
+        slack, mates = self._slack, self.pile.mates
+        met: list[tuple[Side, Opening]] = []
         for side in sides:
             start, stop = turn * side.start + shift, turn * side.stop + shift
             best, least, clash = None, slack, False

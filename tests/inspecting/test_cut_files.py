@@ -1,6 +1,7 @@
 """One board, drawn in all the ways that programs draw it; and boards with each fault."""
 
 import io
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import judges
@@ -123,7 +124,7 @@ def test_dxf_of_single_lines(draw):
     document, text = ezdxf.new(units=4), io.StringIO()
     for side in draw.Board().sides.values():
         points = draw.flattened(side, 12)
-        for start, stop in zip(points[:-1], points[1:], strict=True):
+        for start, stop in pairwise(points):
             document.modelspace().add_line((start.real, start.imag), (stop.real, stop.imag))
     document.write(text)
     assert counts(jigsaw.check(text.getvalue().encode(), name="theirs.dxf").report) == SOUND
@@ -241,6 +242,7 @@ def test_the_command(draw, run, tmp_path):
     assert "TBTB  two opposite tabs" in text
     for wrong in (["-o", file], ["-o", tmp_path / "marked.png"], ["--kerf", "wide"]):
         assert run("check", file, *wrong)[0] == 2
+    assert run("export", file, "--min-wall", "0.5", "-o", file)[0] == 2
     assert file.read_bytes() == facing_blanks(draw, 9.5)
     assert run("export", file, "-o", tmp_path / "pieces.glb")[0] == 1
     assert run("export", file, "--min-wall", "0.5", "-o", tmp_path / "pieces.glb")[0] == 0
