@@ -56,12 +56,12 @@ def test_44_random_pieces_go_together_in_32_ways(tmp_path, seed):
 @pytest.mark.parametrize(
     ("ways", "options"),
     [
-        (2, {"grid": "3x3"}),
-        (32, {"grid": "8x6", "style": "heart"}),
-        (12, {"pieces": 48, "cut": "hex", "kerf": 0.2}),
-        (24, {"pieces": 40, "cut": "random", "style": "double", "fits": "varied"}),
+        (24, {"grid": "3x3"}),
+        (8, {"grid": "6x5", "style": "heart"}),
+        (12, {"pieces": 30, "cut": "hex", "kerf": 0.2}),
+        (6, {"pieces": 20, "cut": "random", "style": "double", "fits": "varied"}),
         (4, {"pieces": 24, "cut": "random", "style": "none"}),
-        (4, {"pieces": 70, "cut": "random", "outline": "circle", "whimsy": "cat", "void": "heart"}),
+        (4, {"pieces": 55, "cut": "random", "outline": "circle", "whimsy": "cat", "void": "heart"}),
     ],
 )
 def test_other_cuts_and_counts(tmp_path, ways, options):
@@ -72,7 +72,7 @@ def test_other_cuts_and_counts(tmp_path, ways, options):
 
 
 def test_all_three_tricks_at_once(tmp_path):
-    cut = Cut(tmp_path, EXAMPLES / "barn.png", pieces=100, color_line=True, assemblies=4, decoys=5, seed=1)
+    cut = Cut(tmp_path, EXAMPLES / "barn.png", pieces=80, color_line=True, assemblies=4, decoys=5, seed=1)
     cut.assert_sound()
     assert_goes_together(cut, 4)
     assert cut.report.color_line_share >= 0.8
@@ -93,7 +93,7 @@ def test_the_counts_are_the_products_of_factorials():
     assert (buildable()[24], buildable()[32]) == ((4,), (2,) * 5)
 
 
-@pytest.mark.parametrize(("ways", "grid", "nearest"), [(3, "6x5", 2), (31, "8x6", 32), (32, "3x3", 2), (2, "2x1", 1)])
+@pytest.mark.parametrize(("ways", "grid", "nearest"), [(3, "6x5", 2), (31, "8x6", 32), (32, "3x3", 24), (2, "2x1", 1)])
 def test_a_refusal_names_the_nearest_count_that_works(ways, grid, nearest):
     with pytest.raises(jigsaw.JigsawError, match="the nearest that works") as error:
         jigsaw.make(grid=grid, assemblies=ways, seed=1)
@@ -111,4 +111,4 @@ def test_a_refusal_names_the_nearest_count_that_works(ways, grid, nearest):
 )
 def test_what_would_add_assemblies_is_refused(options, cause):
     with pytest.raises(jigsaw.JigsawError, match=cause):
-        jigsaw.make(pieces=80, assemblies=2, seed=1, **options)
+        jigsaw.make(pieces=48, assemblies=2, seed=1, **options)

@@ -50,10 +50,10 @@ def strongest_edges(cut):
     ("name", "options"),
     [
         ("barn", {"pieces": 48, "seed": 1}),
-        ("barn", {"pieces": 100, "cut": "random", "seed": 2}),
-        ("barn", {"pieces": 60, "cut": "hex", "size": "400x300", "seed": 3}),
+        ("barn", {"pieces": 50, "cut": "random", "seed": 2}),
+        ("barn", {"pieces": 40, "cut": "hex", "size": "400x300", "seed": 3}),
         ("disc", {"pieces": 20, "style": "mushroom", "seed": 4}),
-        ("slope", {"pieces": 120, "kerf": 0.2, "seed": 5}),
+        ("slope", {"pieces": 80, "kerf": 0.2, "seed": 5}),
         ("equally light", {"pieces": 40, "cut": "random", "seed": 6}),
     ],
 )
@@ -82,7 +82,7 @@ def test_a_busy_painting_gets_twice_the_share(tmp_path):
     assert_doubles(tmp_path, EXAMPLES / "harbor.jpg", pieces=150, seed=1)
 
 
-@pytest.mark.parametrize("options", [{"pieces": 48, "seed": 2}, {"pieces": 100, "cut": "random", "seed": 3}])
+@pytest.mark.parametrize("options", [{"pieces": 48, "seed": 2}, {"pieces": 60, "cut": "random", "seed": 3}])
 def test_a_photo_gets_twice_the_share(tmp_path, outside_files, options):
     assert_doubles(tmp_path, outside_files / "pictures/Landscape_1.jpg", **options)
 

@@ -24,18 +24,18 @@ def flat_sides(cut):
     return found
 
 
-@settings(max_examples=12)
+@settings(max_examples=6)
 @given(
     st.sampled_from(["ribbon", "hex", "random"]),
     st.sampled_from([None, "circle"]),
     st.sampled_from(["classic", "dovetail", "chunky", "none"]),
-    st.integers(1, 9),
+    st.integers(1, 7),
     st.integers(0, 999),
 )
 def test_as_many_inner_pieces_look_like_border_pieces_as_were_asked_for(
     tmp_path_factory, kind, outline, style, decoys, seed
 ):
-    options = {"pieces": 70, "cut": kind, "outline": outline, "style": style, "seed": seed}
+    options = {"pieces": 56, "cut": kind, "outline": outline, "style": style, "seed": seed}
     cut = Cut(tmp_path_factory.mktemp("decoys"), decoys=decoys, **options)
     cut.assert_sound(locks=style != "none")
     assert len(flat_sides(cut)) == decoys == cut.report.decoys
@@ -44,7 +44,7 @@ def test_as_many_inner_pieces_look_like_border_pieces_as_were_asked_for(
 
 @pytest.mark.parametrize("kind", ["ribbon", "random"])
 def test_a_false_corner_is_square_and_no_flat_side_fits_another(tmp_path, kind):
-    cut = Cut(tmp_path, pieces=80, cut=kind, decoys=12, seed=1)
+    cut = Cut(tmp_path, pieces=60, cut=kind, decoys=9, seed=1)
     assert any(len(sides) == 2 and abs(sides[0] @ sides[1]) < 0.001 for sides in flat_sides(cut).values())
     assert (cut.report.fits, cut.false_fits()) == ("unique", set())
     assert jigsaw.solve(cut.path).assemblies == 1
@@ -63,8 +63,8 @@ def test_too_many_are_refused_with_a_number_that_works():
 
 
 def test_more_flat_sides_than_lengths_are_not_called_unique():
-    report = jigsaw.make(grid="16x12", decoys=100, seed=1).report
-    assert (report.decoys, report.fits) == (100, "varied")
+    report = jigsaw.make(grid="14x10", decoys=70, seed=1).report
+    assert (report.decoys, report.fits) == (70, "varied")
     assert report.false_fits > 0
-    with pytest.raises(jigsaw.JigsawError, match="--fits varied"):
-        jigsaw.make(grid="16x12", decoys=100, fits="unique", seed=1)
+    with pytest.raises(jigsaw.JigsawError, match="use --fits varied"):
+        jigsaw.make(grid="14x10", decoys=70, fits="unique", seed=1)

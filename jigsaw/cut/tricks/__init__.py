@@ -124,8 +124,12 @@ class _Cutter:
                     break
                 continue
             if len(finished.alike) and plan.recipe.fits == "unique":
-                unmet = Unmet("fits")
-            elif not groups or is_exact(draft, finished.survey.puzzle, groups, plan):
+                raise JigsawError(
+                    f"this many joints without a tab cannot all differ by {plan.limits.fit_tolerance:g} mm: "
+                    "use --fits varied" + (" or fewer --decoys" if plan.recipe.decoys else ""),
+                    "fits",
+                )
+            if not groups or is_exact(draft, finished.survey.puzzle, groups, plan):
                 return _Result(finished, groups, plan.fits, bent)
         if unmet and unmet.guarantee == "fits" and assemblies > 1:
             raise JigsawError(

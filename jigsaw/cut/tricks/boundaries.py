@@ -45,7 +45,7 @@ class Boundaries:
         rows, columns = self.nearest_map.shape
         row = (y * (1 / self.pixel[1])).astype(np.int32).clip(0, rows - 1)
         column = (x * (1 / self.pixel[0])).astype(np.int32).clip(0, columns - 1)
-        return self.nearest_map.ravel().take(row * columns + column)
+        return np.asarray(self.nearest_map.ravel().take(row * columns + column))
 
     def offsets(self, x: Floats, y: Floats) -> tuple[Floats, Floats, Ints]:
         """The way from each place to the nearest boundary, and the point that stands for it there."""
@@ -120,7 +120,7 @@ def find_boundaries(picture: Image.Image, board: Puzzle, cell: float) -> Boundar
     weights = np.ones(len(x))
     if not flat or too_long(strong, _FLAT_LENGTH):
         (strong, level), (lures, _) = strongest(_STRONG_LENGTH, _SHORTEST), strongest(_LURE_LENGTH, _SHORTEST / 2.5)
-        weights = np.where(strong, 1.0, 0.8 * np.square((contrast / level).clip(max=1)))
+        weights = np.where(strong, 1.0, 0.75 * (contrast / level).clip(max=1) ** 3)
         # A faint line in a calm area, such as the sun's rim, catches the eye more than a strong one in clutter.
         clutter = ndimage.uniform_filter(field, round(cell / pitch))[ridge]
         lonely = above(_FAINTEST, on_board & (contrast > 2.2 * clutter), 2.5 * _SHORTEST)
@@ -172,8 +172,7 @@ def _ridges(rgb: NDArray[Any], blur: float, chroma: float) -> tuple[Floats, Bool
 
 def _on_board(board: Puzzle, x: Floats, y: Floats) -> Bools:
     rim = board.curves.take(np.flatnonzero(board.sides.min(axis=1) < 0)).flatten_within(NEAR / 10)
-    area = shapely.build_area(
-        shapely.multilinestrings(shapely.linestrings(rim.points, indices=ragged.owners(rim.offsets)))
-    )
+    strands = np.asarray(shapely.linestrings(rim.points, indices=ragged.owners(rim.offsets)))
+    area = shapely.build_area(shapely.multilinestrings(strands))
     shapely.prepare(area)
     return np.asarray(shapely.contains_xy(area, x, y))

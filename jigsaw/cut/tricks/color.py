@@ -7,7 +7,18 @@ import numpy as np
 from jigsaw.cut.connect import Unmet
 from jigsaw.cut.plan import Plan
 from jigsaw.cut.tricks.boundaries import Boundaries
-from jigsaw.cut.tricks.draft import Draft, areas, edges_of, faults, moved, nodes_of, pieces_at, unbent, usual_area
+from jigsaw.cut.tricks.draft import (
+    Draft,
+    areas,
+    edges_of,
+    faults,
+    meeting,
+    moved,
+    nodes_of,
+    pieces_at,
+    unbent,
+    usual_area,
+)
 from jigsaw.cut.tricks.finish import Finished, finish
 from jigsaw.cut.tricks.junctions import place_junctions
 from jigsaw.cut.tricks.routes import route
@@ -113,9 +124,7 @@ class _Bending:
         self._stale = np.zeros_like(self._stale)
         bent = np.flatnonzero(self._followed)
         # A side that swept smoothly into its junction would now meet the boundary there in a sharp wedge.
-        meeting = nodes_of(puzzle, self._followed > 0)[puzzle.ends].any(axis=1)
-        upright = np.flatnonzero(meeting & ~self._base.settled)
-        puzzle = unbent(puzzle, upright)
+        puzzle = unbent(puzzle, np.flatnonzero(meeting(puzzle, self._followed > 0) & ~self._base.settled))
         return replace(puzzle, curves=puzzle.curves.replaced(bent, self._routes.take(bent)))
 
     def _near_boundary(self, puzzle: Puzzle) -> Bools:

@@ -13,6 +13,7 @@ from jigsaw.cut.tricks.draft import (
     deviations,
     distortions,
     fitted,
+    meeting,
     moved,
     nodes_of,
     pieces_at,
@@ -50,9 +51,9 @@ def with_decoys(draft: Draft, plan: Plan, wanted: int, shunned: Floats, attempt:
         picker.pick(wanted, shunned, attempt)
         puzzle = unbent(moved(before, picker.nodes), np.flatnonzero(picker.straight))
         puzzle = replace(puzzle, edge_style=np.where(picker.straight, PLAIN, puzzle.edge_style))
-        touched = nodes_of(puzzle, picker.straight)[puzzle.ends].any(axis=1)
+        touched = meeting(puzzle, picker.straight)
         faulty = distortions(before, puzzle, plan.limits.width, touched) & touched
-        blamed = picker.straight & nodes_of(puzzle, faulty)[puzzle.ends].any(axis=1)
+        blamed = picker.straight & meeting(puzzle, faulty)
         if not blamed.any():
             return draft.claiming(puzzle, picker.straight), picker.count
         banned |= blamed

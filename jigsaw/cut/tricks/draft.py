@@ -51,6 +51,11 @@ def edges_of(puzzle: Puzzle, pieces: Bools) -> Bools:
     return np.bincount(darts >> 1, minlength=len(puzzle.ends)) > 0
 
 
+def meeting(puzzle: Puzzle, edges: Bools) -> Bools:
+    """These cuts, and those that share a node with one."""
+    return np.asarray(nodes_of(puzzle, edges)[puzzle.ends].any(axis=1))
+
+
 def pieces_at(puzzle: Puzzle, edges: Bools) -> Bools:
     return ragged.reduce(np.logical_or, edges[puzzle.darts >> 1], puzzle.dart_offsets)
 

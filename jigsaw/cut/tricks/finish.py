@@ -46,7 +46,7 @@ def finish(draft: Draft, stitches: Stitches | None, plan: Plan) -> Finished:
         with suppress(Unmet):
             survey = _connected(survey.puzzle, sides, failing & free, replace(plan, seed=plan.seed + mend))
             failing = _failing(survey.puzzle, plan)
-    alike = np.empty((0, 2), dtype=np.int64)
+    alike: Ints = np.empty((0, 2), dtype=np.int64)
     if plan.fits == "unique" and not failing.any():
         puzzle, alike = _distinguished(replace(draft, puzzle=survey.puzzle), plan)
         if puzzle is not survey.puzzle:

@@ -17,13 +17,14 @@ from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import Dice
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import dot, length, perpendicular, unit
+from jigsaw.puzzle import PLAIN
 
 _STATIONS = ((np.arange(8) + 0.5) / 8).astype(np.float32)[:, None, None]
 _SLACK = 0.05 + 0.7 * _STATIONS * (1 - _STATIONS)  # how far a side may be bent at each station, in cells
 _SHARPEST, _WIDEST = 0.95, 3.75  # corners, in radians
 _SMALLEST, _LARGEST = 0.56, 1.7  # areas, in square cells
 _BARRIER = 25.0
-_HOT = 0.14
+_HOT = 0.16
 _BATCH = 700  # junctions whose arrays fit the processor's cache
 
 
@@ -127,7 +128,7 @@ class _Board:
         self.reach = np.full(len(home), 0.15 + 0.95 * strength, dtype=np.float32)
         # Straight sides say little about the room beside a whimsy or a ragged rim.
         winding = draft.settled & (puzzle.curves.lengths() > 1.15 * cell * self.spans)
-        winding &= puzzle.edge_style < 2
+        winding &= puzzle.edge_style == PLAIN
         self.reach[nodes_of(puzzle, edges_of(puzzle, pieces_at(puzzle, winding)))] *= 0.5
         sliding, darts = sliders(puzzle)
         back, on = (home[tail[darts[:, way] ^ 1]] - home[sliding] for way in (0, 1))
@@ -153,7 +154,7 @@ class _Board:
         way, track = places - home, self.track[team.nodes]
         along = dot(way, track)[..., None]
         slid = along * track + self.curvature[team.nodes, None] * along * along * perpendicular(track)
-        places = home + np.where(track.any(axis=1)[:, None], slid, way)
+        places = home + np.where(track.any(axis=1, keepdims=True), slid, way)
         places[0] = here
         return np.asarray(places)
 
@@ -169,7 +170,7 @@ class _Board:
         cost = 0.16 * np.square(span - rest) / (span * rest.clip(min=0.5)) + _BARRIER * (
             _over(np.minimum(rest, 0.25 + 0.3 * rest), span) + _over(span, rest + 0.8)
         )
-        cost -= 1.25 * self.strength * self.free[team.edges] * self._followed(x, y, dx, dy, span)
+        cost -= 1.5 * self.strength * self.free[team.edges] * self._followed(x, y, dx, dy, span)
         total += np.add.reduceat(cost, team.edge_starts, axis=1)
 
         tails = self.tails[team.corners]

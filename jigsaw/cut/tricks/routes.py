@@ -54,7 +54,7 @@ def _room(puzzle: Puzzle) -> Floats:
     at_tail = at_head[ragged.preceding(puzzle.ring_offsets)]
     backwards = puzzle.darts & 1 == 1
     size = np.repeat(areas(puzzle), np.diff(puzzle.dart_offsets))
-    height = 0.45 * size / np.maximum(dot(way, way), size)
+    height = 0.52 * size / np.maximum(dot(way, way), size)
     room = np.zeros((2 * len(puzzle.ends), 3))
     room[puzzle.darts] = np.stack(
         [np.where(backwards, at_head, at_tail), np.where(backwards, at_tail, at_head), height], axis=1
@@ -80,10 +80,10 @@ def _best_heights(start: Floats, chord: Floats, bounds: Floats, lines: Boundarie
         close = (1.3 - (dx * dx + dy * dy) / (width * width)).clip(0, 1) * lines.weights.take(point)
         tx, ty = lines.tangents[0].take(point), lines.tangents[1].take(point)
         aligned = np.square((tx * u + ty * v) + slope * (ty * u - tx * v)) / (run * run)
-        gain = close * aligned * aligned * run - 0.4 * (run - 1) - 0.25 * np.abs(height)
+        gain = close * (0.25 + 0.75 * aligned) * run - 0.25 * (run - 1) - 0.25 * np.abs(height)
         # Each lane remembers the slope that it was reached by, which stands in for a second order of states.
         turn = np.abs(heading[:, source].transpose(1, 0, 2) - slope) * (t > _T[1])
-        options = score[:, source].transpose(1, 0, 2) + gain - 0.22 * turn * turn
+        options = score[:, source].transpose(1, 0, 2) + gain - 0.15 * turn * turn
         choice = options.argmax(axis=0)
         limit = np.minimum(np.minimum(bounds[..., 0] * t, bounds[..., 1] * (1 - t)), bounds[..., 2]) + 0.7 * _LANE
         allowed = (height <= limit[:, :1]) & (-height <= limit[:, 1:])
@@ -93,7 +93,7 @@ def _best_heights(start: Floats, chord: Floats, bounds: Floats, lines: Boundarie
     lanes = [np.full(len(start), len(_LANES) // 2)]
     for choice in reversed(choices):
         lanes.append(lanes[-1] - _SHIFTS[choice[np.arange(len(start)), lanes[-1]]])
-    return _LANES[np.stack(lanes[::-1], axis=1)] * _LANE
+    return np.asarray(_LANES[np.stack(lanes[::-1], axis=1)] * _LANE)
 
 
 def _on_boundaries(

@@ -22,6 +22,7 @@ from jigsaw.cut.tricks.draft import (
     fitted,
     laid_between,
     look_alikes,
+    meeting,
     moved,
     nodes_of,
     pieces_at,
@@ -136,7 +137,7 @@ def _choose(puzzle: Puzzle, kinds: list[_Kind], sizes: tuple[int, ...], seed: in
     def take(piece: int) -> None:
         twin[piece] = True
         sides = edges_of(puzzle, np.arange(len(puzzle)) == piece)
-        touching = sides if choice > _CHOICES // 3 and choice % 2 else nodes_of(puzzle, sides)[puzzle.ends].any(axis=1)
+        touching = sides if choice > _CHOICES // 3 and choice % 2 else meeting(puzzle, sides)
         available[pieces_at(puzzle, touching)] = False
 
     def costs() -> Floats:
