@@ -10,18 +10,19 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PIL import Image
 
 import jigsaw
-from jigsaw.cut.build import build
+from jigsaw.cut.carve.board import laid_out
+from jigsaw.cut.lattice import tile_rows
 from jigsaw.cut.plan import Plan, plan_for
-from jigsaw.cut.workbench import Workbench
+from jigsaw.cut.tabs import draw_joints
 from jigsaw.errors import JigsawError
 from jigsaw.formats.marked import path_data, piece_data
 from jigsaw.inputs.picture import load_picture
-from jigsaw.options import read_options, specs
-from jigsaw.options.tricks import TrickOptions
-from jigsaw.puzzle import Puzzle
+from jigsaw.options import read_options
+from jigsaw.puzzle import OPEN, Puzzle
 from jigsaw.studio.order import Order, target
 from jigsaw.studio.tasks.drawing import board, figures, preview
 from jigsaw.studio.uploads import Upload
@@ -85,15 +86,17 @@ def proof(order: Order) -> dict[str, Any]:
 
 
 def draft(order: Order) -> dict[str, Any] | None:
-    """The same tiling without the slow searches, for unique joints and for tricks. None leaves it to the proof."""
+    """The tiling with a first try at each tab: nothing is checked or repaired. None leaves it to the proof."""
     plan = plan_of(order)
-    no_tricks: dict[str, Any] = dict.fromkeys(specs(TrickOptions))
-    recipe = replace(plan.recipe, **no_tricks)
-    plan = replace(plan, recipe=recipe, fits="identical" if plan.fits == "identical" else "varied")
     try:
-        return preview(build(plan, range(plan.grid[1]), Workbench()).puzzle)
-    except JigsawError:
+        tiling = _tiling(plan)
+    except (JigsawError, StopIteration):
         return None
+    sides = np.flatnonzero(tiling.edge_style == OPEN)
+    if len(sides):
+        joints = draw_joints(tiling.curves.take(sides), tiling.edge_key[sides], plan, 0)[0]
+        tiling = replace(tiling, curves=tiling.curves.replaced(sides, joints))
+    return preview(tiling)
 
 
 def download(order: Order, kind: str, folder: Path) -> tuple[Path, dict[str, Any]]:
@@ -125,6 +128,12 @@ def steps(order: Order) -> dict[str, Any]:
         listed.append({"path": path, "kind": KINDS[kind]} | {name: cuts[of].tolist() for name, of in groups.items()})
     chords = "".join("M{} {}L{} {}".format(*ends) for ends in puzzle.nodes[puzzle.ends].reshape(-1, 4).tolist())
     return board(puzzle) | {"cuts": path_data(puzzle.curves), "chords": chords, "steps": listed}
+
+
+def _tiling(plan: Plan) -> Puzzle:
+    if plan.recipe.cut == "random" or plan.recipe.carves:
+        return next(laid_out(plan, [])[0]).puzzle
+    return tile_rows(plan, range(plan.grid[1]))
 
 
 @lru_cache(maxsize=1)

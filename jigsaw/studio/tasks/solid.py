@@ -47,7 +47,7 @@ def solid(order: Order, stage: str, piece: str) -> bytes:
     vertices[:, 1] = 0 if flat else vertices[:, 1] + mold.thickness / 2
     front, body = (
         faces + np.repeat(surfaces.vertex_offsets[:-1], np.diff(offsets))[:, None]
-        for faces, offsets in ((surfaces.front, surfaces.front_offsets), (surfaces.body, surfaces.body_offsets))
+        for faces, offsets in (surfaces.front, surfaces.body)
     )
     rim, wires = _edges(front, once=True), _edges(front if flat else np.vstack([front, body]), once=False)
     indices = {"front": front, "body": body[: 0 if flat else None], "rim": rim, "wires": wires}
