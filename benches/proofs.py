@@ -35,9 +35,9 @@ def _unique(quick: bool, folder: Path) -> list[Row]:
     path, times = folder / "unique.svg", []
     for seed in range(1 if quick else 100):
         times.append(timed(partial(jigsaw.make, seed=seed, outputs=path, **_LASER)).wall)  # type: ignore[arg-type]
-        report = jigsaw.check(path, min_wall=2, kerf=0.2).report
-        faults = (report.crossings, report.weak_pieces, report.loose_joints, report.false_fits)
-        expect(report.pieces == 1026 and faults == (0, 0, 0, 0), f"seed {seed} has faults: {faults}")
+        report = jigsaw.check(path, min_wall=2, kerf=0.2).to_dict()
+        faults = tuple(report[key] for key in ("crossings", "weak_pieces", "loose_joints", "false_fits"))
+        expect(report["pieces"] == 1026 and faults == (0, 0, 0, 0), f"seed {seed} has faults: {faults}")
     solution, seconds = _with_time(partial(jigsaw.solve, path))
     expect((solution.assemblies, solution.complete) == (1, True), "a unique cut has other assemblies")
     work = f"38x27 on 700x500 mm, kerf 0.2, wall 2, unique fits, to SVG: median of {len(times)} seeds"

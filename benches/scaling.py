@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -62,7 +63,7 @@ def writers(quick: bool, folder: Path) -> list[Row]:
     return rows
 
 
-def _fresh(path: Path, write: partial[object]) -> Cost:
+def _fresh(path: Path, write: Callable[[], object]) -> Cost:
     path.unlink()
     return timed(write)
 

@@ -7,12 +7,12 @@ if TYPE_CHECKING:
     from jigsaw.cut.connector import Connector, Proportions
     from jigsaw.errors import JigsawError, UnsoundError
     from jigsaw.figures.figure import Figure
-    from jigsaw.jobs.check import check
+    from jigsaw.jobs.check import Verdict, check
     from jigsaw.jobs.coupon import coupon
     from jigsaw.jobs.load import load
     from jigsaw.jobs.make import make
     from jigsaw.jobs.result import Jigsaw
-    from jigsaw.jobs.solve import solve
+    from jigsaw.jobs.solve import Solution, solve
     from jigsaw.jobs.styles import styles
     from jigsaw.options.shapes import Placed
     from jigsaw.puzzle import Puzzle
@@ -32,7 +32,9 @@ __all__ = [
     "Proportions",
     "Puzzle",
     "Report",
+    "Solution",
     "UnsoundError",
+    "Verdict",
     "bevel",
     "check",
     "coupon",
@@ -54,7 +56,9 @@ _HOMES = {
     "Proportions": "cut.connector",
     "Puzzle": "puzzle",
     "Report": "verify.report",
+    "Solution": "jobs.solve",
     "UnsoundError": "errors",
+    "Verdict": "jobs.check",
     "bevel": "solid.bevel",
     "coupon": "jobs.coupon",
     "extrude": "solid.extrude",

@@ -89,7 +89,8 @@ def _short(value: float) -> float:
 def _works(plan: Plan, change: dict[str, Any], gap: float, bench: Workbench) -> bool:
     """A small board of the same cells weeds out most settings quickly; then the board itself, unless it is huge."""
     # Color lines give way wherever the plain cut works, and are slow to try.
-    options = {"size": plan.size, "color_line": False, "color_strength": None} | change
+    options: dict[str, Any] = {"size": plan.size, "color_line": False, "color_strength": None}
+    options |= change
     gap = options.pop("gap", gap)
     try:
         recipe = replace(plan.recipe, **options)

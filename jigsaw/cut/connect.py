@@ -81,8 +81,8 @@ class _Repair:
 
     def _hopeless(self, pending: Bools, progress: _Progress, attempt: int) -> bool:
         """Only for unique fits, which are never built in windows: a board that is full stays full."""
-        stuck = np.count_nonzero(progress.stuck)
-        return progress.failing == "fits" and attempt > 5 and stuck > max(0.93 * np.count_nonzero(pending), 200)
+        stuck, tried = int(progress.stuck.sum()), int(pending.sum())
+        return progress.failing == "fits" and attempt > 5 and stuck > max(0.93 * tried, 200)
 
     def _drawn(self, puzzle: Puzzle, edges: Ints, attempt: int) -> Puzzle:
         if not len(edges):
@@ -98,7 +98,7 @@ class _Repair:
     def _checked(self, puzzle: Puzzle, pending: Bools) -> _Progress:
         width, quick = self.width, screen(puzzle)
         walls, directions = quick.walls, quick.directions
-        conflicts = [np.empty((0, 2), dtype=np.int64)]
+        conflicts: list[Ints] = [np.empty((0, 2), dtype=np.int64)]
         for pieces, edges, part in chunks(puzzle, np.flatnonzero(walls < width)):
             cuts = part.flatten_cuts()
             pinches = find_pinches(part, cuts, _REACH * width)
@@ -160,7 +160,7 @@ def connect(tiling: Puzzle, plan: Plan, core: Bools | None = None) -> Survey | N
             doubt = _spread(tiling, _pieces_at(tiling, _edges_of(tiling, doubt)), pending)
         if not blamed.any():
             continue
-        if np.count_nonzero(stuck) > max(np.count_nonzero(is_open) // 8, 40) and (plan.is_lattice or failing == "fits"):
+        if int(stuck.sum()) > max(int(is_open.sum()) // 8, 40) and (plan.is_lattice or failing == "fits"):
             raise Unmet(failing or "walls")
         if registry:
             registry.forget(puzzle.edge_key[pending])

@@ -5,6 +5,7 @@ row stands on *posts*, the upright cuts. A ribbon's posts are aligned; a hexagon
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -144,9 +145,9 @@ def _cutting_order(lattice: Lattice, line: Ints, slot: Ints, upright: Bools, inn
     """Lines back and forth, which frees no piece; then posts likewise; then the border, clockwise."""
     rows, last = lattice.rows, lattice.slots - 1
     post = (slot + 1) // 2 if lattice.staggered else slot
-    # Each case: where it holds, its stroke, the place in that stroke, and whether it runs backwards.
     lane, along = (line, post) if lattice.staggered else (post, line)
-    cases = [
+    # Each case: where it holds, its stroke, the place in that stroke, and whether it runs backwards.
+    cases: list[tuple[Any, ...]] = [
         (inner & ~upright, line, slot, line % 2 == 0),
         (inner & upright, rows + 1 + lane, along, lane % 2 == 0),
         (~upright & (line == 0), 1 << 20, post, False),

@@ -58,7 +58,7 @@ def _through(waypoints: Sequence[Waypoint]) -> Floats:
         out = (x0 + handle * math.cos(a0), y0 + handle * math.sin(a0))
         cubics.append([(x0, y0), out, (x1 - handle * math.cos(a1), y1 - handle * math.sin(a1)), (x1, y1)])
     # Rounded, because sines differ in their last bit from one system to another.
-    return np.round(np.array(cubics) / 100, 6)
+    return np.asarray(np.round(np.array(cubics) / 100, 6))
 
 
 def _mirrored(*left: Waypoint) -> Floats:

@@ -144,7 +144,7 @@ def _handle(cubic: Floats, dip: Floats) -> Floats:
     """From a knob's end, back along its tangent to below the baseline, which is what makes the concavity."""
     tangent = -leaving(cubic)
     reach = (np.abs(cubic[:, 0, 1]) + DIP_REACH * dip) / np.maximum(np.abs(tangent[:, 1]), 0.01)
-    return tangent * np.maximum(reach, 0.3 * length(cubic[:, 3] - cubic[:, 0]))[:, None]
+    return np.asarray(tangent * np.maximum(reach, 0.3 * length(cubic[:, 3] - cubic[:, 0]))[:, None])
 
 
 def _cut_at(chains: Curves, share: Floats) -> tuple[Curves, Curves]:

@@ -72,7 +72,12 @@ class Planned:
         """Any fault would have stopped the build."""
         plan, facts = self.plan, dict(findings.facts)
         thinnest = max(findings.thinnest - plan.limits.kerf, plan.limits.min_wall)
-        measured = {"crossings": 0, "weak_pieces": 0, "loose_joints": findings.loose, "unheld_pieces": 0}
+        measured: dict[str, Any] = {
+            "crossings": 0,
+            "weak_pieces": 0,
+            "loose_joints": findings.loose,
+            "unheld_pieces": 0,
+        }
         measured |= {
             "thinnest_wall_mm": round(thinnest, 2),
             "seed": plan.seed,

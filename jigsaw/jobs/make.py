@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 from jigsaw.cut.advice import check_tabs, refusal
 from jigsaw.cut.connect import Unmet
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
     from PIL.Image import Image
 
+    from jigsaw.options.typed import MakeOptions
+
 PictureLike: TypeAlias = "PathLike | bytes | Image"
 
 
@@ -35,7 +37,7 @@ def make(
     outputs: PathLike | Iterable[PathLike] = (),
     executor: Executor | None = None,
     progress: Progress | None = None,
-    **options: Any,
+    **options: Unpack[MakeOptions],
 ) -> Jigsaw:
     """Make a puzzle, prove it sound and write `outputs`, all of them or none.
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import io
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 
     import trimesh
     from PIL.Image import Image
+
+    from jigsaw.options.typed import OutputOptions
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -68,7 +70,7 @@ class Jigsaw:
         pieces: Iterable[int | str] | None = None,
         executor: Executor | None = None,
         progress: Progress | None = None,
-        **options: Any,
+        **options: Unpack[OutputOptions],
     ) -> Report:
         """Write all of the files or none. `pieces` are ids, or "column,row" on a grid; `options` are output options."""
         if not self.report.sound:
@@ -83,15 +85,19 @@ class Jigsaw:
         """A polygon for each piece, in mm with y down, within `tolerance` of the curves."""
         return self.puzzle.flatten(tolerance).to_shapely()
 
-    def to_trimesh(self, **options: Any) -> list[trimesh.Trimesh]:
+    def to_trimesh(self, **options: Unpack[OutputOptions]) -> list[trimesh.Trimesh]:
         """A watertight mesh for each piece, in its place: mm, z up. Takes the options for solids."""
-        output = self._output(options)
-        check_bevel(output, self._subject.cell)
-        mold = Job(self._subject, output, Staging()).mold(for_printing=False)
-        meshes = mold(self.puzzle).meshes().to_trimesh(self.puzzle.size[1])
-        for mesh, name in zip(meshes, self.puzzle.names(), strict=True):
-            mesh.metadata["name"] = name
-        return meshes
+        import trimesh
+
+        from jigsaw.formats.workshop.plates import PartMaker, count_triangles
+        from jigsaw.solid.extrude import FINEST_PITCH
+
+        puzzle, job = self.puzzle, Job(self._subject, self._output(options), Staging())
+        check_bevel(job.output, self._subject.cell)
+        count_triangles(job)
+        parts = PartMaker(job, puzzle, FINEST_PITCH, for_printing=False)(np.arange(len(puzzle)))
+        up = np.array([0, puzzle.size[1], 0])
+        return [trimesh.Trimesh(p.vertices + up, p.faces, metadata={"name": p.name}, process=False) for p in parts]
 
     def to_image(self, longer_side: int | None = None) -> Image:
         """The preview that a .png output gets."""
@@ -106,7 +112,7 @@ class Jigsaw:
         self.to_image(900).save(data, "PNG")
         return data.getvalue()
 
-    def _output(self, options: dict[str, Any]) -> Output:
+    def _output(self, options: Mapping[str, Any]) -> Output:
         """The given options, over the remembered ones. A wider gap than was proven is proven now."""
         if late := sorted(options.keys() & specs(Recipe).keys()):
             raise JigsawError(f"{late[0]} decides the cut, so it is an option of make", late[0])

@@ -114,7 +114,7 @@ def _stream(
     )
     encoders = [stream.encoder(lambda: board.examples) for stream in bulky]
     total, (columns, rows) = Findings(), board.plan.grid
-    for band, (puzzle, findings, encoded, seconds) in zip(bands, pool.map(work, bands), strict=True):
+    for band, (puzzle, findings, encoded, seconds) in zip(bands, pool.each(work, bands), strict=True):
         total.add(findings)
         timed.seconds.update(seconds)
         with timed("write"):
@@ -153,7 +153,7 @@ def _feed(
         parts = (
             puzzle.select(np.arange(at, min(at + step, len(puzzle)))) if len(starts) > 1 else puzzle for at in starts
         )
-        results = pool.map(encode, parts)
+        results = pool.each(encode, parts)
         with in_background(stream.add, worthwhile=len(starts) > 8) as add:
             for start in starts:
                 with timed("encode"):
@@ -168,7 +168,7 @@ def _only_count(plan: Plan, pool: Workers, progress: Progress, timed: Stopwatch)
     step = max((1 << 18) // lattice.columns, 8)
     bands = [range(start, min(start + step, lattice.rows)) for start in range(0, lattice.rows, step)]
     with timed("classify"):
-        for band, tally in zip(bands, pool.map(partial(_count_band, lattice), bands), strict=True):
+        for band, tally in zip(bands, pool.each(partial(_count_band, lattice), bands), strict=True):
             total.add(tally)
             progress(band.stop * lattice.columns, plan.piece_count)
     note = "With nothing to write, only the topology was built. Add -o to build and check the curves."

@@ -21,7 +21,7 @@ class Workers:
     executor: Executor | None = None
     count: int = 1
 
-    def map(self, work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
+    def each(self, work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
         if self.executor is None:
             yield from map(work, items)
             return

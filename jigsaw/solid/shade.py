@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -66,8 +66,8 @@ def shade(solids: Solids, board_size: tuple[float, float], scale: float = 1.0) -
     rows = np.ones((4 * steps + 7, len(point)), dtype=np.float32)
     rows[:2] = outward
     center = np.repeat((solids.centers.T / size).astype(np.float32), np.diff(offsets), axis=1)
-    for ring, (xy, uv) in zip(solids.rings[1:], rows[2:-1].reshape(-1, 2, 2, len(point)), strict=True):
-        xy[:] = ring.take(point, axis=0).T
+    for points, (xy, uv) in zip(solids.rings[1:], rows[2:-1].reshape(-1, 2, 2, len(point)), strict=True):
+        xy[:] = points.take(point, axis=0).T
         np.minimum(np.maximum(xy * (1 / size).astype(np.float32) + center, 0), 1, out=uv)
     spread = np.zeros((len(rows), count, 8), dtype=np.float32)
     for layer, (ring, tilt) in enumerate(layers):
@@ -81,7 +81,7 @@ def shade(solids: Solids, board_size: tuple[float, float], scale: float = 1.0) -
         np.matmul(rows[:, block].T, spread.reshape(len(rows), -1), out=attributes[block])
 
     start = np.repeat(offsets[:-1], np.diff(outlines.point_offsets))
-    narrowest = np.uint16 if count * np.diff(offsets).max() < 0xFFFF else np.uint32
+    narrowest: type[np.unsignedinteger[Any]] = np.uint16 if count * np.diff(offsets).max() < 0xFFFF else np.uint32
     arrival = ((reached[:-1] - start) * count).astype(narrowest)
     here, ahead = arrival + creased * narrowest(count), arrival[outlines.following]
     first_point = np.repeat(outlines.point_offsets[:-1], 3 * np.diff(solids.top.offsets)).reshape(-1, 3)

@@ -5,8 +5,10 @@ to `walls` and `locks`. Each cut is measured once, in the frame of its own chord
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from jigsaw.geometry import ragged
 from jigsaw.geometry.ragged import Floats, Ints
@@ -71,11 +73,11 @@ def screen(puzzle: Puzzle) -> Screening:
     return Screening(walls, grips, directions.astype(np.int64))
 
 
-def _ahead(ring: ragged.Floats) -> ragged.Floats:
+def _ahead(ring: NDArray[Any]) -> NDArray[Any]:
     return ring[[1, 2, 3, 0]]
 
 
-def _behind(ring: ragged.Floats) -> ragged.Floats:
+def _behind(ring: NDArray[Any]) -> NDArray[Any]:
     return ring[[3, 0, 1, 2]]
 
 

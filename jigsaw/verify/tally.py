@@ -97,7 +97,8 @@ class Tally:
             min_wall_mm=round(limits.min_wall, 3),
             kerf_mm=limits.kerf,
             fit_tolerance_mm=limits.fit_tolerance,
-            **(measured | {"sound": agrees and measured.get("sound", True)}),
+            sound=measured.pop("sound", True) and agrees,
+            **measured,
         )
 
 

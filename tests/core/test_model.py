@@ -25,6 +25,10 @@ def frame_and_pane(inset=10.0):
     return trace((30, 30), nodes, ends, Curves.regular(lines(nodes[ends[:, 0]], nodes[ends[:, 1]])[:, None]))
 
 
+def mirrored(curves):
+    return Curves(curves.cubics[..., ::-1], curves.offsets)
+
+
 def test_a_piece_with_a_hole_is_valid_classed_and_solid():
     puzzle = frame_and_pane()
     validate(puzzle)
@@ -78,10 +82,10 @@ def test_a_window_equals_the_same_part_of_the_whole_grid(options):
         (lambda p: replace(p, darts=np.append(p.darts[1], p.darts[1:])), "same side"),
         (lambda p: replace(p, darts=np.append(p.darts[1::-1], p.darts[2:])), "not closed"),
         (lambda p: replace(p, nodes=p.nodes + 0.001), "does not end on its node"),
-        (lambda p: replace(p, nodes=p.nodes * [1, -1], curves=Curves(p.curves.cubics * [1, -1], p.curves.offsets)), "wrong way"),
+        (lambda p: replace(p, nodes=p.nodes[:, ::-1], curves=mirrored(p.curves)), "wrong way"),
         (lambda p: replace(p, sides=p.sides[:, ::-1]), "wrong piece"),
     ],
-)  # fmt: skip
+)
 def test_validate_names_each_kind_of_damage(damage, fault):
     with pytest.raises(jigsaw.JigsawError, match=fault):
         validate(damage(jigsaw.make(grid="3x2", seed=1).puzzle))

@@ -78,10 +78,10 @@ class SolidFormat:
 class PartMaker:
     """Makes the pieces' solids a few at a time, so that memory stays small."""
 
-    def __init__(self, job: Job, puzzle: Puzzle, pitch: float) -> None:
+    def __init__(self, job: Job, puzzle: Puzzle, pitch: float, for_printing: bool = True) -> None:
         output, picture = job.output, job.subject.picture
         self._puzzle = puzzle
-        mold = replace(job.mold(for_printing=True), pitch=pitch)
+        mold = replace(job.mold(for_printing=for_printing), pitch=pitch)
         self._mold: Mold = mold.trained(puzzle.select(np.arange(min(len(puzzle), 600))))
         self._relief = None
         if output.relief and picture:

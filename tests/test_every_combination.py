@@ -1,0 +1,90 @@
+"""Every pair of tiling, style, outline, shape of board and format gives a sound file or a clear refusal."""
+
+import itertools
+import json
+import subprocess
+
+import ezdxf
+import judges
+import numpy as np
+import pytest
+import shapely
+from PIL import Image
+
+import jigsaw
+from jigsaw.cut.styles import STYLES
+from jigsaw.figures.load import OUTLINES
+from jigsaw.formats import FORMATS
+
+FACTORS = {
+    "style": list(STYLES),
+    "format": [*FORMATS, "sprites", "atlas"],
+    "cut": ["ribbon", "hex", "random"],
+    "outline": [None, *OUTLINES],
+    "grid": ["1x1", "1x5", "5x1", "5x4"],
+}
+
+
+def pairwise_cases():
+    """Each style with each format; the other factors go to whichever values cover the most new pairs."""
+    covered, cases = set(), []
+    values = list(FACTORS.values())
+    for fixed in itertools.product(*values[:2]):
+        candidates = [(*fixed, *rest) for rest in itertools.product(*values[2:])]
+        candidates = candidates[7 * len(cases) % len(candidates) :] + candidates
+        cases.append(max(candidates, key=lambda case: len(pairs_of(case) - covered)))
+        covered |= pairs_of(cases[-1])
+    return cases
+
+
+def pairs_of(case):
+    return set(itertools.combinations(enumerate(case), 2))
+
+
+CASES = pairwise_cases()
+
+
+def test_the_table_covers_every_pair():
+    wanted = set().union(*map(pairs_of, itertools.product(*FACTORS.values())))
+    assert set().union(*map(pairs_of, CASES)) == wanted
+
+
+def count_in(path, made):
+    """The sound pieces that a reader finds in the file."""
+    if path.suffix == ".svg":
+        regions = judges.svg_regions(path)
+        return len(regions) - len(judges.weak(regions, made.report.min_wall_mm))
+    if path.suffix == ".pdf":
+        subprocess.run([judges.program("qpdf"), "--check", path], check=True, capture_output=True)
+        return len(made)
+    if path.suffix == ".png":
+        covered = np.asarray(Image.open(path))[..., 3].mean() / 255
+        area = shapely.union_all(made.to_shapely())
+        assert covered == pytest.approx(area.area / area.envelope.area, abs=0.02)
+        return len(made)
+    if path.name == "atlas.json":
+        return len(json.loads(path.read_text())["frames"])
+    if path.is_dir():
+        return len(list(path.glob("*.png")))
+    if path.suffix == ".dxf":
+        assert not ezdxf.readfile(path).audit().has_errors
+    verdict = jigsaw.check(path, **({"min_wall": made.report.min_wall_mm} if path.suffix == ".dxf" else {}))
+    assert verdict.sound
+    return verdict.report.pieces
+
+
+@pytest.mark.parametrize(("style", "kind", "cut", "outline", "grid"), CASES)
+def test_a_sound_file_or_a_clear_refusal(style, kind, cut, outline, grid, tmp_path):
+    name, path = {"sprites": ("sprites", "sprites"), "atlas": ("atlas", "atlas.json")}.get(
+        kind, ("outputs", f"p{kind}")
+    )
+    options = {"style": style, "cut": cut, "outline": outline, "grid": grid, "seed": 1, "cell": 30, "min_wall": 1.5}
+    try:
+        made = jigsaw.make(**options, **{name: tmp_path / path})
+    except jigsaw.JigsawError as refusal:
+        assert outline, "a rectangle of such large pieces can always be cut"
+        assert "--" in str(refusal)
+        assert "\n" not in str(refusal)
+        assert list(tmp_path.iterdir()) == []
+    else:
+        assert count_in(tmp_path / path, made) == len(made)
