@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
+from jigsaw.errors import JigsawError
 from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import mix
 from jigsaw.geometry.curves import Curves, split
@@ -27,6 +28,8 @@ from jigsaw.verify.fits import Shapes, aligned, matches
 
 FLAT = -1
 """The form of a straight side, which slides along any other."""
+
+MOST_FITS = 500_000
 
 _CONGRUENT = 0.01  # mm
 _PROBES = 5
@@ -168,7 +171,16 @@ def _forms(curves: Curves, cell: float, tolerance: float) -> tuple[Ints, list[se
 
     def alike(within: float) -> Ints:
         symmetric = 2 * np.flatnonzero(lopsided <= within)
-        found = [np.stack([2 * i, 2 * j + turned], axis=1) for i, j, turned in matches(shapes, shapes, within)]
+        found, total = [], 0
+        for i, j, turned in matches(shapes, shapes, within):
+            found.append(np.stack([2 * i, 2 * j + turned], axis=1))
+            total += len(i)
+            if total > MOST_FITS:
+                raise JigsawError(
+                    f"over {MOST_FITS:,} pairs of sides fit within {tolerance:g} mm, which is too many to search: "
+                    "use a smaller --fit-tolerance",
+                    "fit_tolerance",
+                )
         pairs = np.concatenate([np.stack([symmetric, symmetric + 1], axis=1), *found])
         return np.concatenate([pairs, pairs ^ 1])
 

@@ -142,3 +142,9 @@ def test_the_command(draw, run, tmp_path):
     groups = ElementTree.parse(tmp_path / "ways.svg").iterfind("{*}g")
     assert [group.get("id") for group in groups] == [f"assembly-{n}" for n in range(1, 4)]
     assert run("solve", tmp_path / "cut.svg", "--seconds", "soon")[0] == 2
+
+
+def test_too_many_fits_are_refused(draw, monkeypatch):
+    monkeypatch.setattr("jigsaw.verify.pile.MOST_FITS", 50)
+    with pytest.raises(jigsaw.JigsawError, match="smaller --fit-tolerance"):
+        jigsaw.solve(draw.svg(draw.Board().short_lines()), fit_tolerance=5)
