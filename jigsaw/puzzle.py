@@ -56,7 +56,7 @@ class Topology:
     @cached_property
     def across(self) -> Ints:
         """For each of `darts`, what lies on its other side."""
-        return self.sides.ravel()[self.darts ^ 1]
+        return np.asarray(self.sides.ravel()[self.darts ^ 1])
 
     @cached_property
     def joints(self) -> Ints:

@@ -209,7 +209,7 @@ class Curves:
         counts = steps.copy()
         counts[self.offsets[1:] - 1] += 1
         cubic_offsets = ragged.offsets_of(counts)
-        t = ragged.ranks(cubic_offsets) * np.repeat(1 / steps, counts)
+        t: Floats = ragged.ranks(cubic_offsets) * np.repeat(1 / steps, counts)
         if by_curvature:
             shares = self._bending / self._bending[-1]
             share = t.astype(np.float32)
@@ -255,4 +255,4 @@ def _chord_error(b: Floats, c: Floats, d: Floats, t: Floats, u: Floats) -> Float
     sideways = np.abs(p + q) / 8 + np.abs(p - q) * np.float32(0.0482)
     # A handle that points backward can carry the curve past the end of its chord.
     backward = -np.minimum(np.minimum(start[0] * x + start[1] * y, stop[0] * x + stop[1] * y), 0)
-    return (u - t) * (sideways + backward / 4) / speed
+    return np.asarray((u - t) * (sideways + backward / 4) / speed)

@@ -65,7 +65,9 @@ class Outlines:
     def ring_areas(self) -> Floats:
         starts = np.repeat(self.points[self.ring_offsets[:-1]], np.diff(self.ring_offsets), axis=0)
         local = self.points - starts
-        return ragged.reduce(np.add, cross(local, local.take(self.following, axis=0)), self.ring_offsets) / 2
+        return np.asarray(
+            ragged.reduce(np.add, cross(local, local.take(self.following, axis=0)), self.ring_offsets) / 2
+        )
 
     def areas(self) -> Floats:
         return ragged.reduce(np.add, self.ring_areas(), self.piece_offsets)
@@ -74,7 +76,7 @@ class Outlines:
         """An array of shapely polygons."""
         import shapely
 
-        rings = shapely.linearrings(self.points, indices=ragged.owners(self.ring_offsets))
+        rings = np.asarray(shapely.linearrings(self.points, indices=ragged.owners(self.ring_offsets)))
         return np.asarray(shapely.polygons(rings, indices=ragged.owners(self.piece_offsets)))
 
     @staticmethod

@@ -79,7 +79,7 @@ def running(operation: np.ufunc, values: NDArray[Any]) -> NDArray[Any]:
 
 def padded(offsets: Ints, rows: Ints, width: int) -> Ints:
     """A (width, rows) index of the chosen rows, each padded by repeating its last item."""
-    return np.minimum(offsets[rows] + np.arange(width)[:, None], offsets[rows + 1] - 1)
+    return np.asarray(np.minimum(offsets[rows] + np.arange(width)[:, None], offsets[rows + 1] - 1))
 
 
 def batches(counts: Ints, budget: int) -> Iterator[tuple[Ints, int]]:
@@ -114,4 +114,4 @@ def interleave(parts: Sequence[tuple[NDArray[Any], Ints]]) -> tuple[NDArray[Any]
 def distinct(values: Ints) -> Ints:
     """Sorted distinct values. `np.unique` would import `numpy.ma`, which takes longer than a small puzzle."""
     ordered = np.sort(values, axis=None)
-    return ordered[np.diff(ordered, prepend=ordered[:1] - 1) != 0]
+    return np.asarray(ordered[np.diff(ordered, prepend=ordered[:1] - 1) != 0])

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
-from functools import cache
 from typing import Any
 
 from jigsaw.errors import JigsawError
@@ -30,7 +29,6 @@ def option(default: Any, parse: Callable[[Any], Any], metavar: str, group: str, 
     return field(default=default, metadata={"spec": Spec(default, parse, metavar, group, help)})
 
 
-@cache
 def specs(kind: Any) -> dict[str, Spec]:
     return {item.name: item.metadata["spec"] for item in fields(kind)}
 

@@ -111,7 +111,7 @@ def pitch_for(extent: float) -> float:
 
 
 def on_grid(coordinates: Floats, pitch: float) -> Floats:
-    return np.rint(coordinates * (1 / pitch)) * pitch + 0.0
+    return np.asarray(np.rint(coordinates * (1 / pitch)) * pitch + 0.0)
 
 
 def extrude(

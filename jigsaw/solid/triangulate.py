@@ -150,7 +150,7 @@ def _each_delaunay(outlines: Outlines) -> list[Ints]:
 
     polygons = outlines.to_shapely()
     polygons[~shapely.is_valid(polygons)] = shapely.Polygon()
-    result = []
+    result: list[Ints] = []
     for points, mesh in zip(
         np.split(outlines.points, outlines.point_offsets[1:-1]),
         shapely.constrained_delaunay_triangles(polygons),

@@ -28,7 +28,7 @@ def classify(pieces: Topology) -> Ints:
     following = ragged.following(pieces.ring_offsets)
     turns = outer & outer[following] & (following != np.arange(len(outer)))
     score = ragged.reduce(np.maximum, outer.view(np.int8) + turns.view(np.int8), pieces.dart_offsets)
-    return INTERIOR - score
+    return np.asarray(INTERIOR - score)
 
 
 def tab_directions(cuts: Polylines) -> Ints:

@@ -36,10 +36,10 @@ class Tally:
     def of(puzzle: Puzzle, directions: Ints | None = None) -> Tally:
         """`directions` are the cuts' `tab_directions`, if they are known."""
         tally = Tally.of_topology(puzzle)
-        measured = [np.zeros(0, dtype=np.int64)]
-        for start in range(0, len(puzzle.ends), _AT_ONCE):
-            curves = puzzle.curves.span(start, start + _AT_ONCE)
-            tally.cut_length += _nanometers(curves.lengths()[puzzle.owned[start : start + _AT_ONCE]])
+        measured: list[Ints] = [np.zeros(0, dtype=np.int64)]
+        for at in range(0, len(puzzle.ends), _AT_ONCE):
+            curves = puzzle.curves.span(at, at + _AT_ONCE)
+            tally.cut_length += _nanometers(curves.lengths()[puzzle.owned[at : at + _AT_ONCE]])
             measured += [tab_directions(flatten_cuts(curves))] if directions is None else []
         directions = np.concatenate(measured) if directions is None else directions
         spelled, pattern = patterns(puzzle, directions)

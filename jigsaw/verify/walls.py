@@ -6,6 +6,7 @@ close pairs of segments whose headings differ by about a half turn: first among 
 bounding circle and range of headings, then exactly.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -16,7 +17,7 @@ from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import Polylines
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.ragged import Bools, Floats, Ints
-from jigsaw.geometry.vectors import squared_gap
+from jigsaw.geometry.vectors import cross, dot, squared_gap
 from jigsaw.puzzle import Puzzle
 from jigsaw.verify.classify import unwrapped
 
@@ -57,11 +58,12 @@ def find_pinches(puzzle: Puzzle, cuts: Polylines, reach: float, slack: float = S
     # Walked backwards, a segment's error is stored with its far end.
     sizes = np.diff(cuts.offsets)[puzzle.darts >> 1] - 1
     error = cuts.error[index - np.repeat(puzzle.darts & 1, sizes)]
-    pairs = [np.empty((2, 0), dtype=np.int64)]
+    pairs: list[Ints] = [np.empty((2, 0), dtype=np.int64)]
     facing = [np.empty(0, dtype=bool)]
     for pair, faces in (
         *_within_rings(outlines, error, reach, slack),
         *_between_rings(outlines, error, reach),
+        *_at_corners(outlines, error, reach, slack),
     ):
         pairs.append(pair)
         facing.append(faces)
@@ -160,6 +162,24 @@ def _near_bundles(segments: Floats, real: Bools, reach: float, slack: float) -> 
     first, ring = np.divmod(rest, real.shape[1])
     second = (first + shift) % count
     return np.minimum(first, second), np.maximum(first, second), ring
+
+
+def _at_corners(outlines: Outlines, error: Floats, reach: float, slack: float) -> Iterator[tuple[Ints, Bools]]:
+    """A corner that juts into a piece faces what lies ahead of its tip, though neither of its segments may."""
+    points, offsets = outlines.points, outlines.ring_offsets
+    step = points.take(outlines.following, axis=0) - points
+    after = step.take(outlines.following, axis=0)
+    # These segments end in a turn away from the piece that is sharp enough to jump over the slack.
+    corners = np.flatnonzero(-cross(step, after) > math.tan(max(1.7 * slack, 0.45)) * dot(step, after).clip(min=0))
+    rings = np.searchsorted(offsets, corners, side="right") - 1
+    for some, _ in ragged.batches(np.diff(offsets)[rings], 1 << 16):
+        second, runs = ragged.take(offsets, rings[some])
+        first = np.repeat(corners[some], np.diff(runs))
+        way, start = step[second], points[second] - points[outlines.following[first]]
+        gap = start + (-dot(start, way) / np.maximum(dot(way, way), 1e-20)).clip(0, 1)[:, None] * way
+        near = dot(gap, gap) < np.square(reach + error[first] + error[second])
+        ahead = (dot(gap, step[first]) > 1e-9) & (dot(gap, after[first]) < -1e-9) & (cross(way, gap) < 0)
+        yield np.stack([first, second])[:, near & ahead], np.ones(np.count_nonzero(near & ahead), dtype=bool)
 
 
 def _between_rings(outlines: Outlines, error: Floats, reach: float) -> Iterator[tuple[Ints, Bools]]:
