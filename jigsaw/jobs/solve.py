@@ -25,7 +25,7 @@ from jigsaw.verify.solver import Layout, count_assemblies
 from jigsaw.verify.walls import find_pinches
 
 MOST_PIECES = 20_000
-LIMIT, SECONDS, DRAWN = 1_000_000, 20.0, 36
+LIMIT, SECONDS, DRAWN = 1_000_000, 30.0, 36
 
 
 @dataclass(frozen=True, eq=False)

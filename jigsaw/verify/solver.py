@@ -30,6 +30,7 @@ _Candidate: TypeAlias = tuple[int, Side, list[Side]]
 """A kind, the side to lay it by, and all its sides, beginning with the two next to that one."""
 
 _MOST_KEPT = 200
+_MANY = 4  # moves
 _LOOKED_AT = 48  # openings, for one that is forced
 
 
@@ -130,14 +131,10 @@ class _Search:
     def layouts(self) -> Iterator[Layout]:
         table, size = self._table, len(self._pile)
         choices = [self._first_moves()]
-        guesses: list[complex | None] = [
-            None
-        ]  # for each of the choices, where a piece was last laid that was not forced
         while choices:
             move = next(choices[-1], None)
             if move is None:
                 choices.pop()
-                guesses.pop()
                 if choices:
                     table.lift()
                 continue
@@ -145,9 +142,7 @@ class _Search:
             is_open = bool(table.curved or table.flat)
             if len(table.laid) == size and not is_open:
                 yield [(laid.kind, laid.pose) for laid in table.laid]
-            moves = self._next_moves(guesses[-1]) if is_open and len(table.laid) < size else []
-            choices.append(iter(moves))
-            guesses.append(moves[0].pose.shift if len(moves) > 1 else guesses[-1])
+            choices.append(iter(self._next_moves() if is_open and len(table.laid) < size else ()))
 
     def _first_moves(self) -> Iterator[Move]:
         """Each side that can lie along the outline from its starting point."""
@@ -172,30 +167,26 @@ class _Search:
                     yield move
                     break
 
-    def _next_moves(self, guess: complex | None) -> list[Move]:
-        table = self._table
+    def _next_moves(self) -> list[Move]:
+        """All the moves for one opening. Any opening would do, but one with few keeps the search small."""
+        table, start = self._table, self._pile.start
         openings: Iterable[Opening]
         if table.curved:
-            # A wrong guess shows soonest beside it. The oldest come first otherwise, which keeps the work compact.
-            near = list(islice(table.curved, _LOOKED_AT))
-            if guess is not None:
-                near = sorted(table.curved, key=lambda opening: abs(opening.start + opening.stop - 2 * guess))
-            openings = self._promising(near[:_LOOKED_AT])
+            # Working outward from the start keeps the front short, so a wrong guess is soon hemmed in.
+            nearest = sorted(table.curved, key=lambda opening: abs(opening.start + opening.stop - 2 * start))
+            openings = self._promising(nearest[:_LOOKED_AT])
         else:
-            nooks = [opening for opening in reversed(table.flat) if table.begins_in_a_nook(opening, table.flat)]
-            openings = nooks[:4] or [next(iter(table.flat))]
-        # Two moves are enough to show that an opening is not forced, and most steps are.
-        started = []
+            nooks = (opening for opening in reversed(table.flat) if table.begins_in_a_nook(opening, table.flat))
+            openings = list(islice(nooks, 4)) or [next(iter(table.flat))]
+        latest, undecided = table.laid[-1].pose.shift, []
         for opening in openings:
-            moves = self._moves(opening)
-            started.append((list(islice(moves, 2)), moves))
-            if len(started[-1][0]) < 2:
-                return started[-1][0]
-        while True:
-            for found, moves in started:
-                if (move := next(moves, None)) is None:
-                    return found
-                found.append(move)
+            if not opening.choices or abs((opening.start + opening.stop) / 2 - latest) < 1.2 * self._pile.cell:
+                moves = list(islice(self._moves(opening), _MANY))
+                if len(moves) < 2:
+                    return moves
+                opening.choices = len(moves)
+            undecided.append(opening)
+        return list(self._moves(min(undecided, key=lambda opening: opening.choices)))
 
     def _promising(self, openings: list[Opening]) -> Iterator[Opening]:
         """Those that few sides fit, or where a piece must fit two things at once; all, if there are none such."""

@@ -28,6 +28,7 @@ class Opening:
     stop: complex
     form: int  # of the side that is there
     on_rim: bool  # whether it starts on the outline
+    choices: int = 0  # how many moves it had when last looked at, if it was
 
 
 class Move(NamedTuple):

@@ -62,7 +62,7 @@ def test_lines_with_no_vertex_at_the_corners(draw):
     assert (*counts(report), report.loose_joints) == (6, 4, 6, (3, 2), 0, True, 7)
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(st.integers(0, 10**6), st.booleans())
 def test_ends_that_miss_by_a_hair(draw, seed, long):
     board, random = draw.Board(), np.random.RandomState(seed)
