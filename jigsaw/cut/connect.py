@@ -101,7 +101,7 @@ class _Repair:
         conflicts: list[Ints] = [np.empty((0, 2), dtype=np.int64)]
         for pieces, edges, part in chunks(puzzle, np.flatnonzero(walls < width)):
             cuts = part.flatten_cuts()
-            pinches = find_pinches(part, cuts, _REACH * width)
+            pinches = find_pinches(part, cuts, _REACH * width, width)
             walls[pieces] = pinches.narrowest(len(part), _REACH * width)
             conflicts.append(edges[pinches.edges[pinches.width < width]])
             for piece in vanishing(part, cuts, width).tolist():

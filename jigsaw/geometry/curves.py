@@ -209,7 +209,7 @@ class Curves:
         counts = steps.copy()
         counts[self.offsets[1:] - 1] += 1
         cubic_offsets = ragged.offsets_of(counts)
-        t: Floats = ragged.ranks(cubic_offsets) * np.repeat(1 / steps, counts)
+        t: Floats = np.repeat(1 / steps, counts) * ragged.ranks(cubic_offsets)
         if by_curvature:
             shares = self._bending / self._bending[-1]
             share = t.astype(np.float32)

@@ -45,7 +45,7 @@ class Tally:
         spelled, pattern = patterns(puzzle, directions)
         tally.silhouettes.update(dict(zip(spelled, np.bincount(pattern).tolist(), strict=True)))
         key, ends = puzzle.edge_key[puzzle.owned], puzzle.ends.compress(puzzle.owned, axis=0)
-        start, stop = (puzzle.nodes.take(nodes, axis=0) for nodes in ends.T)
+        start, stop = puzzle.nodes.take(ends[:, 0], axis=0), puzzle.nodes.take(ends[:, 1], axis=0)
         next_is_here = np.diff(key) == 1
         tally.travel = _nanometers(length(start[1:] - stop[:-1])[next_is_here])
         first, last = np.append(True, ~next_is_here), np.append(~next_is_here, True)

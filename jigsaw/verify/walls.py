@@ -24,13 +24,12 @@ from jigsaw.verify.classify import unwrapped
 SPIKE_SLACK = float(np.radians(35))
 """Headings this near to opposite may be the sides of a spike."""
 
-_WALL_SLACK = float(np.radians(12))
-"""Headings this near to opposite are the sides of a wall, allowing for what flattening hides."""
+_WALL_SLACK = float(np.radians(7))
+"""A turn this near to a half circle counts as a whole one, to allow for what flattening hides."""
 
-_SPIKE_RATIO = 3.0
-"""The way round a spike is over this many times the way across it. A rounded lip's is not."""
+_SPIKE_LENGTH = 2.6
+"""The way round a long spike, in units of the width asked about. A rounded lip's is less."""
 
-_EXACT_SLACK = float(np.radians(4))
 _BUNDLE = 3
 _TURN = np.float32(2 * np.pi)
 
@@ -52,8 +51,11 @@ class Pinches:
         return widths
 
 
-def find_pinches(puzzle: Puzzle, cuts: Polylines, reach: float, slack: float = SPIKE_SLACK) -> Pinches:
-    """Every crossing, and every wall under `reach` mm. `cuts` are the puzzle's, flattened."""
+def find_pinches(puzzle: Puzzle, cuts: Polylines, reach: float, wall: float | None = None) -> Pinches:
+    """Every crossing, and every wall or long spike under `reach` mm. `cuts` are the puzzle's, flattened.
+
+    What makes a spike long is measured against `wall`, which is `reach` unless it is given.
+    """
     outlines, index = puzzle.walk(cuts)
     # Walked backwards, a segment's error is stored with its far end.
     sizes = np.diff(cuts.offsets)[puzzle.darts >> 1] - 1
@@ -61,9 +63,9 @@ def find_pinches(puzzle: Puzzle, cuts: Polylines, reach: float, slack: float = S
     pairs: list[Ints] = [np.empty((2, 0), dtype=np.int64)]
     facing = [np.empty(0, dtype=bool)]
     for pair, faces in (
-        *_within_rings(outlines, error, reach, slack),
+        *_within_rings(outlines, error, reach, _SPIKE_LENGTH * (wall or reach)),
         *_between_rings(outlines, error, reach),
-        *_at_corners(outlines, error, reach, slack),
+        *_at_corners(outlines, error, reach),
     ):
         pairs.append(pair)
         facing.append(faces)
@@ -83,11 +85,11 @@ def find_pinches(puzzle: Puzzle, cuts: Polylines, reach: float, slack: float = S
 
 def thinnest_walls(puzzle: Puzzle, reach: float, tolerance: float) -> Floats:
     """Each piece's narrowest width between cut lines, up to `reach`; at most 4 x tolerance too low."""
-    pinches = find_pinches(puzzle, puzzle.flatten_cuts(tolerance), reach, _EXACT_SLACK)
+    pinches = find_pinches(puzzle, puzzle.flatten_cuts(tolerance), reach, wall=math.inf)
     return pinches.narrowest(len(puzzle), reach)
 
 
-def _within_rings(outlines: Outlines, error: Floats, reach: float, slack: float) -> Iterator[tuple[Ints, Bools]]:
+def _within_rings(outlines: Outlines, error: Floats, reach: float, spike: float) -> Iterator[tuple[Ints, Bools]]:
     """Pairs of segments that may cross or be a thin wall, and whether they face each other."""
     offsets = outlines.ring_offsets
     sizes = np.diff(offsets)
@@ -104,14 +106,14 @@ def _within_rings(outlines: Outlines, error: Floats, reach: float, slack: float)
         unwrapped(dense[3])
         dense = dense.reshape(4, bundles, _BUNDLE, len(rings))
         real = np.arange(bundles)[:, None] * _BUNDLE < sizes[rings]
-        low, high, ring = _near_bundles(dense, real, reach, slack)
+        low, high, ring = _near_bundles(dense, real, reach)
 
         flat = np.ascontiguousarray(dense.transpose(0, 2, 1, 3)).reshape(4, _BUNDLE, -1)
         a = flat.take(low * len(rings) + ring, axis=2)[:, :, None]
         b = flat.take(high * len(rings) + ring, axis=2)[:, None, :]
         apart, radii = np.square(a[0] - b[0]) + np.square(a[1] - b[1]), a[2] + b[2]
-        askew = np.abs(b[3] - a[3] - _TURN / 2)
-        faces = askew <= slack
+        overturn = b[3] - a[3] - _TURN / 2
+        faces = np.abs(overturn) <= SPIKE_SLACK
         near = np.flatnonzero(apart <= np.square(radii + faces * np.float32(reach)))
         within, pair = np.divmod(near, len(ring))
         first, second = low[pair] * _BUNDLE + within // _BUNDLE, high[pair] * _BUNDLE + within % _BUNDLE
@@ -119,13 +121,14 @@ def _within_rings(outlines: Outlines, error: Floats, reach: float, slack: float)
         real = (first < second) & (second < sizes[chosen])
         near, chosen = near[real], chosen[real]
         pairs = np.stack([first[real], second[real]]) + offsets[chosen]
-        around = np.diff(reached[pairs] + reached[pairs + 1], axis=0)[0] / 2
-        around = np.minimum(around, perimeter[chosen] - around) / 1000
-        spiky = around * around > _SPIKE_RATIO**2 * apart.ravel()[near]
-        yield pairs, faces.ravel()[near] & (spiky | (askew.ravel()[near] <= _WALL_SLACK))
+        # The shorter way round, with both segments, and how much more than a half circle it turns.
+        forward = reached[pairs[1] + 1] - reached[pairs[0]]
+        backward = perimeter[chosen] - (reached[pairs[1]] - reached[pairs[0] + 1])
+        excess = np.where(forward <= backward, 1, -1) * overturn.ravel()[near]
+        yield pairs, faces.ravel()[near] & ((excess >= -_WALL_SLACK) | (np.minimum(forward, backward) > 1000 * spike))
 
 
-def _near_bundles(segments: Floats, real: Bools, reach: float, slack: float) -> tuple[Ints, Ints, Ints]:
+def _near_bundles(segments: Floats, real: Bools, reach: float) -> tuple[Ints, Ints, Ints]:
     """Lower bundle, higher bundle and ring of each pair that needs a closer look."""
     x, y, radius, heading = segments
     count = len(x)
@@ -144,7 +147,7 @@ def _near_bundles(segments: Floats, real: Bools, reach: float, slack: float) -> 
     twice = np.concatenate([bundles, bundles], axis=1)
     twice[3, count:] += _TURN
     shifted = sliding_window_view(twice, count, axis=1).transpose(0, 1, 3, 2)
-    widened = bundles[4] + np.float32(slack)
+    widened = bundles[4] + np.float32(SPIKE_SLACK)
     found = []
     shifts = count // 2 + 1
     step = max((1 << 16) // real.size, 1)
@@ -164,13 +167,13 @@ def _near_bundles(segments: Floats, real: Bools, reach: float, slack: float) -> 
     return np.minimum(first, second), np.maximum(first, second), ring
 
 
-def _at_corners(outlines: Outlines, error: Floats, reach: float, slack: float) -> Iterator[tuple[Ints, Bools]]:
+def _at_corners(outlines: Outlines, error: Floats, reach: float) -> Iterator[tuple[Ints, Bools]]:
     """A corner that juts into a piece faces what lies ahead of its tip, though neither of its segments may."""
     points, offsets = outlines.points, outlines.ring_offsets
     step = points.take(outlines.following, axis=0) - points
     after = step.take(outlines.following, axis=0)
     # These segments end in a turn away from the piece that is sharp enough to jump over the slack.
-    corners = np.flatnonzero(-cross(step, after) > math.tan(max(1.7 * slack, 0.45)) * dot(step, after).clip(min=0))
+    corners = np.flatnonzero(-cross(step, after) > math.tan(SPIKE_SLACK + _WALL_SLACK) * dot(step, after).clip(min=0))
     rings = np.searchsorted(offsets, corners, side="right") - 1
     for some, _ in ragged.batches(np.diff(offsets)[rings], 1 << 16):
         second, runs = ragged.take(offsets, rings[some])

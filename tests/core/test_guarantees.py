@@ -10,9 +10,11 @@ from hypothesis import strategies as st
 
 import jigsaw
 from jigsaw.cut.styles import STYLES
+from jigsaw.cut.trace import trace
 from jigsaw.geometry.curves import Curves, lines
 from jigsaw.geometry.nearby import Tree, near_pairs
 from jigsaw.verify.locks import grips
+from jigsaw.verify.walls import find_pinches
 
 LASER = {"kerf": 0.2, "min_wall": 2}
 
@@ -120,6 +122,16 @@ def test_a_refusal_names_settings_that_work_and_writes_nothing(options, tmp_path
     words = shlex.split(re.search(r"use ((--\S+ [\w.]+ ?)+)", str(refusal.value))[1])
     cure = {name[2:].replace("-", "_"): value for name, value in zip(words[::2], words[1::2], strict=True)}
     assert_sound(jigsaw.make(**(options | cure)), tmp_path / "c.svg")
+
+
+def test_a_wedge_and_a_gap_between_long_segments_are_found():
+    wedge = [(0, 0), (40, 0), (4, 1.5), (0, 30)]
+    near_miss = [(0, 0), (60, 0), (60, 20), (14, 20), (8, 2), (5, 1), (2.5, 3), (2.5, 20), (0, 20)]
+    for points, narrowest in ((wedge, 0), (near_miss, 1)):
+        nodes = np.array(points, dtype=float)
+        ends = np.column_stack([np.arange(len(nodes)), np.roll(np.arange(len(nodes)), -1)])
+        piece = trace((60, 30), nodes, ends, Curves.regular(polyline(*points, points[0])[:, None]))
+        assert find_pinches(piece, piece.flatten_cuts(0.01), 2).width.min() == pytest.approx(narrowest, abs=1e-3)
 
 
 def polyline(*points):
