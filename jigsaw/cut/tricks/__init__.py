@@ -39,11 +39,13 @@ _DRAFTS = 6
 def connect_with_tricks(tiling: Puzzle, plan: Plan, bench: Workbench) -> Survey:
     """Like `connect` on a whole board, for a recipe that plays tricks. Raises Unmet or JigsawError."""
     recipe = plan.recipe
-    _check(tiling, plan, bench.picture)
+    _check(tiling, plan)
     # Settings that fail without any trick are turned away before the long work starts.
-    if finish(Draft.of(tiling, plan), None, replace(plan, fits="varied")).failing.any():
+    base = Draft.of(tiling, plan)
+    ordinary = finish(base, None, replace(plan, fits="varied"))
+    if ordinary.failing.any():
         raise Unmet("walls")
-    cutter = _Cutter.of(tiling, plan, bench.picture)
+    cutter = _Cutter.of(base, ordinary.survey.puzzle, plan, bench.picture)
     result = cutter.cut(recipe.assemblies)
     if result is None:
         raise cutter.refusal()
@@ -69,12 +71,8 @@ def connect_with_tricks(tiling: Puzzle, plan: Plan, bench: Workbench) -> Survey:
     return result.finished.survey
 
 
-def _check(tiling: Puzzle, plan: Plan, picture: Image | None) -> None:
+def _check(tiling: Puzzle, plan: Plan) -> None:
     recipe = plan.recipe
-    if recipe.follows_colors and picture is None:
-        raise JigsawError(
-            "--color-line follows a picture: name one, as in jigsaw make PICTURE --color-line", "color_line"
-        )
     if recipe.follows_colors and len(tiling) > MOST_COLOR_LINE_PIECES:
         raise JigsawError(f"--color-line takes up to {MOST_COLOR_LINE_PIECES:,} pieces: use fewer", "color_line")
     if plan.fits == "identical" and recipe.follows_colors:
@@ -96,20 +94,22 @@ class _Result:
 @dataclass(frozen=True, eq=False)
 class _Cutter:
     base: Draft
+    ordinary: Puzzle  # cut with no tricks
     plan: Plan
     lines: Boundaries | None
     shunned: Floats  # for each piece, how much a trick there would cost the color lines
     colors: Floats | None  # of each piece
 
     @staticmethod
-    def of(tiling: Puzzle, plan: Plan, picture: Image | None) -> _Cutter:
+    def of(base: Draft, ordinary: Puzzle, plan: Plan, picture: Image | None) -> _Cutter:
+        tiling = base.puzzle
         recipe, cell = plan.recipe, usual_area(tiling) ** 0.5
         lines = find_boundaries(picture, tiling, cell) if picture and recipe.follows_colors and cell else None
         shunned = np.zeros(len(tiling))
         if lines and (recipe.decoys or recipe.assemblies > 1):
             shunned = 0.6 * lines.length_on(tiling) / cell
         colors = _colors(picture, tiling, cell) if picture and recipe.assemblies > 1 and cell else None
-        return _Cutter(Draft.of(tiling, plan), plan, lines, shunned, colors)
+        return _Cutter(base, ordinary, plan, lines, shunned, colors)
 
     def cut(self, assemblies: int) -> _Result | None:
         """None if there is no room for this many assemblies."""
@@ -176,7 +176,7 @@ class _Cutter:
 
     def _finished(self, draft: Draft, plan: Plan) -> tuple[Finished, bool]:
         """And whether it follows the color lines."""
-        if self.lines and plan.recipe.pull and (bent := cut_along(draft, plan, self.lines)):
+        if self.lines and plan.recipe.pull and (bent := cut_along(draft, plan, self.lines, self.ordinary)):
             return bent, True
         finished = finish(draft, None, plan)
         if finished.failing.any():

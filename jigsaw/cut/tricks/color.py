@@ -33,13 +33,15 @@ _SHIFT = np.array([1.0, 1.0, 1.0, 1.0, 0.8, 0.5, 0.0])  # of a junction, likewis
 _SMALLEST = 0.46  # of the usual area, before tabs
 _WORTH_BENDING = 0.22  # cells of boundary
 _RETREATS = 3
-_FLAT_AIM, _PHOTO_AIM = 0.87, 0.66  # shares
-_PIECES_TO_RETRY = 200
+_FLAT_AIM = 0.87  # the share
+_PHOTO_GAIN = 2.4
+_PIECES_TO_RETRY = 400
 
 
-def cut_along(base: Draft, plan: Plan, lines: Boundaries) -> Finished | None:
-    """None if the pieces have no room to bend. A board that follows too little is cut again, more boldly."""
-    strength, aim = plan.recipe.pull, _FLAT_AIM if lines.flat else _PHOTO_AIM
+def cut_along(base: Draft, plan: Plan, lines: Boundaries, ordinary: Puzzle) -> Finished | None:
+    """None if the pieces have no room to bend. A cut that gains too little on the `ordinary` one is tried again."""
+    strength = plan.recipe.pull
+    aim = _FLAT_AIM if lines.flat else min(_PHOTO_GAIN * lines.share(ordinary), _FLAT_AIM)
     best = _cut(base, plan, lines, strength, plan.seed)
     if best is None:
         return _cut(base, plan, lines, 0.4 * strength, plan.seed)

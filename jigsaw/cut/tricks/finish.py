@@ -153,7 +153,9 @@ def _distinguished(draft: Draft, plan: Plan) -> tuple[Puzzle, Ints]:
         pairs = look_alikes(replace(draft, puzzle=puzzle), tolerance, compared)
         pairs = pairs[(puzzle.edge_style[pairs] == PLAIN).any(axis=1) & ~figures[pairs].all(axis=1)]
         changed = np.zeros_like(free)
-        changed[np.where(free[pairs[:, 1]], pairs[:, 1], pairs[:, 0])] = True
+        # The two take turns, as one may be hemmed in by tabs.
+        one, other = pairs.T[:: 1 if attempt // 3 % 2 else -1]
+        changed[np.where(free[one], one, other)] = True
         changed &= free
         if attempt == _RIPPLES or not changed.any():
             break
