@@ -109,3 +109,10 @@ def test_the_place_that_a_refusal_offers_works():
 def test_what_cannot_be_carved_is_refused_with_its_cause(options, message):
     with pytest.raises(jigsaw.JigsawError, match=message):
         jigsaw.make(grid="8x6", seed=1, **options)
+
+
+def test_walls_too_thick_for_tabs_are_refused_with_a_wall_that_works():
+    with pytest.raises(jigsaw.JigsawError, match="no room for their tabs") as refusal:
+        jigsaw.make(cut="random", pieces=20, min_wall=9, seed=1)
+    wall = re.search(r"--min-wall ([\d.]+)", str(refusal.value))[1]
+    assert jigsaw.make(cut="random", pieces=20, min_wall=wall, seed=1).report.sound

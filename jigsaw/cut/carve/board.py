@@ -38,25 +38,26 @@ def carve(plan: Plan, bench: Workbench, connect: Callable[[Puzzle, Plan, Workben
     candidates, by_ring = laid_out(plan, bench.notes)
     failures: list[str] = []
     for draft in candidates:
-        trial = Workbench(bench.picture)
+        trial, hopeless = Workbench(bench.picture), bool(failures)
         try:
             tiling = in_cutting_order(_furnished(draft, by_ring, plan, trial))
             survey = connect(tiling, plan, trial)
-            if trial.facts.get("fits", plan.fits) == "unique" and not plan.recipe.plays_tricks:
+            hopeless = plan.locks and _mostly_bare(survey, tiling)
+            if trial.facts.get("fits", plan.fits) == "unique" and not (hopeless or plan.recipe.plays_tricks):
                 survey = _rippled(survey, tiling, plan)
             failure = shortcoming(survey, plan, trial.facts.get("fits", plan.fits))
         except Unmet as unmet:
             if unmet.guarantee == "fits":
                 raise
             failure = unmet.guarantee
-        if failure == "fits" and plan.recipe.fits == "auto" and failures:
+        if failure == "fits" and plan.recipe.fits == "auto" and (failures or hopeless):
             trial.facts["fits"], failure = "varied", ""
         if not failure:
             bench.notes += trial.notes + _notes(plan, survey.puzzle)
             bench.facts |= trial.facts
             return survey
         failures.append(failure)
-        if len(failures) == _MOST_CONNECTIONS * (2 if plan.piece_count < 200 else 1):
+        if hopeless or len(failures) == _MOST_CONNECTIONS * (2 if plan.piece_count < 200 else 1):
             break
     if failures:
         raise Unmet(max(failures, key=failures.count))
@@ -104,6 +105,12 @@ def _furnished(draft: Draft, inlays: dict[int, Inlay], plan: Plan, bench: Workbe
             edge_style[arcs[(span.clip(max=1.1) - 2 * (sides.lengths() / plan.tab_unit - span)).argmax()]] = OPEN
             bench.notes.append(f"{labels[piece]}: given a tab, since no neighbor can reach around it to hold it")
     return replace(puzzle, edge_style=edge_style, labels=labels, engraving=engraving)
+
+
+def _mostly_bare(survey: Survey, tiling: Puzzle) -> bool:
+    """Whether so many sides found no room for a tab that no other tiling will do better."""
+    wanted = np.count_nonzero(tiling.edge_style == OPEN)
+    return bool(wanted - np.count_nonzero(survey.locked) > 0.2 * wanted + 6)
 
 
 def _rippled(survey: Survey, tiling: Puzzle, plan: Plan) -> Survey:

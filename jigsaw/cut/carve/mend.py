@@ -132,9 +132,7 @@ class Mender:
 
     def _roomy(self, web: Web) -> Bools:
         """The cuts that can be expected to take a tab."""
-        cell, plan = web.rims.cell, self.plan
-        head = (least_neck(plan) + 2.5 * plan.grip) / cell
-        least = max(0.42, head + 2 * plan.limits.width / cell)
+        least = shortest_tabbed(self.plan, web.rims.cell)
         return (web.lengths > least) & (web.rims.room(web.nodes[web.ends].mean(axis=1)) > 0.48 * least)
 
     def _faults(self, web: Web) -> tuple[Bools, Draft | None]:
@@ -171,6 +169,11 @@ class Mender:
             chosen = ends[np.arange(len(ends)), bulk.argmin(axis=1)]
             faults[chosen[chosen >= 0]] = True
         return faults
+
+
+def shortest_tabbed(plan: Plan, cell: float) -> float:
+    """The length, in cells, of a cut that holds the smallest tab with a wall on either side."""
+    return max(0.42, (least_neck(plan) + 2.5 * plan.grip + 2 * plan.limits.width) / cell)
 
 
 def absorbing(web: Web, wanting: Bools) -> Ints:

@@ -9,7 +9,7 @@ import shapely
 
 from jigsaw.cut.carve.clasp import Clasps
 from jigsaw.cut.carve.draw import Draft
-from jigsaw.cut.carve.mend import Manner, Mender, absorbing
+from jigsaw.cut.carve.mend import Manner, Mender, absorbing, shortest_tabbed
 from jigsaw.cut.carve.rims import Rims
 from jigsaw.cut.carve.seeds import on_lattice, scattered
 from jigsaw.cut.carve.weave import weave
@@ -20,6 +20,7 @@ from jigsaw.geometry.ragged import Floats
 
 _FRAGMENT = 0.36  # of a square cell
 _ATTEMPTS = 24
+_FEW = 16  # pieces, up to which luck may find what the odds are against
 
 
 def drafts(plan: Plan, rims: Rims) -> Iterator[Draft]:
@@ -30,6 +31,8 @@ def drafts(plan: Plan, rims: Rims) -> Iterator[Draft]:
     # A clasp often costs a cut, and so does telling the joints of many whimsies apart.
     spare = round(0.7 * len(clasps) + 0.7 * max(len(whimsies) - 20, 0) * (plan.fits == "unique"))
     manner = _manner(plan)
+    if plan.locks and plan.piece_count > _FEW and shortest_tabbed(plan, rims.cell) > manner.side:
+        return
     for attempt in range(_ATTEMPTS):
         seed = plan.seed + (attempt << 40)
         if plan.recipe.cut == "random":
@@ -43,7 +46,7 @@ def drafts(plan: Plan, rims: Rims) -> Iterator[Draft]:
         web, draft = Mender(plan, manner, clasps, seed, np.zeros(len(rims.points))).finish(web, count)
         if count and web.count < count:
             missing = count - web.count
-            if missing > 0.6 * count > 30:
+            if count > _FEW and (spare == count or missing > 0.6 * count > 30):
                 return
             spare = min(spare + missing + (missing + spare // 4 + 1) * (count > 150), count)
         elif draft:
