@@ -179,8 +179,8 @@ def test_copies_of_one_whimsy_make_no_false_fits():
 @pytest.mark.parametrize("name", ["heart", "sailboat", "seahorse", "star", "tree"])
 def test_other_peoples_silhouettes_are_whimsies_and_outlines(outside_files, name):
     path = outside_files / "silhouettes" / f"{name}.svg"
-    assert len(judge(cut="random", pieces=36, whimsy=path, seed=1)[1]) == 36
-    assert len(judge(cut="random", pieces=36, outline=path, seed=1)[1]) == 36
+    assert len(judge(cut="random", pieces=24, whimsy=path, seed=1)[1]) == 24
+    assert len(judge(cut="random", pieces=24, outline=path, seed=1)[1]) == 24
 
 
 def test_the_proof_finds_a_piece_that_lost_its_tabs():

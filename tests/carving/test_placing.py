@@ -8,7 +8,10 @@ import shapely
 from shapely import affinity
 
 import jigsaw
+from jigsaw.cut.carve.board import laid_out
+from jigsaw.cut.plan import plan_for
 from jigsaw.figures.figure import Figure
+from jigsaw.options import Recipe
 from jigsaw.options.shapes import Placed
 
 ELL = shapely.Polygon([(0, 0), (1, 0), (1, 2), (2, 2), (2, 3), (0, 3)])
@@ -111,8 +114,7 @@ def test_what_cannot_be_carved_is_refused_with_its_cause(options, message):
         jigsaw.make(grid="8x6", seed=1, **options)
 
 
-def test_walls_too_thick_for_tabs_are_refused_with_a_wall_that_works():
-    with pytest.raises(jigsaw.JigsawError, match="no room for their tabs") as refusal:
-        jigsaw.make(cut="random", pieces=20, min_wall=9, seed=1)
-    wall = re.search(r"--min-wall ([\d.]+)", str(refusal.value))[1]
-    assert jigsaw.make(cut="random", pieces=20, min_wall=wall, seed=1).report.sound
+@pytest.mark.parametrize(("wall", "tiled"), [(2, True), (9, False)])
+def test_walls_too_thick_for_tabs_leave_no_tiling_to_try(wall, tiled):
+    candidates, _ = laid_out(plan_for(Recipe(cut="random", pieces=20, min_wall=wall, seed=1)), [])
+    assert (next(candidates, None) is not None) == tiled

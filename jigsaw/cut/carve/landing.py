@@ -117,4 +117,4 @@ def options(web: Web, rows: Ints, side: float, shunned: Floats) -> tuple[Ints, F
 
 
 def _short_of(value: Floats, wanted: float) -> Floats:
-    return np.square((wanted - value).clip(min=0))
+    return np.asarray(np.square((wanted - value).clip(min=0)))
