@@ -1,4 +1,3 @@
-import os
 from typing import Any
 
 import click
@@ -35,9 +34,6 @@ def command(
     **options: Any,
 ) -> None:
     """Write a saved puzzle or a cut file, or just its lost piece, in any format."""
-    for output in outputs:
-        if os.path.exists(output) and os.path.exists(file) and os.path.samefile(output, file):
-            raise click.UsageError(f"{output!r} is an input: choose another name for the output")
     with progress_bar() as progress:
         loaded = jigsaw.load(file, picture=picture, min_wall=min_wall, kerf=kerf)
         report = loaded.write(*outputs, pieces=pieces or None, progress=progress, **options)

@@ -89,7 +89,7 @@ def tile_rows(plan: Plan, rows: range) -> Puzzle:
     chord = (nodes[b] - nodes[a])[inner]
     if lattice.staggered:
         dice, heading = Dice(plan.seed, keys[inner]), unit(chord)
-        out, back = (_swayed(heading, 2 * plan.wave * dice.signed(end)) for end in ("out", "back"))
+        out, back = (_swayed(heading, min(2 * plan.wave, 0.3) * dice.signed(end)) for end in ("out", "back"))
     else:
         flow = np.stack([_flow(plan, lattice, line, slot, axis) for axis in (0, 1)])
         out, back = (flow[upright[inner].astype(int), node[inner]] for node in (a, b))
@@ -118,7 +118,9 @@ def _positions(plan: Plan, lattice: Lattice, line: Ints, slot: Ints) -> Floats:
     x, y = slot + 0.0, line + free_y * jiggle * dice.signed("y")
     if lattice.staggered:
         x = np.where(free_x, slot / 2 + 0.25, (slot > 0) * lattice.columns)
-        y += free_x * free_y * np.where((slot + line) % 2 == 1, 1 / 6, -1 / 6)
+        # On tall cells the zigzag is flattened, or its points would be spikes.
+        rise = min(1 / 6, plan.size[0] / lattice.columns / (plan.size[1] / lattice.rows) / 5)
+        y += free_x * free_y * np.where((slot + line) % 2 == 1, rise, -rise)
     x += free_x * jiggle * dice.signed("x")
     return snap(np.stack([x * plan.size[0] / lattice.columns, y * plan.size[1] / lattice.rows], axis=1))
 

@@ -32,7 +32,8 @@ def load(
 
     `picture` replaces the one saved with it. It is judged as `check` does, but false fits are not counted.
     """
-    opened = Source.of(File.read(source, name))
+    file = File.read(source, name)
+    opened = Source.of(file)
     puzzle, saved, limits = opened.puzzle, opened.saved, opened.limits(min_wall, kerf)
     found = opened.inspected(limits, fits=False)
     report, shown, cell = found.report, saved.picture if saved else None, _cell(puzzle)
@@ -55,7 +56,8 @@ def load(
         ours = Tally.of(puzzle).report(puzzle.size, puzzle.grid, limits)
         report = replace(report, cut_length_mm=ours.cut_length_mm, double_cut_mm=0.0, travel_mm=ours.travel_mm)
     subject = Subject(puzzle.size, len(puzzle), cell, limits, grip, options, shown, partial=not is_whole(puzzle))
-    return Jigsaw(Built(puzzle, report), subject, report)
+    pictures = [Path(picture)] if isinstance(picture, str | PathLike) else []
+    return Jigsaw(Built(puzzle, report), subject, report, [*file.paths, *pictures])
 
 
 def _cell(puzzle: Puzzle) -> float:

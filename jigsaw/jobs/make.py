@@ -74,19 +74,20 @@ def make(
         saved,
         Picture(image) if image else None,
     )
+    inputs = _input_files(picture, plan.recipe)
     try:
         board, report = write(
             Planned(plan, image),
             subject,
             output,
             [outputs] if isinstance(outputs, str | os.PathLike) else outputs,
-            protected=_input_files(picture, plan.recipe),
+            protected=inputs,
             executor=executor,
             progress=progress,
         )
     except Unmet as unmet:
         raise refusal(plan, unmet.guarantee, gap, Workbench(image)) from None
-    return Jigsaw(board, subject, replace(report, notes=(*notes, *report.notes)))
+    return Jigsaw(board, subject, replace(report, notes=(*notes, *report.notes)), inputs)
 
 
 def _input_files(picture: object, recipe: Recipe) -> list[Path]:

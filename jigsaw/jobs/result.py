@@ -39,8 +39,8 @@ PathLike: TypeAlias = str | os.PathLike[str]
 class Jigsaw:
     """A puzzle with its picture and its verdict. `make` and `load` return one."""
 
-    def __init__(self, board: Board, subject: Subject, report: Report) -> None:
-        self._board, self._subject = board, subject
+    def __init__(self, board: Board, subject: Subject, report: Report, inputs: Iterable[Path] = ()) -> None:
+        self._board, self._subject, self._inputs = board, subject, tuple(inputs)
         self.report = report
 
     def __repr__(self) -> str:
@@ -79,7 +79,7 @@ class Jigsaw:
         if pieces is not None:
             board = Built(self.puzzle.select(_positions(self.puzzle, pieces)), self.report)
             subject = replace(subject, piece_count=len(board.puzzle), partial=True)
-        return write(board, subject, output, outputs, executor=executor, progress=progress)[1]
+        return write(board, subject, output, outputs, protected=self._inputs, executor=executor, progress=progress)[1]
 
     def to_shapely(self, tolerance: float = 0.01) -> NDArray[Any]:
         """A polygon for each piece, in mm with y down, within `tolerance` of the curves."""

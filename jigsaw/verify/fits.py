@@ -100,12 +100,15 @@ def crowding(shapes: Shapes, tolerance: float) -> float:
 
 
 def count_false_fits(joints: Curves, tolerance: float, most: int = 20_000_000) -> tuple[int | None, Ints]:
-    """The number of false fits, and the joints that are part of one. None if over `most` need measuring."""
+    """The number of false fits, and the joints that are part of one. None if over `most` need measuring.
+
+    Joints are compared as polygons, so some pairs that are right at the tolerance go uncounted.
+    """
     if not len(joints):
         return 0, np.empty(0, dtype=np.int64)
     kind, examples = _kinds(aligned(joints), tolerance / 16)
     copies = np.bincount(kind)
-    shapes = Shapes.of(joints.take(examples), float(length(joints.stops - joints.starts).mean()), tolerance / 20)
+    shapes = Shapes.of(joints.take(examples), float(length(joints.stops - joints.starts).mean()), tolerance / 6)
     if crowding(shapes, tolerance) * len(shapes) / 2 > most:
         return None, np.arange(len(joints))
     found = [np.empty(0, dtype=np.int64)]

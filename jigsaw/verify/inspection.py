@@ -54,7 +54,7 @@ def inspect(puzzle: Puzzle, limits: Limits, *, fits: bool = True, crossings: Flo
     walls, places, weak, spots = np.empty(len(puzzle)), [], [], []
     for pieces, own, part in chunks(puzzle):
         cuts = part.flatten_cuts(error)
-        pinches = find_pinches(part, cuts, reach)
+        pinches = find_pinches(part, cuts, reach, limits.width)
         walls[pieces] = pinches.narrowest(len(part), reach)
         places.append(pinches.at[pinches.crossing & ~broken[own[pinches.edges]].any(axis=1)])
         # Only a piece with a pinch can fail the shave, which is slow.

@@ -54,7 +54,8 @@ class Pinches:
 def find_pinches(puzzle: Puzzle, cuts: Polylines, reach: float, wall: float | None = None) -> Pinches:
     """Every crossing, and every wall or long spike under `reach` mm. `cuts` are the puzzle's, flattened.
 
-    What makes a spike long is measured against `wall`, which is `reach` unless it is given.
+    What makes a spike long is measured against `wall`, which is `reach` unless it is given; infinity leaves
+    spikes out.
     """
     outlines, index = puzzle.walk(cuts)
     # Walked backwards, a segment's error is stored with its far end.
@@ -125,7 +126,14 @@ def _within_rings(outlines: Outlines, error: Floats, reach: float, spike: float)
         forward = reached[pairs[1] + 1] - reached[pairs[0]]
         backward = perimeter[chosen] - (reached[pairs[1]] - reached[pairs[0] + 1])
         excess = np.where(forward <= backward, 1, -1) * overturn.ravel()[near]
-        yield pairs, faces.ravel()[near] & ((excess >= -_WALL_SLACK) | (np.minimum(forward, backward) > 1000 * spike))
+        around = np.minimum(forward, backward) / 1000
+        if spike < math.inf:
+            counts = (excess >= -_WALL_SLACK) | (around > spike)
+        else:
+            # To measure walls alone, leave out round ends that are hardly wider than their necks.
+            across = np.sqrt(apart.ravel()[near]) - radii.ravel()[near]
+            counts = (excess >= 2 * _WALL_SLACK) | ((excess >= -_WALL_SLACK) & (around > 4 * across))
+        yield pairs, faces.ravel()[near] & counts
 
 
 def _near_bundles(segments: Floats, real: Bools, reach: float) -> tuple[Ints, Ints, Ints]:

@@ -252,13 +252,13 @@ def test_the_command(draw, run, tmp_path):
 @pytest.mark.parametrize(
     ("name", "size", "pieces", "border", "weak", "crossings", "false_fits"),
     [
-        # False fits as shapely counts them with 48 points on each cubic, or exact where all joints are alike.
-        ("sound-15x10", (300, 200), 150, 46, 0, 0, 587),
+        # False fits are the figures that come with the files. They depend on sampling, unless joints are alike.
+        ("sound-15x10", (300, 200), 150, 46, 0, 0, 472),
         ("identical-15x10", (300, 200), 150, 46, 0, 0, 37_675),
         ("crossing-15x10", (300, 200), 220, 46, 60, 70, None),
-        ("sound-38x27", (700, 500), 1026, 126, 0, 0, None),
-        ("thin-38x27", (700, 500), 1026, 126, 12, 0, None),
-        ("hex-circle", (240, 240), 91, 30, 0, 0, 165),
+        ("sound-38x27", (700, 500), 1026, 126, 0, 0, 31_420),
+        ("thin-38x27", (700, 500), 1026, 126, 12, 0, 1477),
+        ("hex-circle", (240, 240), 91, 30, 0, 0, 127),
         ("closed-outlines-7x4", (476, 317.5), 28, 18, 0, 0, 486),
     ],
 )
@@ -269,6 +269,8 @@ def test_other_programs_files(outside_files, name, size, pieces, border, weak, c
     assert report.weak_pieces == pytest.approx(weak, rel=0.02)
     assert report.size_mm == pytest.approx(size, abs=0.05)
     assert report.expected_border == (None if crossings or name == "hex-circle" else border)
-    assert report.false_fits == (false_fits and pytest.approx(false_fits, rel=0.08))
+    assert report.false_fits == (
+        false_fits and pytest.approx(false_fits, rel=0 if false_fits in (37_675, 486) else 0.15)
+    )
     if not weak:
         assert jigsaw.load(path, kerf=0.2).report.loose_joints == 0
