@@ -53,7 +53,9 @@ def _rows(report: Report) -> Iterator[tuple[str, str]]:
             "walls",
             f"thinnest {report.thinnest_wall_mm:g} mm{kerf}; least allowed {report.min_wall_mm:g} mm",
         )
-        fits = f"{_count(report.false_fits, 'false fit')} at {report.fit_tolerance_mm:g} mm"
+        fits = _count(report.false_fits, "false fit")
+        fits += "" if report.false_fits is None else f" at {report.fit_tolerance_mm:g} mm"
+        fits += ", all of them between the swappable pieces" if report.assemblies and report.fits == "unique" else ""
         yield "fits", f"{report.fits}: {fits}" if report.fits else fits
     if report.cut_length_mm is not None:
         twice = f", {report.double_cut_mm / 1000:,.2f} m of it twice" if report.double_cut_mm else ""

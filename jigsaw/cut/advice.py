@@ -97,11 +97,20 @@ def _works(plan: Plan, change: dict[str, Any], gap: float, bench: Workbench) -> 
         full = plan_for(replace(recipe, fits="varied") if recipe.fits == "auto" else recipe, gap=gap)
         check_tabs(full)
         trials = [full] if full.piece_count <= MOST_AUTO_UNIQUE or not full.is_lattice else [_corner_of(full, 70)]
-        for trial in [_corner_of(full, _TRIAL_SIDE)] * full.is_lattice + trials:
+        for trial in [_corner_of(_plain(full), _TRIAL_SIDE), *trials]:
             build(trial, range(trial.grid[1]), Workbench(bench.picture))
     except JigsawError:
         return False
     return True
+
+
+def _plain(plan: Plan) -> Plan:
+    """A bare lattice of pieces of the same size, which is far quicker to try than a carved board."""
+    if plan.is_lattice:
+        return plan
+    recipe = replace(plan.recipe, cut="ribbon", outline=None, whimsy=(), void=(), assemblies=1, decoys=0)
+    side = round(_TRIAL_SIDE * plan.tab_unit, 3)
+    return replace(plan, recipe=recipe, outline=None, grid=(_TRIAL_SIDE,) * 2, size=(side, side), corner_radius=0)
 
 
 def _corner_of(plan: Plan, side: int) -> Plan:

@@ -20,7 +20,7 @@ from jigsaw.verify.tally import Tally
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-WINDOW = 1 << 16
+WINDOW = 100_000
 """Pieces in a band. No output depends on it."""
 
 _EXAMPLES = 600

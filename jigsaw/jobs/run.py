@@ -89,8 +89,8 @@ def _keep_freed_memory() -> None:
 
 
 def _finished(report: Report, streams: list[Stream], timed: Stopwatch) -> Report:
-    with timed("write"):
-        for stream in streams:
+    for stream in streams:
+        with timed("write"):
             stream.finish()
     return replace(report, timings=dict(timed.seconds))
 
