@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from jigsaw.verify.report import Report
 
 _PATIENCE = 0.7
+_SOLIDS = (".stl", ".3mf", ".glb", ".obj")
 
 
 def printable(text: str) -> str:
@@ -39,13 +40,19 @@ def _count(number: int | None, noun: str) -> str:
     return f"{noun}s not measured" if number is None else f"{number:,} {noun}{'s' * (number != 1)}"
 
 
+def _has_tabs(report: Report) -> bool:
+    patterns = (report.silhouettes or {}).items()
+    return 2 * sum(count for pattern, count in patterns if {"T", "B"} & set(pattern)) > report.pieces
+
+
 def _rows(report: Report) -> Iterator[tuple[str, str]]:
     board = [f"{report.size_mm[0]:,.7g} x {report.size_mm[1]:,.7g} mm"]
     board += [f"grid {report.grid[0]}x{report.grid[1]}"] if report.grid else []
     yield "board", ", ".join(board + ([] if report.seed is None else [f"seed {report.seed}"]))
     if report.crossings is not None:
         faults = [_count(report.crossings, "crossing"), _count(report.weak_pieces, "weak piece")]
-        faults += [_count(report.loose_joints, "loose joint")]
+        harmless = report.loose_joints and report.unheld_pieces == 0 and _has_tabs(report)
+        faults += [_count(report.loose_joints, "loose joint") + " (every piece is held by others)" * bool(harmless)]
         faults += [_count(report.unheld_pieces, "unheld piece")] if report.unheld_pieces else []
         yield "sound" if report.sound else "NOT SOUND", ", ".join(faults)
         kerf = f", after a kerf of {report.kerf_mm:g} mm" if report.kerf_mm else ""
@@ -57,7 +64,8 @@ def _rows(report: Report) -> Iterator[tuple[str, str]]:
         fits += "" if report.false_fits is None else f" at {report.fit_tolerance_mm:g} mm"
         fits += ", all of them between the swappable pieces" if report.assemblies and report.fits == "unique" else ""
         yield "fits", f"{report.fits}: {fits}" if report.fits else fits
-    if report.cut_length_mm is not None:
+    only_solids = report.files and all(name.lower().endswith(_SOLIDS) for name in report.files)
+    if report.cut_length_mm is not None and not only_solids:
         twice = f", {report.double_cut_mm / 1000:,.2f} m of it twice" if report.double_cut_mm else ""
         yield (
             "cutting",
@@ -66,7 +74,7 @@ def _rows(report: Report) -> Iterator[tuple[str, str]]:
     if report.cut_time_s is not None:
         yield "time", "{}:{:02} minutes at that feed rate".format(*divmod(round(report.cut_time_s), 60))
     if report.sheets is not None:
-        yield "packed on", _count(report.sheets, "sheet")
+        yield "packed on", _count(report.sheets, "plate" if only_solids else "sheet")
     for label, figures in (("whimsies", report.whimsies), ("voids", report.voids)):
         if figures:
             yield label, ", ".join(figure["name"] for figure in figures)

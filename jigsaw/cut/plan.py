@@ -93,6 +93,7 @@ def plan_for(recipe: Recipe, aspect: float | None = None, gap: float = 0.0) -> P
     if identical:
         _check_identical(recipe, chosen, size[0] / grid[0], size[1] / grid[1])
     variation = 0.0 if identical else 2 * recipe.variation
+    wall = math.ceil(cell * 100 - 1e-6) / 1000 if recipe.min_wall is None else recipe.min_wall
     automatic = "unique" if count <= MOST_AUTO_UNIQUE else "varied"
     plan = Plan(
         recipe=recipe,
@@ -106,7 +107,7 @@ def plan_for(recipe: Recipe, aspect: float | None = None, gap: float = 0.0) -> P
         variation=variation,
         wave=0.12 * variation if recipe.wave is None else recipe.wave,
         connectors=chosen,
-        limits=Limits(cell / 10 if recipe.min_wall is None else recipe.min_wall, recipe.kerf, recipe.fit_tolerance),
+        limits=Limits(wall, recipe.kerf, recipe.fit_tolerance),
         grip=max(recipe.kerf, gap, _GRIP_PER_CELL * cell),
         fits=automatic if recipe.fits == "auto" else recipe.fits,
         outline=outline,

@@ -77,7 +77,10 @@ class Jigsaw:
             raise UnsoundError(self.report)
         output, board, subject = self._output(options), self._board, self._subject
         if pieces is not None:
-            board = Built(self.puzzle.select(_positions(self.puzzle, pieces)), self.report)
+            chosen = self.puzzle.select(_positions(self.puzzle, pieces))
+            names = ", ".join(chosen.names()[:6]) + " and others" * (len(chosen) > 6)
+            note = f"Wrote only {names}. The counts are the whole puzzle's."
+            board = Built(chosen, replace(self.report, notes=(*self.report.notes, note)))
             subject = replace(subject, piece_count=len(board.puzzle), partial=True)
         return write(board, subject, output, outputs, protected=self._inputs, executor=executor, progress=progress)[1]
 
