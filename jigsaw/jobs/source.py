@@ -17,7 +17,7 @@ from jigsaw.verify.inspection import Inspection, inspect, usual_cell
 from jigsaw.verify.report import Limits
 
 if TYPE_CHECKING:
-    from jigsaw.cut.rebuild import Rebuilt
+    from jigsaw.cut.rebuild.read import Rebuilt
     from jigsaw.formats.saved import Saved
 
 FileLike: TypeAlias = str | os.PathLike[str] | bytes
@@ -69,7 +69,7 @@ class Source:
     @staticmethod
     def of(file: File) -> Source:
         if is_drawing(file.data):
-            from jigsaw.cut.rebuild import rebuild
+            from jigsaw.cut.rebuild.read import rebuild
 
             rebuilt = rebuild(read_drawing(file.data, file.name), file.name)
             return Source(rebuilt.puzzle, rebuilt=rebuilt)

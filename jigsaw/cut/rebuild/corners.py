@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jigsaw.cut.rebuild_strands import point_at
+from jigsaw.cut.rebuild.strands import point_at
 from jigsaw.geometry.curves import Curves, arriving, leaving
 from jigsaw.geometry.ragged import Bools, Floats
 from jigsaw.geometry.vectors import cross, dot, length

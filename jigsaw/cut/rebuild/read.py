@@ -7,24 +7,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from jigsaw.cut.rebuild_corners import corners_of
-from jigsaw.cut.rebuild_ends import chained, joined, pruned
-from jigsaw.cut.rebuild_grid import numbered_as_grid
-from jigsaw.cut.rebuild_strands import Strands, near, point_at
-from jigsaw.cut.trace import trace, without
+from jigsaw.cut.rebuild.ends import joined
+from jigsaw.cut.rebuild.grid import numbered_as_grid
+from jigsaw.cut.rebuild.regions import BORDER, CUTS, OTHER, VOIDS, NoPuzzleError, enclosed, with_corners
+from jigsaw.cut.rebuild.strands import Strands, near
 from jigsaw.errors import JigsawError
 from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import RESOLUTION, Curves, snap
-from jigsaw.geometry.ragged import Bools, Floats, Ints
+from jigsaw.geometry.ragged import Floats
 from jigsaw.geometry.vectors import length
 from jigsaw.inputs.shapes import Drawing, Shape
 from jigsaw.options.recipe import LARGEST_MM
-from jigsaw.puzzle import OPEN, OUTSIDE, VOID, Puzzle
+from jigsaw.puzzle import OPEN, OUTSIDE, Puzzle
 
 MOST_SEGMENTS = 2_000_000
 
-_OTHER, _CUTS, _BORDER, _VOIDS = range(4)
-_LAYERS = {"cuts": _CUTS, "border": _BORDER, "voids": _VOIDS}
+_LAYERS = {"cuts": CUTS, "border": BORDER, "voids": VOIDS}
 _NOT_CUTS = {"engraving", "numbers", "marks", "tray", "backing"}
 
 # In cells. Lines this close are one line; outlines that were each rounded on their own are allowed more.
@@ -46,10 +44,6 @@ class Rebuilt:
     notes: tuple[str, ...]
 
 
-class _NoPuzzleError(JigsawError):
-    pass
-
-
 def rebuild(drawing: Drawing, name: str) -> Rebuilt:
     """Raises JigsawError if the drawing holds no puzzle. `name` is what the message calls it."""
     shapes = [shape for shape in drawing.shapes if shape.layer.lower() not in _NOT_CUTS]
@@ -59,7 +53,7 @@ def rebuild(drawing: Drawing, name: str) -> Rebuilt:
         try:
             areas = ["ignored filled shapes that have no stroke"] * (len(stroked) < len(shapes))
             return _rebuilt(stroked, drawing.page_size, notes + areas)
-        except _NoPuzzleError:
+        except NoPuzzleError:
             if len(stroked) == len(shapes):
                 raise
             return _rebuilt(shapes, drawing.page_size, [*notes, "read the edges of filled shapes as cuts"])
@@ -69,11 +63,11 @@ def rebuild(drawing: Drawing, name: str) -> Rebuilt:
 
 
 def _rebuilt(shapes: Sequence[Shape], page: tuple[float, float] | None, notes: list[str]) -> Rebuilt:
-    paths = [(path, _LAYERS.get(shape.layer.lower(), _OTHER)) for shape in shapes for path in shape.subpaths]
+    paths = [(path, _LAYERS.get(shape.layer.lower(), OTHER)) for shape in shapes for path in shape.subpaths]
     file = Curves.of([path.cubics for path, _ in paths])
     real = np.ptp(file.cubics, axis=1).max(axis=1) > 0
     if not real.any():
-        raise _NoPuzzleError("holds no puzzle: it has no cut lines")
+        raise NoPuzzleError("holds no puzzle: it has no cut lines")
     if len(file.cubics) > MOST_SEGMENTS:
         raise JigsawError(f"has {len(file.cubics):,} segments, and the limit is {MOST_SEGMENTS:,}")
     lengths = file.lengths()
@@ -81,23 +75,23 @@ def _rebuilt(shapes: Sequence[Shape], page: tuple[float, float] | None, notes: l
     closed = length(file.stops - file.starts) <= _SAME * cell
     outlined = np.count_nonzero(closed) > 1 and lengths[closed].sum() > 0.9 * lengths.sum()
     layers = np.repeat([layer for _, layer in paths], file.counts)
-    same = _SAME_OUTLINE if outlined and (layers == _OTHER).all() else _SAME
+    same = _SAME_OUTLINE if outlined and (layers == OTHER).all() else _SAME
     tolerance, reach = max(cell * same, 2 * RESOLUTION), cell * _HAIR
     drawn = Strands(file.cubics[real] + 0.0, layers[real], cell / 4000)
 
     strands, repeats, missed = joined(drawn, tolerance, reach)
-    puzzle, strands, strays = _enclosed(strands, tolerance if outlined and len(repeats) else 0, notes)
+    puzzle, strands, strays = enclosed(strands, tolerance if outlined and len(repeats) else 0, notes)
     rim = puzzle.curves.take(np.flatnonzero((puzzle.sides == OUTSIDE).any(axis=1)))
     points = rim.flatten_within(strands.error / (20 if len(puzzle.joints) else 1)).points
     origin, size = points.min(axis=0), np.ptp(points, axis=0)
     if page and np.abs([origin, size - page]).max() <= 2 * _SAME * cell:
         origin, size = np.zeros(2), np.array(page)
     if len(puzzle.joints) or len(puzzle) == 1:
-        puzzle = _with_corners(puzzle, strands, cell)
-    if not len(puzzle.joints) and not (layers == _BORDER).any():
+        puzzle = with_corners(puzzle, strands, cell)
+    if not len(puzzle.joints) and not (layers == BORDER).any():
         _expect_separate_pieces(puzzle, shapes)
     elif not any(shape.stroke for shape in shapes) and strands.degrees.max() < 3:
-        raise _NoPuzzleError("holds no puzzle: it is a picture made of filled shapes")
+        raise NoPuzzleError("holds no puzzle: it is a picture made of filled shapes")
     if size.max() > LARGEST_MM:
         raise JigsawError(f"is over {LARGEST_MM / 1e6:g} km across: check its units")
 
@@ -135,106 +129,15 @@ def _rough_cell(file: Curves, total: float) -> float:
     whole = np.ptp(cubics.reshape(-1, 2), axis=0)
     width, height = np.clip(1.5 * (spans[1] - spans[0]), whole / 4, whole)
     if min(width, height) < 20 * RESOLUTION:
-        raise _NoPuzzleError("holds no puzzle: its lines enclose nothing" if max(whole) > 1 else "is under 1 mm across")
+        raise NoPuzzleError("holds no puzzle: its lines enclose nothing" if max(whole) > 1 else "is under 1 mm across")
     return float(min(3.2 * width * height / total, width, height))
 
 
 def _expect_separate_pieces(puzzle: Puzzle, shapes: Sequence[Shape]) -> None:
     if not any(shape.stroke for shape in shapes):
-        raise _NoPuzzleError("holds no puzzle: it is a picture made of filled shapes")
+        raise NoPuzzleError("holds no puzzle: it is a picture made of filled shapes")
     if len(puzzle) == 1:
-        raise _NoPuzzleError("holds no puzzle: it has one outline and no cuts across it")
-
-
-def _traced(strands: Strands, stops: Bools | None = None) -> tuple[Puzzle, Ints]:
-    """Every enclosed region, and the strand that each of its cubics is. A cut's key is its layer."""
-    chains = chained(strands, stops)
-    used, ends = np.unique(chains.ends, return_inverse=True)
-    puzzle = trace((0, 0), strands.graph[0][used], ends.reshape(-1, 2), chains.curves)
-    return replace(puzzle, edge_key=strands.layer[chains.strand[chains.curves.offsets[:-1]]]), chains.strand
-
-
-def _enclosed(strands: Strands, sliver: float, notes: list[str]) -> tuple[Puzzle, Strands, Floats]:
-    """The pieces, the strands that bound them, and the stray lines. Regions under `sliver` mm wide are closed up."""
-    strays: list[Floats] = [np.empty((0, 4, 2))]
-    while True:
-        strands, dangling = pruned(strands)
-        if not len(strands):
-            raise _NoPuzzleError("holds no puzzle: its lines enclose nothing")
-        regions, strand = _traced(strands)
-        idle = np.repeat(regions.sides[:, 0] == regions.sides[:, 1], regions.curves.counts)
-        strays += [dangling, regions.curves.cubics[idle]]
-        if sliver and not idle.any():
-            idle = np.repeat(_second_copies(regions, sliver), regions.curves.counts)
-        if not idle.any() and (frames := _frames(regions)).any():
-            notes += [] if notes and "frame" in notes[-1] else ["ignored a frame around the puzzle"]
-            around = (regions.sides.min(axis=1) < 0) & frames[regions.sides.max(axis=1)]
-            idle = np.repeat(around, regions.curves.counts)
-        if not idle.any():
-            return _emptied(regions), strands, np.concatenate(strays)
-        strands = strands.take(np.sort(strand[~idle]))
-
-
-def _second_copies(regions: Puzzle, width: float) -> Bools:
-    """One side of each sliver that is left where two copies of a line do not quite agree."""
-    sides, offsets = regions.curves.lengths()[regions.darts >> 1], regions.dart_offsets
-    slivers = 2 * regions.flatten(width / 10).areas() < width * ragged.reduce(np.add, sides, offsets)
-    chosen = np.zeros(len(regions.ends), dtype=bool)
-    chosen[regions.darts[np.lexsort((sides, ragged.owners(offsets)))[offsets[1:][slivers] - 1]] >> 1] = True
-    return chosen
-
-
-def _frames(regions: Puzzle) -> Bools:
-    """A page, sheet or tray: a region that touches no other, and lies all around several."""
-    outermost = np.repeat(ragged.ranks(regions.piece_offsets) == 0, np.diff(regions.ring_offsets))
-    alone = ragged.reduce(np.logical_and, ~outermost | (regions.across == OUTSIDE), regions.dart_offsets)
-    ours = (regions.edge_key == _BORDER).any()
-    least = 2 if np.count_nonzero(regions.across == OUTSIDE) == 1 else 3
-    return np.asarray(alone & (np.diff(regions.neighbors()[1]) >= least) & ~ours)
-
-
-def _emptied(regions: Puzzle) -> Puzzle:
-    """Without the regions that the layers show to be voids, or holes in the outline."""
-    for layer, becomes in ((_VOIDS, VOID), (_BORDER, OUTSIDE)):
-        rim = (regions.edge_key[regions.darts >> 1] == layer) & (regions.across >= 0)
-        empty = ragged.reduce(np.logical_and, rim, regions.dart_offsets)
-        if empty.any() and not empty.all():
-            regions = without(regions, empty, becomes)
-    return replace(regions, edge_key=np.arange(len(regions.ends)))
-
-
-def _with_corners(puzzle: Puzzle, strands: Strands, cell: float) -> Puzzle:
-    """Traced again, with a node at each corner of the outline."""
-    darts = puzzle.darts[puzzle.across == OUTSIDE]
-    sides = puzzle.curves.take(darts >> 1, darts & 1 == 1)
-    onward: dict[int, list[int]] = {}
-    for number, node in enumerate(puzzle.ends.ravel()[darts].tolist()):
-        onward.setdefault(node, []).append(number)
-    heads = puzzle.ends.ravel()[darts ^ 1].tolist()
-    cubics: list[Floats] = [np.empty((0, 4, 2))]
-    t: list[Floats] = [np.empty(0)]
-    for node in list(onward):
-        ring = []
-        while onward.get(node):
-            ring.append(onward[node].pop())
-            node = heads[ring[-1]]
-        if ring:
-            outline = sides.take(np.array(ring)).cubics
-            places = corners_of(outline, cell)
-            cubics.append(outline[places.astype(np.int64)])
-            t.append(places % 1)
-    holders, along = np.concatenate(cubics), np.concatenate(t)
-    if not len(holders):
-        return puzzle
-    corners, inner = np.where(along[:, None] > 0, point_at(holders, along), holders[:, 0]), np.flatnonzero(along > 0)
-    middles = point_at(strands.cubics, np.full(len(strands), 0.5))
-    found, strand = near(point_at(holders[inner], np.full(len(inner), 0.5)), middles, 1e-7)
-    found = inner[found]
-    forward = (strands.cubics[strand, 0] == holders[found, 0]).all(axis=1)
-    strands = strands.split(strand, np.where(forward, along[found], 1 - along[found]), corners[found])
-    stops = np.zeros(len(strands.degrees), dtype=bool)
-    stops[near(corners, strands.graph[0], 0)[1]] = True
-    return _emptied(_traced(strands, stops)[0])
+        raise NoPuzzleError("holds no puzzle: it has one outline and no cuts across it")
 
 
 def _crossings(puzzle: Puzzle, drawn: Strands, tolerance: float, reach: float) -> Floats:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jigsaw.cut.rebuild_strands import Strands, feet, near, noded, point_at, welded
+from jigsaw.cut.rebuild.strands import Strands, feet, near, noded, point_at, welded
 from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.graphs import components

@@ -1,0 +1,1 @@
+"""Puzzles rebuilt from cut files: loose lines are joined at their ends, and then traced into regions."""
