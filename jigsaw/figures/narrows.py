@@ -9,8 +9,13 @@ from shapely.geometry.base import BaseGeometry
 
 from jigsaw.geometry import ragged
 from jigsaw.geometry.outlines import Outlines
+from jigsaw.geometry.polylines import (
+    angle_between,
+    points_along,
+    way_along,
+)
 from jigsaw.geometry.ragged import Floats, Ints
-from jigsaw.geometry.vectors import cross, dot, length, perpendicular, unit
+from jigsaw.geometry.vectors import dot, length, perpendicular, unit
 from jigsaw.inputs.areas import parts_of
 
 U_TURN = math.radians(140)
@@ -31,7 +36,7 @@ def find_narrows(shape: BaseGeometry, width: float) -> Narrows:
     points, offsets = rings.points, rings.ring_offsets
     steps = points[rings.following] - points
     before = steps[ragged.preceding(offsets)]
-    bend = np.arctan2(cross(before, steps), dot(before, steps))
+    bend = angle_between(before, steps)
     turned, walked = np.cumsum(bend), np.cumsum(length(before))
     pairs = _pairs_within(points, width)
     i, j = pairs[:, pairs[0] < pairs[1]]
@@ -52,9 +57,9 @@ def thin_spines(shape: BaseGeometry, radius: float) -> Floats:
     sites, headings = [], []
     for ring in shapely.get_rings(shapely.orient_polygons(parts_of(shape, 2))):
         corners = shapely.get_coordinates(ring)
-        walked = np.cumulative_sum(length(np.diff(corners, axis=0)), include_initial=True)
+        walked = way_along(corners)
         stops = np.linspace(0, walked[-1], 3 + int(6 * walked[-1] / radius), endpoint=False)
-        points = np.stack([np.interp(stops, walked, axis) for axis in corners.T], axis=1)
+        points = points_along(corners, walked, stops)
         sites.append(points)
         headings.append(unit(np.roll(points, -1, axis=0) - np.roll(points, 1, axis=0)))
     points, heading = np.concatenate(sites), np.concatenate(headings)

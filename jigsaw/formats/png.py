@@ -7,8 +7,10 @@ from PIL import Image, ImageDraw, ImageFilter
 
 from jigsaw.formats.job import Job, Writer
 from jigsaw.geometry.chance import Dice
-from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.outlines import Outlines
+from jigsaw.geometry.polylines import (
+    as_arrays,
+)
 from jigsaw.puzzle import WHIMSY, Puzzle
 
 _PIXELS_A_PIECE = 56
@@ -26,9 +28,10 @@ def prepare(job: Job, target: Path) -> Writer:
 
 def preview(puzzle: Puzzle, picture: Image.Image | None = None, longer_side: int | None = None) -> Image.Image:
     """RGBA, transparent where there is no piece. With no picture, the pieces are plain wood."""
-    low, high = puzzle.flatten().bounds()
-    piece = float(np.sqrt(puzzle.flatten().areas().mean()))
-    origin, extent = low.min(axis=0).clip(min=0), high.max(axis=0) - low.min(axis=0).clip(min=0)
+    rough = puzzle.flatten()
+    piece = float(np.sqrt(rough.areas().mean()))
+    origin = rough.points.min(axis=0).clip(min=0)
+    extent = rough.points.max(axis=0) - origin
     scale = (longer_side or np.clip(_PIXELS_A_PIECE * extent.max() / piece, *_LONGER_SIDE)) / extent.max()
     width, height = np.maximum(np.rint(extent * scale), 1).astype(int).tolist()
     fine, canvas = scale * _OVERSAMPLING, (width * _OVERSAMPLING, height * _OVERSAMPLING)
@@ -52,7 +55,7 @@ def preview(puzzle: Puzzle, picture: Image.Image | None = None, longer_side: int
     pen = ImageDraw.Draw(grooves)
     engraved = [lines for number, lines in puzzle.engraving.items() if number in puzzle.piece_id]
     for curves, depth in (*((lines, 130) for lines in engraved), (puzzle.curves, 255)):
-        for points in _strokes(curves, 0.3 / scale):
+        for points in as_arrays(curves.flatten_within(0.3 / scale)):
             pen.line(((points - origin) * fine - 0.5).ravel().tolist(), depth, round(line * _OVERSAMPLING))
     grooves = grooves.reduce(_OVERSAMPLING)
     slope = np.pad(np.asarray(grooves.filter(ImageFilter.GaussianBlur(1.1 * line)), dtype=np.float32), 1, "edge")
@@ -74,8 +77,3 @@ def _fill(outlines: Outlines, values: list[int], size: tuple[int, int]) -> Image
         for number, ring in enumerate(rings[slice(*outlines.piece_offsets[piece : piece + 2])]):
             pen.polygon(ring.ravel().tolist(), 0 if number else values[piece])
     return image
-
-
-def _strokes(curves: Curves, tolerance: float) -> list[np.ndarray]:
-    lines = curves.flatten_within(tolerance)
-    return np.split(lines.points, lines.offsets[1:-1])

@@ -5,20 +5,18 @@ import itertools
 import numpy as np
 
 from jigsaw.geometry.curves import lines
+from jigsaw.geometry.polylines import (
+    angle_between,
+    bends,
+    way_along,
+)
 from jigsaw.geometry.ragged import Floats, Ints
-from jigsaw.geometry.vectors import cross, dot, length, unit
+from jigsaw.geometry.vectors import dot, length, unit
 
 CORNER = 0.5
 """A polyline that turns more than this at one point, in radians, has a corner there."""
 
 _REFINEMENTS = 5
-
-
-def bends(ring: Floats) -> Floats:
-    """The signed turn at each point of a ring that does not repeat its first point."""
-    after = np.roll(ring, -1, axis=0) - ring
-    before = np.roll(after, 1, axis=0)
-    return np.arctan2(cross(before, after), dot(before, after))
 
 
 def fit_cubics(points: Floats, tolerance: float) -> Floats:
@@ -33,7 +31,7 @@ def fit_cubics(points: Floats, tolerance: float) -> Floats:
     around = np.arange(len(points)) % len(steps)
     before, after = heading[around - 1], heading[around]
     size_before, size_after = size[around - 1], size[around]
-    turn = np.abs(np.arctan2(cross(before, after), dot(before, after)))
+    turn = np.abs(angle_between(before, after))
     # A curve drawn as chords sags from each by an eighth of its length times the turn; a polygon sags more.
     corner = (turn > CORNER) | (turn * np.minimum(size_before, size_after) > 24 * tolerance)
     if not closed:
@@ -83,7 +81,7 @@ def _fit_run(points: Floats, leaves: Floats, arrives: Floats, tolerance: float) 
 
 def _least_squares(points: Floats, out: Floats, back: Floats, tolerance: float) -> tuple[Floats, Floats]:
     """The best cubic with these end tangents, and each point's distance from it."""
-    walked = np.cumulative_sum(length(np.diff(points, axis=0)), include_initial=True)
+    walked = way_along(points)
     t = (walked / walked[-1])[:, None]
     start, stop = points[0], points[-1]
     for _ in range(_REFINEMENTS):

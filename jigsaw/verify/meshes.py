@@ -10,6 +10,9 @@ import numpy as np
 
 from jigsaw.geometry import ragged
 from jigsaw.geometry.graphs import components
+from jigsaw.geometry.polylines import (
+    distinct_points,
+)
 from jigsaw.geometry.ragged import Floats, Ints
 
 if TYPE_CHECKING:
@@ -69,11 +72,8 @@ def _bodies(mesh: Mesh) -> Iterator[tuple[Floats, Ints]]:
     """Vertices that were split for normals or textures are joined first, as a slicer would."""
     vertices, faces = mesh.vertices, mesh.faces
     if not mesh.indexed:
-        order = np.lexsort(vertices.T)
-        fresh = np.append(True, np.diff(vertices[order], axis=0).any(axis=1))
-        renamed = np.empty(len(order), dtype=np.int64)
-        renamed[order] = np.cumsum(fresh) - 1
-        vertices, faces = vertices[order[fresh]], renamed[faces]
+        first, renamed = distinct_points(vertices)
+        vertices, faces = vertices[first], renamed[faces]
         # A triangle that has shrunk to a line has no surface.
         surface = (faces != np.roll(faces, 1, axis=1)).all(axis=1)
         faces = faces[surface] if surface.any() else faces

@@ -19,8 +19,12 @@ import shapely
 from jigsaw.errors import JigsawError
 from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import mix
+from jigsaw.geometry.cubics import point_at
 from jigsaw.geometry.curves import Curves, split
 from jigsaw.geometry.graphs import components
+from jigsaw.geometry.polylines import (
+    as_linestrings,
+)
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import cross, length, unit
 from jigsaw.puzzle import Puzzle
@@ -145,7 +149,7 @@ def _is_flat(curves: Curves) -> Bools:
 def _marks(curves: Curves) -> Any:
     """The ends of each chain, and points spread between them."""
     place = curves.counts[:, None] * np.arange(1, _PROBES + 1) / (_PROBES + 1)
-    between = split(curves.cubics[curves.offsets[:-1, None] + place.astype(np.int64)], place % 1)[1][..., 0, :]
+    between = point_at(curves.cubics[curves.offsets[:-1, None] + place.astype(np.int64)], place % 1)
     return _complex(np.concatenate([curves.starts[:, None], between, curves.stops[:, None]], axis=1))
 
 
@@ -197,9 +201,7 @@ def _forms(curves: Curves, cell: float, tolerance: float) -> tuple[Ints, list[se
 def _lopsidedness(curves: Curves, error: float, most: float) -> Floats:
     """How far each curve is from itself turned half round; infinite where that is plainly over `most`."""
     flat = aligned(curves).flatten_within(error)
-    lines, turned = (
-        np.asarray(shapely.linestrings(way * flat.points, indices=ragged.owners(flat.offsets))) for way in (1, -1)
-    )
+    lines, turned = (as_linestrings(way * flat.points, flat.offsets) for way in (1, -1))
     near = np.abs(shapely.bounds(lines) - shapely.bounds(turned)).max(axis=1) <= most
     result = np.full(len(curves), np.inf)
     result[near] = shapely.hausdorff_distance(lines[near], turned[near])

@@ -13,13 +13,12 @@ from jigsaw.cut.carve.outline import board_shape, outline_rims, sturdy_wall
 from jigsaw.cut.carve.proof import shortcoming
 from jigsaw.cut.carve.rims import Rim, Rims
 from jigsaw.cut.carve.tiling import drafts
-from jigsaw.cut.connect import Unmet
 from jigsaw.cut.connect import connect as connect_sides
 from jigsaw.cut.order import in_cutting_order
 from jigsaw.cut.plan import Plan
 from jigsaw.cut.styles import style
 from jigsaw.cut.workbench import Workbench
-from jigsaw.errors import JigsawError
+from jigsaw.errors import JigsawError, Unmet
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.vectors import length
 from jigsaw.puzzle import OPEN, ORDINARY, PLAIN, VOID, Puzzle

@@ -31,7 +31,7 @@ def draw(web: Web, headings: Floats) -> Draft | None:
     used = np.flatnonzero(web.degree)
     renamed = np.cumsum(web.degree > 0) - 1
     nodes, ends, arcs = [snap(web.nodes[used])], [renamed[web.ends]], []
-    anchors = renamed[web.ends.ravel()[web.spokes]]
+    anchors = renamed[web.anchors]
     bounds = np.searchsorted(web.landings, rims.offsets)
     count = len(used)
     for ring, rim in enumerate(rims.each):

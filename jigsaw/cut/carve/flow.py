@@ -4,8 +4,11 @@ import numpy as np
 
 from jigsaw.cut.carve.web import Web
 from jigsaw.geometry.chance import Dice
+from jigsaw.geometry.polylines import (
+    angle_between,
+)
 from jigsaw.geometry.ragged import Floats
-from jigsaw.geometry.vectors import cross, dot, turned, unit
+from jigsaw.geometry.vectors import turned, unit
 
 _SETTLING = 8
 
@@ -35,7 +38,7 @@ def headings(web: Web, swirl: float, smooth: bool, seed: int) -> Floats:
 
     spokes = web.spokes
     normal = web.rims.normals[web.landings.astype(np.int64)]
-    square = np.arctan2(cross(straight[spokes], normal), dot(straight[spokes], normal))
+    square = angle_between(straight[spokes], normal)
     bend[spokes] = (0.5 * bend[spokes]).clip(square - _MOST_SLANT, square + _MOST_SLANT)
     return turned(straight, np.stack([np.cos(bend), np.sin(bend)], axis=1))
 

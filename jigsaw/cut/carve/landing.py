@@ -6,6 +6,9 @@ import numpy as np
 
 from jigsaw.cut.carve.rims import Rims
 from jigsaw.cut.carve.web import Web
+from jigsaw.geometry.polylines import (
+    angle_between,
+)
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import cross, dot, length, unit
 
@@ -16,7 +19,7 @@ _CLASH = 3.0  # the cost of a false fit
 
 def landed(web: Web, side: float, shunned: Floats, lot: Floats) -> Web:
     """Anchors move to the best place between their neighbors. Of two that bear on each other, `lot` lets one."""
-    anchor, far = web.ends.ravel()[web.spokes], web.ends.ravel()[web.spokes ^ 1]
+    anchor, far = web.anchors, web.ends.ravel()[web.spokes ^ 1]
     mine = lot[anchor]
     moving: Bools = web.mobile[anchor] & (mine >= mine[np.argsort(web.next_spoke)]) & (mine >= mine[web.next_spoke])
     rows = np.flatnonzero(moving & ((web.place[far] < 0) | (mine > lot[far])))
@@ -70,7 +73,7 @@ def _profiles(rims: Rims, starts: Floats, stops: Floats) -> Floats:
 
 
 def _moved(web: Web, rows: Ints, places: Floats) -> Web:
-    anchors = web.ends.ravel()[web.spokes[rows]]
+    anchors = web.anchors[rows]
     nodes, place = web.nodes.copy(), web.place.copy()
     nodes[anchors], place[anchors] = web.rims.at(places), places
     return replace(web, nodes=nodes, place=place)
@@ -106,7 +109,7 @@ def options(web: Web, rows: Ints, side: float, shunned: Floats) -> tuple[Ints, F
     after, angle = web.fan(web.chords)
     before = np.argsort(after)[dart ^ 1]
     old = unit(web.chords[dart, None])
-    swing = np.arctan2(cross(old, heading), dot(old, heading))
+    swing = angle_between(old, heading)
     for corner in (angle[before, None] + swing, angle[dart ^ 1, None] - swing):
         cost += (web.place[far, None] < 0) * 4 * (_short_of(corner, 1.3) + _short_of(-corner, -2.8))
 

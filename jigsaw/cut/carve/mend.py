@@ -119,8 +119,7 @@ class Mender:
             return np.empty(0, dtype=np.int64)
         if len(intruders := web.spokes[self.clasped[web.landings.astype(np.int64)]]):
             return _apart(web, intruders >> 1, len(intruders))
-        usual = web.rims.areas.sum() / web.rims.cell**2 / web.count
-        wanting = web.areas < _SMALLEST * usual
+        wanting = web.areas < _SMALLEST * web.usual_area
         if self.plan.locks and web.count > 2:
             roomy = self._roomy(web)
             wanting |= np.bincount(web.sides[roomy].ravel(), minlength=web.count) < 2
@@ -162,7 +161,7 @@ class Mender:
         tolerance = 1.05 * self.plan.limits.fit_tolerance
         shapes = Shapes.of(puzzle.curves.take(arcs), web.rims.cell, tolerance / 40)
         spoke = np.full(len(web.nodes) + 1, -1)
-        spoke[web.ends.ravel()[web.spokes]] = web.spokes >> 1
+        spoke[web.anchors] = web.spokes >> 1
         for one, other, _ in matches(shapes, shapes, tolerance):
             ends = spoke[draft.node[puzzle.ends[arcs[np.stack([one, other], axis=1)]]]].reshape(-1, 4)
             bulk = np.where(ends < 0, np.inf, web.areas[web.sides[ends]].sum(axis=2)) if len(faults) else ends

@@ -7,7 +7,10 @@ from jigsaw.cut.carve.rims import Rim
 from jigsaw.cut.plan import Plan
 from jigsaw.errors import JigsawError
 from jigsaw.geometry.curves import Curves, snap, split
-from jigsaw.geometry.fit import bends, fit_cubics
+from jigsaw.geometry.fit import fit_cubics
+from jigsaw.geometry.polylines import (
+    bends,
+)
 from jigsaw.geometry.ragged import Floats
 from jigsaw.puzzle import OUTSIDE
 

@@ -28,6 +28,7 @@ _GAPS = (0.95, 0.75, 0.58)  # around a figure: enough for a piece, down to enoug
 
 _SHRINKING = (1.0, 0.85, 0.72, 0.6)
 _SPOTS, _TRIES = 400, 60
+_LESS = "use a smaller --whimsy-size, fewer figures, or more pieces"
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,9 +129,6 @@ class _Press:
         return Stamp(figure, size, smoothed(ring, self.plan), lines, shapely.Polygon(ring).simplify(wall / 20), notes)
 
 
-_LESS = "use a smaller --whimsy-size, fewer figures, or more pieces"
-
-
 class _Table:
     """The board with the figures laid so far. A snug one packs them, where spreading them wastes too much room."""
 
@@ -180,9 +178,9 @@ class _Table:
             order = np.argsort(-(room if option == "void" and self.share**2 > 0.9 * self.board.area else score))
         sway = 0 if option == "void" else 10 if wish.name.lower().startswith("text:") else 28
         angles = np.rint(dice.signed("angle") * sway) + 0.0
-        turns = (0, 0, 35, -35, 90) if self.snug and wish.angle is None else (0,)
+        turns = (0, 35, -35, 90) if self.snug and wish.angle is None else (0,)
         for gap in _GAPS[1:] if self.snug else _GAPS[:2]:
-            for turn in turns[1:] or turns:
+            for turn in turns:
                 for spot in order[: _TRIES * (1 + 2 * self.snug)].tolist():
                     angle = float(angles[spot]) + turn if wish.angle is None else wish.angle
                     x, y = self.spots[spot].tolist()

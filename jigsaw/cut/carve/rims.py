@@ -13,7 +13,12 @@ import numpy as np
 import shapely
 
 from jigsaw.geometry import ragged
-from jigsaw.geometry.curves import Curves, split
+from jigsaw.geometry.cubics import part_between
+from jigsaw.geometry.curves import Curves
+from jigsaw.geometry.polylines import (
+    points_along,
+    way_along,
+)
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import cross, length, perpendicular, unit
 
@@ -149,19 +154,19 @@ def _sampled(rim: Rim, step: float) -> tuple[Floats, Floats, Floats]:
     steps = 2 * np.ceil(curves.cubic_lengths() / step + 1).astype(np.int64)
     dense = curves.flatten(steps).points
     parameters = np.interp(np.arange(len(dense)), ragged.offsets_of(steps), np.arange(len(steps) + 1))
-    walked = np.cumulative_sum(length(np.diff(dense, axis=0)), include_initial=True)
+    walked = way_along(dense)
     stops = np.linspace(0, walked[-1], max(round(walked[-1] / step), 8) + 1)
-    points = np.stack([np.interp(stops[:-1], walked, axis) for axis in dense.T], axis=1)
+    points = points_along(dense, walked, stops[:-1])
     corners = np.array([parameters[length(dense[:-1] - corner).argmin()] for corner in rim.corners])
     return points, np.interp(stops, walked, parameters), corners
 
 
 def divided(cubics: Floats, parameters: Floats) -> Curves:
     """A closed chain as the arcs from each of these ascending parameters to the next."""
-    marks = np.union1d(parameters, np.arange(len(cubics)))
+    marks: Floats = np.union1d(parameters, np.arange(len(cubics)))
     whole = marks.astype(np.int64)
     start, stop = marks - whole, np.append(marks[1:], len(cubics)) - whole
-    parts = split(split(cubics[whole], stop)[0], start / stop)[1]
+    parts = part_between(cubics[whole], start, stop)
     parts[:, 3] = np.roll(parts[:, 0], -1, axis=0)
     first = np.searchsorted(marks, parameters)
     return Curves(np.roll(parts, -first[0], axis=0), np.append(first - first[0], len(parts)))

@@ -11,6 +11,9 @@ from jigsaw.cut.carve.rims import Rims
 from jigsaw.cut.carve.web import Web
 from jigsaw.geometry import ragged
 from jigsaw.geometry.graphs import components
+from jigsaw.geometry.polylines import (
+    distinct_points,
+)
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.geometry.vectors import cross
 
@@ -46,14 +49,10 @@ def weave(seeds: Floats, rims: Rims) -> Web:
 
 def _walls(seeds: Floats, rims: Rims) -> tuple[Floats, Ints]:
     points, cell = shapely.get_coordinates(cells(seeds, rims), return_index=True)
-    rounded = np.rint(points * (1e7 / rims.cell))
-    order = np.lexsort(rounded.T)
-    fresh = np.append(True, np.diff(rounded[order], axis=0).any(axis=1))
-    node = np.empty(len(points), dtype=np.int64)
-    node[order] = np.cumsum(fresh) - 1
+    first, node = distinct_points(np.rint(points * (1e7 / rims.cell)))
     pairs = np.sort(np.stack([node[:-1], node[1:]], axis=1)[np.diff(cell) == 0], axis=1)
     ends = np.stack(np.divmod(ragged.distinct(pairs[:, 0] * len(points) + pairs[:, 1]), len(points)), axis=1)
-    return points[order][fresh], ends[ends[:, 0] != ends[:, 1]]
+    return points[first], ends[ends[:, 0] != ends[:, 1]]
 
 
 def _crossings(segments: Floats, rims: Rims) -> tuple[Ints, Floats, Floats]:

@@ -55,8 +55,13 @@ class Web:
         return darts[np.argsort(place[darts], kind="stable")]
 
     @cached_property
+    def anchors(self) -> Ints:
+        """The node that each of `spokes` leaves."""
+        return self.ends.ravel()[self.spokes]
+
+    @cached_property
     def landings(self) -> Floats:
-        return self.place[self.ends.ravel()[self.spokes]]
+        return self.place[self.anchors]
 
     @cached_property
     def next_spoke(self) -> Ints:
@@ -86,11 +91,15 @@ class Web:
         cornered = along[self.rims.turns_corner(self.landings, self.gaps)]
         return np.bincount(np.concatenate([self.sides.ravel(), along, cornered]), minlength=self.count)
 
+    @property
+    def usual_area(self) -> float:
+        """Of a piece, in square cells."""
+        return float(self.rims.areas.sum() / self.rims.cell**2 / self.count)
+
     def excess(self) -> Floats:
         """How much too large each piece is. One with more sides may be larger, and a limb of the outline is let be."""
-        usual = self.rims.areas.sum() / self.rims.cell**2 / self.count
         share = 1 + 0.14 * (self.side_counts - self.side_counts.mean())
-        return np.asarray((self.areas / usual - share).clip(-0.6, 0.5))
+        return np.asarray((self.areas / self.usual_area - share).clip(-0.6, 0.5))
 
     def with_nodes_at(self, free: Ints, points: Floats) -> Web:
         """What is known about the rims and the links still holds, so it is kept."""

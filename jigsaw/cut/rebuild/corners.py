@@ -2,10 +2,13 @@
 
 import numpy as np
 
-from jigsaw.cut.rebuild.strands import point_at
+from jigsaw.geometry.cubics import point_at
 from jigsaw.geometry.curves import Curves, arriving, leaving
+from jigsaw.geometry.polylines import (
+    angle_between,
+)
 from jigsaw.geometry.ragged import Bools, Floats
-from jigsaw.geometry.vectors import cross, dot, length
+from jigsaw.geometry.vectors import length
 
 _SHARP = 0.7  # radians
 _IN_LINE = 0.01
@@ -17,7 +20,7 @@ def corners_of(ring: Floats, cell: float) -> Floats:
     """Each corner of a closed chain that has the material inside it, as the index of a cubic plus the way along it."""
     curves = Curves.of([ring])
     lengths = curves.cubic_lengths()
-    kinks = _angle(np.roll(arriving(ring), 1, axis=0), leaving(ring))
+    kinks = angle_between(np.roll(arriving(ring), 1, axis=0), leaving(ring))
     sharp = kinks > _SHARP
     rounded: list[float] = []
     sides = np.flatnonzero(_on_long_sides(curves.straight, kinks, lengths, _SHORTEST_SIDE * cell))
@@ -28,7 +31,7 @@ def corners_of(ring: Floats, cell: float) -> Floats:
         t = np.linspace(0, 1, _STEPS + 1)
         steps = np.diff(point_at(np.repeat(ring[between, None], len(t), axis=1), t), axis=1).reshape(-1, 2)
         headings = np.concatenate([arriving(ring[before])[None], steps, leaving(ring[after])[None]])
-        turns = _angle(headings[:-1], headings[1:])
+        turns = angle_between(headings[:-1], headings[1:])
         total, walked = float(turns.sum()), np.append(0, np.cumsum(length(steps)))
         vertices = np.append(between, after)
         convex = total > _SHARP and np.abs(turns).sum() < total + 0.2
@@ -40,10 +43,6 @@ def corners_of(ring: Floats, cell: float) -> Floats:
         shares = np.array([0.25, 0.75] if total > 2.9 else [0.5])
         rounded += list(before + 1 + np.interp(shares * walked[-1], walked, np.arange(len(walked)) / _STEPS))
     return np.concatenate([np.flatnonzero(sharp), np.round(rounded, 2) % len(ring)])
-
-
-def _angle(a: Floats, b: Floats) -> Floats:
-    return np.asarray(np.arctan2(cross(a, b), dot(a, b)))
 
 
 def _on_long_sides(straight: Bools, kinks: Floats, lengths: Floats, least: float) -> Bools:

@@ -8,10 +8,11 @@ import numpy as np
 
 from jigsaw.cut.rebuild.corners import corners_of
 from jigsaw.cut.rebuild.ends import chained, pruned
-from jigsaw.cut.rebuild.strands import Strands, near, point_at
+from jigsaw.cut.rebuild.strands import Strands, near
 from jigsaw.cut.trace import trace, without
 from jigsaw.errors import JigsawError
 from jigsaw.geometry import ragged
+from jigsaw.geometry.cubics import point_at
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.puzzle import OUTSIDE, VOID, Puzzle
 
@@ -68,8 +69,8 @@ def with_corners(puzzle: Puzzle, strands: Strands, cell: float) -> Puzzle:
     if not len(holders):
         return puzzle
     corners, inner = np.where(along[:, None] > 0, point_at(holders, along), holders[:, 0]), np.flatnonzero(along > 0)
-    middles = point_at(strands.cubics, np.full(len(strands), 0.5))
-    found, strand = near(point_at(holders[inner], np.full(len(inner), 0.5)), middles, 1e-7)
+    middles = point_at(strands.cubics, 0.5)
+    found, strand = near(point_at(holders[inner], 0.5), middles, 1e-7)
     found = inner[found]
     forward = (strands.cubics[strand, 0] == holders[found, 0]).all(axis=1)
     strands = strands.split(strand, np.where(forward, along[found], 1 - along[found]), corners[found])

@@ -11,8 +11,11 @@ import shapely
 from numpy.typing import NDArray
 
 from jigsaw.errors import JigsawError
-from jigsaw.geometry import ragged
-from jigsaw.geometry.curves import Curves, lines, split
+from jigsaw.geometry.cubics import nearest_parameter, part_between, point_at
+from jigsaw.geometry.curves import Curves, lines
+from jigsaw.geometry.polylines import (
+    as_linestrings,
+)
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import length, unit
 
@@ -54,7 +57,7 @@ class Strands:
         for tip, inward in ((flat.offsets[:-1], 1), (flat.offsets[1:] - 1, -1)):
             step = flat.points[tip + inward] - flat.points[tip]
             points[tip] += unit(step) * np.minimum(length(step) / 4, self.error / 4)[:, None]
-        return np.asarray(shapely.linestrings(points, indices=ragged.owners(flat.offsets)))
+        return as_linestrings(points, flat.offsets)
 
     def split(self, which: Ints, t: Floats, at: Floats | None = None) -> Strands:
         """Cut at parameters `t`. The new vertices are on the curves, or else exactly `at`."""
@@ -69,7 +72,7 @@ class Strands:
         stop, parts = np.where(more, np.roll(start, -1), 1), self.cubics[owner]
         last = np.where(more[:, None], np.roll(first, -1, axis=0), parts[:, 3])
         cut = more | (start > 0)
-        parts[cut] = split(split(parts[cut], stop[cut])[0], start[cut] / np.maximum(stop[cut], 1e-12))[1]
+        parts[cut] = part_between(parts[cut], start[cut], stop[cut])
         return Strands(parts, self.layer[owner], self.error)._ending(np.stack([first, last], axis=1))
 
     def moved(self, vertices: Floats, collapse: float) -> Strands:
@@ -85,22 +88,6 @@ class Strands:
         straightened = shift.any(axis=(1, 2)) & self.curves.straight
         cubics[straightened] = lines(ends[straightened, 0], ends[straightened, 1])
         return Strands(cubics, self.layer, self.error)
-
-
-def point_at(cubics: Floats, t: Floats) -> Floats:
-    return split(cubics, t)[1][..., 0, :]
-
-
-def nearest_parameter(cubics: Floats, points: Floats) -> Floats:
-    """Where each cubic comes nearest its point, by ever finer sampling."""
-    best, span = np.full(len(cubics), 0.5), 0.5
-    p0, p1, p2, p3 = (cubics - points[:, None]).transpose(1, 0, 2)[:, :, None]
-    for samples in (33, *[9] * 8):
-        t = np.clip(best[:, None] + span * np.linspace(-1, 1, samples), 0, 1)[..., None]
-        u = 1 - t
-        nearest = length(u * u * (u * p0 + 3 * t * p1) + t * t * (3 * u * p2 + t * p3)).argmin(axis=1)
-        best, span = t[np.arange(len(t)), nearest, 0], 2 * span / (samples - 1)
-    return best
 
 
 def near(points: Floats, others: Floats, radius: float) -> tuple[Ints, Ints]:
@@ -189,7 +176,7 @@ def _repeated(strands: Strands, tolerance: float) -> Bools:
         first, pending = pending[leads][np.cumsum(leads) - 1][~leads], pending[~leads]
         same = np.ones(len(pending), dtype=bool)
         for t in (0.25, 0.5, 0.75):
-            probes = shapely.points(point_at(strands.cubics[pending], np.full(len(pending), t)))
+            probes = shapely.points(point_at(strands.cubics[pending], t))
             same &= shapely.distance(probes, strands.lines[first]) <= tolerance
         repeated[pending[same]] = True
         pending = pending[~same]

@@ -13,6 +13,9 @@ from jigsaw.formats.workshop.numerals import labels
 from jigsaw.formats.workshop.plates import Part
 from jigsaw.formats.workshop.sheets import Sheet, closed_outlines
 from jigsaw.geometry.curves import Curves, snap
+from jigsaw.geometry.polylines import (
+    as_arrays,
+)
 from jigsaw.geometry.ragged import Floats
 from jigsaw.puzzle import Puzzle
 from jigsaw.solid.inset import shrink
@@ -66,6 +69,6 @@ class Trials:
 
 def _grooves(number: Curves) -> Floats:
     flat = number.flatten_within(_FLATNESS)
-    strokes = shapely.MultiLineString(np.split(flat.points, flat.offsets[1:-1]))
+    strokes = shapely.MultiLineString(as_arrays(flat))
     area = shapely.buffer(strokes, _GROOVE_WIDTH * np.ptp(flat.points[:, 1]) / 2, quad_segs=4)
     return np.asarray(shapely.get_parts(shapely.simplify(area, _FLATNESS)))

@@ -4,6 +4,7 @@ import numpy as np
 import shapely
 
 from jigsaw.geometry import ragged
+from jigsaw.geometry.cubics import point_at
 from jigsaw.geometry.curves import Curves, arriving, leaving, lines, split
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.ragged import Floats, Ints
@@ -64,7 +65,7 @@ def _halved(rings: Curves, distance: float) -> Curves:
         rough = np.zeros(len(cubics), dtype=bool)
         for t in (0.25, 0.5, 0.75):
             rest = split(cubics, t)[1]
-            step = split(moved, t)[1][:, 0] - rest[:, 0]
+            step = point_at(moved, t) - rest[:, 0]
             rough |= np.abs(cross(step, leaving(rest)) - distance) > _ACCURACY
         if not rough.any():
             break
@@ -104,5 +105,5 @@ def _trimmed(cubics: Floats, distance: Floats) -> Floats:
     t = distance / np.maximum(length(cubics[:, 3] - cubics[:, 0]), 1e-9)
     for _ in range(2):
         t = t.clip(0, 0.9)
-        t *= distance / np.maximum(length(split(cubics, t)[1][:, 0] - cubics[:, 0]), 1e-9)
+        t *= distance / np.maximum(length(point_at(cubics, t) - cubics[:, 0]), 1e-9)
     return split(cubics, t.clip(0, 0.9))[1]
