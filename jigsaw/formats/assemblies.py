@@ -4,7 +4,7 @@ import cmath
 import colorsys
 import math
 
-from jigsaw.formats.marked import INK, page, piece_data, text
+from jigsaw.formats.illustration import INK, drawn_cell, page, piece_data, text
 from jigsaw.formats.svg import number
 from jigsaw.puzzle import Puzzle
 from jigsaw.verify.assemblies import Assembly
@@ -12,7 +12,7 @@ from jigsaw.verify.assemblies import Assembly
 
 def assemblies_svg(puzzle: Puzzle, shown: list[Assembly], title: str) -> str:
     width, height = puzzle.size
-    cell = min(math.sqrt(width * height / len(puzzle)), width, height)
+    cell = drawn_cell(puzzle)
     columns = min(len(shown), math.ceil(math.sqrt(1.3 * len(shown) * height / width)))
     rows = -(-len(shown) // columns)
     em = max(width, height) / 18

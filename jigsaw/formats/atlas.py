@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from jigsaw.errors import JigsawError
-from jigsaw.formats.cutouts import MARGIN, Cutouts, Pixels, canvas_size, earlier_json, save_png
+from jigsaw.formats.companions import earlier_json, plain_stem
+from jigsaw.formats.cutouts import MARGIN, Cutouts, Pixels, canvas_size, save_png
 from jigsaw.formats.job import Job, Writer
-from jigsaw.formats.texture import plain_stem
 from jigsaw.geometry.ragged import Ints
 from jigsaw.puzzle import Puzzle
 

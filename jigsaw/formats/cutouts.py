@@ -1,6 +1,5 @@
 """Each piece cut out of the picture, as RGBA pixels: what sprites and atlases are made of."""
 
-import json
 import math
 from collections.abc import Iterator
 from dataclasses import replace
@@ -116,15 +115,6 @@ class Cutouts:
 def save_png(pixels: Pixels, file: BinaryIO | Path) -> None:
     # On a photo, the default level takes over three times as long and saves a tenth.
     Image.fromarray(pixels).save(file, "PNG", compress_level=2)
-
-
-def earlier_json(path: Path) -> dict[str, Any]:
-    """What an earlier run left at `path`. Anything else counts as nothing."""
-    try:
-        found = json.loads(path.read_bytes()) if path.is_file() else {}
-    except (OSError, ValueError, RecursionError):
-        return {}
-    return found if isinstance(found, dict) else {}
 
 
 def _grown(outlines: Outlines, pixels: int) -> Outlines:

@@ -1,18 +1,18 @@
 """A puzzle with each of its faults marked, over a legend."""
 
 from dataclasses import dataclass
-from xml.sax.saxutils import escape
 
-import numpy as np
-
-from jigsaw.formats.svg import number, spell_curves
+from edgecheck.words import plural
+from jigsaw.formats.illustration import INK, drawn_cell, page, path_data, piece_data, text
+from jigsaw.formats.svg import number
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.puzzle import Puzzle
 from jigsaw.verify.inspection import Inspection
 
-INK, PAPER, BOARD = "#33302b", "#ffffff", "#faf6ee"
-FONT = "Helvetica, Arial, sans-serif"
+__all__ = ["marked_svg", "path_data", "piece_data"]
+
+_BOARD = "#faf6ee"
 
 # Told apart by form as well as by color.
 _RED, _ORANGE, _PURPLE, _BLUE, _GREEN, _GRAY = "#d7191c", "#f59b23", "#a060c8", "#1f78d1", "#1b9e77", "#8a8378"
@@ -27,41 +27,13 @@ class _Mark:
     body: str
 
 
-def path_data(curves: Curves) -> list[str]:
-    """Each chain as the d of a path."""
-    if not len(curves):
-        return []
-    texts = spell_curves(curves, np.arange(len(curves) + 1))[0]
-    starts = curves.starts.tolist()
-    return [f"M{number(x)} {number(y)}{text.decode()}" for (x, y), text in zip(starts, texts, strict=True)]
-
-
-def piece_data(puzzle: Puzzle) -> list[str]:
-    """Each piece as the d of a path."""
-    rings, offsets = path_data(puzzle.ring_curves()), puzzle.piece_offsets.tolist()
-    return ["Z".join(rings[offsets[piece] : offsets[piece + 1]]) + "Z" for piece in range(len(puzzle))]
-
-
-def page(left: float, top: float, width: float, height: float, body: list[str]) -> str:
-    x, y, w, h = map(number, (left, top, width, height))
-    head = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{w}mm" height="{h}mm" viewBox="{x} {y} {w} {h}" '
-        f'font-family="{FONT}" stroke-linejoin="round" stroke-linecap="round">'
-    )
-    return "\n".join([head, f'<rect x="{x}" y="{y}" width="{w}" height="{h}" fill="{PAPER}"/>', *body, "</svg>\n"])
-
-
-def text(x: float, y: float, size: float, words: str, style: str = "") -> str:
-    return f'<text x="{number(x)}" y="{number(y)}" font-size="{number(size)}" {style}>{escape(words)}</text>'
-
-
 def marked_svg(puzzle: Puzzle, found: Inspection, extra: tuple[Curves, Curves] | None = None) -> str:
     """`extra` are a cut file's repeated and stray lines."""
     width, height = puzzle.size
-    cell = min((width * height / len(puzzle)) ** 0.5, width, height)
+    cell = drawn_cell(puzzle)
     em = max(width, height) / 52
     marks = _marks(puzzle, found, extra, cell)
-    body = [f'<g id="pieces" fill="{BOARD}">{_paths(piece_data(puzzle))}</g>']
+    body = [f'<g id="pieces" fill="{_BOARD}">{_paths(piece_data(puzzle))}</g>']
     groups = {
         form: [f'<g id="{m.name}" {m.style}>{m.body}</g>' for m in marks if m.form == form and m.body]
         for form in ("area", "line", "ring")
@@ -137,4 +109,4 @@ def _paths(data: list[str]) -> str:
 
 
 def _counted(count: int | None, noun: str) -> str:
-    return f"{noun}s not measured" if count is None else f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{noun}s not measured" if count is None else plural(count, noun)

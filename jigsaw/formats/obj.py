@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from jigsaw.formats import digits
+from jigsaw.formats.companions import plain_stem
 from jigsaw.formats.job import Job, Writer
 from jigsaw.formats.poses import Poses, Scene, arranged
-from jigsaw.formats.texture import BLANK, CARDBOARD, plain_stem
+from jigsaw.formats.texture import BLANK, CARDBOARD
 from jigsaw.geometry.ragged import Ints
 from jigsaw.puzzle import Puzzle
 from jigsaw.solid.build import Mold

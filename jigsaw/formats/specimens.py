@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from jigsaw.formats.svg import number
 from jigsaw.puzzle import Puzzle
 
 _ACROSS = 3
@@ -14,8 +15,6 @@ _FEATURED, _INK = "#d9825b", "#3b2f26"
 
 def specimen_sheet(samples: Sequence[tuple[str, str, Puzzle]]) -> str:
     """From each one's name, description and puzzle, all of one size. The middle piece stands out."""
-    from jigsaw.formats.svg import number
-
     width, height = samples[0][2].size
     across, down = width + _MARGIN, height + _CAPTION + _MARGIN
     page = _ACROSS * across + _MARGIN, -(-len(samples) // _ACROSS) * down + _MARGIN

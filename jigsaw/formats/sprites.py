@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from jigsaw.formats.cutouts import MARGIN, Cutouts, canvas_size, earlier_json, save_png
+from jigsaw.formats.companions import earlier_json
+from jigsaw.formats.cutouts import MARGIN, Cutouts, canvas_size, save_png
 from jigsaw.formats.job import Job, Writer
 from jigsaw.geometry.ragged import Ints
 from jigsaw.puzzle import Puzzle

@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 import io
-import re
-import zlib
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from PIL.Image import Image
 
 CARDBOARD = (176, 150, 112)
@@ -43,15 +39,6 @@ class Picture:
 
 def format_of(encoded: bytes) -> str:
     return "png" if encoded.startswith(b"\x89PNG") else "jpeg"
-
-
-def plain_stem(target: Path) -> str:
-    """A stem for the files that `target` refers to. Readers misread a space, # or % in such a name.
-
-    A name that had to change gets a checksum, so that "a b" and "a_b" do not share their pictures.
-    """
-    stem = re.sub(r"^[-.]|[^A-Za-z0-9_.-]", "_", target.stem)
-    return stem if stem == target.stem else f"{stem[:200]}-{zlib.crc32(ascii(target.stem).encode()) & 0xFFFF:04x}"
 
 
 def _encode(image: Image) -> bytes:

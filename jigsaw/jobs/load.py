@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 from jigsaw.formats.job import Subject
 from jigsaw.formats.texture import Picture
 from jigsaw.jobs.board import Built
+from jigsaw.jobs.cell import tab_unit
 from jigsaw.jobs.result import Jigsaw
 from jigsaw.jobs.source import File, FileLike, Length, Source
-from jigsaw.puzzle import Puzzle
 from jigsaw.verify.inspection import is_whole
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def load(
     opened = Source.of(file)
     puzzle, saved, limits = opened.puzzle, opened.saved, opened.limits(min_wall, kerf)
     found = opened.inspected(limits, fits=False)
-    report, shown, cell = found.report, saved.picture if saved else None, _cell(puzzle)
+    report, shown, cell = found.report, saved.picture if saved else None, tab_unit(puzzle)
     if picture is not None:
         from jigsaw.inputs.picture import crop_to_fit, load_picture
 
@@ -58,11 +58,3 @@ def load(
     subject = Subject(puzzle.size, len(puzzle), cell, limits, grip, options, shown, partial=not is_whole(puzzle))
     pictures = [Path(picture)] if isinstance(picture, str | PathLike) else []
     return Jigsaw(Built(puzzle, report), subject, report, [*file.paths, *pictures])
-
-
-def _cell(puzzle: Puzzle) -> float:
-    """On a grid, as `make` has it, so that the defaults that follow from it come out the same."""
-    if not puzzle.grid:
-        return math.sqrt(abs(puzzle.flatten().areas().mean()))
-    (width, height), (columns, rows) = puzzle.size, puzzle.grid
-    return min(math.sqrt(width * height / (columns * rows)), 1.12 * min(width / columns, height / rows))

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from jigsaw.errors import JigsawError
 from jigsaw.inputs.drawing import is_drawing, read_drawing
 from jigsaw.inputs.files import one_line, read_bytes
+from jigsaw.jobs.cell import usual_cell
 from jigsaw.options import Recipe
 from jigsaw.puzzle import Puzzle
-from jigsaw.verify.inspection import Inspection, inspect, usual_cell
+from jigsaw.verify.inspection import Inspection, inspect
 from jigsaw.verify.report import Limits
 
 if TYPE_CHECKING:

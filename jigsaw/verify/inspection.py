@@ -143,20 +143,3 @@ def _inlaid(puzzle: Puzzle) -> Bools:
     offsets = puzzle.dart_offsets
     mostly = 3 * ragged.reduce(np.add, smooth.astype(np.int64), offsets) >= 2 * np.diff(offsets)
     return np.asarray((puzzle.role == WHIMSY) | (mostly & ragged.reduce(np.logical_and, puzzle.across >= 0, offsets)))
-
-
-def usual_cell(puzzle: Puzzle) -> float:
-    """The short side of a grid's cell. With no grid, a little under what `make` would have called a cell."""
-    if puzzle.grid:
-        return min(side / count for side, count in zip(puzzle.size, puzzle.grid, strict=True))
-    sample = puzzle.select(np.arange(0, len(puzzle), len(puzzle) // 2000 + 1))
-    areas, offsets = sample.flatten().areas(), sample.dart_offsets
-    cell, sides = 0.9 * math.sqrt(abs(areas.mean())), np.diff(offsets)
-    usual = (sides > 3) & (areas > areas.mean() / 2)
-    if not usual.any():
-        return cell
-    # Oblong pieces go by their width, between junctions.
-    angles = np.linspace(0, np.pi, 36, endpoint=False)
-    along = sample.nodes[sample.ends.ravel()[sample.darts]] @ np.stack([np.cos(angles), np.sin(angles)])
-    widths = (ragged.reduce(np.maximum, along, offsets) - ragged.reduce(np.minimum, along, offsets)).min(axis=1)
-    return min(cell, float(np.median(widths[usual])) * (0.72 if np.median(sides[usual]) > 4 else 0.85))

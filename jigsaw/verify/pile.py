@@ -16,26 +16,19 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from jigsaw.errors import JigsawError
 from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import mix
 from jigsaw.geometry.cubics import point_at
 from jigsaw.geometry.curves import Curves, split
-from jigsaw.geometry.graphs import components
-from jigsaw.geometry.polylines import (
-    as_linestrings,
-)
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import cross, length, unit
 from jigsaw.puzzle import Puzzle
-from jigsaw.verify.fits import Shapes, aligned, matches
+from jigsaw.verify.forms import CONGRUENT, forms_of
 
 FLAT = -1
 """The form of a straight side, which slides along any other."""
 
-MOST_FITS = 500_000
 
-_CONGRUENT = 0.01  # mm
 _PROBES = 5
 
 
@@ -83,14 +76,14 @@ class Pile:
     @staticmethod
     def of(puzzle: Puzzle, tolerance: float, seed: int = 0) -> Pile:
         """`puzzle` must be whole and in one part."""
-        tolerance = max(tolerance, 2 * _CONGRUENT)
+        tolerance = max(tolerance, 2 * CONGRUENT)
         polygons = puzzle.flatten(min(tolerance, 0.3) / 10).to_shapely()
         cell = math.sqrt(shapely.area(polygons).mean())
         curves, ring, rim = _sides(puzzle)
         piece = ragged.owners(puzzle.piece_offsets)[ring]
         flat = _is_flat(curves)
         forms = np.full(len(curves), FLAT)
-        forms[~flat], mates = _forms(curves.take(np.flatnonzero(~flat)), cell, tolerance)
+        forms[~flat], mates = forms_of(curves.take(np.flatnonzero(~flat)), cell, tolerance)
         marks = zip(_marks(curves).tolist(), forms.tolist(), strict=True)
         sides = [Side(points[0], points[-1], form, tuple(points[1:-1])) for points, form in marks]
         discs = shapely.get_coordinates(shapely.maximum_inscribed_circle(polygons, cell / 30)).reshape(-1, 2, 2)
@@ -143,7 +136,7 @@ def _sides(puzzle: Puzzle) -> tuple[Curves, Ints, Bools]:
 def _is_flat(curves: Curves) -> Bools:
     start, heading = (np.repeat(a, curves.counts, axis=0) for a in (curves.starts, unit(curves.stops - curves.starts)))
     aside = np.abs(cross(curves.cubics - start[:, None], heading[:, None])).max(axis=1)
-    return np.asarray(ragged.reduce(np.maximum, aside, curves.offsets) <= 2 * _CONGRUENT)
+    return np.asarray(ragged.reduce(np.maximum, aside, curves.offsets) <= 2 * CONGRUENT)
 
 
 def _marks(curves: Curves) -> Any:
@@ -151,61 +144,6 @@ def _marks(curves: Curves) -> Any:
     place = curves.counts[:, None] * np.arange(1, _PROBES + 1) / (_PROBES + 1)
     between = point_at(curves.cubics[curves.offsets[:-1, None] + place.astype(np.int64)], place % 1)
     return _complex(np.concatenate([curves.starts[:, None], between, curves.stops[:, None]], axis=1))
-
-
-def _forms(curves: Curves, cell: float, tolerance: float) -> tuple[Ints, list[set[int]]]:
-    """Each curve's form, and the forms that each one fits against."""
-    if not len(curves):
-        return np.empty(0, dtype=np.int64), []
-    # Form 2n is shape n, and 2n + 1 is the same walked backwards, as the piece across its joint walks it.
-    count = len(curves)
-    both = aligned(curves.take(np.repeat(np.arange(count), 2), np.tile([False, True], count)))
-    rounded = Curves(np.floor(both.cubics / _CONGRUENT + 0.37), both.offsets)
-    known: dict[bytes, int] = {}
-    examples: list[int] = []
-    forms = np.empty(count, dtype=np.int64)
-    for number in range(count):
-        key = rounded[2 * number].tobytes()
-        if key not in known:
-            known[rounded[2 * number + 1].tobytes()], known[key] = 2 * len(examples) + 1, 2 * len(examples)
-            examples.append(number)
-        forms[number] = known[key]
-    distinct, error = curves.take(np.array(examples)), min(tolerance, 0.3) / 20
-    shapes, lopsided = Shapes.of(distinct, cell, error), _lopsidedness(distinct, error, tolerance)
-
-    def alike(within: float) -> Ints:
-        symmetric = 2 * np.flatnonzero(lopsided <= within)
-        found, total = [], 0
-        for i, j, turned in matches(shapes, shapes, within):
-            found.append(np.stack([2 * i, 2 * j + turned], axis=1))
-            total += len(i)
-            if total > MOST_FITS:
-                raise JigsawError(
-                    f"over {MOST_FITS:,} pairs of sides fit within {tolerance:g} mm, which is too many to search: "
-                    "use a smaller --fit-tolerance",
-                    "fit_tolerance",
-                )
-        pairs = np.concatenate([np.stack([symmetric, symmetric + 1], axis=1), *found])
-        return np.concatenate([pairs, pairs ^ 1])
-
-    merged = components(2 * len(examples), alike(_CONGRUENT))
-    mates: list[set[int]] = [set() for _ in merged]
-    pairs = np.concatenate([alike(tolerance), np.repeat(np.arange(len(merged))[:, None], 2, axis=1)])
-    pairs = merged[pairs ^ [0, 1]]
-    for one, other in pairs[np.isin(pairs, merged[forms]).all(axis=1)].tolist():
-        mates[one].add(other)
-        mates[other].add(one)
-    return merged[forms], mates
-
-
-def _lopsidedness(curves: Curves, error: float, most: float) -> Floats:
-    """How far each curve is from itself turned half round; infinite where that is plainly over `most`."""
-    flat = aligned(curves).flatten_within(error)
-    lines, turned = (as_linestrings(way * flat.points, flat.offsets) for way in (1, -1))
-    near = np.abs(shapely.bounds(lines) - shapely.bounds(turned)).max(axis=1) <= most
-    result = np.full(len(curves), np.inf)
-    result[near] = shapely.hausdorff_distance(lines[near], turned[near])
-    return result
 
 
 def _straightened(sides: list[Side], rim: list[bool]) -> list[Side]:
@@ -216,7 +154,7 @@ def _straightened(sides: list[Side], rim: list[bool]) -> list[Side]:
         if before.form == side.form == FLAT and before.stop == side.start and outer == also_outer:
             chord = side.stop - before.start
             middle = (side.start - before.start) * chord.conjugate()
-            if abs(middle.imag) < _CONGRUENT * abs(chord) and 0 < middle.real < abs(chord) ** 2:
+            if abs(middle.imag) < CONGRUENT * abs(chord) and 0 < middle.real < abs(chord) ** 2:
                 result[place - 1] = side._replace(start=before.start, probes=before.probes + side.probes), outer
                 del result[place]
     return [side for side, _ in result]
@@ -248,7 +186,7 @@ def _congruences(sides: list[Side], others: list[Side]) -> Iterator[complex]:
         if all(a.form == b.form for a, b in pairs):
             turn = sum(b.start * a.start.conjugate() for a, b in pairs)
             turn /= abs(turn) or 1
-            if all(abs(turn * a.start - b.start) + abs(turn * a.stop - b.stop) < 3 * _CONGRUENT for a, b in pairs):
+            if all(abs(turn * a.start - b.start) + abs(turn * a.stop - b.stop) < 3 * CONGRUENT for a, b in pairs):
                 yield turn
 
 

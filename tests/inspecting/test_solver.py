@@ -145,6 +145,6 @@ def test_the_command(draw, run, tmp_path):
 
 
 def test_too_many_fits_are_refused(draw, monkeypatch):
-    monkeypatch.setattr("jigsaw.verify.pile.MOST_FITS", 50)
+    monkeypatch.setattr("jigsaw.verify.forms.MOST_FITS", 50)
     with pytest.raises(jigsaw.JigsawError, match="smaller --fit-tolerance"):
         jigsaw.solve(draw.svg(draw.Board().short_lines()), fit_tolerance=5)

@@ -1,0 +1,25 @@
+"""Outputs of several files: what to call the others, and what an earlier run wrote."""
+
+import json
+import re
+import zlib
+from pathlib import Path
+from typing import Any
+
+
+def plain_stem(target: Path) -> str:
+    """A stem for the files that `target` refers to. Readers misread a space, # or % in such a name.
+
+    A name that had to change gets a checksum, so that "a b" and "a_b" do not share their pictures.
+    """
+    stem = re.sub(r"^[-.]|[^A-Za-z0-9_.-]", "_", target.stem)
+    return stem if stem == target.stem else f"{stem[:200]}-{zlib.crc32(ascii(target.stem).encode()) & 0xFFFF:04x}"
+
+
+def earlier_json(path: Path) -> dict[str, Any]:
+    """What an earlier run left at `path`. Anything else counts as nothing."""
+    try:
+        found = json.loads(path.read_bytes()) if path.is_file() else {}
+    except (OSError, ValueError, RecursionError):
+        return {}
+    return found if isinstance(found, dict) else {}

@@ -1,0 +1,48 @@
+"""The parts of an SVG that is to be looked at, rather than cut."""
+
+import math
+from xml.sax.saxutils import escape
+
+import numpy as np
+
+from jigsaw.formats.svg import number, spell_curves
+from jigsaw.geometry.curves import Curves
+from jigsaw.puzzle import Puzzle
+
+INK = "#33302b"
+_PAPER = "#ffffff"
+_FONT = "Helvetica, Arial, sans-serif"
+
+
+def drawn_cell(puzzle: Puzzle) -> float:
+    """The size of a piece, to which lines and labels are scaled."""
+    width, height = puzzle.size
+    return min(math.sqrt(width * height / len(puzzle)), width, height)
+
+
+def path_data(curves: Curves) -> list[str]:
+    """Each chain as the d of a path."""
+    if not len(curves):
+        return []
+    texts = spell_curves(curves, np.arange(len(curves) + 1))[0]
+    starts = curves.starts.tolist()
+    return [f"M{number(x)} {number(y)}{text.decode()}" for (x, y), text in zip(starts, texts, strict=True)]
+
+
+def piece_data(puzzle: Puzzle) -> list[str]:
+    """Each piece as the d of a path."""
+    rings, offsets = path_data(puzzle.ring_curves()), puzzle.piece_offsets.tolist()
+    return ["Z".join(rings[offsets[piece] : offsets[piece + 1]]) + "Z" for piece in range(len(puzzle))]
+
+
+def page(left: float, top: float, width: float, height: float, body: list[str]) -> str:
+    x, y, w, h = map(number, (left, top, width, height))
+    head = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{w}mm" height="{h}mm" viewBox="{x} {y} {w} {h}" '
+        f'font-family="{_FONT}" stroke-linejoin="round" stroke-linecap="round">'
+    )
+    return "\n".join([head, f'<rect x="{x}" y="{y}" width="{w}" height="{h}" fill="{_PAPER}"/>', *body, "</svg>\n"])
+
+
+def text(x: float, y: float, size: float, words: str, style: str = "") -> str:
+    return f'<text x="{number(x)}" y="{number(y)}" font-size="{number(size)}" {style}>{escape(words)}</text>'
