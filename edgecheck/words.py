@@ -1,4 +1,4 @@
-"""Small helpers for messages, and for showing other people's text safely."""
+"""The wording of messages, and other people's text made safe to show."""
 
 import re
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import click
 
 import jigsaw
+from edgecheck.words import plural
 from jigsaw.cli import flags
 from jigsaw.cli.show import printable, show_report
 from jigsaw.verify.classify import SILHOUETTES
@@ -62,12 +63,11 @@ def _silhouettes(counts: dict[str, int]) -> list[str]:
 def _in_words(pattern: str) -> str:
     names = {"F": "outer side", "T": "tab", "B": "blank", "P": "plain side"}
     counts = {name: pattern.count(letter) for letter, name in names.items()}
-    return SILHOUETTES.get(pattern) or ", ".join(f"{n} {name}{'s' * (n > 1)}" for name, n in counts.items() if n)
+    return SILHOUETTES.get(pattern) or ", ".join(plural(n, name) for name, n in counts.items() if n)
 
 
 def _show_meshes(report: MeshReport) -> None:
-    pieces = f"{report.pieces:,} piece{'s' * (report.pieces != 1)}"
-    click.secho(f"{pieces}: {report.solids:,} solid, {len(report.faults):,} faulty", bold=True)
+    click.secho(f"{plural(report.pieces, 'piece')}: {report.solids:,} solid, {len(report.faults):,} faulty", bold=True)
     size = " x ".join(f"{side:,.7g}" for side in (*report.size_mm, report.thickness_mm))
     _rows("mesh", [f"{size} mm, {report.triangles:,} triangles, {report.volume_mm3 / 1000:,.2f} cm3"])
     faults = [f"{name}: {fault}" for name, fault in report.faults.items()]

@@ -29,18 +29,18 @@ NAMED_BY_OPTION = {
     "stl_pieces": "workshop.piece_files",
 }
 
-_CUT, _PRINTED = (".svg", ".dxf", ".pdf"), (".stl", ".3mf")
+CUT, PRINTED = (".svg", ".dxf", ".pdf"), (".stl", ".3mf")
 
 # Options that only some outputs follow. The user is told of any other that shows the pieces.
 _FOLLOWED_BY = {
-    "layout": (*_CUT, *_PRINTED, ".glb", ".obj", "--print"),
-    "sheet": (*_CUT, *_PRINTED, "--print"),
-    "tray": (*_CUT, *_PRINTED, "--print", "--stl-pieces"),
-    "grow": (*_CUT, "--print"),
-    "mirror": (*_CUT, "--paper"),
-    "numbers": (*_CUT, "--paper"),
-    "engrave": (*_CUT, "--paper"),
-    "relief": (*_PRINTED, "--stl-pieces"),
+    "layout": (*CUT, *PRINTED, ".glb", ".obj", "--print"),
+    "sheet": (*CUT, *PRINTED, "--print"),
+    "tray": (*CUT, *PRINTED, "--print", "--stl-pieces"),
+    "grow": (*CUT, "--print"),
+    "mirror": (*CUT, "--paper"),
+    "numbers": (*CUT, "--paper"),
+    "engrave": (*CUT, "--paper"),
+    "relief": (*PRINTED, "--stl-pieces"),
     "page": ("--paper", "--print"),
     "scatter": (".glb", ".obj"),
     "sprite_width": ("--sprites", "--atlas"),

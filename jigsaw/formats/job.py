@@ -71,6 +71,11 @@ class Job:
         tolerance = output.tolerance or (min(_USUAL_TOLERANCE, subject.cell / 200) if for_printing else None)
         return Mold(output.thickness, bevel, output.bevel_segments, gap, tolerance, output.points)
 
+    def printed_triangles(self) -> int:
+        """Roughly, of all the pieces with flat tops."""
+        mold = self.mold(for_printing=True)
+        return self.subject.piece_count * 130 * (4 + 2 * mold.bevel_segments * (mold.bevel > 0))
+
 
 class Stream(ABC):
     """Takes a board a few pieces at a time, in order. Its bytes must not depend on where the board is divided."""

@@ -76,6 +76,11 @@ def draw(canvas: Canvas, strokes: Curves, color: str, width: float) -> None:
         canvas.addLiteral(f"{x:.3f} {y:.3f} m{text.decode()} {'s' if is_closed else 'S'}")
 
 
+def draw_marks(canvas: Canvas, marks: Curves) -> None:
+    """Thin and black, to line up or trim by."""
+    draw(canvas, marks, "#000000", 0.15)
+
+
 def _operators(strokes: Curves) -> list[bytes]:
     curved = ~strokes.straight
     *handles, x, y = map(digits.decimal, strokes.cubics.reshape(-1, 8)[:, 2:].T)

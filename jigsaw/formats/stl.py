@@ -80,7 +80,7 @@ class _Plate(Stream):
     def __init__(self, job: Job, target: Path) -> None:
         subject = job.subject
         self._mold = replace(job.mold(for_printing=True), pitch=pitch_for(max(subject.size)))
-        expected = subject.piece_count * 130 * (4 + 2 * self._mold.bevel_segments * (self._mold.bevel > 0))
+        expected = job.printed_triangles()
         if expected > _MOST_FACETS:
             most = subject.piece_count * _MOST_FACETS // expected
             raise JigsawError(f"an STL file holds about {most:,} such pieces: use fewer, or write SVG or OBJ")

@@ -20,6 +20,7 @@ from jigsaw.inputs.shapes import (
     MAX_CUBICS,
     MAX_ELEMENTS,
     MAX_NESTING,
+    TOO_MANY_SEGMENTS,
     Drawing,
     Shape,
     Subpath,
@@ -147,7 +148,7 @@ class _Reader:
             subpaths = tuple(Subpath(mapped(cubics, matrix), closed) for cubics, closed in found if len(cubics))
             self.cubics += sum(len(cubics) for cubics, _ in subpaths)
             if self.cubics > MAX_CUBICS:
-                raise UnreadableError(f"has more than the limit of {MAX_CUBICS:,} segments")
+                raise UnreadableError(TOO_MANY_SEGMENTS)
             if subpaths:
                 fill, stroke = (color, None) if kind in _FILLED else (None, color)
                 yield Shape(subpaths, fill, stroke, 0.0, "evenodd", one_line(name))
@@ -178,8 +179,7 @@ def _subpaths(entity: Any) -> list[Subpath] | None:
         outlines = path.from_hatch(entity) if kind in _FILLED[:2] else [path.make_path(entity)]
         return [_outline(part) for outline in outlines for part in outline.sub_paths()]
     if kind in ("CIRCLE", "ARC"):
-        angles = map(math.radians, (dxf.start_angle, dxf.end_angle) if kind == "ARC" else (0, 360))
-        start, stop = angles
+        start, stop = map(math.radians, (dxf.start_angle, dxf.end_angle) if kind == "ARC" else (0, 360))
         flat = _arc(start, stop, affine(dxf.radius, 0, 0, dxf.radius, *dxf.center.vec2))
     elif kind == "LWPOLYLINE":
         flat = _polyline(np.array(entity.lwpoints.values).reshape(-1, 5)[:, [0, 1, 4]], entity.closed)

@@ -11,6 +11,8 @@ MAX_CUBICS = 5_000_000
 MAX_NESTING = 200
 MAX_COORDINATE_MM = 1e7
 
+TOO_MANY_SEGMENTS = f"has more than the limit of {MAX_CUBICS:,} segments"
+
 
 class Subpath(NamedTuple):
     """A chain of cubics, (n, 4, 2) with n > 0. A closed one includes the segment that closes it."""

@@ -16,6 +16,7 @@ from jigsaw.inputs.shapes import (
     MAX_CUBICS,
     MAX_ELEMENTS,
     MAX_NESTING,
+    TOO_MANY_SEGMENTS,
     Drawing,
     Shape,
     UnreadableError,
@@ -234,7 +235,7 @@ class _Reader:
         subpaths = placed(parse_path(values.path_data(element, context.viewport)), context.matrix)
         self.cubics += sum(len(cubics) for cubics, _ in subpaths)
         if self.cubics > MAX_CUBICS:
-            raise UnreadableError(f"has more than the limit of {MAX_CUBICS:,} segments")
+            raise UnreadableError(TOO_MANY_SEGMENTS)
         scale = math.sqrt(abs(np.linalg.det(context.matrix)))
         if not subpaths or not scale:
             return []

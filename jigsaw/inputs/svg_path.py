@@ -10,7 +10,7 @@ import numpy as np
 
 from jigsaw.inputs.files import one_line
 from jigsaw.inputs.placing import arc_between
-from jigsaw.inputs.shapes import MAX_CUBICS, Subpath, UnreadableError
+from jigsaw.inputs.shapes import MAX_CUBICS, TOO_MANY_SEGMENTS, Subpath, UnreadableError
 
 NUMBER = r"[-+]?+(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?\d++)?+"
 _NUMBERS = re.compile(NUMBER)
@@ -46,7 +46,7 @@ def parse_path(data: str) -> list[Subpath]:
         if not arity or not values or len(values) % arity:
             raise UnreadableError(f'has a path command with wrong numbers: "{one_line(command[0], 50)}"')
         if len(pen.chain) // 8 + len(values) // arity > MAX_CUBICS:
-            raise UnreadableError(f"has more than the limit of {MAX_CUBICS:,} segments")
+            raise UnreadableError(TOO_MANY_SEGMENTS)
         for first in range(0, len(values), arity):
             pen.draw("L" if first and kind == "M" else kind, letter != kind, values[first : first + arity])
     pen.lift(closed=False)

@@ -62,12 +62,11 @@ def check(
     given, target = parsed_limits(min_wall, kerf, fit_tolerance), drawing_path(output)
     file = File.read(source, name)
     if kind := file.mesh_kind:
+        from jigsaw.inputs.meshes import read_meshes
         from jigsaw.verify.meshes import inspect_meshes
 
         if target:
             raise JigsawError(_NOTHING_TO_MARK, "output")
-        from jigsaw.inputs.meshes import read_meshes
-
         notes = ["walls, locks and fits are judged on cut lines, not on meshes"] * bool(given)
         return Verdict(inspect_meshes(read_meshes(file.data, kind, file.name), notes))
     with Staging(file.paths) as files:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from jigsaw.errors import JigsawError
-from jigsaw.formats import dxf, pdf, stl, svg, threemf
+from jigsaw.formats import CUT, PRINTED, dxf, pdf, stl, svg, threemf
 from jigsaw.formats.staging import Staging
 from jigsaw.formats.workshop.coupon import Trials
 from jigsaw.geometry.curves import RESOLUTION
@@ -24,7 +24,6 @@ from jigsaw.verify.locks import grips
 OPTIONS = ("cell", "style", "tab_size", "neck", "head", "concavity", "thickness", "stroke_width", "stroke_color")
 """Those of `make` that apply."""
 
-_CUT, _PRINTED = (".svg", ".dxf", ".pdf"), (".stl", ".3mf")
 _USUAL = {"kerf": (0.05, 0.3), "gap": (0.1, 0.35)}
 _SMALLEST_CELL = 8.0
 
@@ -48,13 +47,13 @@ def coupon(
     `options` are `preset` and those of `make` that shape a joint, such as `style` and `cell`.
     """
     targets = list(dict.fromkeys(Path(path).expanduser() for path in outputs))
-    if not targets or any(target.suffix.lower() not in _CUT + _PRINTED for target in targets):
-        raise JigsawError(f"say what to write, such as -o coupon.svg: a coupon is one of {' '.join(_CUT + _PRINTED)}")
+    if not targets or any(target.suffix.lower() not in CUT + PRINTED for target in targets):
+        raise JigsawError(f"say what to write, such as -o coupon.svg: a coupon is one of {' '.join(CUT + PRINTED)}")
     for name in sorted(options.keys() - {*OPTIONS, "preset"}):
         raise JigsawError(f"a coupon has no option {name!r}: choose from {', '.join(OPTIONS)}", name)
     recipe, output = read_options(options)
     pair = _pair(recipe)
-    kinds = {target: "kerf" if target.suffix.lower() in _CUT else "gap" for target in targets}
+    kinds = {target: "kerf" if target.suffix.lower() in CUT else "gap" for target in targets}
     widths = {kind: _widths(pair, _USUAL[kind], least, most, steps) for kind in kinds.values()}
     inputs = [Path(style) for style in recipe.style if isinstance(style, str)]
     with Staging(inputs) as files:

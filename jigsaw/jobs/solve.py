@@ -21,6 +21,7 @@ from jigsaw.options.values import whole
 from jigsaw.puzzle import Puzzle
 from jigsaw.verify.inspection import is_whole
 from jigsaw.verify.pile import Pile
+from jigsaw.verify.report import with_lists
 from jigsaw.verify.solver import Layout, count_assemblies
 from jigsaw.verify.walls import find_pinches
 
@@ -51,7 +52,7 @@ class Solution:
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         values = {name: value for name, value in vars(self).items() if not name.startswith("_")}
-        return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
+        return with_lists(values)
 
     def svg(self, most: int = DRAWN) -> str:
         """The first assemblies side by side, with the pieces that have moved picked out."""

@@ -1,25 +1,17 @@
 """The options for game engines."""
 
-import os
 from dataclasses import dataclass
-from typing import Any
 
 from jigsaw.options.table import Options, option
-from jigsaw.options.values import name_or_object, switch, whole
-
-
-def _path(value: Any) -> Any:
-    if not isinstance(value, str | os.PathLike):
-        raise ValueError(f"{value!r} is not a path")
-    return name_or_object(value)
+from jigsaw.options.values import path, switch, whole
 
 
 # fmt: off
 @dataclass(frozen=True)
 class GameOptions(Options):
-    sprites: str | None = option(None, _path, "DIR", "game",
+    sprites: str | None = option(None, path, "DIR", "game",
         "Write an RGBA PNG for each piece, and pieces.json, into this folder.")
-    atlas: str | None = option(None, _path, "FILE.json", "game",
+    atlas: str | None = option(None, path, "FILE.json", "game",
         "Pack the sprites into a texture atlas for Phaser and PixiJS.")
     atlas_page: int = option(4096, whole(64, 4096), "PX", "game",
         "Longest side of an atlas page. More pages are added as needed.")

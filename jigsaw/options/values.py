@@ -139,3 +139,9 @@ def name_or_object(value: Any) -> Any:
     if isinstance(value, str) and not value.strip():
         raise ValueError("the name is empty")
     return value
+
+
+def path(value: Any) -> Any:
+    if not isinstance(value, str | bytes | os.PathLike):
+        raise ValueError(f"{value!r} is not a path")
+    return name_or_object(os.fsdecode(value))

@@ -1,12 +1,11 @@
 """The options for laser cutters, paper and 3D printers."""
 
-import os
 import re
 from dataclasses import dataclass
 from typing import Any
 
 from jigsaw.options.table import Options, option
-from jigsaw.options.values import choice, length, name_or_object, size, switch
+from jigsaw.options.values import choice, length, path, size, switch
 
 LAYERS = {
     "marks": "#000000",
@@ -51,10 +50,6 @@ def _feed(value: Any) -> float:
     return length(0.01 * seconds, 10_000 * seconds)(distance) / seconds
 
 
-def _path(value: Any) -> Any:
-    return name_or_object(os.fsdecode(value))
-
-
 def _page(value: Any) -> tuple[float, float]:
     if isinstance(value, str) and value.strip()[:1].isalpha():
         return PAGES[choice(*PAGES)(value)]
@@ -91,10 +86,10 @@ class WorkshopOptions(Options):
         "Engrave the inner lines of whimsies.")
     marks: bool = option(False, switch, "", "laser",
         "Add registration marks, as --print does.")
-    print: str | None = option(None, _path, "FILE.pdf", "laser",
+    print: str | None = option(None, path, "FILE.pdf", "laser",
         "Write the picture laid out to match the cut file, with bleed and registration marks.")
 
-    paper: str | None = option(None, _path, "FILE.pdf", "paper",
+    paper: str | None = option(None, path, "FILE.pdf", "paper",
         "Write the picture and a cut template, tiled over pages, for scissors or a knife.")
     page: tuple[float, float] | None = option(None, _page, "NAME|WxH", "paper",
         f"Page size: {', '.join(PAGES)} (default a4 for --paper, and a page a sheet for --print).")
@@ -107,7 +102,7 @@ class WorkshopOptions(Options):
         "Distance between the relief's points.")
     invert_relief: bool = option(False, switch, "", "solids",
         "Raise the dark parts instead, as in a lithophane.")
-    stl_pieces: str | None = option(None, _path, "DIR", "output",
+    stl_pieces: str | None = option(None, path, "DIR", "output",
         "Write an STL for each piece into this folder.")
 
     def color_of(self, layer: str) -> str:

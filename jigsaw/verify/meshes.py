@@ -14,6 +14,7 @@ from jigsaw.geometry.polylines import (
     distinct_points,
 )
 from jigsaw.geometry.ragged import Floats, Ints
+from jigsaw.verify.report import with_lists
 
 if TYPE_CHECKING:
     from jigsaw.inputs.meshes import Mesh
@@ -41,8 +42,7 @@ class MeshReport:
         return not self.faults
 
     def to_dict(self) -> dict[str, Any]:
-        values = {name: list(value) if isinstance(value, tuple) else value for name, value in asdict(self).items()}
-        return values | {"sound": self.sound} | dict.fromkeys(_NOT_MEASURED)
+        return with_lists(asdict(self)) | {"sound": self.sound} | dict.fromkeys(_NOT_MEASURED)
 
 
 def inspect_meshes(meshes: list[Mesh], notes: Iterable[str] = ()) -> MeshReport:

@@ -66,4 +66,9 @@ class Report:
         """What `--json` prints. Timings are left out, so that equal puzzles give equal reports."""
         values = asdict(self)
         del values["timings"]
-        return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
+        return with_lists(values)
+
+
+def with_lists(values: dict[str, Any]) -> dict[str, Any]:
+    """With its tuples as lists, so that it equals what its JSON is read back as."""
+    return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 import edgecheck
+from edgecheck.layout import describe
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.geometry.vectors import length
 from jigsaw.puzzle import Puzzle, Topology, flatten_cuts
@@ -70,10 +71,7 @@ class Tally:
             agrees, summary, expected = verdict.ok, verdict.summary, int(edgecheck.grid_counts(*grid).border)
         else:
             agrees, expected = True, None
-            summary = (
-                f"{total:,} piece{'s' * (total != 1)}: {corner:,} corner, {edge:,} edge, {interior:,} interior; "
-                f"border {corner + edge:,}; the rectangular formula does not apply"
-            )
+            summary = f"{describe(corner, edge, interior)}; the rectangular formula does not apply"
         if self.runs:
             key, start, stop = map(np.concatenate, zip(*self.runs, strict=True))
             order = np.argsort(key)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from edgecheck.words import plural
 from jigsaw.cut.rebuild.ends import joined
 from jigsaw.cut.rebuild.grid import numbered_as_grid
 from jigsaw.cut.rebuild.regions import BORDER, CUTS, OTHER, VOIDS, NoPuzzleError, enclosed, with_corners
@@ -96,7 +97,7 @@ def _rebuilt(shapes: Sequence[Shape], page: tuple[float, float] | None, notes: l
         raise JigsawError(f"is over {LARGEST_MM / 1e6:g} km across: check its units")
 
     crossings = _crossings(puzzle, drawn, tolerance, reach)
-    notes += [f"mended {_counted(missed, 'end')} that overshot or fell short by under {reach:.2g} mm"] * bool(missed)
+    notes += [f"mended {plural(missed, 'end')} that overshot or fell short by under {reach:.2g} mm"] * bool(missed)
     if stray := float(Curves.of([strays]).cubic_lengths().sum()):
         notes.append(f"{stray:,.1f} mm of line parts no two pieces and was left out")
     puzzle = replace(
@@ -116,10 +117,6 @@ def _rebuilt(shapes: Sequence[Shape], page: tuple[float, float] | None, notes: l
         float(length(file.starts[1:] - file.stops[:-1]).sum()),
         tuple(notes),
     )
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _rough_cell(file: Curves, total: float) -> float:

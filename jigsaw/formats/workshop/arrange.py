@@ -29,6 +29,11 @@ class Moves:
     headings: Floats
     shifts: Floats
 
+    @staticmethod
+    def by(shifts: Floats) -> "Moves":
+        """With no turn."""
+        return Moves(np.broadcast_to(HEADINGS[0], shifts.shape), shifts)
+
     def __getitem__(self, which: int | Ints) -> "Moves":
         return Moves(self.headings[which], self.shifts[which])
 
@@ -91,7 +96,7 @@ def arrange(job: Job, puzzle: Puzzle, room: Room, extras: dict[str, Floats], fra
         assert sheet
         return _finished(job, _on_sheets(job, blocks, _packed(job, shapes, sheet, room.margin, blocks)))
     shifts, extent = explode(shapes)
-    moves = Moves(HEADINGS[0 * everyone], shifts + room.margin)
+    moves = Moves.by(shifts + room.margin)
     block = Placing(_as_size(extent + 2 * room.margin), everyone, moves, apart=True)
     return _finished(job, _on_sheets(job, {"the exploded puzzle": block} | blocks, []))
 
@@ -109,8 +114,8 @@ def _extent(job: Job, puzzle: Puzzle) -> Floats:
 
 def _block(bounds: Floats, margin: float, pieces: Ints, extras: list[str]) -> Placing:
     """Things that stay as they lie, on a sheet that just holds them."""
-    move = Moves(HEADINGS[0], margin - bounds[0])
-    moves = Moves(np.tile(move.headings, (len(pieces), 1)), np.tile(move.shifts, (len(pieces), 1)))
+    move = Moves.by(margin - bounds[0])
+    moves = Moves.by(np.tile(move.shifts, (len(pieces), 1)))
     return Placing(_as_size(bounds[1] - bounds[0] + 2 * margin), pieces, moves, False, dict.fromkeys(extras, move))
 
 
@@ -168,7 +173,7 @@ def _in_a_row(blocks: list[Placing], axis: int, spacing: float) -> Placing:
     extent, extras = sizes.max(axis=0), dict(blocks[0].extras)
     extent[axis] = ends[-1] - spacing
     for block, start in zip(blocks[1:], ends, strict=False):
-        extras |= _moved(block, Moves(HEADINGS[0], start * HEADINGS[axis]), block.size).extras
+        extras |= _moved(block, Moves.by(start * HEADINGS[axis]), block.size).extras
     return replace(blocks[0], size=_as_size(extent), extras=extras)
 
 

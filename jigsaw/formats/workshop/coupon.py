@@ -8,7 +8,6 @@ import shapely
 
 from jigsaw.formats.strokes import Size
 from jigsaw.formats.workshop.arrange import Moves
-from jigsaw.formats.workshop.nest import HEADINGS
 from jigsaw.formats.workshop.numerals import labels
 from jigsaw.formats.workshop.plates import Part
 from jigsaw.formats.workshop.sheets import Sheet, closed_outlines
@@ -38,7 +37,7 @@ class Trials:
         size, shifts = self._places()
         parts = []
         for width, pair in zip(self.widths, shifts, strict=True):
-            parts += closed_outlines(self.pair, width / 2, Moves(HEADINGS[[0, 0]], pair))
+            parts += closed_outlines(self.pair, width / 2, Moves.by(pair))
             numbers = zip(self._labels(width), pair, strict=True)
             parts += [("numbers", Curves(number.cubics + shift, number.offsets)) for number, shift in numbers]
         return Sheet.of(size, parts)
@@ -51,7 +50,7 @@ class Trials:
             plates = shrink(self.pair.flatten(_FLATNESS), width / 2).to_shapely()
             for side, plate, number, shift in zip("ab", plates, self._labels(width), pair, strict=True):
                 mesh = recessed(plate, _grooves(number), thickness, floor, pitch)
-                yield Part(f"gap_{width:g}_{side}", *mesh).placed(Moves(HEADINGS[0], shift), size[1], pitch)
+                yield Part(f"gap_{width:g}_{side}", *mesh).placed(Moves.by(shift), size[1], pitch)
 
     def _labels(self, width: float) -> list[Curves]:
         return labels(self.pair, [f"{width:g}"] * 2, self.pair.size[1] / 5)

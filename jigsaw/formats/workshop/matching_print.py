@@ -73,4 +73,4 @@ def _draw(
         canvas.addLiteral(f"{cosine:.0f} {sine:.0f} {-sine:.0f} {cosine:.0f} {shift[0]:.3f} {shift[1]:.3f} cm")
         paint(canvas, job.subject.picture.image, puzzle.size, area & visible)
         canvas.restoreState()
-    pdf.draw(canvas, marks, "#000000", 0.15)
+    pdf.draw_marks(canvas, marks)

@@ -61,13 +61,13 @@ def _write(job: Job, file: BinaryIO, puzzle: Puzzle) -> None:
         def draw_picture(window: shapely.Polygon) -> None:
             assert picture
             bled = shapely.box(*(low - output.print_bleed), *(high + output.print_bleed))
-            pdf.draw(canvas, marks, "#000000", 0.15)
+            pdf.draw_marks(canvas, marks)
             canvas.translate(*shift)
             paint(canvas, picture.image, puzzle.size, bled & shapely.transform(window, lambda points: points - shift))
 
         # The template is stored once, however many pages show a part of it.
         canvas.beginForm("template", 0, 0, *tiling.extent)
-        pdf.draw(canvas, marks, "#000000", 0.15)
+        pdf.draw_marks(canvas, marks)
         for layer, strokes in template.layers.items():
             pdf.draw(canvas, strokes, "#707070" if layer in SCORED else "#000000", _PENCIL)
         canvas.endForm()

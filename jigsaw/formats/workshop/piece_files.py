@@ -10,7 +10,6 @@ from jigsaw.errors import JigsawError
 from jigsaw.formats.job import Job, Writer
 from jigsaw.formats.stl import write_parts
 from jigsaw.formats.workshop.arrange import MOST_APART, Moves, check_layout
-from jigsaw.formats.workshop.nest import HEADINGS
 from jigsaw.formats.workshop.plates import PartMaker, count_triangles, tray
 from jigsaw.puzzle import Puzzle
 from jigsaw.solid.extrude import pitch_for
@@ -29,4 +28,4 @@ def _write(job: Job, folder: Path, puzzle: Puzzle) -> None:
     for part in chain(pieces, [tray(job, puzzle, pitch)] if job.output.tray else []):
         low, high = part.bounds()
         with (folder / f"{part.name}.stl").open("wb") as file:
-            write_parts(file, [part.placed(Moves(HEADINGS[0], -low), high[1] - low[1], pitch)])
+            write_parts(file, [part.placed(Moves.by(-low), high[1] - low[1], pitch)])

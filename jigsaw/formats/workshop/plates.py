@@ -113,8 +113,7 @@ def tray(job: Job, puzzle: Puzzle, pitch: float) -> Part:
 
 def count_triangles(job: Job) -> int:
     """Roughly. Refuses a relief that cannot be made."""
-    subject, mold = job.subject, job.mold(for_printing=True)
-    count = subject.piece_count * 130 * (4 + 2 * mold.bevel_segments * (mold.bevel > 0))
+    subject, count = job.subject, job.printed_triangles()
     if not job.output.relief:
         return count
     if not subject.picture:

@@ -81,7 +81,7 @@ def _seams(canvas: Canvas, corner: Floats, shown: Floats, continued: list[tuple[
         starts += [seam, seam + across * shown]
         stops += [seam - across * _TICK, seam + across * (shown + _TICK)]
     if starts:
-        pdf.draw(canvas, segments(np.array(starts), np.array(stops)), "#000000", 0.15)
+        pdf.draw_marks(canvas, segments(np.array(starts), np.array(stops)))
 
 
 def _footer(canvas: Canvas, y: float, text: str) -> None:
