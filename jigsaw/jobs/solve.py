@@ -17,7 +17,7 @@ from jigsaw.jobs.check import drawing_path
 from jigsaw.jobs.result import Jigsaw
 from jigsaw.jobs.source import File, FileLike, Length, Source, parsed_limits
 from jigsaw.options.table import parsed
-from jigsaw.options.values import whole
+from jigsaw.options.values import duration, whole
 from jigsaw.puzzle import Puzzle
 from jigsaw.verify.inspection import is_whole
 from jigsaw.verify.pile import Pile
@@ -81,7 +81,7 @@ def solve(
     """
     given, target = parsed_limits(None, None, fit_tolerance), drawing_path(output)
     most, drawn = parsed("limit", whole(1, 10**18), limit), parsed("draw", whole(1, 200), draw)
-    allowed = parsed("seconds", _duration, seconds)
+    allowed = parsed("seconds", duration(10**6), seconds)
     file = None if isinstance(source, Jigsaw) else File.read(source, name)
     with Staging(file.paths if file else ()) as files:
         drawing = files.file(target) if target else None
@@ -110,16 +110,6 @@ def solve(
         if drawing:
             drawing.write(solution.svg(drawn).encode())
     return solution
-
-
-def _duration(value: Any) -> float:
-    try:
-        seconds = float(str(value).strip().removesuffix("s").replace(",", "."))
-    except ValueError:
-        seconds = 0
-    if not 0 < seconds <= 10**6:
-        raise ValueError(f"{value!r} is not a time: give seconds, from 0.1 to 1000000")
-    return seconds
 
 
 def _expect_solvable(source: Source, name: str) -> None:

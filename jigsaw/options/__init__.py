@@ -1,7 +1,7 @@
 """Every option, once. The command line, the studio, the Python calls and the saved file all read them here."""
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from jigsaw.errors import JigsawError
@@ -21,10 +21,11 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 def read_options(given: Mapping[str, Any]) -> tuple[Recipe, Output]:
     """Options as typed or as Python values, with `preset` applied under them. None means not given."""
-    options = {name: value for name, value in given.items() if value is not None and value != ()}
+    options = {name: value for name, value in given.items() if _is_given(value)}
     presets = options.pop("preset", ())
-    for preset in reversed([presets] if isinstance(presets, str) else presets):
-        if preset not in PRESETS:
+    many = isinstance(presets, Iterable) and not isinstance(presets, str)
+    for preset in reversed(list(presets) if many else [presets]):
+        if not isinstance(preset, str) or preset not in PRESETS:
             raise JigsawError(f"there is no preset {preset!r}: choose from {', '.join(PRESETS)}", "preset")
         options = PRESETS[preset] | options
     known = [*specs(Recipe), *specs(Output)]
@@ -33,3 +34,8 @@ def read_options(given: Mapping[str, Any]) -> tuple[Recipe, Output]:
         raise JigsawError(f"there is no option {name!r}{hint}")
     recipe, output = ({name: options[name] for name in specs(kind) if name in options} for kind in (Recipe, Output))
     return Recipe(**recipe), Output(**output)
+
+
+def _is_given(value: Any) -> bool:
+    # Not `value != ()`, which numpy's numbers and arrays answer with an array.
+    return bool(value) if isinstance(value, tuple) else value is not None

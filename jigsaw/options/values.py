@@ -52,6 +52,18 @@ def length(low: float, high: float) -> Callable[[Any], float]:
     return parse
 
 
+def duration(most: float) -> Callable[[Any], float]:
+    """Seconds, as 30 or 30s."""
+
+    def parse(value: Any) -> float:
+        number, unit = _quantity(value)
+        if unit not in ("", "s") or not 0 < number <= most:
+            raise ValueError(f"{value!r} is not a time: give seconds, above 0 and up to {most:,.0f}")
+        return number
+
+    return parse
+
+
 def fraction(low: float, high: float) -> Callable[[Any], float]:
     """0.1 or 10%."""
 
