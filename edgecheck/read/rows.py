@@ -100,10 +100,7 @@ class _Row:
         return self.cell(role).lower() in _BLANKS
 
     def is_total_of(self, counted: int) -> bool:
-        return bool(_TOTAL.fullmatch(self.cell("label"))) and self.cell("observed") in (
-            str(counted),
-            f"{counted:,}",
-        )
+        return bool(_TOTAL.fullmatch(self.cell("label"))) and self.cell("observed") in (str(counted), f"{counted:,}")
 
     def read(self, set_aside: bool) -> Pile | BoxOnly | None:
         if not self._has_right_shape():
@@ -156,10 +153,7 @@ class _Row:
             self._fail("observed", "a comma seems to split this number in two; write it without, or in quotation marks")
         elif extra and numbers_in(extra):
             fix = "name every column in the header" if self.has_header else "add a header that names the columns"
-            self._fail(
-                None,
-                f"{len(cells)} cells, not {len(names)}, so it is unclear which is which; {fix}",
-            )
+            self._fail(None, f"{len(cells)} cells, not {len(names)}, so it is unclear which is which; {fix}")
         elif self.delimiter == "  " and self.has_header and len(cells) < len(names):
             self._fail(None, "with spaces between columns, it is unclear which cell is empty; use | between cells")
         elif extra and self.delimiter and _holds_another_row(extra):

@@ -9,11 +9,7 @@ from shapely.geometry.base import BaseGeometry
 
 from jigsaw.geometry import ragged
 from jigsaw.geometry.outlines import Outlines
-from jigsaw.geometry.polylines import (
-    angle_between,
-    points_along,
-    way_along,
-)
+from jigsaw.geometry.polylines import angle_between, points_along, way_along
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.geometry.vectors import dot, length, perpendicular, unit
 from jigsaw.inputs.areas import parts_of

@@ -8,9 +8,7 @@ from PIL import Image, ImageDraw, ImageFilter
 from jigsaw.formats.job import Job, Writer
 from jigsaw.geometry.chance import Dice
 from jigsaw.geometry.outlines import Outlines
-from jigsaw.geometry.polylines import (
-    as_arrays,
-)
+from jigsaw.geometry.polylines import as_arrays
 from jigsaw.puzzle import WHIMSY, Puzzle
 
 _PIXELS_A_PIECE = 56

@@ -5,11 +5,7 @@ import itertools
 import numpy as np
 
 from jigsaw.geometry.curves import lines
-from jigsaw.geometry.polylines import (
-    angle_between,
-    bends,
-    way_along,
-)
+from jigsaw.geometry.polylines import angle_between, bends, way_along
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.geometry.vectors import dot, length, unit
 

@@ -210,10 +210,7 @@ def _polyline(vertices: Floats, closed: bool) -> Subpath:
     for index in np.flatnonzero(np.abs(bulges) > 1e-7).tolist():
         start, stop, bulge = tuple(starts[index]), tuple(stops[index]), bulges[index]
         radius = math.dist(start, stop) * (1 + bulge * bulge) / (4 * abs(bulge))
-        parts += [
-            straight[done:index],
-            arc_between(start, stop, (radius, radius), 0, abs(bulge) > 1, bulge > 0),
-        ]
+        parts += [straight[done:index], arc_between(start, stop, (radius, radius), 0, abs(bulge) > 1, bulge > 0)]
         done = index + 1
     return Subpath(np.concatenate([*parts, straight[done:]]), bool(closed))
 

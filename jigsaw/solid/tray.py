@@ -7,9 +7,7 @@ import shapely
 from numpy.typing import NDArray
 
 from jigsaw.geometry.outlines import Outlines
-from jigsaw.geometry.polylines import (
-    as_linestrings,
-)
+from jigsaw.geometry.polylines import as_linestrings
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.puzzle import OUTSIDE, Puzzle
 from jigsaw.solid.extrude import on_grid

@@ -10,9 +10,7 @@ import numpy as np
 
 from jigsaw.geometry import ragged
 from jigsaw.geometry.graphs import components
-from jigsaw.geometry.polylines import (
-    distinct_points,
-)
+from jigsaw.geometry.polylines import distinct_points
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.verify.report import with_lists
 

@@ -4,9 +4,7 @@ import numpy as np
 
 from jigsaw.cut.carve.web import Web
 from jigsaw.geometry.chance import Dice
-from jigsaw.geometry.polylines import (
-    angle_between,
-)
+from jigsaw.geometry.polylines import angle_between
 from jigsaw.geometry.ragged import Floats
 from jigsaw.geometry.vectors import turned, unit
 

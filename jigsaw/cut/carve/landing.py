@@ -6,9 +6,7 @@ import numpy as np
 
 from jigsaw.cut.carve.rims import Rims
 from jigsaw.cut.carve.web import Web
-from jigsaw.geometry.polylines import (
-    angle_between,
-)
+from jigsaw.geometry.polylines import angle_between
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import cross, dot, length, unit
 

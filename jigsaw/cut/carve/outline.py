@@ -8,9 +8,7 @@ from jigsaw.cut.plan import Plan
 from jigsaw.errors import JigsawError
 from jigsaw.geometry.curves import Curves, snap, split
 from jigsaw.geometry.fit import fit_cubics
-from jigsaw.geometry.polylines import (
-    bends,
-)
+from jigsaw.geometry.polylines import bends
 from jigsaw.geometry.ragged import Floats
 from jigsaw.puzzle import OUTSIDE
 

@@ -15,10 +15,7 @@ import shapely
 from jigsaw.geometry import ragged
 from jigsaw.geometry.cubics import part_between
 from jigsaw.geometry.curves import Curves
-from jigsaw.geometry.polylines import (
-    points_along,
-    way_along,
-)
+from jigsaw.geometry.polylines import points_along, way_along
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import cross, length, perpendicular, unit
 

@@ -11,9 +11,7 @@ from jigsaw.cut.carve.rims import Rims
 from jigsaw.cut.carve.web import Web
 from jigsaw.geometry import ragged
 from jigsaw.geometry.graphs import components
-from jigsaw.geometry.polylines import (
-    distinct_points,
-)
+from jigsaw.geometry.polylines import distinct_points
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.geometry.vectors import cross
 

@@ -4,9 +4,7 @@ import numpy as np
 
 from jigsaw.geometry.cubics import point_at
 from jigsaw.geometry.curves import Curves, arriving, leaving
-from jigsaw.geometry.polylines import (
-    angle_between,
-)
+from jigsaw.geometry.polylines import angle_between
 from jigsaw.geometry.ragged import Bools, Floats
 from jigsaw.geometry.vectors import length
 

@@ -13,9 +13,7 @@ from numpy.typing import NDArray
 from jigsaw.errors import JigsawError
 from jigsaw.geometry.cubics import nearest_parameter, part_between, point_at
 from jigsaw.geometry.curves import Curves, lines
-from jigsaw.geometry.polylines import (
-    as_linestrings,
-)
+from jigsaw.geometry.polylines import as_linestrings
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import length, unit
 

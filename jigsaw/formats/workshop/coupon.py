@@ -12,9 +12,7 @@ from jigsaw.formats.workshop.numerals import labels
 from jigsaw.formats.workshop.plates import Part
 from jigsaw.formats.workshop.sheets import Sheet, closed_outlines
 from jigsaw.geometry.curves import Curves, snap
-from jigsaw.geometry.polylines import (
-    as_arrays,
-)
+from jigsaw.geometry.polylines import as_arrays
 from jigsaw.geometry.ragged import Floats
 from jigsaw.puzzle import Puzzle
 from jigsaw.solid.inset import shrink
