@@ -5,8 +5,8 @@ import itertools
 import numpy as np
 
 from jigsaw.geometry.curves import lines
-from jigsaw.geometry.polylines import angle_between, bends, way_along
-from jigsaw.geometry.ragged import Floats, Ints
+from jigsaw.geometry.polylines import angle_between, bends, thinned, way_along
+from jigsaw.geometry.ragged import Floats
 from jigsaw.geometry.vectors import dot, length, unit
 
 CORNER = 0.5
@@ -18,7 +18,7 @@ _REFINEMENTS = 5
 def fit_cubics(points: Floats, tolerance: float) -> Floats:
     """A chain, (n, 4, 2), within about `tolerance` of the polyline. It is closed if the polyline is."""
     closed = bool((points[0] == points[-1]).all())
-    points = _thinned(points, tolerance)
+    points = thinned(points, tolerance)
     if closed:
         start = int(np.argmax(np.abs(bends(points[:-1])).round(3)))
         points = np.concatenate([points[start:-1], points[: start + 1]])
@@ -47,16 +47,6 @@ def fit_cubics(points: Floats, tolerance: float) -> Floats:
             run = slice(first, last + 1)
             cubics += _fit_run(points[run], leaves[run], arrives[run], tolerance)
     return np.array(cubics)
-
-
-def _thinned(points: Floats, spacing: float) -> Floats:
-    """Without the specks of segments that overlays leave, whose headings are noise."""
-    kept, path = [0], points.tolist()
-    for index, (x, y) in enumerate(path):
-        if (x - path[kept[-1]][0]) ** 2 + (y - path[kept[-1]][1]) ** 2 > spacing**2:
-            kept.append(index)
-    chosen: Ints = np.array([*(kept[:-1] or [0]), len(points) - 1])
-    return points[chosen]
 
 
 def _fit_run(points: Floats, leaves: Floats, arrives: Floats, tolerance: float) -> list[Floats]:

@@ -129,6 +129,24 @@ def test_corner_pieces_are_at_the_corners_of_the_outline(outline, radius, corner
     assert made.report.border == np.count_nonzero(shapely.length(shapely.intersection(pieces, rim)) > 0.1)
 
 
+STAR = shapely.Polygon(
+    [(r * np.sin(a), -r * np.cos(a)) for a, r in zip(np.arange(10) * np.pi / 5, [10, 3.6] * 5, strict=True)]
+)
+LEAF = shapely.Point(0, 9.5).buffer(10, quad_segs=200) & shapely.Point(0, -9.5).buffer(10, quad_segs=200)
+
+
+@pytest.mark.parametrize(("outline", "corners"), [(STAR, 5), (LEAF, 2)], ids=["star", "leaf"])
+def test_a_blunted_tip_is_still_a_corner_to_make_and_to_check(outline, corners, tmp_path):
+    made = jigsaw.make(outline=outline, pieces=60, seed=1, outputs=tmp_path / "cut.svg")
+    assert any("blunted" in note for note in made.report.notes)
+    assert made.report.corner == jigsaw.check(tmp_path / "cut.svg").report.corner == corners
+
+
+def test_a_kink_too_small_to_be_drawn_is_no_corner():
+    nicked = shapely.Polygon([(0, 0), (60, 0), (60.01, -0.015), (60.02, 0), (120, 0), (120, 100), (0, 100)])
+    assert jigsaw.make(outline=nicked, size="120x100", pieces=30, seed=1).report.corner == 4
+
+
 @pytest.mark.parametrize("cut", ["random", "hex", "ribbon"])
 def test_an_outline_keeps_its_hole(cut):
     made, pieces = judge(cut=cut, outline=RING, pieces=48, size="160x160", seed=3)

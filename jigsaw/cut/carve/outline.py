@@ -8,7 +8,7 @@ from jigsaw.cut.plan import Plan
 from jigsaw.errors import JigsawError
 from jigsaw.geometry.curves import Curves, snap, split
 from jigsaw.geometry.fit import fit_cubics
-from jigsaw.geometry.polylines import bends
+from jigsaw.geometry.polylines import bends, thinned, tight_turns
 from jigsaw.geometry.ragged import Floats
 from jigsaw.puzzle import OUTSIDE
 
@@ -39,7 +39,7 @@ def board_shape(plan: Plan, notes: list[str]) -> shapely.Polygon:
 
 def outline_rims(shape: shapely.Polygon, plan: Plan) -> list[Rim]:
     """The outline, with its corners rounded, and then its holes."""
-    corners = np.concatenate([ring[:-1][bends(ring[:-1]) > _CORNER] for ring in _rings(shape)])
+    corners = np.concatenate([_corners(ring, sturdy_wall(plan)) for ring in _rings(shape)])
     if plan.corner_radius > 0.01 and len(corners):
         shape = _rounded(shape, len(corners), plan.corner_radius)
     rings = _rings(shape)
@@ -55,6 +55,12 @@ def smoothed(ring: Floats, plan: Plan) -> Floats:
         cubics[rough], rest = split(cubics[rough], 0.5)
         cubics = np.insert(cubics, rough + 1, rest, axis=0)
     return snap(cubics)
+
+
+def _corners(ring: Floats, wall: float) -> Floats:
+    """A tip that was blunted to make it sturdy is still a corner. A kink too small to be drawn is none."""
+    ring = thinned(ring, wall / 70)[:-1]
+    return np.concatenate([ring[bends(ring) > _CORNER], ring[tight_turns(ring, wall, _CORNER)]])
 
 
 def _rings(shape: shapely.Polygon) -> list[Floats]:

@@ -2,15 +2,16 @@
 
 import numpy as np
 
+from jigsaw.geometry import ragged
 from jigsaw.geometry.cubics import point_at
 from jigsaw.geometry.curves import Curves, arriving, leaving
-from jigsaw.geometry.polylines import angle_between
+from jigsaw.geometry.polylines import angle_between, tight_turns
 from jigsaw.geometry.ragged import Bools, Floats
 from jigsaw.geometry.vectors import length
 
 _SHARP = 0.7  # radians
 _IN_LINE = 0.01
-_SHORTEST_SIDE, _WIDEST_RADIUS = 0.2, 0.8  # in cells
+_SHORTEST_SIDE, _WIDEST_RADIUS, _TIP_RADIUS = 0.2, 0.8, 0.09  # in cells
 _STEPS = 16
 
 
@@ -40,7 +41,17 @@ def corners_of(ring: Floats, cell: float) -> Floats:
         # A half circle is two corners that have grown together.
         shares = np.array([0.25, 0.75] if total > 2.9 else [0.5])
         rounded += list(before + 1 + np.interp(shares * walked[-1], walked, np.arange(len(walked)) / _STEPS))
-    return np.concatenate([np.flatnonzero(sharp), np.round(rounded, 2) % len(ring)])
+    found: Floats = np.concatenate([np.flatnonzero(sharp), np.round(rounded, 2) % len(ring)])
+    return np.concatenate([found, _blunt_tips(curves, found, cell)])
+
+
+def _blunt_tips(ring: Curves, found: Floats, cell: float) -> Floats:
+    """Corners between curved sides, which only their tightness tells from the rest of the curve."""
+    flat = ring.flatten(np.where(ring.straight, 1, _STEPS))
+    tips = tight_turns(flat.points[:-1], _TIP_RADIUS * cell, _SHARP)
+    known = point_at(ring.cubics[found.astype(np.int64)], found % 1)
+    tips = tips[(length(flat.points[tips, None] - known) > _SHORTEST_SIDE * cell).all(axis=1)]
+    return np.asarray(ragged.owners(flat.cubic_offsets)[tips] + flat.t[tips])
 
 
 def _on_long_sides(straight: Bools, kinks: Floats, lengths: Floats, least: float) -> Bools:
