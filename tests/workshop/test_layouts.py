@@ -121,7 +121,7 @@ def test_an_assembled_puzzle_is_kept_turned_or_packed_to_suit_the_sheet(ribbon):
     assert high - low == pytest.approx(ribbon.puzzle.size[::-1], abs=0.002)
     assert (low > 1).all() and (high < (69, 99)).all()
     report = ribbon.write("packed.svg", sheet="70x70")
-    assert "packed" in report.notes[-1] and report.sheets > 1
+    assert "packed" in report.notes[-2] and "--print" in report.notes[-1] and report.sheets > 1
 
 
 def test_a_puzzle_made_with_no_kerf_says_so_and_can_be_grown_later():

@@ -20,6 +20,8 @@ MOST_APART = 50_000
 MOST_SHEETS = 2_000
 
 _CLEAR_OF_EDGE = 5.0
+_TRAY_SLACK = 0.5  # its rim does not follow a shaped outline to scale
+_LEAST_SIDE = 10.0  # of a puzzle worth suggesting
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,10 +85,14 @@ def arrange(job: Job, puzzle: Puzzle, room: Room, extras: dict[str, Floats], fra
     if not _asks_apart(job):
         bounds = frame if frame is not None else _extent(job, puzzle)
         block = _block(bounds, room.rim, everyone, ["tray"] * (frame is not None))
+        blocks = {"the assembled puzzle": block} | _extra_blocks(extras, room.rim)
         if layout == "assembled" or not sheet or _turn_to_fit(np.array(block.size), sheet) is not None:
-            blocks = {"the assembled puzzle": block} | _extra_blocks(extras, room.rim)
             return _finished(job, _on_sheets(job, blocks, []))
-        job.note(f"The puzzle needs {_spelled(block.size)} mm in one piece, so its pieces were packed on sheets.")
+        smaller = _size_that_fits(job, blocks, sheet)
+        job.note(
+            f"The puzzle needs {_spelled(block.size)} mm in one piece, so its pieces were packed on sheets."
+            + f" One made with {smaller} would fit whole." * bool(smaller)
+        )
         layout = "sheets"
 
     extras = ({} if frame is None else {"tray": frame}) | extras
@@ -152,6 +158,8 @@ def _on_sheets(job: Job, blocks: dict[str, Placing], earlier: list[Placing]) -> 
         turns = _turn_to_fit(np.array(block.size), sheet)
         if turns is None:
             other = ", or --layout sheets" if len(block.pieces) > 1 and not job.output.tray else ""
+            if smaller := _size_that_fits(job, blocks, sheet):
+                other += f", or make the puzzle with {smaller}"
             raise _too_small(name, sheet, [block.size for block in blocks.values()], other)
         if turns and len(block.pieces):
             job.note("The puzzle was turned on its side to fit the sheet.")
@@ -194,6 +202,17 @@ def _finished(job: Job, placings: list[Placing]) -> list[Placing]:
 def _turn_to_fit(size: Floats, sheet: Size) -> int | None:
     """The quarter turns that let it fit."""
     return next((turns for turns, sides in enumerate((size, size[::-1])) if (sides <= sheet).all()), None)
+
+
+def _size_that_fits(job: Job, blocks: dict[str, Placing], sheet: Size) -> str:
+    """The --size, of the same proportions, at which each block fits a sheet. Empty if that cannot be told."""
+    if job.subject.partial or any(block.apart for block in blocks.values()):
+        return ""
+    size = np.array(job.subject.size)
+    around = np.max([block.size for block in blocks.values()], axis=0) - size + _TRAY_SLACK * job.output.tray
+    scale = max(((room - around) / size).min() for room in (np.array(sheet), np.array(sheet[::-1])))
+    width, height = np.floor(10 * scale * size + 1e-6) / 10
+    return f"--size {width:.10g}x{height:.10g}" if min(width, height) >= _LEAST_SIDE else ""
 
 
 def _too_small(what: str, sheet: Size, needs: list[Floats | Size], other: str = "") -> JigsawError:

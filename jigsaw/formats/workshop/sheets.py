@@ -91,6 +91,8 @@ def cut_sheets(job: Job, puzzle: Puzzle) -> list[Sheet]:
         apart = any(placing.apart for placing in cut_placings(job, puzzle))
         if apart and not job.subject.limits.kerf and output.grow is None:
             job.note("This puzzle was made with no --kerf: for a snug fit, give half of the cutter's to --grow.")
+        if apart and job.subject.picture and not output.print:
+            job.note("The pieces are cut apart, so the whole picture will not match: --print lays it out as they lie.")
         if output.grow and not apart:
             job.note("A cut that two pieces share cannot be moved, so --grow needs --layout exploded or sheets.")
         if output.numbers and not output.mirror:
