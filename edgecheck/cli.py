@@ -200,7 +200,10 @@ def box(total: int, size: str | None, as_json: bool) -> None:
         for scenario in scenarios
     ]
     _table([f"Box of {total:,}", "Grid", "Pieces", "Off by", "Border", "Piece, mm" if size else "Shape"], rows)
+    least, most = (extreme(scenario.border for scenario in scenarios) for extreme in (min, max))
+    borders = f"{least:,} to " * (least < most) + plural(most, "piece")
     _say("", BOX_CAUTION, *([] if size else ["The size on the box narrows the list: --size 70x50cm"]))
+    _say("", f"In the grids listed, the border is {borders}.")
 
 
 @main.command()

@@ -18,7 +18,7 @@ from edgecheck.typed import (
     refuse_other_cuts,
     thousands_separator,
 )
-from edgecheck.words import quoted
+from edgecheck.words import plural, quoted
 from edgecheck.write.spreadsheet import unguard
 
 Value = TypeVar("Value")
@@ -29,6 +29,7 @@ _BARE_GRID = Header(("grid", "counted"), {"grid": 0, "observed": 1})
 _BLANKS = {"", "?", "??", "-", "\u2013", "\u2014", "n/a", "na", "unknown"}
 _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.I)
 _NOTES = re.compile(r"notes?|comments?|remarks?", re.I)
+_MOST_DOUBTS = 20
 _ROW_SHAPE = "a row is puzzle | columns | rows | counted, with the same separator throughout"
 
 
@@ -37,6 +38,7 @@ def read_table(table: Table, mark: int | None, set_aside: bool) -> Reading:
     notes = list(table.notes)
     piles: list[Pile] = []
     boxes: list[BoxOnly] = []
+    doubts: list[str] = []
     marks = {table.mark}
     counted = 0
     for count, (record, header) in enumerate(body(table, problems, notes), 1):
@@ -50,6 +52,8 @@ def read_table(table: Table, mark: int | None, set_aside: bool) -> Reading:
         marks.add(row.cell("mark"))
         if isinstance(puzzle, Pile):
             piles.append(puzzle)
+            if doubt := row.doubt(puzzle):
+                doubts.append(doubt)
         elif puzzle:
             boxes.append(puzzle)
         counted += (puzzle and puzzle.observed) or 0
@@ -59,6 +63,9 @@ def read_table(table: Table, mark: int | None, set_aside: bool) -> Reading:
         raise EdgecheckError(f"no row has a grid to check; try `edgecheck box {boxes[0].box_total}`")
     if problems:
         raise EdgecheckError(problems)
+    notes += doubts[:_MOST_DOUBTS]
+    if len(doubts) > _MOST_DOUBTS:
+        notes.append(f"The grid is far from the box total in {plural(len(doubts) - _MOST_DOUBTS, 'more row')}.")
     return Reading(tuple(piles), mark, tuple(boxes), tuple(dict.fromkeys(notes)))
 
 
@@ -121,6 +128,20 @@ class _Row:
         except EdgecheckError as error:
             self._fail("observed", str(error))
             return None
+
+    def doubt(self, pile: Pile) -> str:
+        """A note if the grid is far from the row's own box total, as it is when a side was mistyped."""
+        text = self.cell("box")
+        try:
+            total = parse_count(text, "." if "." in text else ",") if text else 0
+        except EdgecheckError:
+            return ""  # beside a grid, that cell may hold anything
+        if not total or abs(pile.total - total) <= max(total // 10, 8):
+            return ""
+        return (
+            f"{quoted(pile.label)} is {pile.grid}, which is {plural(pile.total, 'piece')}, but its column "
+            f"{quoted(self.header.name('box'))} says {total:,}: recheck the grid."
+        )
 
     def _fail(self, role: str | None, message: str) -> None:
         column = self.header.name(role) if role else None

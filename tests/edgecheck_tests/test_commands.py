@@ -104,6 +104,12 @@ def test_box(run):
     assert (first["columns"], first["border"], first["piece_mm"]) == (38, 126, [18.4, 18.5])
 
 
+def test_box_ends_with_the_range_of_its_borders(run):
+    # 4x3 has 10, 6x2 has 12, and 7x2 is too long.
+    assert run("box", 12).stdout.endswith("the border is 10 to 12 pieces.\n")
+    assert run("box", 4).stdout.endswith("the border is 4 pieces.\n")
+
+
 @pytest.mark.parametrize(
     ("command", "words"),
     [

@@ -158,3 +158,15 @@ def test_other_peoples_files(outside_files):
     paths = sorted((outside_files / "piles").iterdir())
     piles = Pile("Harbor puzzle", 30, 20, 92), Pile("Orchard puzzle", 12, 8, 36)
     assert {read_piles(path) for path in paths} == {Reading(piles)}
+
+
+def test_a_grid_far_from_its_own_box_total_is_pointed_out():
+    header = "Title|Pieces on box|Across|Down|Edge pieces found\n"
+    fine = "Usual|1,000|38|27|126\nSmall|20|6|4|16\nVague|about 500|5|4|14\nBlank||5|4|14\n"
+    assert parse_piles(header + fine).notes == ()
+    for total in ("1000", "1,000", "1.000", "1000 pcs"):
+        (note,) = parse_piles(f"{header}{fine}Typo|{total}|38|17|126").notes
+        assert '"Typo" is 38x17, which is 646 pieces, but its column "Pieces on box" says 1,000' in note
+    many = parse_piles(header + "".join(f"Typo {n}|1000|38|17|126\n" for n in range(50)))
+    assert (len(many.piles), len(many.notes)) == (50, 21)
+    assert "30 more rows" in many.notes[-1]
