@@ -1,5 +1,6 @@
 """Runs every benchmark and writes the tables, as Markdown and JSON, and the scaling plot."""
 
+import compileall
 import json
 import os
 import platform
@@ -37,6 +38,9 @@ def machine() -> str:
 @click.option("--out", default="out/benches", type=click.Path(path_type=Path), show_default=True)
 def main(quick: bool, only: tuple[str, ...], out: Path) -> None:
     """A full run takes about a quarter of an hour, and 20 GB of disk under --out for a while."""
+    # As an install would, so that no command is timed while Python compiles it.
+    for package in ("jigsaw", "edgecheck"):
+        compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)
     out.mkdir(parents=True, exist_ok=True)
     click.echo(text := machine() + "\n")
     results = {}

@@ -19,17 +19,18 @@ Row = dict[str, object]
 
 def run(quick: bool, folder: Path) -> list[Row]:
     grid, rounds = ((12, 10), 1) if quick else ((100, 100), 5)
+    _make((3, 3), *(folder / f"imports.{suffix}" for suffix in ("svg", "glb", "stl")))
     rows = [*_solids((12, 10) if quick else (38, 27), rounds, 20, None), *_solids(grid, rounds, 80, 30)]
     rows += [*_mesh_files(grid, min(rounds, 3), folder), *_cut_lines(grid, rounds, folder), _start_up(quick, folder)]
     for row in (*sprites.run(quick), *piles.run(quick)):
         ours, theirs, target = (float(str(row[key] or 0)) for key in ("ours_s", "theirs_s", "target"))
         rows.append(_row(f"{row['work']} (CPU)", str(row["against"]), Cost(ours, ours), Cost(theirs, theirs), target))
-    return rows
+    return [row | {"target": ""} for row in rows] if quick else rows
 
 
 def _row(work: str, against: str, ours: Cost, theirs: Cost, target: float) -> Row:
     ratio = theirs.wall / ours.wall
-    verdict = f"{target:g}x" + ("" if ratio >= target else ", missed")
+    verdict = f"{target:g}x" + ("" if ratio >= target else ", missed") if target else ""
     times = {"ours, s": ours.wall, "ours, CPU s": ours.cpu, "theirs, s": theirs.wall}
     return {"work": work, "against": against, **times, "faster by": f"{ratio:.1f}x", "target": verdict}
 

@@ -15,6 +15,7 @@ _TAB_OPTIONS = {"tab_size": "height", "neck": "neck", "head": "head", "concavity
 _LOWER = (0.9, 0.8, 0.65, 0.5, 0.35, 0.2, 0.1, 0.03, 0.0)
 _LARGER = (1.15, 1.3, 1.6, 2, 3, 5, 10, 30, 100)
 _TRIAL_SIDE = 7
+_TINY_PIECE = 5
 
 
 def check_tabs(plan: Plan) -> list[str]:
@@ -42,22 +43,34 @@ def check_tabs(plan: Plan) -> list[str]:
     return notes
 
 
+def unit_hints(plan: Plan) -> list[str]:
+    """Boxes give their sizes in cm or inches, and so do people."""
+    if not plan.recipe.size or plan.tab_unit >= _TINY_PIECE or max(plan.size) > 150:
+        return []
+    typed = "x".join(f"{side:g}" for side in plan.recipe.size)
+    return [f"(Pieces are only {plan.tab_unit:.1f} mm across. Did you mean --size {typed}cm or {typed}in?)"]
+
+
 def refusal(plan: Plan, guarantee: str, gap: float, bench: Workbench) -> JigsawError:
     limits = plan.limits
     problem = {
         "walls": f"these pieces have no room for their tabs with walls of {limits.min_wall:.3g} mm"
-        + (f" and a kerf of {limits.kerf:g} mm" if limits.kerf else ""),
+        + (f" and a kerf of {limits.kerf:g} mm" if limits.kerf else "")
+        + (f" and a gap of {gap:g} mm" if gap == plan.grip else ""),
         "locks": f"these joints do not lock with {plan.grip:.3g} mm between the pieces",
         "fits": f"this many joints of this size cannot all differ by {limits.fit_tolerance:g} mm",
     }[guarantee]
     cures: list[dict[str, Any]] = [{"fits": "varied"}] if guarantee == "fits" else []
     for ladder in _ladders(plan, guarantee, gap):
         cures += [step for step in [next((step for step in ladder if _works(plan, step, gap, bench)), None)] if step]
+        cures = [cure for place, cure in enumerate(cures) if cure not in cures[:place]]
         if len(cures) == 2:
             break
     ways = ", or ".join(" ".join(f"{flag(name)} {value}" for name, value in cure.items()) for cure in cures)
     option = next(iter(cures[0])) if cures else None
-    return JigsawError(f"{problem}: use {ways or 'fewer pieces or a larger --size'}", option)
+    return JigsawError(
+        " ".join([f"{problem}: use {ways or 'fewer pieces or a larger --size'}", *unit_hints(plan)]), option
+    )
 
 
 def _ladders(plan: Plan, guarantee: str, gap: float) -> Iterator[list[dict[str, Any]]]:
@@ -76,9 +89,10 @@ def _ladders(plan: Plan, guarantee: str, gap: float) -> Iterator[list[dict[str, 
     lengths = {"gap": gap, "kerf": recipe.kerf, "min_wall": plan.limits.min_wall}
     lengths = {name: value for name, value in lengths.items() if value}
     for name in sorted(lengths, key=lambda name: -lengths[name] * (1 if name == "min_wall" else 4))[:1]:
-        yield [{name: _short(lengths[name] * share)} for share in _LOWER]
+        # A wall of a fraction of what was asked for is no help.
+        yield [{name: _short(lengths[name] * share)} for share in _LOWER if share > 0.3 or name != "min_wall"]
     yield [{"size": "x".join(str(round(side * factor)) for side in plan.size)} for factor in _LARGER]
-    if len(lengths) > 1:
+    if not unit_hints(plan):
         yield [{name: _short(value * share) for name, value in lengths.items()} for share in _LOWER]
 
 
@@ -97,7 +111,8 @@ def _works(plan: Plan, change: dict[str, Any], gap: float, bench: Workbench) -> 
         full = plan_for(replace(recipe, fits="varied") if recipe.fits == "auto" else recipe, gap=gap)
         check_tabs(full)
         trials = [full] if full.piece_count <= MOST_AUTO_UNIQUE or not full.is_lattice else [_corner_of(full, 70)]
-        for trial in [_corner_of(_plain(full), _TRIAL_SIDE), *trials]:
+        small = replace(_corner_of(_plain(full), _TRIAL_SIDE), fits=full.fits.replace("unique", "varied"))
+        for trial in (small, *trials):
             build(trial, range(trial.grid[1]), Workbench(bench.picture))
     except JigsawError:
         return False

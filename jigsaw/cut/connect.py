@@ -24,6 +24,9 @@ from jigsaw.verify.survey import Survey, chunks
 from jigsaw.verify.walls import find_pinches, vanishing
 
 _ROUNDS = 11
+_HASTY_ROUNDS = 5
+"""In these, a joint that the quick proof doubts is redrawn, which is cheaper than a closer look."""
+
 _REACH = 1.15
 """Walls are looked for a little past the limit, since the thinnest of all is seldom much over it."""
 
@@ -55,7 +58,7 @@ class _Repair:
     def settle(self, puzzle: Puzzle, pending: Bools, attempts: range) -> _Progress:
         """Draw the pending joints and check the pieces; then recur on just the pieces with a rejected joint."""
         puzzle = self._drawn(puzzle, np.flatnonzero(pending), attempts[0])
-        progress = self._checked(puzzle, pending)
+        progress = self._checked(puzzle, pending, hasty=attempts[0] < _HASTY_ROUNDS)
         if not progress.stuck.any() or len(attempts) == 1 or self._hopeless(pending, progress, attempts[0]):
             return progress
         pieces = _pieces_at(puzzle, progress.stuck)
@@ -95,11 +98,14 @@ class _Repair:
         edge_style[edges] = len(self.tiling.styles) + style
         return replace(puzzle, curves=puzzle.curves.replaced(edges, joints), edge_style=edge_style)
 
-    def _checked(self, puzzle: Puzzle, pending: Bools) -> _Progress:
-        width, quick = self.width, screen(puzzle)
+    def _checked(self, puzzle: Puzzle, pending: Bools, hasty: bool) -> _Progress:
+        width, quick = self.width, screen(puzzle, self.width)
         walls, directions = quick.walls, quick.directions
-        conflicts: list[Ints] = [np.empty((0, 2), dtype=np.int64)]
-        for pieces, edges, part in chunks(puzzle, np.flatnonzero(walls < width)):
+        unclear = np.flatnonzero(walls < width)
+        suspects = quick.tightest[unclear]
+        given_up = hasty & (suspects[:, 0] >= 0) & pending[suspects].any(axis=1)
+        conflicts: list[Ints] = [suspects[given_up]]
+        for pieces, edges, part in chunks(puzzle, unclear[~given_up]):
             cuts = part.flatten_cuts()
             pinches = find_pinches(part, cuts, _REACH * width, width)
             walls[pieces] = pinches.narrowest(len(part), _REACH * width)
@@ -160,7 +166,7 @@ def connect(tiling: Puzzle, plan: Plan, core: Bools | None = None) -> Survey | N
             doubt = _spread(tiling, _pieces_at(tiling, _edges_of(tiling, doubt)), pending)
         if not blamed.any():
             continue
-        if int(stuck.sum()) > max(int(is_open.sum()) // 8, 40) and (plan.is_lattice or failing == "fits"):
+        if int(stuck.sum()) > max(int(is_open.sum()) // 7, 8) and (plan.is_lattice or failing == "fits"):
             raise Unmet(failing or "walls")
         if registry:
             registry.forget(puzzle.edge_key[pending])

@@ -84,17 +84,18 @@ def tile_rows(plan: Plan, rows: range) -> Puzzle:
     a, b = topology.ends.T
     upright = line[a] != line[b]
     inner = np.where(upright, (slot[a] > 0) & (slot[a] < lattice.slots - 1), line[a] % lattice.rows > 0)
-    cubics = lines(nodes[a], nodes[b])
+    start, stop = nodes.take(a, axis=0), nodes.take(b, axis=0)
     keys, backwards = _cutting_order(lattice, line[a], slot[a], upright, inner)
-    chord = (nodes[b] - nodes[a])[inner]
+    chord = stop - start
     if lattice.staggered:
-        dice, heading = Dice(plan.seed, keys[inner]), unit(chord)
+        dice, heading = Dice(plan.seed, keys), unit(chord)
         out, back = (_swayed(heading, min(2 * plan.wave, 0.3) * dice.signed(end)) for end in ("out", "back"))
     else:
-        flow = np.stack([_flow(plan, lattice, line, slot, axis) for axis in (0, 1)])
-        out, back = (flow[upright[inner].astype(int), node[inner]] for node in (a, b))
-    cubics[inner, 1] = cubics[inner, 0] + length(chord)[:, None] / 3 * out
-    cubics[inner, 2] = cubics[inner, 3] - length(chord)[:, None] / 3 * back
+        flow = np.concatenate([_flow(plan, lattice, line, slot, axis) for axis in (0, 1)])
+        out, back = (flow.take(node + len(nodes) * upright, axis=0) for node in (a, b))
+    handle = length(chord)[:, None] / 3
+    cubics = np.stack([start, start + handle * out, stop - handle * back, stop], axis=1)
+    cubics[~inner] = lines(start[~inner], stop[~inner])
     order = np.argsort(keys, kind="stable")
     puzzle = Puzzle(
         **vars(topology),

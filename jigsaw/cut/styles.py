@@ -15,9 +15,14 @@ from jigsaw.geometry.ragged import Floats
 
 Waypoint = tuple[float, float, float]  # x and y in hundredths of a cell, and the heading in degrees
 
-# One cubic with its ends at ±1 and its handles at ±reach is this wide on either side.
-_REACH = np.linspace(1.0, 9.0, 161)
-_BULGE = np.maximum((1 + _REACH) / 2 * np.sqrt((1 + _REACH) / (3 * _REACH - 1)), 1)
+
+def _reach(start: Floats, half: Floats) -> Floats:
+    """How far out the handles must be for a cubic with its ends at ±start to be ±half wide.
+
+    The width is (1 + r) / 2 * sqrt((1 + r) / (3r - 1)) for handles at r times the ends. This fit inverts that.
+    """
+    bulge = np.maximum(half / start - 1, 0)
+    return start * (1 + 1.307 * np.sqrt(bulge) + 2.820 * bulge)
 
 
 def _round_head(wanted: Proportions) -> Floats:
@@ -28,11 +33,11 @@ def _round_head(wanted: Proportions) -> Floats:
     # The shoulder comes in under the head by about `tuck`. Find the start that leaves the wanted neck.
     start = (neck + half) / 2
     for _ in range(4):
-        reach = start * np.interp(half / start, _BULGE, _REACH)
+        reach = _reach(start, half)
         sweep = (reach - start) / (top - foot) * (foot + DIP_REACH * wanted.dip)
         tuck = 0.8 * sweep * sweep / (2 * sweep + wanted.head)
         start = np.minimum((start + neck + tuck) / 2, 0.97 * half)
-    reach = start * np.interp(half / start, _BULGE, _REACH)
+    reach = _reach(start, half)
     skew = 0.1 * wanted.vary("skew") * (reach - start)
     points = [(-start, foot), (skew - reach, top), (skew + reach, top), (start, foot)]
     return np.array(points).transpose(2, 0, 1)[:, None]

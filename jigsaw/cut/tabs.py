@@ -12,7 +12,7 @@ from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.geometry.vectors import cross, length, perpendicular, turned, unit, vector
 
 _AT_ONCE = 4096
-_PLAIN_ATTEMPTS = 3
+_PLAIN_ATTEMPTS = 2
 """Redraws at the usual sizes. Later ones range wider, mostly smaller."""
 
 
@@ -53,7 +53,9 @@ def least_neck(plan: Plan) -> float:
 
 
 def _proportions(connector: Connector, plan: Plan, dice: Dice, attempt: int, span: Floats) -> Proportions:
-    latitude = 0.0 if plan.fits == "identical" else min(max(attempt - _PLAIN_ATTEMPTS, 0) / 6, 1)
+    # Unique fits redraw a good share of all joints, so theirs stray more slowly.
+    pace = {"identical": 0.0, "unique": 1 / 6, "varied": 1.0}[plan.fits]
+    latitude = min(max(attempt - _PLAIN_ATTEMPTS, 0) * pace, 1)
     variation = plan.variation * (1 + latitude * (1.5 * dice.uniform("boldness") - 0.6))
     shrink = latitude * (0.4 if attempt % 2 else 0.15) - 0.25 * latitude * dice.uniform("shrink")
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
-from jigsaw.cut.advice import check_tabs, refusal
+from jigsaw.cut.advice import check_tabs, refusal, unit_hints
 from jigsaw.cut.connect import Unmet
 from jigsaw.cut.plan import plan_for
 from jigsaw.cut.workbench import Workbench
@@ -58,7 +58,7 @@ def make(
 
         image, cropped = crop_to_fit(image, *plan.size)
         notes += [cropped] if cropped else []
-    notes += check_tabs(plan)
+    notes += check_tabs(plan) + [hint.strip("()") for hint in unit_hints(plan)]
     if recipe.pieces and plan.is_lattice and plan.piece_count != recipe.pieces:
         columns, rows = plan.grid
         notes.append(f"The grid nearest {recipe.pieces:,} pieces is {columns}x{rows}, which has {plan.piece_count:,}.")

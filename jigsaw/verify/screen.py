@@ -30,9 +30,10 @@ class Screening:
     walls: Floats  # for each piece: no wall is narrower, nothing crosses, and a disc this wide fits inside
     grips: Floats  # for each cut
     directions: Ints  # for each cut with a grip, as `tab_directions` gives
+    tightest: Ints  # (P, 2) two cuts at a corner, where only corners keep a piece's bound under the width; else -1
 
 
-def screen(puzzle: Puzzle) -> Screening:
+def screen(puzzle: Puzzle, width: float) -> Screening:
     edge_count, offsets = len(puzzle.ends), puzzle.dart_offsets
     quads = np.flatnonzero((np.diff(offsets) == 4) & (np.diff(puzzle.piece_offsets) == 1))
     darts = puzzle.darts[offsets[quads] + np.arange(4)[:, None]]
@@ -68,9 +69,14 @@ def screen(puzzle: Puzzle) -> Screening:
     heights = _behind(chord) * sine, _ahead(chord * sine)
     across = np.minimum(*heights) - inward - _ahead(_ahead(stray[edges]))
     disc = (heights[0] + heights[1]) / 2 - 2 * inward
+    others = (blunt * np.minimum.reduce([own[edges], across, disc])).min(axis=0)
     walls = np.zeros(len(puzzle))
-    walls[quads] = (blunt * np.minimum.reduce([own[edges], around_corner, across, disc])).min(axis=0).clip(min=0)
-    return Screening(walls, grips, directions.astype(np.int64))
+    walls[quads] = np.minimum(others, around_corner.min(axis=0)).clip(min=0)
+    tightest = np.full((len(puzzle), 2), -1)
+    tight = np.flatnonzero((around_corner.min(axis=0) < width) & (others >= width))
+    corner = around_corner[:, tight].argmin(axis=0)
+    tightest[quads[tight]] = np.stack([edges[corner - 1, tight], edges[corner, tight]], axis=1)
+    return Screening(walls, grips, directions.astype(np.int64), tightest)
 
 
 def _ahead(ring: NDArray[Any]) -> NDArray[Any]:
@@ -111,7 +117,9 @@ def _measure(cubics: Floats, cosine: Floats, sine: Floats) -> tuple[Floats, Floa
 
 def _sampled(cubics: Floats) -> tuple[Floats, Floats, Floats]:
     """(points, cuts) coordinates along and beside each chord, and how far the curve may stray from them."""
-    px, py = (cubics.T - cubics[:, 0, 0].T[:, None, None]).astype(np.float32, order="C")
+    columns = np.ascontiguousarray(cubics.reshape(len(cubics), -1).T).reshape(-1, 2, len(cubics))
+    local = (columns - columns[0]).astype(np.float32).reshape(-1, 4, 2, len(cubics))
+    px, py = local.transpose(2, 1, 0, 3)
     u, v = px[3, -1], py[3, -1]
     scale = 1 / np.maximum(np.sqrt(u * u + v * v), 1e-9)
     u, v = u * scale, v * scale

@@ -16,7 +16,7 @@ from jigsaw.verify.walls import find_pinches, thinnest_walls
 
 _CHUNK = 768
 _FEW = 8
-_BATCH = 64
+_BATCH = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +35,14 @@ class Survey:
     def thinnest(self) -> float:
         """The narrowest wall between cut lines. Bounds are tightened for as long as they leave a narrower one open."""
         walls = self.walls.copy()
-        few = np.sort(np.argsort(walls, kind="stable")[:_FEW])
+        count = min(len(walls) // 60 + _FEW, len(walls))
+        likely = np.sort(np.argpartition(walls, count - 1)[:count])
+        self._tighten(walls, likely, 1.25 * float(walls[likely].max()))
+        few = likely[np.sort(np.argsort(walls[likely], kind="stable")[:_FEW])]
         thinnest = _closely(self.puzzle.select(few))
         walls[few] = thinnest
         if np.count_nonzero(walls < thinnest) > _BATCH:
-            for pieces, _, part in chunks(self.puzzle, np.flatnonzero(walls < thinnest)):
-                walls[pieces] = find_pinches(part, part.flatten_cuts(), thinnest).narrowest(len(part), thinnest)
+            self._tighten(walls, np.flatnonzero(walls < thinnest), thinnest)
         # Where very many are about as thin, they are copies or at a floor, and a sample stands for them.
         rest = np.flatnonzero(walls < thinnest)
         rest = rest[np.argsort(walls[rest], kind="stable")[: 200 + len(walls) // 20]]
@@ -48,6 +50,11 @@ class Survey:
             thinnest = min(thinnest, _closely(self.puzzle.select(np.sort(rest[:_BATCH])), thinnest))
             rest = rest[_BATCH:][walls[rest[_BATCH:]] < thinnest]
         return thinnest
+
+    def _tighten(self, walls: Floats, chosen: Ints, reach: float) -> None:
+        for pieces, _, part in chunks(self.puzzle, chosen):
+            found = find_pinches(part, part.flatten_cuts(), reach).narrowest(len(part), reach)
+            walls[pieces] = np.maximum(walls[pieces], found)
 
 
 def search_reach(puzzle: Puzzle, limits: Limits) -> float:
@@ -60,7 +67,7 @@ def _closely(pieces: Puzzle, under: float | None = None) -> float:
     chords = length(pieces.curves.stops - pieces.curves.starts)
     side = float(np.sqrt(np.mean(chords * chords))) or max(pieces.size)
     # Rounded coarsely, so that any sample of a board's pieces is flattened alike.
-    tolerance = 10.0 ** round(math.log10(side)) / 2000
+    tolerance = 10.0 ** round(math.log10(side)) / 1200
     for reach in (under,) if under else (side / 5, side, 1.5 * max(pieces.size)):
         thinnest = float(thinnest_walls(pieces, reach, tolerance).min())
         if thinnest < reach:

@@ -17,7 +17,7 @@ from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import Polylines
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.ragged import Bools, Floats, Ints
-from jigsaw.geometry.vectors import cross, dot, squared_gap
+from jigsaw.geometry.vectors import squared_gap
 from jigsaw.puzzle import Puzzle
 from jigsaw.verify.classify import unwrapped
 
@@ -177,20 +177,28 @@ def _near_bundles(segments: Floats, real: Bools, reach: float) -> tuple[Ints, In
 
 def _at_corners(outlines: Outlines, error: Floats, reach: float) -> Iterator[tuple[Ints, Bools]]:
     """A corner that juts into a piece faces what lies ahead of its tip, though neither of its segments may."""
-    points, offsets = outlines.points, outlines.ring_offsets
-    step = points.take(outlines.following, axis=0) - points
-    after = step.take(outlines.following, axis=0)
+    offsets, following = outlines.ring_offsets, outlines.following
+    x, y = np.ascontiguousarray(outlines.points.T)
+    dx, dy = (x[following] - x).astype(np.float32), (y[following] - y).astype(np.float32)
+    ux, uy = dx[following], dy[following]
     # These segments end in a turn away from the piece that is sharp enough to jump over the slack.
-    corners = np.flatnonzero(-cross(step, after) > math.tan(SPIKE_SLACK + _WALL_SLACK) * dot(step, after).clip(min=0))
+    sharp = dy * ux - dx * uy > math.tan(SPIKE_SLACK + _WALL_SLACK) * np.maximum(dx * ux + dy * uy, 0)
+    corners = np.flatnonzero(sharp)
     rings = np.searchsorted(offsets, corners, side="right") - 1
+    extent = np.abs(dx) + np.abs(dy) + error + np.float32(reach)
     for some, _ in ragged.batches(np.diff(offsets)[rings], 1 << 16):
         second, runs = ragged.take(offsets, rings[some])
-        first = np.repeat(corners[some], np.diff(runs))
-        way, start = step[second], points[second] - points[outlines.following[first]]
-        gap = start + (-dot(start, way) / np.maximum(dot(way, way), 1e-20)).clip(0, 1)[:, None] * way
-        near = dot(gap, gap) < np.square(reach + error[first] + error[second])
-        ahead = (dot(gap, step[first]) > 1e-9) & (dot(gap, after[first]) < -1e-9) & (cross(way, gap) < 0)
-        yield np.stack([first, second])[:, near & ahead], np.ones(np.count_nonzero(near & ahead), dtype=bool)
+        tips, counts = following[corners[some]], np.diff(runs)
+        px, py = x[second] - x[tips].repeat(counts), y[second] - y[tips].repeat(counts)
+        first = corners[some].repeat(counts)
+        close = np.flatnonzero(np.maximum(np.abs(px), np.abs(py)) < extent[second] + error[first])
+        first, second, px, py = first[close], second[close], px[close], py[close]
+        wx, wy = dx[second], dy[second]
+        along = (-(px * wx + py * wy) / np.maximum(wx * wx + wy * wy, 1e-20)).clip(0, 1)
+        px, py = px + along * wx, py + along * wy
+        ahead = (px * dx[first] + py * dy[first] > 1e-5) & (px * ux[first] + py * uy[first] < -1e-5)
+        ahead &= wx * py < wy * px
+        yield np.stack([first, second])[:, ahead], np.ones(np.count_nonzero(ahead), dtype=bool)
 
 
 def _between_rings(outlines: Outlines, error: Floats, reach: float) -> Iterator[tuple[Ints, Bools]]:

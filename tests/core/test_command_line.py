@@ -66,6 +66,8 @@ def test_make_and_check_share_their_keys_and_agree(run):
         ("--grid 3x3 -o x.docx", "end it in one of"),
         ("--grid 3x3 -o nowhere/x.stl", "no folder"),
         ("--grid 3x3 -o folder.glb", "a folder"),
+        ("--grid 3x3 cut.dxf", "put -o before it"),
+        ("--pieces 500 --size 70x50 --preset laser", "70x50cm"),
         ("--grid 3x3 broken.jpg", "broken.jpg"),
         ("--grid 3x3 absent\x1b[2J.jpg", "absent"),
         ("--grid 3x3 photo.png -o photo.png", "is an input"),

@@ -24,8 +24,8 @@ def no_repair(monkeypatch):
     """Every piece and joint is taken to be proven."""
     screen = connect.screen
 
-    def trusting(puzzle):
-        found = screen(puzzle)
+    def trusting(*arguments):
+        found = screen(*arguments)
         return replace(found, walls=found.walls + 99, grips=found.grips + 99)
 
     monkeypatch.setattr(connect, "screen", trusting)
