@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from jigsaw.cut.build import build
+from jigsaw.cut.connect import Hopeless
 from jigsaw.cut.plan import MOST_AUTO_UNIQUE, Plan, plan_for
 from jigsaw.cut.tabs import least_neck, nominal
 from jigsaw.cut.workbench import Workbench
-from jigsaw.errors import JigsawError
+from jigsaw.errors import JigsawError, Unmet
 from jigsaw.options.table import flag
 
 _TAB_OPTIONS = {"tab_size": "height", "neck": "neck", "head": "head", "concavity": "concavity"}
@@ -57,20 +58,30 @@ def refusal(plan: Plan, guarantee: str, gap: float, bench: Workbench) -> JigsawE
         "walls": f"these pieces have no room for their tabs with walls of {limits.min_wall:.3g} mm"
         + (f" and a kerf of {limits.kerf:g} mm" if limits.kerf else "")
         + (f" and a gap of {gap:g} mm" if gap == plan.grip else ""),
-        "locks": f"these joints do not lock with {plan.grip:.3g} mm between the pieces",
+        "locks": "these pieces are too small for tabs that lock"
+        + (f" with {plan.grip:g} mm between them" if plan.grip in (gap, limits.kerf) else ""),
         "fits": f"this many joints of this size cannot all differ by {limits.fit_tolerance:g} mm",
     }[guarantee]
     cures: list[dict[str, Any]] = [{"fits": "varied"}] if guarantee == "fits" else []
     for ladder in _ladders(plan, guarantee, gap):
-        cures += [step for step in [next((step for step in ladder if _works(plan, step, gap, bench)), None)] if step]
-        cures = [cure for place, cure in enumerate(cures) if cure not in cures[:place]]
-        if len(cures) == 2:
+        cure = _mildest(plan, ladder, gap, bench)
+        cures += [cure] if cure and cure not in cures else []
+        if len(cures) == 2 or (cures and unit_hints(plan)):
             break
     ways = ", or ".join(" ".join(f"{flag(name)} {value}" for name, value in cure.items()) for cure in cures)
-    option = next(iter(cures[0])) if cures else None
-    return JigsawError(
-        " ".join([f"{problem}: use {ways or 'fewer pieces or a larger --size'}", *unit_hints(plan)]), option
-    )
+    message = f"{problem}: use {ways or 'fewer pieces or a larger --size'}"
+    return JigsawError(" ".join([message, *unit_hints(plan)]), next(iter(cures[0])) if cures else None)
+
+
+def check_room(plan: Plan) -> None:
+    """Where the limits are tight for the pieces, see first whether a small board of them is hopeless."""
+    if plan.piece_count > 4 * _TRIAL_SIDE**2 and plan.limits.width + 2 * plan.grip > 0.2 * plan.tab_unit:
+        try:
+            _try(_small(plan), Workbench())
+        except Hopeless:
+            raise
+        except Unmet:
+            pass
 
 
 def _ladders(plan: Plan, guarantee: str, gap: float) -> Iterator[list[dict[str, Any]]]:
@@ -88,42 +99,57 @@ def _ladders(plan: Plan, guarantee: str, gap: float) -> Iterator[list[dict[str, 
         ]
     lengths = {"gap": gap, "kerf": recipe.kerf, "min_wall": plan.limits.min_wall}
     lengths = {name: value for name, value in lengths.items() if value}
-    for name in sorted(lengths, key=lambda name: -lengths[name] * (1 if name == "min_wall" else 4))[:1]:
-        # A wall of a fraction of what was asked for is no help.
-        yield [{name: _short(lengths[name] * share)} for share in _LOWER if share > 0.3 or name != "min_wall"]
-    yield [{"size": "x".join(str(round(side * factor)) for side in plan.size)} for factor in _LARGER]
     if not unit_hints(plan):
-        yield [{name: _short(value * share) for name, value in lengths.items()} for share in _LOWER]
+        for name in sorted(lengths, key=lambda name: -lengths[name] * (1 if name == "min_wall" else 4))[:1]:
+            # A wall of a fraction of what was asked for is no help.
+            yield [{name: _short(lengths[name] * share)} for share in _LOWER if share > 0.3 or name != "min_wall"]
+        if recipe.pieces and recipe.size:
+            yield [{"pieces": max(int(_short(recipe.pieces / factor**2)), 1)} for factor in _LARGER[:6]]
+    yield [{"size": "x".join(str(round(side * factor)) for side in plan.size)} for factor in _LARGER]
+    yield [{name: _short(value * share) for name, value in lengths.items()} for share in _LOWER]
 
 
 def _short(value: float) -> float:
     return float(f"{value:.2g}")
 
 
-def _works(plan: Plan, change: dict[str, Any], gap: float, bench: Workbench) -> bool:
-    """A small board of the same cells weeds out most settings quickly; then the board itself, unless it is huge."""
-    # Color lines give way wherever the plain cut works, and are slow to try.
-    options: dict[str, Any] = {"size": plan.size, "color_line": False, "color_strength": None}
-    options |= change
-    gap = options.pop("gap", gap)
-    try:
-        recipe = replace(plan.recipe, **options)
-        full = plan_for(replace(recipe, fits="varied") if recipe.fits == "auto" else recipe, gap=gap)
-        check_tabs(full)
-        trials = [full] if full.piece_count <= MOST_AUTO_UNIQUE or not full.is_lattice else [_corner_of(full, 70)]
-        small = replace(_corner_of(_plain(full), _TRIAL_SIDE), fits=full.fits.replace("unique", "varied"))
-        for trial in (small, *trials):
-            build(trial, range(trial.grid[1]), Workbench(bench.picture))
-    except JigsawError:
-        return False
-    return True
+def _mildest(plan: Plan, ladder: list[dict[str, Any]], gap: float, bench: Workbench) -> dict[str, Any] | None:
+    """A small board of the same pieces weeds out most steps quickly; then the board, or some of it, is tried.
+
+    Large and carved boards seldom manage the first step that a small one does, so they start at the next.
+    """
+    spare = plan.piece_count > (MOST_AUTO_UNIQUE if plan.is_lattice else 100)
+    for change in ladder:
+        # Color lines give way wherever the plain cut works, and are slow to try.
+        options: dict[str, Any] = {"size": plan.size, "color_line": False, "color_strength": None, "gap": gap, **change}
+        wanted_gap = options.pop("gap")
+        try:
+            full = plan_for(replace(plan.recipe, **options), gap=wanted_gap)
+            full = replace(full, fits="varied") if full.recipe.fits == "auto" and not full.recipe.plays_tricks else full
+            check_tabs(full)
+            _try(_small(full), Workbench())
+            if not spare:
+                huge = full.is_lattice and full.piece_count > MOST_AUTO_UNIQUE
+                _try(_corner_of(full, 24) if huge else full, bench)
+        except JigsawError:
+            continue
+        if not spare:
+            return change
+        spare = False
+    return None
 
 
-def _plain(plan: Plan) -> Plan:
-    """A bare lattice of pieces of the same size, which is far quicker to try than a carved board."""
+def _try(plan: Plan, bench: Workbench) -> None:
+    build(plan, range(plan.grid[1]), Workbench(bench.picture))
+
+
+def _small(plan: Plan) -> Plan:
+    """A few bare pieces of the same size."""
+    plan = replace(plan, fits=plan.fits.replace("unique", "varied"))
     if plan.is_lattice:
-        return plan
-    recipe = replace(plan.recipe, cut="ribbon", outline=None, whimsy=(), void=(), assemblies=1, decoys=0)
+        return _corner_of(plan, _TRIAL_SIDE)
+    bare = {"outline": None, "whimsy": (), "void": (), "assemblies": 1, "decoys": 0, "color_strength": None}
+    recipe = replace(plan.recipe, cut="ribbon", color_line=False, **bare)  # type: ignore[arg-type]
     side = round(_TRIAL_SIDE * plan.tab_unit, 3)
     return replace(plan, recipe=recipe, outline=None, grid=(_TRIAL_SIDE,) * 2, size=(side, side), corner_radius=0)
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from jigsaw.cut.connect import Unmet, connect
+from jigsaw.cut.connect import Hopeless, connect
 from jigsaw.cut.lattice import tile_rows
 from jigsaw.cut.plan import Plan
 from jigsaw.cut.workbench import Workbench
+from jigsaw.errors import Unmet
 from jigsaw.puzzle import Puzzle
 from jigsaw.verify.survey import Survey
 
@@ -15,25 +16,29 @@ _MARGIN = 8
 
 
 def build(plan: Plan, rows: range, bench: Workbench) -> Survey:
-    """These rows of the board, proven. A board that is no lattice only comes whole. Raises Unmet."""
+    """These rows of the board, proven. A board that is no lattice only comes whole.
+
+    Automatic fits are unique if they can be, else varied. Raises Unmet.
+    """
     if len(rows) < plan.grid[1]:
         return _window(plan, rows)
+    try:
+        return _whole(plan, bench)
+    except Unmet as unmet:
+        beyond_help = isinstance(unmet, Hopeless) and unmet.guarantee != "fits"
+        if plan.recipe.fits != "auto" or plan.fits != "unique" or beyond_help:
+            raise
+    bench.notes.clear()
+    bench.facts = {"fits": "varied"}
+    return _whole(replace(plan, fits="varied"), bench)
+
+
+def _whole(plan: Plan, bench: Workbench) -> Survey:
     if plan.recipe.cut == "random" or plan.recipe.carves:
         from jigsaw.cut.carve.board import carve
 
-        return carve(plan, bench, _fitted)
-    return _fitted(tile_rows(plan, rows), plan, bench)
-
-
-def _fitted(tiling: Puzzle, plan: Plan, bench: Workbench) -> Survey:
-    """Connected with unique joints, or with varied ones where that is allowed and need be."""
-    try:
-        return _connected(tiling, plan, bench)
-    except Unmet:
-        if plan.recipe.fits != "auto" or plan.fits != "unique":
-            raise
-        bench.facts["fits"] = "varied"
-        return _connected(tiling, replace(plan, fits="varied"), bench)
+        return carve(plan, bench, _connected)
+    return _connected(tile_rows(plan, range(plan.grid[1])), plan, bench)
 
 
 def _connected(tiling: Puzzle, plan: Plan, bench: Workbench) -> Survey:

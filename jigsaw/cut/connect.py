@@ -30,12 +30,14 @@ _HASTY_ROUNDS = 5
 _REACH = 1.15
 """Walls are looked for a little past the limit, since the thinnest of all is seldom much over it."""
 
-__all__ = ["Unmet", "connect"]
-
 _WINDOW_PASSES = 4
 """Each pass can carry a change one piece further, so a board that is built in windows gets only a few."""
 
 _MOST_PASSES = 14
+
+
+class Hopeless(Unmet):
+    """So far from being met that no other seed or board of such pieces would do better."""
 
 
 @dataclass(eq=False)
@@ -59,7 +61,7 @@ class _Repair:
         """Draw the pending joints and check the pieces; then recur on just the pieces with a rejected joint."""
         puzzle = self._drawn(puzzle, np.flatnonzero(pending), attempts[0])
         progress = self._checked(puzzle, pending, hasty=attempts[0] < _HASTY_ROUNDS)
-        if not progress.stuck.any() or len(attempts) == 1 or self._hopeless(pending, progress, attempts[0]):
+        if not progress.stuck.any() or len(attempts) == 1 or self._stalled(pending, progress, attempts[0]):
             return progress
         pieces = _pieces_at(puzzle, progress.stuck)
         part = puzzle.select(np.flatnonzero(pieces))
@@ -82,10 +84,16 @@ class _Repair:
     def width(self) -> float:
         return self.plan.limits.width
 
-    def _hopeless(self, pending: Bools, progress: _Progress, attempt: int) -> bool:
-        """Only for unique fits, which are never built in windows: a board that is full stays full."""
+    def is_hopeless(self, stuck: Bools) -> bool:
+        """Whether so many joints are stuck that more passes would be wasted. Carved boards can spare some tabs."""
+        share = 7 if self.plan.is_lattice else 3
+        return int(stuck.sum()) > max(len(self.tiling.joints) // share, 8)
+
+    def _stalled(self, pending: Bools, progress: _Progress, attempt: int) -> bool:
+        """It ends only passes that would fail anyway, or those for unique fits, so windows still agree."""
         stuck, tried = int(progress.stuck.sum()), int(pending.sum())
-        return progress.failing == "fits" and attempt > 5 and stuck > max(0.93 * tried, 200)
+        many = self.is_hopeless(progress.stuck) or (progress.failing == "fits" and stuck > 200)
+        return attempt > _HASTY_ROUNDS and many and stuck > 0.93 * tried
 
     def _drawn(self, puzzle: Puzzle, edges: Ints, attempt: int) -> Puzzle:
         if not len(edges):
@@ -166,8 +174,8 @@ def connect(tiling: Puzzle, plan: Plan, core: Bools | None = None) -> Survey | N
             doubt = _spread(tiling, _pieces_at(tiling, _edges_of(tiling, doubt)), pending)
         if not blamed.any():
             continue
-        if int(stuck.sum()) > max(int(is_open.sum()) // 7, 8) and (plan.is_lattice or failing == "fits"):
-            raise Unmet(failing or "walls")
+        if repair.is_hopeless(stuck):
+            raise Hopeless(failing or "walls")
         if registry:
             registry.forget(puzzle.edge_key[pending])
         pieces = _pieces_at(puzzle, blamed)

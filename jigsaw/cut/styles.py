@@ -124,7 +124,7 @@ def connectors(chosen: Sequence[Any]) -> tuple[Connector, ...]:
         elif not isinstance(item, str):
             raise JigsawError(f"--style: {item!r} is not a name, a file or a Connector", "style")
         elif item.lower().endswith((".svg", ".svgz")):
-            result.append(_read_connector(Path(item)))
+            result.append(_read_connector(Path(item).expanduser()))
         else:
             for name in (part.strip().lower() for part in item.replace("+", ",").split(",")):
                 if name not in STYLES:

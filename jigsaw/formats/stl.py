@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from jigsaw.formats.workshop.plates import Part
 
 _TITLE = b"jigsawkit binary STL, millimeters".ljust(80)
-_FACET = np.dtype([("numbers", "<f4", 12), ("spare", "<u2")])
+_FACET = np.dtype([("x", "<f4"), ("y", "<f4"), ("z", "<f4"), ("corners", "V36"), ("spare", "<u2")])
+_AT_ONCE = 8192
 _MOST_FACETS = 2**32 - 1
 
 
@@ -53,17 +54,16 @@ def header(facet_count: int) -> bytes:
 
 def facets(vertices: Floats, faces: Ints) -> NDArray[Any]:
     """The 50-byte records of these triangles."""
-    records = np.zeros(len(faces), dtype=_FACET)
-    columns = np.ascontiguousarray(vertices.T, dtype=np.float32)
-    for start in range(0, len(faces), 1 << 14):
-        some = faces[start : start + (1 << 14)]
-        numbers = np.empty((4, 3, len(some)), dtype=np.float32)
-        for corner in range(3):
-            columns.take(some[:, corner], axis=1, out=numbers[corner + 1], mode="clip")
-        (ax, ay, az), (bx, by, bz) = numbers[2] - numbers[1], numbers[3] - numbers[1]
-        x, y, z = numbers[0] = ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx
-        numbers[0] /= np.maximum(np.sqrt(x * x + y * y + z * z), 1e-30)
-        records["numbers"][start : start + len(some)] = numbers.reshape(12, -1).T
+    records = np.empty(len(faces), dtype=_FACET)
+    points = np.ascontiguousarray(vertices, dtype=np.float32)
+    for start in range(0, len(faces), _AT_ONCE):
+        corners = points.take(faces[start : start + _AT_ONCE], axis=0, mode="clip").reshape(-1, 9)
+        ax, ay, az, bx, by, bz = (corners[:, axis] - corners[:, axis % 3] for axis in range(3, 9))
+        x, y, z = ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx
+        size = np.sqrt(x * x + y * y + z * z) + np.float32(1e-30)
+        some = records[start : start + _AT_ONCE]
+        some["x"], some["y"], some["z"], some["spare"] = x / size, y / size, z / size, 0
+        some["corners"] = corners.view("V36")[:, 0]
     return records
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from jigsaw.formats import digits
 from jigsaw.formats.strokes import LineFormat, Size, Stroke
+from jigsaw.formats.svg_document import document
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.ragged import Ints
 from jigsaw.options import Output
@@ -28,22 +29,10 @@ def spell_curves(cuts: Curves, offsets: Ints) -> tuple[list[bytes], Ints]:
     return digits.render_groups(cuts.offsets[offsets], handles, end, digits.decimal(y)), np.diff(cuts.offsets[offsets])
 
 
-def document(size: tuple[float, float], layers: list[dict[str, str]]) -> list[bytes]:
-    """The text before, between and after the contents of one group for each layer's attributes."""
-    import svgwrite
-
-    width, height = map(number, size)
-    drawing = svgwrite.Drawing(size=(f"{width}mm", f"{height}mm"), viewBox=f"0 0 {width} {height}", debug=False)
-    for attributes in layers:
-        drawing.add(drawing.g(**attributes)).add(drawing.path())
-    text = '<?xml version="1.0" encoding="UTF-8"?>\n' + drawing.tostring().replace("<defs />", "") + "\n"
-    return [part.encode() for part in text.replace("<path />", "\n\0").split("\0")]
-
-
 def _write(file: BinaryIO, output: Output, size: Size, layers: list[str], strokes: Iterable[Stroke]) -> None:
     width = number(output.stroke_width)
     groups = [{"id": name, "fill": "none", "stroke": output.color_of(name), "stroke_width": width} for name in layers]
-    *heads, tail = document(size, groups)
+    *heads, tail = document(number(size[0]), number(size[1]), groups)
     for head, (_, layer) in zip(heads, itertools.groupby(strokes, lambda stroke: stroke.layer), strict=True):
         file.write(head)
         for stroke in layer:

@@ -8,11 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
-from jigsaw.cut.advice import check_tabs, refusal, unit_hints
-from jigsaw.cut.connect import Unmet
+from jigsaw.cut.advice import check_room, check_tabs, refusal, unit_hints
 from jigsaw.cut.plan import plan_for
 from jigsaw.cut.workbench import Workbench
-from jigsaw.errors import JigsawError
+from jigsaw.errors import JigsawError, Unmet
 from jigsaw.formats.job import Subject
 from jigsaw.formats.texture import Picture
 from jigsaw.jobs.board import Planned
@@ -76,6 +75,7 @@ def make(
     )
     inputs = _input_files(picture, plan.recipe)
     try:
+        check_room(plan)
         board, report = write(
             Planned(plan, image),
             subject,

@@ -12,7 +12,7 @@ from jigsaw.geometry.outlines import Outlines
 from jigsaw.puzzle import POINTS_A_CUT, Puzzle, steps_of_cut
 from jigsaw.solid.bevel import bevel
 from jigsaw.solid.extrude import FINEST_PITCH, Solids, extrude
-from jigsaw.solid.inset import shrink
+from jigsaw.solid.inset import miters, shrink
 from jigsaw.solid.triangulate import Templates
 
 
@@ -30,7 +30,10 @@ class Mold:
     templates: Templates | None = None
 
     def trained(self, examples: Puzzle) -> Mold:
-        return replace(self, templates=Templates.learn(self.outlines(examples)))
+        """With templates from outlines halfway up the bevel, so that they suit both the back and the top."""
+        outlines = self.outlines(examples)
+        halfway = replace(outlines, points=outlines.points + self.bevel / 2 * miters(outlines))
+        return replace(self, templates=Templates.learn(halfway))
 
     def outlines(self, pieces: Puzzle) -> Outlines:
         if self.tolerance is None:

@@ -144,6 +144,16 @@ def test_a_plain_cut_imports_no_slow_library(tmp_path):
     assert "svgwrite" in loaded
 
 
+def test_svgwrite_still_validates_for_whoever_uses_it_next(tmp_path):
+    script = (
+        "import jigsaw; jigsaw.make(grid='2x2', outputs='c.svg'); import svgwrite;"
+        "print(svgwrite.Drawing().path('M1 2').tostring()); svgwrite.Drawing().path('M1 oops').tostring()"
+    )
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert "M1 2" in done.stdout
+    assert "not a valid value" in done.stderr
+
+
 def test_an_unknown_python_option_gets_a_hint():
     with pytest.raises(jigsaw.JigsawError, match="did you mean min_wall"):
         jigsaw.make(grid="2x2", minwall=2)

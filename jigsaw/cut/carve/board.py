@@ -13,6 +13,7 @@ from jigsaw.cut.carve.outline import board_shape, outline_rims, sturdy_wall
 from jigsaw.cut.carve.proof import shortcoming
 from jigsaw.cut.carve.rims import Rim, Rims
 from jigsaw.cut.carve.tiling import drafts
+from jigsaw.cut.connect import Hopeless
 from jigsaw.cut.connect import connect as connect_sides
 from jigsaw.cut.order import in_cutting_order
 from jigsaw.cut.plan import Plan
@@ -46,7 +47,7 @@ def carve(plan: Plan, bench: Workbench, connect: Callable[[Puzzle, Plan, Workben
                 survey = _rippled(survey, tiling, plan)
             failure = shortcoming(survey, plan, trial.facts.get("fits", plan.fits))
         except Unmet as unmet:
-            if unmet.guarantee == "fits":
+            if unmet.guarantee == "fits" or isinstance(unmet, Hopeless):
                 raise
             failure = unmet.guarantee
         if failure == "fits" and plan.recipe.fits == "auto" and (failures or hopeless):

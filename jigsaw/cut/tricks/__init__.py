@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from jigsaw.cut.connect import Unmet
 from jigsaw.cut.plan import Plan
 from jigsaw.cut.tricks.assemblies import check_whimsies, is_exact
 from jigsaw.cut.tricks.boundaries import Boundaries, find_boundaries
@@ -24,7 +23,7 @@ from jigsaw.cut.tricks.draft import Draft, usual_area
 from jigsaw.cut.tricks.finish import Finished, finish
 from jigsaw.cut.tricks.twins import Group, twinned
 from jigsaw.cut.workbench import Workbench
-from jigsaw.errors import JigsawError
+from jigsaw.errors import JigsawError, Unmet
 from jigsaw.geometry.ragged import Floats
 from jigsaw.puzzle import Puzzle
 from jigsaw.verify.survey import Survey

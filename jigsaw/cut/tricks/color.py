@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from jigsaw.cut.connect import Unmet
 from jigsaw.cut.plan import Plan
 from jigsaw.cut.tricks.boundaries import Boundaries
 from jigsaw.cut.tricks.draft import (
@@ -23,6 +22,7 @@ from jigsaw.cut.tricks.finish import Finished, finish
 from jigsaw.cut.tricks.junctions import place_junctions
 from jigsaw.cut.tricks.routes import route
 from jigsaw.cut.tricks.stitches import Stitches, draw_stitches
+from jigsaw.errors import Unmet
 from jigsaw.geometry.ragged import Bools
 from jigsaw.geometry.vectors import length
 from jigsaw.options.tricks import USUAL_STRENGTH

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from jigsaw.cut.connect import Unmet, connect
+from jigsaw.cut.connect import connect
 from jigsaw.cut.plan import Plan
 from jigsaw.cut.tricks.draft import Draft, areas, edges_of, look_alikes, unbent, usual_area, without_faults
 from jigsaw.cut.tricks.stitches import Stitches
+from jigsaw.errors import Unmet
 from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import Dice
 from jigsaw.geometry.curves import Curves, snap, split
