@@ -27,6 +27,11 @@ _NEGATIVE_ARGUMENTS = {"ignore_unknown_options": True}  # so -3x5 gets our messa
 
 
 class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # Noted here, since a bad argument stops the command before it learns of the flag.
+        ctx.meta["edgecheck.json"] = "--json" in args
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # a label may not fit the console's encoding
@@ -44,6 +49,8 @@ class _Commands(click.Group):
             lines = [f"cannot write the output: {error.strerror}"]
             sys.stdout = io.StringIO()  # or Python would try the same write again as it exits
         click.echo("Error: " + "\n  ".join(lines), err=True)
+        if ctx.meta["edgecheck.json"]:
+            click.echo(json.dumps({"error": "\n".join(lines)}))
         ctx.exit(2)
 
 
@@ -108,6 +115,7 @@ def piles(
             write_whole(output, _parts(reading, file_form))
             click.echo(f"Wrote {printable(str(output))}", err=True)
         _print_reading(reading, form if form and (as_json or not output) else "text")
+        click.get_current_context().meta["edgecheck.json"] = False  # its one object is out
     finally:  # neither a closed pipe nor a broken history may cost the other
         if save:
             save_summary(reading)

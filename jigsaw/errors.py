@@ -26,7 +26,14 @@ class UnsoundError(JigsawError):
             "unheld pieces": report.unheld_pieces,
         }
         faults = ", ".join(f"{name}: {count:,}" for name, count in counts.items() if count) or report.border_check
-        super().__init__(f"nothing was written, as the puzzle is not sound ({faults}): see jigsaw check -o")
+        advice = "see jigsaw check -o"
+        if report.weak_pieces:
+            faults += f"; least wall allowed: {report.min_wall_mm:g} mm"
+            # A hundredth under the thinnest wall, which was rounded; then down to a tenth where there is one.
+            hundredths = round(100 * (report.thinnest_wall_mm or 0)) - 1
+            if hundredths > 0 and not (report.crossings or report.unheld_pieces):
+                advice = f"use --min-wall {hundredths // 10 / 10 or hundredths / 100:g} to allow them, or {advice}"
+        super().__init__(f"nothing was written, as the puzzle is not sound ({faults}): {advice}")
         self.report = report
 
 

@@ -7,7 +7,7 @@ import click
 import jigsaw
 from edgecheck.words import plural
 from jigsaw.cli import flags
-from jigsaw.cli.show import printable, show_report
+from jigsaw.cli.show import show_notes, show_report, show_rows
 from jigsaw.verify.classify import SILHOUETTES
 from jigsaw.verify.meshes import MeshReport
 from jigsaw.verify.report import Report
@@ -19,8 +19,8 @@ _MOST_LISTED = 12
 @click.argument("file")
 @flags.as_json
 @click.option("-o", "--output", metavar="MARKED.svg", help="Draw the puzzle with each fault marked.")
-@click.option("--min-wall", metavar="MM", help="Least wall allowed (default as saved, or a tenth of a cell).")
-@click.option("--kerf", metavar="MM", help="Width that the cutter removes (default as saved, or 0).")
+@flags.min_wall
+@flags.kerf
 @click.option(
     "--fit-tolerance", metavar="MM", help="Joints that differ by no more are a false fit (default as saved, or 0.3)."
 )
@@ -34,22 +34,16 @@ def command(file: str, as_json: bool, **options: str | None) -> int:
     """
     verdict = jigsaw.check(file, **options)
     report = verdict.report
-    for note in report.notes:
-        click.echo(f"note: {printable(note)}", err=True)
+    show_notes(report.notes)
     if as_json:
         click.echo(json.dumps(verdict.to_dict()))
     elif isinstance(report, Report):
         show_report(replace(report, notes=(), files=()), as_json=False)
-        _rows("shapes", _silhouettes(report.silhouettes or {}))
-        _rows("wrote", list(report.files))
+        show_rows("shapes", _silhouettes(report.silhouettes or {}))
+        show_rows("wrote", list(report.files))
     else:
         _show_meshes(report)
     return 0 if verdict.sound else 1
-
-
-def _rows(label: str, lines: list[str]) -> None:
-    for number, line in enumerate(lines):
-        click.echo(f"  {'' if number else label:<11}{printable(line)}")
 
 
 def _silhouettes(counts: dict[str, int]) -> list[str]:
@@ -69,10 +63,10 @@ def _in_words(pattern: str) -> str:
 def _show_meshes(report: MeshReport) -> None:
     click.secho(f"{plural(report.pieces, 'piece')}: {report.solids:,} solid, {len(report.faults):,} faulty", bold=True)
     size = " x ".join(f"{side:,.7g}" for side in (*report.size_mm, report.thickness_mm))
-    _rows("mesh", [f"{size} mm, {report.triangles:,} triangles, {report.volume_mm3 / 1000:,.2f} cm3"])
+    show_rows("mesh", [f"{size} mm, {report.triangles:,} triangles, {report.volume_mm3 / 1000:,.2f} cm3"])
     faults = [f"{name}: {fault}" for name, fault in report.faults.items()]
     more = [f"and {len(faults) - _MOST_LISTED:,} more: see --json"] * (len(faults) > _MOST_LISTED)
     if faults:
-        _rows("NOT SOUND", faults[:_MOST_LISTED] + more)
+        show_rows("NOT SOUND", faults[:_MOST_LISTED] + more)
     else:
-        _rows("sound", ["every piece is closed, consistently wound and right side out"])
+        show_rows("sound", ["every piece is closed, consistently wound and right side out"])

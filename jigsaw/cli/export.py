@@ -19,8 +19,8 @@ from jigsaw.options import Output
     help="Only this piece: its id, or COLUMN,ROW. Repeatable.",
 )
 @click.option("--picture", metavar="FILE", help="Use this picture instead of the saved one.")
-@click.option("--min-wall", metavar="MM", help="Least wall allowed (default as saved, or a tenth of a cell).")
-@click.option("--kerf", metavar="MM", help="Width that the cutter removes (default as saved, or 0).")
+@flags.min_wall
+@flags.kerf
 @flags.preset
 @flags.as_json
 def command(

@@ -55,4 +55,6 @@ preset = click.option(
     metavar="|".join(PRESETS),
     help="Settings for one use; an explicit option wins. Repeatable.",
 )
+min_wall = click.option("--min-wall", metavar="MM", help="Least wall allowed (default as saved, or a tenth of a cell).")
+kerf = click.option("--kerf", metavar="MM", help="Width that the cutter removes (default as saved, or 0).")
 timings = click.option("--timings", is_flag=True, help="Show the time of each stage, and peak memory.")

@@ -5,11 +5,13 @@ from __future__ import annotations
 import json
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from edgecheck.words import plural
 
 if TYPE_CHECKING:
     from jigsaw.verify.report import Report
@@ -23,21 +25,30 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else " " if c == "\n" else repr(c)[1:-1] for c in text)
 
 
-def show_report(report: Report, as_json: bool, timings: bool = False) -> None:
-    for note in report.notes:
+def show_notes(notes: Iterable[str]) -> None:
+    for note in notes:
         click.echo(f"note: {printable(note)}", err=True)
+
+
+def show_rows(label: str, lines: Iterable[str]) -> None:
+    for number, line in enumerate(lines):
+        click.echo(f"  {'' if number else label:<11}{printable(line)}")
+
+
+def show_report(report: Report, as_json: bool, timings: bool = False) -> None:
+    show_notes(report.notes)
     if as_json:
         click.echo(json.dumps(report.to_dict() | ({"timings": report.timings} if timings else {})))
     else:
         click.secho(report.border_check, bold=True)
         for label, text in _rows(report):
-            click.echo(f"  {label:<11}{printable(text)}")
+            show_rows(label, [text])
     if timings:
         _show_timings(report)
 
 
 def _count(number: int | None, noun: str) -> str:
-    return f"{noun}s not measured" if number is None else f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{noun}s not measured" if number is None else plural(number, noun)
 
 
 def _has_tabs(report: Report) -> bool:

@@ -5,7 +5,7 @@ import click
 
 import jigsaw
 from jigsaw.cli import flags
-from jigsaw.cli.show import printable
+from jigsaw.cli.show import show_notes, show_rows
 from jigsaw.jobs.solve import DRAWN, LIMIT, SECONDS
 
 
@@ -24,8 +24,7 @@ def command(file: str, as_json: bool, **options: Any) -> int:
     jigsaw solve cut.svg -o assemblies.svg
     """
     solution = jigsaw.solve(file, **options)
-    for note in solution.notes:
-        click.echo(f"note: {printable(note)}", err=True)
+    show_notes(solution.notes)
     if as_json:
         click.echo(json.dumps(solution.to_dict()))
         return 0
@@ -35,8 +34,7 @@ def command(file: str, as_json: bool, **options: Any) -> int:
         "time": f"stopped after {solution.seconds:g} s; raise --seconds to count on",
     }[solution.stopped_by]
     click.secho(solution.summary, bold=True)
-    click.echo(f"  {'pieces':<11}{solution.pieces:,}, fitted within {solution.fit_tolerance_mm:g} mm")
-    click.echo(f"  {'search':<11}{search}")
-    for path in solution.files:
-        click.echo(f"  {'wrote':<11}{printable(path)}")
+    show_rows("pieces", [f"{solution.pieces:,}, fitted within {solution.fit_tolerance_mm:g} mm"])
+    show_rows("search", [search])
+    show_rows("wrote", solution.files)
     return 0

@@ -40,7 +40,7 @@ def load_figure(spec: str | Path | bytes, *, font: str | Path | None = None) -> 
         if word in WHIMSIES:
             return figure_from_drawing(read_drawing(_ART / f"{word}.svg"), word, word)
         if not set(word) & set("./\\") and (len(word) > 100 or not Path(spec).is_file()):
-            raise _unknown(word)
+            raise _unknown(spec.strip())
     source = display_name(spec, "the silhouette")
     name = "silhouette" if isinstance(spec, bytes) else one_line(Path(spec).stem)
     data = read_bytes(spec, source, MAX_BYTES)
@@ -51,8 +51,13 @@ def load_figure(spec: str | Path | bytes, *, font: str | Path | None = None) -> 
     return figure_from_picture(data, name, source)
 
 
-def _unknown(word: str) -> JigsawError:
+def _unknown(typed: str) -> JigsawError:
     known = sorted({*WHIMSIES, *OUTLINES})
-    near = difflib.get_close_matches(word, known, n=1)
-    advice = f"did you mean {near[0]}?" if near else f"use a file, text:Name, or one of {', '.join(known)}"
-    return JigsawError(f'there is no figure or file named "{one_line(word, 40)}"; {advice}')
+    shown, word = one_line(typed, 40), typed.lower()
+    if any(part.strip() in known for part in word.split(",")):
+        advice = "give one name at a time, and repeat --whimsy or --void for more"
+    elif near := difflib.get_close_matches(word, known, n=1):
+        advice = f"did you mean {near[0]}?" + f" For its letters, use text:{shown}" * typed.istitle()
+    else:
+        advice = f"use text:{shown} for its letters, a file, or one of {', '.join(known)}"
+    return JigsawError(f'there is no figure or file named "{shown}"; {advice}')

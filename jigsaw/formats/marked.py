@@ -10,8 +10,6 @@ from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.puzzle import Puzzle
 from jigsaw.verify.inspection import Inspection
 
-__all__ = ["marked_svg", "path_data", "piece_data"]
-
 _BOARD = "#faf6ee"
 
 # Told apart by form as well as by color.

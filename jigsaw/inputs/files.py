@@ -1,5 +1,6 @@
 """Getting a user's file into memory, or saying why not."""
 
+import os
 from pathlib import Path
 
 from jigsaw.errors import JigsawError
@@ -10,8 +11,8 @@ def read_bytes(source: str | Path | bytes, name: str, limit: int) -> bytes:
     if isinstance(source, bytes):
         data = source
     else:
-        path = Path(source)
         try:
+            path = Path(os.path.expanduser(source))
             if path.is_dir():
                 raise IsADirectoryError(None, "it is a folder, not a file")
             with path.open("rb") as file:

@@ -7,8 +7,10 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 
 from jigsaw.errors import JigsawError
@@ -32,9 +34,9 @@ _HEIC_BRANDS = (b"heic", b"heix", b"hevc", b"heim", b"heis", b"mif1", b"msf1")
 _PILLOW_SETTINGS = threading.RLock()
 
 
-def load_picture(source: str | Path | bytes | Image.Image) -> Image.Image:
+def load_picture(source: str | Path | bytes | Image.Image | NDArray[Any] | BinaryIO) -> Image.Image:
     """A new image: upright, sRGB, mode RGB, with anything transparent laid on white and no metadata."""
-    color, alpha = load_with_alpha(source)
+    color, alpha = load_with_alpha(_readable(source))
     if alpha is None:
         return color
     return Image.composite(color, Image.new("RGB", color.size, "white"), alpha)
@@ -85,11 +87,58 @@ def crop_to_fit(image: Image.Image, width_mm: float, height_mm: float) -> tuple[
     lost = 1 - width * height / (image.width * image.height)
     share = f"{lost:.0%}" if lost >= 0.01 else "under 1%"
     sides = "left and right" if width < image.width else "top and bottom"
-    whole = f"{width_mm:g}x{round(width_mm * image.height / image.width, 1):g}"
-    return cropped, (
-        f"cropped {share} of the picture, at the {sides}, to fit {width_mm:g}x{height_mm:g} mm; "
-        f"a size of {whole} would keep all of it"
+    advice = f"a size of {_spelled(width_mm, width_mm * image.height / image.width)} would keep all of it"
+    ratio = image.width / image.height * width_mm / height_mm
+    if (kept_turned := min(ratio, 1 / ratio)) > 1 - lost + 0.01:
+        turned = _spelled(height_mm, width_mm)
+        all_kept = f"turned, a size of {turned} would keep all of it"
+        advice = all_kept if kept_turned > 0.995 else f"turned, {turned} would keep {kept_turned:.0%}, and {advice}"
+    return (
+        cropped,
+        f"cropped {share} of the picture, at the {sides}, to fit {_spelled(width_mm, height_mm)} mm; {advice}",
     )
+
+
+def _spelled(width: float, height: float) -> str:
+    return f"{round(width, 1):.8g}x{round(height, 1):.8g}"
+
+
+def _readable(source: object) -> str | Path | bytes | Image.Image:
+    if isinstance(source, str | Path | bytes | Image.Image):
+        return source
+    if isinstance(source, bytearray | memoryview):
+        return bytes(source)
+    if isinstance(source, np.ndarray):
+        return _from_array(source)
+    if isinstance(source, io.TextIOBase):
+        raise JigsawError('the picture was opened as text: open it with "rb", or give its path')
+    if not hasattr(source, "read"):
+        kinds = "a path, bytes, an open binary file, a Pillow image or a numpy array"
+        count = f"; for a count, give pieces={source}" if isinstance(source, int) else ""
+        raise JigsawError(f"a picture is {kinds}, not {type(source).__name__}{count}")
+    # From the start, as Pillow reads: a buffer that was just saved to stands at its end.
+    with suppress(AttributeError, OSError, ValueError):
+        source.seek(0)  # type: ignore[attr-defined]
+    try:
+        return bytes(source.read())
+    except (OSError, TypeError, ValueError) as error:
+        raise JigsawError(f"cannot read the picture: {one_line(error)}") from error
+
+
+def _from_array(pixels: NDArray[Any]) -> Image.Image:
+    if pixels.ndim == 3 and pixels.shape[2] == 1:
+        pixels = pixels[..., 0]
+    if not pixels.size or not (pixels.ndim == 2 or (pixels.ndim == 3 and pixels.shape[2] in (3, 4))):
+        raise JigsawError(f"a picture's array is (height, width), with 3 or 4 channels for color, not {pixels.shape}")
+    kind = pixels.dtype.kind
+    white = 1 if kind in "bf" else 65535 if kind == "u" and pixels.itemsize == 2 else 255
+    # Floats may overshoot a little, as they do after resampling.
+    slack = 0.01 * (kind == "f")
+    if kind not in "bfiu" or not -slack <= pixels.min() <= pixels.max() <= white + slack:
+        raise JigsawError("a picture's array holds integers from 0 to 255, uint16, or floats from 0 to 1: scale it")
+    if pixels.dtype != np.uint8:
+        pixels = np.rint(np.clip(pixels.astype(np.float32) * (255 / white), 0, 255)).astype(np.uint8)
+    return Image.fromarray(pixels)
 
 
 @contextmanager

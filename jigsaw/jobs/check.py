@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from jigsaw.errors import JigsawError
 from jigsaw.formats.staging import Staging
+from jigsaw.jobs.result import Jigsaw
 from jigsaw.jobs.source import File, FileLike, Length, Source, parsed_limits
 from jigsaw.verify.inspection import Inspection
-from jigsaw.verify.report import Report
+from jigsaw.verify.report import Limits, Report
 
 if TYPE_CHECKING:
     from jigsaw.verify.meshes import MeshReport
@@ -46,7 +47,7 @@ class Verdict:
 
 
 def check(
-    source: FileLike,
+    source: FileLike | Jigsaw,
     *,
     name: str | None = None,
     min_wall: Length = None,
@@ -54,12 +55,15 @@ def check(
     fit_tolerance: Length = None,
     output: str | os.PathLike[str] | None = None,
 ) -> Verdict:
-    """Judge an SVG, DXF, saved puzzle, STL, GLB, OBJ or 3MF: a path, or bytes and their `name`.
+    """Judge an SVG, DXF, saved puzzle, STL, GLB, OBJ or 3MF (a path, or bytes and their `name`), or a `Jigsaw`.
 
     A limit that is not given is the saved one, or else the default of `make`. `output` is an SVG file for the
     marked drawing. Faults are in the verdict; JigsawError means that the file could not be judged.
     """
     given, target = parsed_limits(min_wall, kerf, fit_tolerance), drawing_path(output)
+    if isinstance(source, Jigsaw):
+        held_to = Limits(source.report.min_wall_mm, source.report.kerf_mm, source.report.fit_tolerance_mm)
+        return _judged(Source(source.puzzle), replace(held_to, **given), target, source._inputs)
     file = File.read(source, name)
     if kind := file.mesh_kind:
         from jigsaw.inputs.meshes import read_meshes
@@ -69,10 +73,14 @@ def check(
             raise JigsawError(_NOTHING_TO_MARK, "output")
         notes = ["walls, locks and fits are judged on cut lines, not on meshes"] * bool(given)
         return Verdict(inspect_meshes(read_meshes(file.data, kind, file.name), notes))
-    with Staging(file.paths) as files:
+    opened = Source.of(file)
+    return _judged(opened, opened.limits(**given), target, file.paths)
+
+
+def _judged(opened: Source, limits: Limits, target: Path | None, protected: tuple[Path, ...]) -> Verdict:
+    with Staging(protected) as files:
         drawing = files.file(target) if target else None
-        opened = Source.of(file)
-        found = opened.inspected(opened.limits(**given), fits=True)
+        found = opened.inspected(limits, fits=True)
         verdict = Verdict(replace(found.report, files=tuple(map(str, files.written))), (opened, found))
         if drawing:
             drawing.write(verdict.marked_svg().encode())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 from os import PathLike
+from os.path import expanduser
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -56,5 +57,5 @@ def load(
         ours = Tally.of(puzzle).report(puzzle.size, puzzle.grid, limits)
         report = replace(report, cut_length_mm=ours.cut_length_mm, double_cut_mm=0.0, travel_mm=ours.travel_mm)
     subject = Subject(puzzle.size, len(puzzle), cell, limits, grip, options, shown, partial=not is_whole(puzzle))
-    pictures = [Path(picture)] if isinstance(picture, str | PathLike) else []
+    pictures = [Path(expanduser(picture))] if isinstance(picture, str | PathLike) else []
     return Jigsaw(Built(puzzle, report), subject, report, [*file.paths, *pictures])

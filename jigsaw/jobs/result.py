@@ -7,6 +7,7 @@ import math
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from jigsaw.options.typed import OutputOptions
 
 PathLike: TypeAlias = str | os.PathLike[str]
+Piece: TypeAlias = int | str | tuple[int, int]
 
 
 class Jigsaw:
@@ -66,13 +68,13 @@ class Jigsaw:
 
     def write(
         self,
-        *outputs: PathLike,
-        pieces: Iterable[int | str] | None = None,
+        *outputs: PathLike | Iterable[PathLike],
+        pieces: Iterable[Piece] | None = None,
         executor: Executor | None = None,
         progress: Progress | None = None,
         **options: Unpack[OutputOptions],
     ) -> Report:
-        """Write all of the files or none. `pieces` are ids, or "column,row" on a grid; `options` are output options."""
+        """Write all of the files or none. `pieces` lists ids, or (column, row) on a grid; `options` are for output."""
         if not self.report.sound:
             raise UnsoundError(self.report)
         output, board, subject = self._output(options), self._board, self._subject
@@ -82,7 +84,8 @@ class Jigsaw:
             note = f"Wrote only {names}. The counts are the whole puzzle's."
             board = Built(chosen, replace(self.report, notes=(*self.report.notes, note)))
             subject = replace(subject, piece_count=len(board.puzzle), partial=True)
-        return write(board, subject, output, outputs, protected=self._inputs, executor=executor, progress=progress)[1]
+        paths = [path for item in outputs for path in _paths(item)]
+        return write(board, subject, output, paths, protected=self._inputs, executor=executor, progress=progress)[1]
 
     def to_shapely(self, tolerance: float = 0.01) -> NDArray[Any]:
         """A polygon for each piece, in mm with y down, within `tolerance` of the curves."""
@@ -160,12 +163,27 @@ def write(
     return board, replace(report, notes=(*report.notes, *job.notes), files=tuple(map(str, files.written)), **job.facts)
 
 
-def _positions(puzzle: Puzzle, pieces: Iterable[int | str]) -> NDArray[np.int64]:
+def _paths(given: PathLike | Iterable[PathLike]) -> list[PathLike]:
+    paths = list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes) else [given]
+    for path in paths:
+        if not isinstance(path, str | os.PathLike):
+            raise JigsawError(f"an output is a path, such as 'cut.svg', not {type(path).__name__}")
+    return paths
+
+
+def _positions(puzzle: Puzzle, pieces: Iterable[Piece]) -> NDArray[np.int64]:
+    if puzzle.grid and isinstance(pieces, tuple) and len(pieces) == 2 and all(isinstance(n, Integral) for n in pieces):
+        both = f"{pieces[0]}, {pieces[1]}"
+        raise JigsawError(
+            f"pieces=({both}) could mean two things: give [({both})] for a column and row, or [{both}] for two ids",
+            "piece",
+        )
     names = {name: place for place, name in enumerate(puzzle.names())}
     names |= {f"piece_{number}": place for place, number in enumerate(puzzle.piece_id.tolist())}
     found = set()
-    for piece in [pieces] if isinstance(pieces, str | int) else pieces:
-        words = str(piece).lower().removeprefix("piece_").strip("() ").replace(",", " ").replace("_", " ").split()
+    for piece in [pieces] if isinstance(pieces, str | Integral) else pieces:
+        text = ",".join(map(str, piece)) if isinstance(piece, tuple | list | np.ndarray) else str(piece)
+        words = text.lower().removeprefix("piece_").strip("() ").replace(",", " ").replace("_", " ").split()
         name = "piece_" + "_".join(word.lstrip("0") or "0" for word in words)
         if name not in names:
             cells = f", or column,row from 0,0 to {puzzle.grid[0] - 1},{puzzle.grid[1] - 1}" if puzzle.grid else ""

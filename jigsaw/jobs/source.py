@@ -61,7 +61,7 @@ class File:
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """One of `saved` and `rebuilt` is set."""
+    """One of `saved` and `rebuilt` is set, if the puzzle came from a file."""
 
     puzzle: Puzzle
     saved: Saved | None = None

@@ -18,6 +18,9 @@ PRESETS: dict[str, dict[str, Any]] = {
     "kids": {"style": "chunky", "cell": 45.0, "corner_radius": "20%", "thickness": 5.0, "jiggle": 0.05},
 }
 
+# Not in the tables, but mistyped in the same calls.
+_ARGUMENTS = ("outputs", "preset", "picture", "executor", "progress")
+
 
 def read_options(given: Mapping[str, Any]) -> tuple[Recipe, Output]:
     """Options as typed or as Python values, with `preset` applied under them. None means not given."""
@@ -30,7 +33,8 @@ def read_options(given: Mapping[str, Any]) -> tuple[Recipe, Output]:
         options = PRESETS[preset] | options
     known = [*specs(Recipe), *specs(Output)]
     for name in options.keys() - known:
-        hint = "".join(f": did you mean {near}?" for near in difflib.get_close_matches(name, known, 1))
+        others = [other for other in (*known, *_ARGUMENTS) if other != name]
+        hint = "".join(f": did you mean {near}?" for near in difflib.get_close_matches(name, others, 1))
         raise JigsawError(f"there is no option {name!r}{hint}")
     recipe, output = ({name: options[name] for name in specs(kind) if name in options} for kind in (Recipe, Output))
     return Recipe(**recipe), Output(**output)

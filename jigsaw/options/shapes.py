@@ -51,7 +51,8 @@ class Placed:
         """From NAME, NAME@X,Y[,SIZE[,ANGLE]] with any of those left blank, or a Python object."""
         if isinstance(value, Placed):
             return value
-        match = _PLACED.fullmatch(value) if isinstance(value, str) and not os.path.isfile(value) else None
+        may_be_placed = isinstance(value, str) and not os.path.isfile(os.path.expanduser(value))
+        match = _PLACED.fullmatch(value) if may_be_placed else None
         if not match:
             return Placed(value)
         fields: list[Any] = [part.strip() or None for part in match[2].split(";" if ";" in match[2] else ",")]

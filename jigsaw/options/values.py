@@ -8,8 +8,11 @@ import unicodedata
 from collections.abc import Callable
 from typing import Any
 
+PAGES = {"a4": (210.0, 297.0), "a3": (297.0, 420.0), "letter": (215.9, 279.4), "legal": (215.9, 355.6), "tabloid": (279.4, 431.8)}  # fmt: skip
+
 _MM_PER = {"": 1.0, "mm": 1.0, "cm": 10.0, "in": 25.4, "inch": 25.4, "inches": 25.4, '"': 25.4}
 _QUANTITY = re.compile(r"([-+]?(?:\d[\d.,]*|[.,]\d+)(?:e[-+]?\d+)?)\s*([a-z\"%]*)")
+_RATIO = re.compile(r"(?:(\d{1,6})[ -])?(\d{1,6})/([1-9]\d{0,5})\s*([a-z\"]*)")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,_ ']\d{3})+")
 
 
@@ -27,6 +30,8 @@ def _quantity(value: object) -> tuple[float, str]:
             raise ValueError(f"{digits} could mean {digits.replace(',', '')} or {digits.replace(',', '.')}: type one")
         digits = digits.replace(",", "" if _GROUPED.fullmatch(digits.partition(".")[0]) else ".")
         number = float(digits) if digits.count(".") < 2 else math.nan
+    elif match := _RATIO.fullmatch(_text(value)):
+        number, unit = int(match[1] or 0) + int(match[2]) / int(match[3]), match[4]
     else:
         number, unit = math.nan, ""
     if not math.isfinite(number):
@@ -44,6 +49,8 @@ def length(low: float, high: float) -> Callable[[Any], float]:
 
     def parse(value: Any) -> float:
         number, unit = _quantity(value)
+        if not unit and "/" in str(value):
+            raise ValueError(f"{value!r} needs its unit, as in {_text(value)}in")
         if unit not in _MM_PER:
             raise ValueError(f"{unit!r} is not a unit of length: use mm, cm or in")
         _between(number * _MM_PER[unit], low, high, " mm")
@@ -72,6 +79,8 @@ def fraction(low: float, high: float) -> Callable[[Any], float]:
         if unit not in ("", "%"):
             raise ValueError(f"{value!r} is not a fraction: type it like 0.1 or 10%")
         number = round(number / 100, 12) if unit else number
+        if not unit and number > high and low <= number / 100 <= high:
+            raise ValueError(f"{number:g} is out of range: use {low:g} to {high:g}; did you mean {number:g}%?")
         _between(number, low, high)
         return number + 0.0
 
@@ -105,7 +114,7 @@ def _two(value: Any, example: str) -> list[Any]:
     if isinstance(value, str):
         parts = re.split(r"\s*(?:[x*\N{MULTIPLICATION SIGN}]|by)\s*", _text(value))
         if len(parts) == 1:
-            parts = re.split(r"\s+(?=[-+.\d])", parts[0])
+            parts = re.split(r"\s+(?=[-+.\d])(?!\d+/)", parts[0])
     else:
         parts = list(value) if hasattr(value, "__iter__") else [value]
     if len(parts) != 2 or any(isinstance(part, str) and not part for part in parts):
@@ -121,10 +130,20 @@ def grid(longest: int) -> Callable[[Any], tuple[int, int]]:
     return parse
 
 
+def _paper(value: str) -> tuple[float, float]:
+    name, _, way = _text(value).replace("-", " ").partition(" ")
+    if name not in PAGES or way.strip() not in ("", "portrait", "landscape"):
+        raise ValueError(f"there is no size {value!r}: type it like 700x500 or 70x50cm, or use {', '.join(PAGES)}")
+    short, long = PAGES[name]
+    return (long, short) if way.strip() == "landscape" else (short, long)
+
+
 def size(low: float, high: float) -> Callable[[Any], tuple[float, float]]:
-    """700x500, or 70x50cm: a unit after the second number serves both."""
+    """700x500, or 70x50cm: a unit after the second number serves both. Or a paper: A4, or A4 landscape."""
 
     def parse(value: Any) -> tuple[float, float]:
+        if isinstance(value, str) and value.strip()[:1].isalpha():
+            return _paper(value)
         width, height = _two(value, "700x500 or 70x50cm")
         number, unit = _quantity(width)
         return length(low, high)(f"{number}{unit or _quantity(height)[1]}"), length(low, high)(height)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from jigsaw.options.table import Options, option
-from jigsaw.options.values import choice, length, path, size, switch
+from jigsaw.options.values import PAGES, choice, length, path, size, switch
 
 LAYERS = {
     "marks": "#000000",
@@ -21,8 +21,6 @@ LAYERS = {
 
 SCORED = ("marks", "numbers", "engraving")
 """The layers that are not cut through."""
-
-PAGES = {"a4": (210.0, 297.0), "a3": (297.0, 420.0), "letter": (215.9, 279.4), "legal": (215.9, 355.6), "tabloid": (279.4, 431.8)}  # fmt: skip
 
 
 def _layer_color(value: Any) -> str:
@@ -48,12 +46,6 @@ def _feed(value: Any) -> float:
     if seconds is None:
         raise ValueError(f"{value!r} is not a speed: type it like 10mm/s or 600mm/min")
     return length(0.01 * seconds, 10_000 * seconds)(distance) / seconds
-
-
-def _page(value: Any) -> tuple[float, float]:
-    if isinstance(value, str) and value.strip()[:1].isalpha():
-        return PAGES[choice(*PAGES)(value)]
-    return size(140, 5000)(value)
 
 
 # fmt: off
@@ -91,7 +83,7 @@ class WorkshopOptions(Options):
 
     paper: str | None = option(None, path, "FILE.pdf", "paper",
         "Write the picture and a cut template, tiled over pages, for scissors or a knife.")
-    page: tuple[float, float] | None = option(None, _page, "NAME|WxH", "paper",
+    page: tuple[float, float] | None = option(None, size(140, 5000), "NAME|WxH", "paper",
         f"Page size: {', '.join(PAGES)} (default a4 for --paper, and a page a sheet for --print).")
     print_bleed: float = option(3.0, length(0, 20), "MM", "paper",
         "How far the picture runs past a cut; between pieces, up to half of --spacing.")

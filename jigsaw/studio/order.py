@@ -7,6 +7,7 @@ import subprocess
 from dataclasses import dataclass
 from typing import Any
 
+from edgecheck.words import plural
 from jigsaw.cut.styles import STYLES
 from jigsaw.errors import JigsawError
 from jigsaw.figures.load import OUTLINES, WHIMSIES
@@ -90,7 +91,7 @@ def read_order(body: dict[str, Any], uploads: Uploads) -> Order:
 def _texts(name: str, value: Any, most: int) -> list[str]:
     values = value if isinstance(value, list) else [value]
     if len(values) > most:
-        raise JigsawError(f"the studio takes {flag(name)} up to {most} time{'s' * (most > 1)}", name)
+        raise JigsawError(f"the studio takes {flag(name)} up to {plural(most, 'time')}", name)
     if not all(isinstance(item, str | int | float) for item in values):
         raise JigsawError(f"{flag(name)}: give text or a number", name)
     texts = [str(item).lower() if isinstance(item, bool) else str(item).strip() for item in values]

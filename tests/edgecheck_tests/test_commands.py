@@ -85,7 +85,7 @@ def test_labels_cannot_steer_the_terminal(run):
 
 def test_bad_rows_give_no_partial_sum(run, history_folder):
     result = run("piles", "--json", "--save", stdin=PILES + "A|0|3|1\nB|3|3|1.5")
-    assert (result.exit_code, result.stdout, history_folder.exists()) == (2, "", False)
+    assert (result.exit_code, list(json.loads(result.stdout)), history_folder.exists()) == (2, ["error"], False)
     assert 'line 3, column "columns"' in result.stderr
     assert 'line 4, column "counted"' in result.stderr
 
@@ -140,7 +140,8 @@ def test_bad_input_gets_one_line(run, tmp_path, monkeypatch, command, words):
     monkeypatch.chdir(tmp_path)
     Path("mine.csv").write_text(PILES)
     result = run(*command.split())
-    assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+    assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
+    assert list(json.loads(result.stdout)) == ["error"] if "--json" in command else result.stdout == ""
     assert words in result.stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == [PILES]
 

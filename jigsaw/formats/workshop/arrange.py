@@ -61,6 +61,7 @@ class Room:
     margin: float  # around pieces that are apart
     rim: float  # around an assembled puzzle, or a tray
     growth: float = 0.0  # of each piece that is apart
+    marked: bool = False  # whether the rim is there for registration marks
 
 
 def check_layout(job: Job) -> None:
@@ -89,8 +90,9 @@ def arrange(job: Job, puzzle: Puzzle, room: Room, extras: dict[str, Floats], fra
         if layout == "assembled" or not sheet or _turn_to_fit(np.array(block.size), sheet) is not None:
             return _finished(job, _on_sheets(job, blocks, []))
         smaller = _size_that_fits(job, blocks, sheet)
+        marks = f", with {room.rim:g} mm all round for registration marks" * room.marked
         job.note(
-            f"The puzzle needs {_spelled(block.size)} mm in one piece, so its pieces were packed on sheets."
+            f"The puzzle needs {_spelled(block.size)} mm in one piece{marks}, so its pieces were packed on sheets."
             + f" One made with {smaller} would fit whole." * bool(smaller)
         )
         layout = "sheets"

@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from jigsaw.errors import JigsawError
 from jigsaw.formats.job import Job
-from jigsaw.options.workshop import PAGES
+from jigsaw.options.values import PAGES
 
 
 def numbered_files(job: Job, target: Path, count: int, expected_bytes: int = 0) -> Iterator[BinaryIO]:

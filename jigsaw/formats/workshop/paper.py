@@ -16,7 +16,8 @@ from jigsaw.formats.workshop.sheets import Sheet, scored_lines, shared_cuts
 from jigsaw.formats.workshop.tiles import Tiling
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.ragged import Floats
-from jigsaw.options.workshop import PAGES, SCORED
+from jigsaw.options.values import PAGES
+from jigsaw.options.workshop import SCORED
 from jigsaw.puzzle import Puzzle
 
 _CROP_MARK = 4.0

@@ -109,7 +109,8 @@ def cut_placings(job: Job, puzzle: Puzzle) -> list[Placing]:
         if output.tray:
             edge = _tray_lines(job, puzzle)[1].cubics.reshape(-1, 2)
             frame = extras["backing"] = np.array([edge.min(axis=0), edge.max(axis=0)])
-        room = Room(MARGIN, MARGIN if output.marks or output.print else 0.0, max(_growth(job), 0))
+        marked = bool(output.marks or output.print)
+        room = Room(MARGIN, MARGIN if marked else 0.0, max(_growth(job), 0), marked)
         job.shared["placings"] = arrange(job, puzzle, room, extras, frame)
     return list(job.shared["placings"])
 

@@ -19,7 +19,7 @@ from jigsaw.cut.lattice import tile_rows
 from jigsaw.cut.plan import Plan, plan_for
 from jigsaw.cut.tabs import draw_joints
 from jigsaw.errors import JigsawError
-from jigsaw.formats.marked import path_data, piece_data
+from jigsaw.formats.illustration import path_data, piece_data
 from jigsaw.inputs.picture import load_picture
 from jigsaw.options import read_options
 from jigsaw.puzzle import OPEN, Puzzle

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from jigsaw.formats.marked import path_data, piece_data
+from jigsaw.formats.illustration import path_data, piece_data
 from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.ragged import Ints

@@ -9,7 +9,7 @@ from jigsaw.cut.advice import check_tabs
 from jigsaw.cut.plan import Plan
 from jigsaw.cut.tabs import draw_joints, nominal
 from jigsaw.errors import JigsawError
-from jigsaw.formats.marked import path_data
+from jigsaw.formats.illustration import path_data
 from jigsaw.geometry.curves import Curves, lines
 from jigsaw.geometry.ragged import Floats
 from jigsaw.studio.order import Order

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from jigsaw.errors import JigsawError
-from jigsaw.formats.marked import piece_data
+from jigsaw.formats.illustration import piece_data
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.studio.order import Order
