@@ -109,11 +109,11 @@ class _Repair:
     def _checked(self, puzzle: Puzzle, pending: Bools, hasty: bool) -> _Progress:
         width, quick = self.width, screen(puzzle, self.width)
         walls, directions = quick.walls, quick.directions
-        unclear = np.flatnonzero(walls < width)
-        suspects = quick.tightest[unclear]
-        given_up = hasty & (suspects[:, 0] >= 0) & pending[suspects].any(axis=1)
-        conflicts: list[Ints] = [suspects[given_up]]
-        for pieces, edges, part in chunks(puzzle, unclear[~given_up]):
+        given_up = np.zeros(len(puzzle), dtype=bool)
+        given_up[quick.tight_pieces] = hasty
+        given_up[quick.tight_pieces[~pending[quick.tight_cuts].any(axis=1)]] = False
+        conflicts: list[Ints] = [quick.tight_cuts[given_up[quick.tight_pieces]]]
+        for pieces, edges, part in chunks(puzzle, np.flatnonzero((walls < width) & ~given_up)):
             cuts = part.flatten_cuts()
             pinches = find_pinches(part, cuts, _REACH * width, width)
             walls[pieces] = pinches.narrowest(len(part), _REACH * width)

@@ -122,6 +122,10 @@ def _draw(sides: Curves, connector: Connector, plan: Plan, dice: Dice, attempt: 
         foot, along = a + t * (b - a), unit(b - a)
         dip, lift = wanted.dip, 0.025 * cell * wanted.vary("lift")
 
+    if connector.finest and attempt and plan.fits != "identical":
+        # A head that overhangs needs a wall's width beneath it, which on a short side takes a longer neck.
+        shortfall = (1 - span / plan.tab_unit).clip(0, 0.4)
+        lift = lift + direction * 2 * shortfall * least_neck(plan) * dice.uniform("stilt")
     across = perpendicular(along)
     heading = unit(along + 0.14 * wanted.vary("lean")[:, None] * across)
     joints = np.empty((len(span), knobs.shape[1] + 2, 4, 2), order="F")

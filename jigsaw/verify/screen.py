@@ -30,7 +30,8 @@ class Screening:
     walls: Floats  # for each piece: no wall is narrower, nothing crosses, and a disc this wide fits inside
     grips: Floats  # for each cut
     directions: Ints  # for each cut with a grip, as `tab_directions` gives
-    tightest: Ints  # (P, 2) two cuts at a corner, where only corners keep a piece's bound under the width; else -1
+    tight_pieces: Ints  # where only corners keep a piece under the width: the piece of each such corner
+    tight_cuts: Ints  # (n, 2) and its cuts
 
 
 def screen(puzzle: Puzzle, width: float) -> Screening:
@@ -72,11 +73,9 @@ def screen(puzzle: Puzzle, width: float) -> Screening:
     others = (blunt * np.minimum.reduce([own[edges], across, disc])).min(axis=0)
     walls = np.zeros(len(puzzle))
     walls[quads] = np.minimum(others, around_corner.min(axis=0)).clip(min=0)
-    tightest = np.full((len(puzzle), 2), -1)
-    tight = np.flatnonzero((around_corner.min(axis=0) < width) & (others >= width))
-    corner = around_corner[:, tight].argmin(axis=0)
-    tightest[quads[tight]] = np.stack([edges[corner - 1, tight], edges[corner, tight]], axis=1)
-    return Screening(walls, grips, directions.astype(np.int64), tightest)
+    corner, quad = np.nonzero((around_corner < width) & (others >= width))
+    tight = np.stack([edges[corner - 1, quad], edges[corner, quad]], axis=1)
+    return Screening(walls, grips, directions.astype(np.int64), quads[quad], tight)
 
 
 def _ahead(ring: NDArray[Any]) -> NDArray[Any]:
