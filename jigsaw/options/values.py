@@ -142,7 +142,7 @@ def size(low: float, high: float) -> Callable[[Any], tuple[float, float]]:
     """700x500, or 70x50cm: a unit after the second number serves both. Or a paper: A4, or A4 landscape."""
 
     def parse(value: Any) -> tuple[float, float]:
-        if isinstance(value, str) and value.strip()[:1].isalpha():
+        if isinstance(value, str) and value.strip()[:1].isalpha() and "x" not in _text(value):
             return _paper(value)
         width, height = _two(value, "700x500 or 70x50cm")
         number, unit = _quantity(width)
