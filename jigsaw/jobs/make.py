@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias, Unpack
 
 from jigsaw.cut.advice import check_room, check_tabs, refusal, unit_hints
 from jigsaw.cut.plan import plan_for
@@ -23,11 +23,12 @@ from jigsaw.options.shapes import Placed
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    from numpy.typing import NDArray
     from PIL.Image import Image
 
     from jigsaw.options.typed import MakeOptions
 
-PictureLike: TypeAlias = "PathLike | bytes | Image"
+PictureLike: TypeAlias = "PathLike | bytes | Image | NDArray[Any] | BinaryIO"
 
 
 def make(
@@ -97,7 +98,8 @@ def _input_files(picture: object, recipe: Recipe) -> list[Path]:
         *(item for value in values for item in (value if isinstance(value, tuple) else [value])),
     ]
     named += [Placed.of(item).figure for item in (*recipe.whimsy, *recipe.void)]
-    return [Path(item) for item in named if isinstance(item, str | os.PathLike) and os.path.isfile(item)]
+    paths = [os.path.expanduser(item) for item in named if isinstance(item, str | os.PathLike)]
+    return [Path(path) for path in paths if os.path.isfile(path)]
 
 
 def _plain(value: Any) -> Any:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+import pickle
 import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
@@ -21,22 +23,44 @@ _Result = TypeVar("_Result")
 class Workers:
     executor: Executor | None = None
     count: int = 1
+    mailbox: str | None = None  # a folder that the workers share with us
 
     def each(self, work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
         if self.executor is None:
             yield from map(work, items)
-            return
-        running: deque[Future[_Result]] = deque()
+        elif self.mailbox is None:
+            yield from self._submitted(self.executor, work, items)
+        else:
+            # A pipe moves megabytes in small bites, which would cost as much as making them.
+            for path in self._submitted(self.executor, partial(_posted, self.mailbox, work), items):
+                yield _collected(path)
+
+    def _submitted(self, executor: Executor, work: Callable[[_Item], Any], items: Iterable[_Item]) -> Iterator[Any]:
+        running: deque[Future[Any]] = deque()
         try:
             for item in items:
-                running.append(self.executor.submit(work, item))
-                if len(running) > self.count:
+                running.append(executor.submit(work, item))
+                if len(running) > self.count + (self.mailbox is not None):
                     yield running.popleft().result()
             while running:
                 yield running.popleft().result()
         finally:
             for future in running:
                 future.cancel()
+
+
+def _posted(folder: str, work: Callable[[_Item], object], item: _Item) -> str:
+    path = os.path.join(folder, os.urandom(8).hex())
+    with open(path, "wb") as file:
+        pickle.dump(work(item), file, pickle.HIGHEST_PROTOCOL)
+    return path
+
+
+def _collected(path: str) -> Any:
+    with open(path, "rb") as file:
+        result = pickle.load(file)
+    os.remove(path)
+    return result
 
 
 @contextmanager
@@ -70,12 +94,16 @@ def workers(executor: Executor | None, jobs: int) -> Iterator[Workers]:
     else:
         import multiprocessing
         from concurrent.futures import ProcessPoolExecutor
+        from tempfile import TemporaryDirectory
 
         others = set(multiprocessing.active_children())
         ignoring: Any = (signal.SIGINT, signal.SIG_IGN)
-        with ProcessPoolExecutor(jobs, initializer=signal.signal, initargs=ignoring) as pool:
+        with (
+            TemporaryDirectory(prefix="jigsaw-") as mailbox,
+            ProcessPoolExecutor(jobs, initializer=signal.signal, initargs=ignoring) as pool,
+        ):
             try:
-                yield Workers(pool, jobs)
+                yield Workers(pool, jobs, mailbox)
             except BaseException:
                 for process in set(multiprocessing.active_children()) - others:
                     process.kill()

@@ -19,10 +19,13 @@ from jigsaw.verify.locks import grips, locked_sides
 from jigsaw.verify.report import Limits, Report
 from jigsaw.verify.survey import Survey, chunks, search_reach
 from jigsaw.verify.tally import Tally
-from jigsaw.verify.walls import find_pinches, vanishing
+from jigsaw.verify.walls import find_pinches, thinnest_walls, vanishing
 
 LONG_SPIKE = 2.2
 """In wall widths from what is left after shaving: the tip of a 26 degree wedge."""
+
+_SPIKE_WIDTH = 0.75
+"""Of the wall. A neck that is wider than this has a head that outlasts the shave."""
 
 _LOCKING_SHARE = 0.1
 """A puzzle with fewer of its joints locked than this was not meant to lock."""
@@ -59,7 +62,7 @@ def inspect(puzzle: Puzzle, limits: Limits, *, fits: bool = True, crossings: Flo
         places.append(pinches.at[pinches.crossing & ~broken[own[pinches.edges]].any(axis=1)])
         # Only a piece with a pinch can fail the shave, which is slow.
         doubtful = np.union1d(np.flatnonzero(walls[pieces] < limits.width), vanishing(part, cuts, limits.width))
-        failed = doubtful[_fail_the_shave(part.select(doubtful), limits.width)] if len(doubtful) else doubtful
+        failed = doubtful[_are_weak(part.select(doubtful), limits.width)] if len(doubtful) else doubtful
         weak.append(pieces[failed])
         narrowest = np.flatnonzero(np.isin(pinches.piece, failed) & (pinches.width < limits.width))
         narrowest = narrowest[np.argsort(pinches.width[narrowest], kind="stable")]
@@ -108,6 +111,13 @@ def _owning_all(puzzle: Puzzle) -> Puzzle:
     """With absent neighbors renamed, so that every cut is counted as belonging to a piece that is here."""
     present = np.where(np.isin(puzzle.sides, puzzle.piece_id), puzzle.sides, -1).max(axis=1, keepdims=True)
     return replace(puzzle, sides=np.where(puzzle.sides >= 0, np.minimum(puzzle.sides, present), puzzle.sides))
+
+
+def _are_weak(pieces: Puzzle, width: float) -> Bools:
+    """A shave that takes a whole tab, head and all, leaves its piece in one part; but that tab is a thin spike."""
+    far_under = _SPIKE_WIDTH * width
+    failed = _fail_the_shave(pieces, width)
+    return failed if failed.all() else failed | (thinnest_walls(pieces, far_under, width / 400) < far_under)
 
 
 def _fail_the_shave(pieces: Puzzle, width: float) -> Bools:

@@ -83,6 +83,12 @@ def test_the_thinnest_wall_is_where_shaving_first_breaks_a_piece(style, tmp_path
     assert len(judges.weak(pieces, width + 0.08)) > 0
 
 
+@pytest.mark.parametrize("wall", [4, 6, 8, 10])
+def test_a_wall_wider_than_whole_tabs_still_fails(wall, tmp_path):
+    jigsaw.make(grid="4x3", seed=1, outputs=tmp_path / "c.svg")
+    assert jigsaw.check(tmp_path / "c.svg", min_wall=wall).report.weak_pieces >= 6
+
+
 def test_varied_counts_its_false_fits_as_comparing_all_pairs_does(tmp_path):
     made = jigsaw.make(grid="10x8", seed=3, fits="varied", fit_tolerance=0.6, outputs=tmp_path / "c.svg")
     joints = assert_sound(made, tmp_path / "c.svg")[1]
