@@ -64,6 +64,11 @@ class Topology:
         return np.flatnonzero((self.sides[:, 0] >= 0) & (self.sides[:, 1] >= 0))
 
     @cached_property
+    def rim(self) -> Ints:
+        """The cuts that have the outside on one side."""
+        return np.flatnonzero((self.sides[:, 0] == OUTSIDE) | (self.sides[:, 1] == OUTSIDE))
+
+    @cached_property
     def owned(self) -> Bools:
         """The cuts whose later piece is here. Over all windows of a board, each cut is owned once."""
         last = np.maximum(self.sides[:, 0], self.sides[:, 1])
@@ -142,14 +147,14 @@ class Puzzle(Topology):
             ends=self.ends.ravel()[both],
             darts=renamed[self.darts],
             sides=self.sides.ravel()[both],
-            curves=self.curves.take(edges, darts & 1 == 1),
+            curves=self.curves.along(darts),
             edge_key=np.arange(len(darts)) if keys is None else keys,
             edge_style=self.edge_style[edges],
         )
 
     def ring_curves(self) -> Curves:
         """The true curves of each ring, as one closed chain."""
-        sides = self.curves.take(self.darts >> 1, self.darts & 1 == 1)
+        sides = self.curves.along(self.darts)
         return Curves(sides.cubics, sides.offsets[self.ring_offsets])
 
     def flatten_cuts(self, tolerance: float | None = None, points: int = POINTS_A_CUT) -> Polylines:

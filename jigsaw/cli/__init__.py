@@ -1,5 +1,7 @@
 """The `jigsaw` command: parse, call the library, show."""
 
+import atexit
+import gc
 import importlib
 import json
 import os
@@ -35,7 +37,16 @@ def cli() -> None:
     """
 
 
+def _start_quickly() -> None:
+    """For a process of our own. Nothing here gains from BLAS threads, and little garbage is cyclic."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+
+
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    if arguments is None:
+        _start_quickly()
     arguments = sys.argv[1:] if arguments is None else list(arguments)
     # A polite kill then cleans up as Ctrl-C does.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)

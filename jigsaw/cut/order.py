@@ -6,7 +6,7 @@ from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import arriving, leaving
 from jigsaw.geometry.graphs import components
 from jigsaw.geometry.ragged import Floats, Ints
-from jigsaw.puzzle import OUTSIDE, VOID, Puzzle
+from jigsaw.puzzle import VOID, Puzzle
 
 
 def in_cutting_order(puzzle: Puzzle) -> Puzzle:
@@ -24,7 +24,7 @@ def in_cutting_order(puzzle: Puzzle) -> Puzzle:
 
 
 def _outer_border(puzzle: Puzzle) -> ragged.Bools:
-    rim = np.flatnonzero((puzzle.sides == OUTSIDE).any(axis=1))
+    rim = puzzle.rim
     loop = components(len(puzzle.nodes), puzzle.ends[rim])[puzzle.ends[rim, 0]]
     left = ragged.reduce(np.minimum, puzzle.curves.cubics[:, 0, 0], puzzle.curves.offsets)[rim]
     border = np.zeros(len(puzzle.ends), dtype=bool)

@@ -101,7 +101,7 @@ def plan_for(recipe: Recipe, aspect: float | None = None, gap: float = 0.0) -> P
         size=size,
         grid=grid,
         piece_count=count,
-        tab_unit=min(mean, 1.12 * cell),
+        tab_unit=tab_unit_for(mean, cell),
         corner_radius=_corner_radius(recipe.corner_radius, cell),
         jiggle=(0.0 if identical else 0.07) if recipe.jiggle is None else recipe.jiggle,
         variation=variation,
@@ -119,6 +119,11 @@ def plan_for(recipe: Recipe, aspect: float | None = None, gap: float = 0.0) -> P
             "pieces" if recipe.pieces else "grid",
         )
     return plan
+
+
+def tab_unit_for(mean: float, narrow: float) -> float:
+    """Tabs follow the side of a square of a piece's area, unless the piece is much narrower than that."""
+    return min(mean, 1.12 * narrow)
 
 
 def nearest_grid(pieces: int, aspect: float) -> tuple[int, int]:

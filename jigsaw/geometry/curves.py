@@ -133,6 +133,10 @@ class Curves:
         index, offsets = ragged.runs(4 * first + backwards * (4 * counts - 1), 4 * counts, backwards)
         return Curves(self.cubics.reshape(-1, 2).take(index, axis=0).reshape(-1, 4, 2), offsets // 4)
 
+    def along(self, darts: Ints) -> Curves:
+        """The chains that these darts name, each the way that its dart runs."""
+        return self.take(darts >> 1, darts & 1 == 1)
+
     def span(self, start: int, stop: int) -> Curves:
         """A run of chains, sharing their memory."""
         offsets = self.offsets[start : stop + 1]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -41,6 +42,15 @@ class Outlines:
         rings, piece_offsets = ragged.take(self.piece_offsets, pieces)
         index, ring_offsets = ragged.take(self.ring_offsets, rings)
         return Outlines(self.points.take(index, axis=0), ring_offsets, piece_offsets)
+
+    def spans(self, count: int) -> Iterator[tuple[slice, slice, Outlines]]:
+        """Runs of pieces that fit the processor's cache: their positions, their points', and themselves."""
+        for start in range(0, len(self), count):
+            pieces = self.piece_offsets[start : start + count + 1]
+            rings = self.ring_offsets[pieces[0] : pieces[-1] + 1]
+            points = slice(rings[0], rings[-1])
+            some = Outlines(self.points[points], rings - rings[0], pieces - pieces[0])
+            yield slice(start, start + len(some)), points, some
 
     def replaced(self, pieces: Ints, others: Outlines) -> Outlines:
         """With the chosen pieces swapped for `others`."""

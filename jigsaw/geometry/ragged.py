@@ -96,18 +96,26 @@ def batches(counts: Ints, budget: int) -> Iterator[tuple[Ints, int]]:
             yield rows[start : start + step], width
 
 
-def interleave(parts: Sequence[tuple[NDArray[Any], Ints]]) -> tuple[NDArray[Any], Ints]:
+def interleave(
+    parts: Sequence[tuple[NDArray[Any], Ints]], out: NDArray[Any] | None = None
+) -> tuple[NDArray[Any], Ints]:
     """Join ragged (flat, offsets) arrays row by row: row 0 of each, then row 1 of each, and so on."""
     counts = np.stack([np.diff(offsets) for _, offsets in parts], axis=1)
     first, offsets = parts[0][0], offsets_of(counts.sum(axis=1))
-    if offsets[-1] * first[:1].nbytes > 256 * counts.size:
-        # Long rows are quicker copied whole than picked out by a mask.
-        rows = [[flat[a:b] for a, b in pairwise(bounds.tolist())] for flat, bounds in parts]
-        return np.concatenate([row for joined in zip(*rows, strict=True) for row in joined], dtype=first.dtype), offsets
-    source = np.repeat(np.tile(np.arange(len(parts), dtype=np.uint8), len(counts)), counts.ravel())
-    joined = np.empty((len(source), *first.shape[1:]), dtype=first.dtype)
-    for number, (flat, _) in enumerate(parts):
-        joined[source == number] = flat
+    joined = np.empty((offsets[-1], *first.shape[1:]), dtype=first.dtype) if out is None else out
+    if joined.nbytes > 256 * counts.size:
+        # Long rows are quicker copied whole, as bytes, than picked out by a mask.
+        width, target = joined[:1].nbytes, joined.data.cast("B")
+        starts = width * offsets_of(counts.ravel())[:-1].reshape(counts.shape)
+        for (flat, bounds), places in zip(parts, starts.T.tolist(), strict=True):
+            if len(flat):
+                source = np.ascontiguousarray(flat, dtype=joined.dtype).data.cast("B")
+                for (a, b), place in zip(pairwise((width * bounds).tolist()), places, strict=True):
+                    target[place : place + b - a] = source[a:b]
+    else:
+        part_of = np.repeat(np.tile(np.arange(len(parts), dtype=np.uint8), len(counts)), counts.ravel())
+        for number, (flat, _) in enumerate(parts):
+            joined[part_of == number] = flat
     return joined, offsets
 
 

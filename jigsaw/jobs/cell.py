@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from jigsaw.cut.plan import tab_unit_for
 from jigsaw.geometry import ragged
 from jigsaw.puzzle import Puzzle
 
@@ -30,4 +31,4 @@ def tab_unit(puzzle: Puzzle) -> float:
     if not puzzle.grid:
         return math.sqrt(abs(puzzle.flatten().areas().mean()))
     (width, height), (columns, rows) = puzzle.size, puzzle.grid
-    return min(math.sqrt(width * height / (columns * rows)), 1.12 * min(width / columns, height / rows))
+    return tab_unit_for(math.sqrt(width * height / (columns * rows)), min(width / columns, height / rows))

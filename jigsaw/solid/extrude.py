@@ -67,25 +67,19 @@ class Solids:
         vertices = np.empty((offsets[-1], layers, 3), dtype=np.float32)
         face_offsets = self.top.offsets + self.back.offsets + 2 * (layers - 1) * offsets
         faces = np.empty((face_offsets[-1], 3), dtype=np.int32)
-        # A few hundred pieces at a time stay in the processor's cache.
-        for start in range(0, len(self.centers), _AT_ONCE):
-            stop = min(start + _AT_ONCE, len(self.centers))
-            own, caps = offsets[start : stop + 1], self.top.offsets[start : stop + 1]
-            points, triangles = slice(own[0], own[-1]), slice(caps[0], caps[-1])
+        for pieces, points, some in self.outlines.spans(_AT_ONCE):
+            own, caps = some.point_offsets, self.top.offsets[pieces.start : pieces.stop + 1]
+            triangles = slice(caps[0], caps[-1])
             for layer, (ring, height) in enumerate(zip(self.rings, self.heights, strict=True)):
                 vertices[points, layer, 0], vertices[points, layer, 2] = ring[points, 0], height
                 np.subtract(0, ring[points, 1], out=vertices[points, layer, 1])
-            first = np.repeat(own[:-1], np.diff(own))
-            here, ahead = (
-                (index - first).astype(np.int32) * layers
-                for index in (np.arange(own[0], own[-1]), self.outlines.following[points])
-            )
+            here = ragged.ranks(own).astype(np.int32) * layers
             parts = [
                 (upward(self.top.corners[triangles] * layers + (layers - 1)), caps - caps[0]),
-                (strips(here, ahead, range(layers - 1)), 2 * (layers - 1) * (own - own[0])),
+                (strips(here, here[some.following], range(layers - 1)), 2 * (layers - 1) * own),
                 (self.back.corners[triangles] * layers, caps - caps[0]),
             ]
-            faces[face_offsets[start] : face_offsets[stop]] = ragged.interleave(parts)[0]
+            ragged.interleave(parts, out=faces[face_offsets[pieces.start] : face_offsets[pieces.stop]])
         return Meshes(vertices.reshape(-1, 3), layers * offsets, faces, face_offsets, self.centers)
 
 
@@ -118,17 +112,21 @@ def extrude(
     outlines: Outlines, thickness: float, templates: Templates | None = None, pitch: float = FINEST_PITCH
 ) -> Solids:
     """Straight-walled solids. Points go onto a grid before they are triangulated, so no rounding comes after."""
-    low, high = outlines.bounds()
-    centers = on_grid((low + high) / 2, pitch)
-    local = (outlines.points - np.repeat(centers, np.diff(outlines.point_offsets), axis=0)).astype(np.float32)
-    outlines = _without_repeats(replace(outlines, points=on_grid(local, pitch)))
+    centers, local = np.empty((len(outlines), 2)), np.empty(outlines.points.shape, dtype=np.float32)
+    for pieces, points, some in outlines.spans(_AT_ONCE):
+        low, high = some.bounds()
+        centers[pieces] = on_grid((low + high) / 2, pitch)
+        own_center = np.repeat(centers[pieces], np.diff(some.point_offsets), axis=0)
+        local[points] = on_grid((some.points - own_center).astype(np.float32), pitch)
+    outlines = _without_repeats(replace(outlines, points=local))
     caps = triangulate(outlines, templates)
     return Solids(outlines, centers, (outlines.points,) * 2, (0.0, thickness), caps, caps, pitch)
 
 
 def _without_repeats(outlines: Outlines) -> Outlines:
-    as_pairs = np.ascontiguousarray(outlines.points).view(np.int64)[:, 0]
-    kept = as_pairs != as_pairs[outlines.following]
+    pairs, offsets = outlines.points.view(np.int64)[:, 0], outlines.ring_offsets
+    kept = np.append(pairs[:-1] != pairs[1:], True)
+    kept[offsets[1:] - 1] = pairs[offsets[1:] - 1] != pairs[offsets[:-1]]
     if kept.all():
         return outlines
-    return Outlines(outlines.points[kept], ragged.offsets_of(kept)[outlines.ring_offsets], outlines.piece_offsets)
+    return Outlines(outlines.points[kept], ragged.offsets_of(kept)[offsets], outlines.piece_offsets)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.polylines import as_linestrings
 from jigsaw.geometry.ragged import Floats, Ints
-from jigsaw.puzzle import OUTSIDE, Puzzle
+from jigsaw.puzzle import Puzzle
 from jigsaw.solid.extrude import on_grid
 from jigsaw.solid.triangulate import triangulate
 
@@ -18,7 +18,7 @@ _FLATNESS = 0.01
 
 def tray_plan(puzzle: Puzzle, play: float, width: float) -> tuple[NDArray[Any], NDArray[Any]]:
     """The polygons of the pocket, `play` outside the puzzle, and the one of the rim around it. Neither has holes."""
-    rim = puzzle.curves.take(np.flatnonzero((puzzle.sides == OUTSIDE).any(axis=1))).flatten_within(_FLATNESS)
+    rim = puzzle.curves.take(puzzle.rim).flatten_within(_FLATNESS)
     loops = shapely.polygonize(as_linestrings(rim.points, rim.offsets))
     board = shapely.union_all(shapely.get_parts(loops))
     pocket = _filled(board.buffer(play, join_style="mitre", mitre_limit=2))

@@ -61,23 +61,28 @@ class Templates:
         signature = _signatures(outlines)
         slot = np.searchsorted(self.signatures, signature)
         slot[np.append(self.signatures, -2)[slot] != signature] = len(self.signatures)
-        return Triangles(table.take(ragged.runs(self.triangles.offsets[slot], np.diff(offsets))[0], axis=0), offsets)
+        corners = np.empty((offsets[-1], 3), dtype=np.int32)
+        for start in range(0, len(outlines), _AT_ONCE):
+            own = offsets[start : start + _AT_ONCE + 1]
+            index = ragged.runs(self.triangles.offsets[slot[start : start + _AT_ONCE]], np.diff(own))[0]
+            table.take(index, axis=0, out=corners[own[0] : own[-1]], mode="clip")
+        return Triangles(corners, offsets)
 
 
 def triangulate(outlines: Outlines, templates: Templates | None = None) -> Triangles:
     """Raises ValueError for an outline that is not a simple polygon."""
     if templates is None:
         templates = Templates.learn(outlines.take(np.arange(0, len(outlines), 1 + len(outlines) // 600)))
-    triangles, failed = mend(outlines, templates.guess(outlines))
+    triangles, failed = mend(outlines, templates.guess(outlines), in_place=True)
     if failed.any():
         raise ValueError(f"outline {np.flatnonzero(failed)[0]} is not a simple polygon")
     return triangles
 
 
-def mend(outlines: Outlines, guess: Triangles) -> tuple[Triangles, Bools]:
+def mend(outlines: Outlines, guess: Triangles, in_place: bool = False) -> tuple[Triangles, Bools]:
     """Keep each piece's guess if it is valid, else triangulate it afresh. Also says where nothing worked."""
     failed = ~tiles(outlines, guess)
-    corners = guess.corners.copy() if failed.any() else guess.corners
+    corners = guess.corners.copy() if failed.any() and not in_place else guess.corners
     for method in (_ears, _each_delaunay):
         pieces = np.flatnonzero(failed)
         if not len(pieces):

@@ -147,7 +147,7 @@ def _unheld(puzzle: Puzzle, locked: Bools, broken: Bools) -> Ints:
 
 def _inlaid(puzzle: Puzzle) -> Bools:
     """Whimsies, which the pieces all around them hold. In a cut file, they show by having no corners at junctions."""
-    sides = puzzle.curves.take(puzzle.darts >> 1, puzzle.darts & 1 == 1)
+    sides = puzzle.curves.along(puzzle.darts)
     before = arriving(sides.cubics[sides.offsets[1:] - 1])[ragged.preceding(puzzle.ring_offsets)]
     smooth = dot(before, leaving(sides.cubics[sides.offsets[:-1]])) > math.cos(math.radians(25))
     offsets = puzzle.dart_offsets

@@ -15,6 +15,7 @@ import jigsaw
 import jigsaw.cli
 from jigsaw.options import Output, Recipe, specs
 from jigsaw.options.typed import MakeOptions, OutputOptions
+from jigsaw.studio.app import create_app
 
 HERE = Path(__file__).parent
 HARBOR = HERE.parents[1] / "examples" / "harbor.jpg"
@@ -55,6 +56,11 @@ def command_names(program, module):
             yield from (f"{program} {name} {spelling}" for spelling in parameter.opts)
 
 
+def routes():
+    rules = create_app(None, None, None).url_map.iter_rules()
+    return [f"studio {method} {rule.rule}" for rule in rules for method in rule.methods & {"GET", "POST"}]
+
+
 def surface():
     reading = edgecheck.parse_piles("Harbor | 30 | 20 | 92").to_dict()
     return [
@@ -62,6 +68,7 @@ def surface():
         *python_names(edgecheck),
         *command_names("jigsaw", jigsaw.cli),
         *command_names("edgecheck", edgecheck.cli),
+        *routes(),
         *(f"make --json {key}" for key in jigsaw.make(grid="1x1").report.to_dict()),
         *(f"piles --json {key}" for key in reading),
         *(f"piles --json rows.{key}" for key in reading["rows"][0]),

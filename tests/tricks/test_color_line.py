@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -132,3 +133,10 @@ def test_what_cannot_be_followed_is_refused(monkeypatch):
     monkeypatch.setitem(sys.modules, "skimage.color", None)
     with pytest.raises(jigsaw.JigsawError, match='--color-line needs the "color" extra'):
         jigsaw.make(FLAT["disc"], pieces=20, color_line=True)
+
+
+def test_a_large_random_cut_bends_too():
+    """Among thousands of bent sides, some make a wedge that is only just a spike."""
+    harbor = Path(__file__).parents[2] / "examples" / "harbor.jpg"
+    report = jigsaw.make(harbor, pieces=1000, cut="random", color_line=True, fits="varied", seed=7).report
+    assert report.color_line_share > 0.6

@@ -148,7 +148,7 @@ class Mender:
         if draft:
             width = 1.1 * self.plan.limits.width
             for _, edges, part in chunks(draft.puzzle):
-                pinched = edges[find_pinches(part, part.flatten_cuts(), width).edges].ravel()
+                pinched = edges[find_pinches(part, part.flatten_cuts(), width, 0.85 * width).edges].ravel()
                 faults[pinched[pinched < len(faults)]] = True
         return faults, draft
 

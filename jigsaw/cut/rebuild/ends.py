@@ -46,7 +46,7 @@ def chained(strands: Strands, stops: Bools | None = None) -> Chains:
                 dart = after[dart]
             offsets.append(len(walked))
     darts, bounds = np.array(walked, dtype=np.int64), np.array(offsets)
-    curves = Curves(strands.curves.take(darts >> 1, darts & 1 == 1).cubics, bounds)
+    curves = Curves(strands.curves.along(darts).cubics, bounds)
     return Chains(curves, np.stack([tail[darts[bounds[:-1]]], tail[darts[bounds[1:] - 1] ^ 1]], axis=1), darts >> 1)
 
 

@@ -19,7 +19,7 @@ from jigsaw.geometry.ragged import Floats
 from jigsaw.geometry.vectors import length
 from jigsaw.inputs.shapes import Drawing, Shape
 from jigsaw.options.recipe import LARGEST_MM
-from jigsaw.puzzle import OPEN, OUTSIDE, Puzzle
+from jigsaw.puzzle import OPEN, Puzzle
 
 MOST_SEGMENTS = 2_000_000
 
@@ -82,7 +82,7 @@ def _rebuilt(shapes: Sequence[Shape], page: tuple[float, float] | None, notes: l
 
     strands, repeats, missed = joined(drawn, tolerance, reach)
     puzzle, strands, strays = enclosed(strands, tolerance if outlined and len(repeats) else 0, notes)
-    rim = puzzle.curves.take(np.flatnonzero((puzzle.sides == OUTSIDE).any(axis=1)))
+    rim = puzzle.curves.take(puzzle.rim)
     points = rim.flatten_within(strands.error / (20 if len(puzzle.joints) else 1)).points
     origin, size = points.min(axis=0), np.ptp(points, axis=0)
     if page and np.abs([origin, size - page]).max() <= 2 * _SAME * cell:

@@ -48,7 +48,7 @@ def enclosed(strands: Strands, sliver: float, notes: list[str]) -> tuple[Puzzle,
 def with_corners(puzzle: Puzzle, strands: Strands, cell: float) -> Puzzle:
     """Traced again, with a node at each corner of the outline."""
     darts = puzzle.darts[puzzle.across == OUTSIDE]
-    sides = puzzle.curves.take(darts >> 1, darts & 1 == 1)
+    sides = puzzle.curves.along(darts)
     onward: dict[int, list[int]] = {}
     for number, node in enumerate(puzzle.ends.ravel()[darts].tolist()):
         onward.setdefault(node, []).append(number)

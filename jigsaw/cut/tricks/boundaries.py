@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from jigsaw.errors import require
-from jigsaw.geometry import ragged
+from jigsaw.geometry.polylines import as_linestrings
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.puzzle import Puzzle
 
@@ -172,7 +172,7 @@ def _ridges(rgb: NDArray[Any], blur: float, chroma: float) -> tuple[Floats, Bool
 
 def _on_board(board: Puzzle, x: Floats, y: Floats) -> Bools:
     rim = board.curves.take(np.flatnonzero(board.sides.min(axis=1) < 0)).flatten_within(NEAR / 10)
-    strands = np.asarray(shapely.linestrings(rim.points, indices=ragged.owners(rim.offsets)))
+    strands = as_linestrings(rim.points, rim.offsets)
     area = shapely.build_area(shapely.multilinestrings(strands))
     shapely.prepare(area)
     return np.asarray(shapely.contains_xy(area, x, y))

@@ -11,7 +11,7 @@ from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import RESOLUTION, Curves, arriving, leaving, lines, snap, split
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import cross, dot, length, turned, unit
-from jigsaw.puzzle import ORDINARY, OUTSIDE, Puzzle
+from jigsaw.puzzle import ORDINARY, Puzzle
 from jigsaw.verify.fits import Shapes, aligned, matches
 from jigsaw.verify.survey import chunks
 from jigsaw.verify.walls import find_pinches, vanishing
@@ -77,7 +77,7 @@ def end_headings(curves: Curves) -> Floats:
 
 def sliders(puzzle: Puzzle) -> tuple[Ints, Ints]:
     """The junctions on smooth stretches of the rim, and the two darts that leave each along it."""
-    rim = np.flatnonzero((puzzle.sides == OUTSIDE).any(axis=1))
+    rim = puzzle.rim
     curves, tail = puzzle.curves.take(rim), puzzle.ends.ravel()
     chord = length(curves.stops - curves.starts)
     heading = np.zeros((len(puzzle.ends), 2, 2))
@@ -164,7 +164,9 @@ def conflicts(puzzle: Puzzle, width: float, changed: Bools) -> Ints:
             edges, cuts = np.searchsorted(puzzle.edge_key, part.edge_key), part.flatten_cuts()
             broken = part.walk(cuts)[0].areas() <= 0
             broken[vanishing(part, cuts, width)] = True
-            pairs += [edges[find_pinches(part, cuts, width).edges], edges[edges_of(part, broken), None].repeat(2, 1)]
+            # Callers ask with a margin, which must not make a spike look shorter than the proof will find it.
+            pinches = find_pinches(part, cuts, width, 0.85 * width)
+            pairs += [edges[pinches.edges], edges[edges_of(part, broken), None].repeat(2, 1)]
     return np.concatenate(pairs)
 
 

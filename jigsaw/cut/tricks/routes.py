@@ -13,6 +13,7 @@ from jigsaw.cut.tricks.draft import areas
 from jigsaw.errors import require
 from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import Curves, snap
+from jigsaw.geometry.polylines import angle_between
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.geometry.vectors import cross, dot, length, perpendicular, unit
 from jigsaw.puzzle import Puzzle
@@ -49,7 +50,7 @@ def _room(puzzle: Puzzle) -> Floats:
     tips = puzzle.nodes[puzzle.ends.ravel()]
     way = tips[puzzle.darts ^ 1] - tips[puzzle.darts]
     onward = way[ragged.following(puzzle.ring_offsets)]
-    angle = np.pi - np.arctan2(cross(way, onward), dot(way, onward))
+    angle = np.pi - angle_between(way, onward)
     at_head = np.tan((0.8 * (angle - 0.7)).clip(0.05, 1.15)).round(3)
     at_tail = at_head[ragged.preceding(puzzle.ring_offsets)]
     backwards = puzzle.darts & 1 == 1

@@ -225,7 +225,7 @@ def _tabbed(draft: Draft, groups: list[Group], plan: Plan) -> Draft | None:
     puzzle = untabbed = draft.puzzle
     columns = [column for group in groups for column in group.darts.T[group.rim :]]
     first = np.array([column[0] for column in columns])
-    sides = untabbed.curves.take(first >> 1, first & 1 == 1)
+    sides = untabbed.curves.along(first)
     claimed = np.isin(draft.original, first >> 1)
     roomy = length(sides.stops - sides.starts) > 0.42 * plan.tab_unit
     locks = np.array([connector.locks for connector in plan.connectors])

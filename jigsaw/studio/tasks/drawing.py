@@ -63,5 +63,5 @@ def _loops(puzzle: Puzzle, darts: Ints) -> Curves:
             node = tails[loop[-1] ^ 1]
         loops += [loop] if loop else []
     darts = np.concatenate(loops)
-    sides = puzzle.curves.take(darts >> 1, darts & 1 == 1)
+    sides = puzzle.curves.along(darts)
     return Curves(sides.cubics, sides.offsets[ragged.offsets_of([len(loop) for loop in loops])])
