@@ -110,7 +110,7 @@ def test_colors_ascend_in_cutting_order_and_can_be_set(carved):
         ({"stroke_color": "edge=red"}, "choose from marks"),
         ({"feed": "10mm/h"}, "not a speed"),
         ({"feed": 0}, "out of range"),
-        ({"page": "a9"}, "choose from a4"),
+        ({"page": "a9"}, "or use a4"),
         ({"paper": "a4"}, "--page"),
         ({"layout": "sheets"}, "--sheet 300x200"),
         ({"tray": True, "pieces": [0]}, "whole puzzle"),
