@@ -106,7 +106,7 @@ def interleave(
     if joined.nbytes > 256 * counts.size:
         # Long rows are quicker copied whole, as bytes, than picked out by a mask.
         width, target = joined[:1].nbytes, joined.data.cast("B")
-        starts = width * offsets_of(counts.ravel())[:-1].reshape(counts.shape)
+        starts: Any = width * offsets_of(counts.ravel())[:-1].reshape(counts.shape)
         for (flat, bounds), places in zip(parts, starts.T.tolist(), strict=True):
             if len(flat):
                 source = np.ascontiguousarray(flat, dtype=joined.dtype).data.cast("B")
