@@ -9,14 +9,13 @@ from typing import Any
 import numpy as np
 
 from jigsaw.errors import JigsawError
-from jigsaw.formats.glb_file import LARGEST_FILE, Batch, GlbFile, text_a_piece
+from jigsaw.formats.glb_file import LARGEST_FILE, Batch, GlbFile, Indices, text_a_piece
 from jigsaw.formats.job import Job, Writer
 from jigsaw.formats.poses import Poses, Scene, arranged
-from jigsaw.geometry import ragged
-from jigsaw.geometry.ragged import Floats, Ints
+from jigsaw.geometry.ragged import Floats
 from jigsaw.puzzle import ROLES, Puzzle
 from jigsaw.solid.build import Mold
-from jigsaw.solid.shade import Faces, shade
+from jigsaw.solid.shade import shade
 from jigsaw.verify.classify import KINDS, classify
 
 _METERS = 0.001
@@ -29,32 +28,21 @@ def prepare(job: Job, target: Path) -> Writer:
 def _encode(mold: Mold, poses: Poses | None, pieces: Puzzle) -> Batch:
     solids = mold(pieces)
     surfaces = shade(solids, pieces.size, _METERS)
-    vertex_counts = np.diff(surfaces.vertex_offsets)
-    # A closed mesh has an even number of faces, so 16-bit indices end on a 4-byte boundary.
-    index_bytes = np.where(vertex_counts < 0xFFFF, 2, 4)
-    parts = surfaces.top, surfaces.rim, surfaces.walls, surfaces.back
-    vertices = surfaces.attributes.view("<u2").ravel(), 16 * surfaces.vertex_offsets
-    data = ragged.interleave([vertices, *(_halves(faces, index_bytes) for faces in parts)])
+    front, body = surfaces.front, surfaces.body
+    counts = np.empty(len(front.stencils), dtype=np.int64)
+    counts[front.stencil_of] = np.diff(surfaces.vertex_offsets)
+    kinds = list(map(Indices.of, front.stencils, body.stencils, counts.tolist()))
+    indices = [kinds[kind] for kind in front.stencil_of.tolist()]
     low, high = (np.float32(_METERS) * bound for bound in solids.outlines.bounds())
     half = repr(float(np.float32(mold.thickness / 2 * _METERS)))
     bounds = [
         f'"min":[{x0:.9g},-{half},{z0:.9g}],"max":[{x1:.9g},{half},{z1:.9g}]'
         for x0, z0, x1, z1 in np.hstack([low, high]).tolist()
     ]
-    top, rim, walls, back = (3 * np.diff(offsets) for _, offsets in parts)
-    counts = np.stack([top + rim, walls + back], axis=1)
     nodes = _nodes(pieces, solids.centers, mold.thickness, poses)
-    return Batch(data[0].view("<u4"), 2 * data[1], vertex_counts, counts, index_bytes, bounds, nodes)
-
-
-def _halves(faces: Faces, index_bytes: Ints) -> tuple[Ints, Ints]:
-    """Each piece's indices in its own width, as 16-bit words."""
-    corners, offsets = faces
-    if corners.itemsize == 2:
-        return corners.ravel(), 3 * offsets
-    wide = np.repeat(index_bytes == 4, 3 * np.diff(offsets))
-    halves = corners.astype("<u4").view("<u2").reshape(-1, 2)[np.stack([np.ones_like(wide), wide], axis=1)]
-    return halves, ragged.offsets_of(3 * np.diff(offsets) * index_bytes // 2)
+    return Batch(
+        surfaces.attributes.astype("<f4", copy=False), surfaces.vertex_offsets.tolist(), indices, bounds, nodes
+    )
 
 
 def _nodes(pieces: Puzzle, centers: Floats, thickness: float, poses: Poses | None) -> list[str]:

@@ -1,31 +1,47 @@
 """One binary glTF file, filled a batch of pieces at a time."""
 
+from __future__ import annotations
+
 import json
 import shutil
 import struct
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
-from typing import Any
+from typing import Any, NamedTuple
 
 from jigsaw.errors import JigsawError
 from jigsaw.formats.job import Job
 from jigsaw.formats.texture import BLANK, CARDBOARD
-from jigsaw.geometry.ragged import Ints
+from jigsaw.geometry.ragged import Floats, Ints
 
 LARGEST_FILE = 2**32 - 1
 _HEADERS = 28  # the file's, and those of its two chunks
 _BLOCK = 1 << 21
 _LISTS = ("nodes", "meshes", "accessors", "bufferViews")
+_VERTEX = 32  # bytes
+_MOST_REMEMBERED = 1 << 24
+"""Bytes of indices that later pieces may share. Common patterns all turn up long before it is reached."""
+
+
+class Indices(NamedTuple):
+    data: bytes  # the front, then the body
+    width: int
+    front: int  # count
+
+    @staticmethod
+    def of(front: Ints, body: Ints, vertex_count: int) -> Indices:
+        """A closed mesh has an even number of faces, so 16-bit indices end on a 4-byte boundary."""
+        width = 2 if vertex_count < 0xFFFF else 4
+        return Indices(b"".join(part.astype(f"<u{width}").tobytes() for part in (front, body)), width, front.size)
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    data: Any  # each piece's vertices, then its front and its body as indices
-    offsets: Ints  # into data, in bytes
-    vertex_counts: Ints
-    index_counts: Ints  # (P, 2)
-    index_bytes: Ints
+    vertices: Floats  # (N, 8)
+    offsets: list[int]
+    indices: list[Indices]
     bounds: list[str]
     nodes: list[str]  # all but the mesh number
 
@@ -36,45 +52,53 @@ class GlbFile:
         self._file = job.files.file(target, expected_bytes)
         self._room = _room_for(expected_count)
         self._file.seek(_HEADERS + self._room)
-        self.count = self._size = 0
+        self.count = self._size = self._index_views = self._remembered = 0
+        self._shared: dict[Indices, int] = {}  # the accessor of the front, which the body's follows
         # A full file has some 170 MB of JSON, which waits on the same disk rather than in memory.
         folder = str(Path(self._file.name).parent)
         self._lists = {name: SpooledTemporaryFile(_BLOCK, dir=folder) for name in _LISTS}  # noqa: SIM115
 
     def add(self, batch: Batch, rows: slice) -> None:
-        offsets = batch.offsets[rows.start : rows.stop + 1]
-        self._file.write(batch.data[offsets[0] // 4 : offsets[-1] // 4].data)
-        numbers = range(self.count, self.count + len(offsets) - 1)
-        places = (offsets[:-1] - offsets[0] + self._size).tolist()
-        vertices, widths = batch.vertex_counts[rows].tolist(), batch.index_bytes[rows].tolist()
-        fronts, bodies = batch.index_counts[rows].T.tolist()
-        text = {
-            "nodes": [f'{{"mesh":{n},{node}}}' for n, node in zip(numbers, batch.nodes[rows], strict=True)],
-            "meshes": [
-                f'{{"primitives":[{{"attributes":{{{shared},"TEXCOORD_0":{a + 2}}},"indices":{a + 3},"material":0}},'
-                f'{{"attributes":{{{shared}}},"indices":{a + 4},"material":1}}]}}'
-                for a in range(5 * numbers.start, 5 * numbers.stop, 5)
-                for shared in [f'"POSITION":{a},"NORMAL":{a + 1}']
-            ],
-            "accessors": [
+        """Each piece's vertices come after its indices, unless an earlier piece had the same ones."""
+        nodes, meshes, accessors, views = text = [list[str]() for _ in _LISTS]
+        offsets, unwritten = batch.offsets[rows.start : rows.stop + 1], batch.offsets[rows.start]
+        pieces = zip(pairwise(offsets), batch.indices[rows], batch.bounds[rows], batch.nodes[rows], strict=True)
+        for number, ((start, stop), indices, bounds, node) in enumerate(pieces, self.count):
+            front = self._shared.get(indices)
+            if front is None:
+                self._file.writelines([batch.vertices[unwritten:start].data, indices.data])
+                front, unwritten = self._list_indices(indices, number, accessors, views), start
+            view, position = number + self._index_views, 3 * number + 2 * self._index_views
+            floats = f'{{"bufferView":{view},"componentType":5126,"count":{stop - start}'
+            shared, length = f'"POSITION":{position},"NORMAL":{position + 1}', _VERTEX * (stop - start)
+            nodes.append(f'{{"mesh":{number},{node}}}')
+            meshes.append(
+                f'{{"primitives":[{{"attributes":{{{shared},"TEXCOORD_0":{position + 2}}},"indices":{front},'
+                f'"material":0}},{{"attributes":{{{shared}}},"indices":{front + 1},"material":1}}]}}'
+            )
+            accessors.append(
                 f'{floats},"type":"VEC3",{bounds}}},{floats},"byteOffset":12,"type":"VEC3"}},'
-                f'{floats},"byteOffset":24,"type":"VEC2"}},'
-                f'{indices}{front}}},{indices}{body},"byteOffset":{front * width}}}'
-                for n, count, bounds, width, front, body in zip(
-                    numbers, vertices, batch.bounds[rows], widths, fronts, bodies, strict=True
-                )
-                for floats in [f'{{"bufferView":{2 * n},"componentType":5126,"count":{count}']
-                for indices in [f'{{"bufferView":{2 * n + 1},"componentType":{5121 + width},"type":"SCALAR","count":']
-            ],
-            "bufferViews": [
-                f'{{"buffer":0,"byteOffset":{at},"byteLength":{32 * count},"byteStride":32,"target":34962}},'
-                f'{{"buffer":0,"byteOffset":{at + 32 * count},"byteLength":{(front + body) * width},"target":34963}}'
-                for at, count, width, front, body in zip(places, vertices, widths, fronts, bodies, strict=True)
-            ],
-        }
-        for name, items in text.items():
+                f'{floats},"byteOffset":24,"type":"VEC2"}}'
+            )
+            views.append(
+                f'{{"buffer":0,"byteOffset":{self._size},"byteLength":{length},"byteStride":32,"target":34962}}'
+            )
+            self._size += length
+        self._file.write(batch.vertices[unwritten : offsets[-1]].data)
+        for name, items in zip(_LISTS, text, strict=True):
             self._append(name, items)
-        self.count, self._size = numbers.stop, self._size + int(offsets[-1] - offsets[0])
+        self.count += len(nodes)
+
+    def _list_indices(self, indices: Indices, piece: int, accessors: list[str], views: list[str]) -> int:
+        data, width, front = indices
+        first = 3 * piece + 2 * self._index_views
+        head = f'{{"bufferView":{piece + self._index_views},"componentType":{5121 + width},"type":"SCALAR","count":'
+        accessors.append(f'{head}{front}}},{head}{len(data) // width - front},"byteOffset":{front * width}}}')
+        views.append(f'{{"buffer":0,"byteOffset":{self._size},"byteLength":{len(data)},"target":34963}}')
+        self._size, self._index_views = self._size + len(data), self._index_views + 1
+        if self._remembered < _MOST_REMEMBERED:
+            self._shared[indices], self._remembered = first, self._remembered + len(data)
+        return first
 
     def finish(self) -> None:
         head = json.dumps(self._head(), separators=(",", ":")).encode()[:-1]
@@ -112,7 +136,7 @@ class GlbFile:
             front["pbrMetallicRoughness"] |= {"baseColorFactor": [1, 1, 1, 1], "baseColorTexture": {"index": 0}}
             head["textures"] = [{"source": 0, "sampler": 0}]
             head["samplers"] = [{"magFilter": 9729, "minFilter": 9987, "wrapS": 33071, "wrapT": 33071}]
-            head["images"] = [{"bufferView": 2 * self.count, "mimeType": f"image/{kind}"}]
+            head["images"] = [{"bufferView": self.count + self._index_views, "mimeType": f"image/{kind}"}]
             self._append("bufferViews", [f'{{"buffer":0,"byteOffset":{self._size},"byteLength":{len(data)}}}'])
             self._size += self._file.write(data + bytes(-len(data) % 4))
         return head | {"buffers": [{"byteLength": self._size}]}

@@ -56,8 +56,7 @@ def _encode(mold: Mold, poses: Poses | None, pieces: Puzzle) -> _Batch:
     blocks = [digits.render_groups(offsets, digits.literal(b"\n" + word), *values) for word, values in lines.items()]
     names = [f"\no {name}".encode() for name in pieces.names()]
     faces: list[tuple[Ints, Ints]] = [
-        (corners + np.repeat(offsets[:-1], np.diff(starts))[:, None], starts)
-        for corners, starts in (surfaces.front, surfaces.body)
+        (part.among_all(offsets), part.offsets) for part in (surfaces.front, surfaces.body)
     ]
     return _Batch([b"".join(parts) for parts in zip(names, *blocks, strict=True)], int(offsets[-1]), faces)
 

@@ -68,10 +68,8 @@ def facets(vertices: Floats, faces: Ints) -> NDArray[Any]:
 
 
 def _encode(mold: Mold, pieces: Puzzle) -> NDArray[Any]:
-    meshes = mold(pieces).meshes()
-    first = np.repeat(meshes.vertex_offsets[:-1].astype(np.int32), 3 * np.diff(meshes.face_offsets))
-    height = float(on_grid(np.array(pieces.size[1]), mold.pitch))
-    return facets(meshes.placed(height), meshes.faces + first.reshape(-1, 3))
+    meshes = mold(pieces).meshes().placed(float(on_grid(np.array(pieces.size[1]), mold.pitch)))
+    return facets(meshes.vertices, meshes.triangles.among_all(meshes.vertex_offsets))
 
 
 class _Plate(Stream):

@@ -10,7 +10,8 @@ from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.ragged import Floats
 from jigsaw.solid.extrude import Solids, on_grid
 from jigsaw.solid.inset import folded, miters
-from jigsaw.solid.triangulate import Triangles, mend
+from jigsaw.solid.triangles import Triangles
+from jigsaw.solid.triangulate import mend
 
 _SMOOTHING_ROUNDS = 12
 
@@ -48,11 +49,9 @@ def _top_face(outlines: Outlines, guess: Triangles, width: float, pitch: float) 
     pieces = np.flatnonzero(failed | tangled)
     if not len(pieces):
         return inner, top
-    index, offsets = ragged.take(guess.offsets, pieces)
-    narrower, faces = _top_face(outlines.take(pieces), Triangles(guess.corners[index], offsets), 0.7 * width, pitch)
-    corners = top.corners.copy()
-    inner[ragged.take(outlines.point_offsets, pieces)[0]], corners[index] = narrower, faces.corners
-    return inner, Triangles(corners, top.offsets)
+    narrower, faces = _top_face(outlines.take(pieces), guess.take(pieces), 0.7 * width, pitch)
+    inner[ragged.take(outlines.point_offsets, pieces)[0]] = narrower
+    return inner, top.replaced(pieces, faces)
 
 
 def _unfolded(outlines: Outlines, moves: Floats) -> Floats:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,13 +12,15 @@ import numpy as np
 from jigsaw.geometry import ragged
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.ragged import Floats, Ints
-from jigsaw.solid.triangulate import Templates, Triangles, triangulate
+from jigsaw.solid.triangles import Triangles, alike
+from jigsaw.solid.triangulate import Templates, triangulate
 
 if TYPE_CHECKING:
     import trimesh
 
 FINEST_PITCH = 2.0**-15
 _AT_ONCE = 256
+_POINTS_AT_ONCE = 16_384
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,25 +32,38 @@ class Meshes:
 
     vertices: Floats  # (N, 3) float32
     vertex_offsets: Ints
-    faces: Ints  # (F, 3) positions among the piece's own vertices
-    face_offsets: Ints
+    triangles: Triangles
     centers: Floats  # (P, 2) on the board, y down
 
     def __len__(self) -> int:
         return len(self.centers)
 
-    def placed(self, board_height: float) -> Floats:
-        """All vertices in their places, with the board's bottom left corner at the origin."""
+    def __iter__(self) -> Iterator[tuple[Floats, Ints]]:
+        """Each piece's vertices and faces. Pieces of one pattern share their faces, which are read-only."""
+        vertices = (self.vertices[start:stop] for start, stop in pairwise(self.vertex_offsets.tolist()))
+        return zip(vertices, self.triangles, strict=True)
+
+    @property
+    def faces(self) -> Ints:
+        """(F, 3): those of all pieces, as positions among each piece's own vertices."""
+        return self.triangles.corners
+
+    @property
+    def face_offsets(self) -> Ints:
+        return self.triangles.offsets
+
+    def placed(self, board_height: float) -> Meshes:
+        """With float64 vertices that all count from one center, the board's bottom left corner."""
         origins = np.zeros((len(self), 3))
         origins[:, 0], origins[:, 1] = self.centers[:, 0], board_height - self.centers[:, 1]
-        return np.asarray(self.vertices + np.repeat(origins, np.diff(self.vertex_offsets), axis=0))
+        vertices = np.repeat(origins, np.diff(self.vertex_offsets), axis=0)
+        vertices += self.vertices
+        return replace(self, vertices=vertices, centers=np.full_like(self.centers, (0, board_height)))
 
     def to_trimesh(self, board_height: float) -> list[trimesh.Trimesh]:
         import trimesh
 
-        vertices = np.split(self.placed(board_height), self.vertex_offsets[1:-1])
-        faces = np.split(self.faces, self.face_offsets[1:-1])
-        return [trimesh.Trimesh(*piece, process=False) for piece in zip(vertices, faces, strict=True)]
+        return [trimesh.Trimesh(*piece, process=False) for piece in self.placed(board_height)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,22 +82,25 @@ class Solids:
         """Point i of ring k is vertex i * rings + k."""
         layers, offsets = len(self.rings), self.outlines.point_offsets
         vertices = np.empty((offsets[-1], layers, 3), dtype=np.float32)
-        face_offsets = self.top.offsets + self.back.offsets + 2 * (layers - 1) * offsets
-        faces = np.empty((face_offsets[-1], 3), dtype=np.int32)
-        for pieces, points, some in self.outlines.spans(_AT_ONCE):
-            own, caps = some.point_offsets, self.top.offsets[pieces.start : pieces.stop + 1]
-            triangles = slice(caps[0], caps[-1])
+        for start in range(0, offsets[-1], _POINTS_AT_ONCE):
+            points = slice(start, start + _POINTS_AT_ONCE)
             for layer, (ring, height) in enumerate(zip(self.rings, self.heights, strict=True)):
                 vertices[points, layer, 0], vertices[points, layer, 2] = ring[points, 0], height
                 np.subtract(0, ring[points, 1], out=vertices[points, layer, 1])
-            here = ragged.ranks(own).astype(np.int32) * layers
-            parts = [
-                (upward(self.top.corners[triangles] * layers + (layers - 1)), caps - caps[0]),
-                (strips(here, here[some.following], range(layers - 1)), 2 * (layers - 1) * own),
-                (self.back.corners[triangles] * layers, caps - caps[0]),
-            ]
-            ragged.interleave(parts, out=faces[face_offsets[pieces.start] : face_offsets[pieces.stop]])
-        return Meshes(vertices.reshape(-1, 3), layers * offsets, faces, face_offsets, self.centers)
+        examples, kind = alike(self.pairs_of_caps())
+        outlines, top, back = self.outlines.take(examples), self.top.take(examples), self.back.take(examples)
+        here = ragged.ranks(outlines.point_offsets).astype(np.int32) * layers
+        parts = [
+            (upward(top.corners * layers + (layers - 1)), top.offsets),
+            (strips(here, here[outlines.following], range(layers - 1)), 2 * (layers - 1) * outlines.point_offsets),
+            (back.corners * layers, back.offsets),
+        ]
+        faces = Triangles.split(*ragged.interleave(parts), kind)
+        return Meshes(vertices.reshape(-1, 3), layers * offsets, faces, self.centers)
+
+    def pairs_of_caps(self) -> list[int]:
+        """A number for each piece that is the same only where the rings and both caps are joined up alike."""
+        return list((self.top.stencil_of * len(self.back.stencils) + self.back.stencil_of).tolist())
 
 
 def upward(corners: Ints) -> Ints:

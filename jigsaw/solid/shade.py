@@ -2,17 +2,15 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from itertools import pairwise
 
 import numpy as np
 
 from jigsaw.geometry import ragged
-from jigsaw.geometry.ragged import Floats, Ints
+from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.solid.extrude import Solids, strips, upward
 from jigsaw.solid.inset import inward_normals
-
-Faces: TypeAlias = tuple[Ints, Ints]
-"""(F, 3) positions among each piece's own vertices, and the offsets of the pieces."""
+from jigsaw.solid.triangles import Triangles, alike
 
 _BLOCK = 512
 """Rows multiplied at a time: too few for BLAS to start threads of its own."""
@@ -27,18 +25,8 @@ class Surfaces:
 
     attributes: Floats  # (N, 8) float32: position, unit normal, and uv from the picture's top left
     vertex_offsets: Ints
-    top: Faces  # with the rim, it shows the picture
-    rim: Faces  # the bevel, which may be empty
-    walls: Faces
-    back: Faces
-
-    @property
-    def front(self) -> Faces:
-        return ragged.interleave([self.top, self.rim])
-
-    @property
-    def body(self) -> Faces:
-        return ragged.interleave([self.walls, self.back])
+    front: Triangles  # the top and its bevel, which show the picture
+    body: Triangles  # the walls and the back, shared by the same pieces as the front
 
 
 def shade(solids: Solids, board_size: tuple[float, float], scale: float = 1.0) -> Surfaces:
@@ -80,17 +68,21 @@ def shade(solids: Solids, board_size: tuple[float, float], scale: float = 1.0) -
         block = slice(first, first + _BLOCK)
         np.matmul(rows[:, block].T, spread.reshape(len(rows), -1), out=attributes[block])
 
-    start = np.repeat(offsets[:-1], np.diff(outlines.point_offsets))
-    narrowest: type[np.unsignedinteger[Any]] = np.uint16 if count * np.diff(offsets).max() < 0xFFFF else np.uint32
-    arrival = ((reached[:-1] - start) * count).astype(narrowest)
-    here, ahead = arrival + creased * narrowest(count), arrival[outlines.following]
-    first_point = np.repeat(outlines.point_offsets[:-1], 3 * np.diff(solids.top.offsets)).reshape(-1, 3)
-    top, back = (here.take(first_point + cap.corners) for cap in (solids.top, solids.back))
-    return Surfaces(
-        attributes.reshape(-1, 8),
-        count * offsets,
-        (upward(top + (count - 1)), solids.top.offsets),
-        (strips(here, ahead, range(2, 2 + steps)), 2 * steps * outlines.point_offsets),
-        (strips(here, ahead, range(1, 2)), 2 * outlines.point_offsets),
-        (back, solids.back.offsets),
-    )
+    return Surfaces(attributes.reshape(-1, 8), count * offsets, *_faces(solids, creased, count))
+
+
+def _faces(solids: Solids, creased: Bools, count: int) -> tuple[Triangles, Triangles]:
+    """The front and the body, for columns of `count` vertices."""
+    flags, offsets = creased.tobytes(), solids.outlines.point_offsets
+    creases = [flags[start:stop] for start, stop in pairwise(offsets.tolist())]
+    examples, kind = alike(zip(solids.pairs_of_caps(), creases, strict=True))
+    outlines, creased = solids.outlines.take(examples), creased[ragged.take(offsets, examples)[0]]
+    offsets, reached, steps = outlines.point_offsets, ragged.offsets_of(1 + creased), len(solids.rings) - 2
+    arrival = ((reached[:-1] - np.repeat(reached[offsets[:-1]], np.diff(offsets))) * count).astype(np.int32)
+    here, ahead = arrival + creased * np.int32(count), arrival[outlines.following]
+    top, back = solids.top.take(examples), solids.back.take(examples)
+    cap, rim = upward(here.take(top.among_all(offsets)) + (count - 1)), strips(here, ahead, range(2, 2 + steps))
+    walls, bottom = strips(here, ahead, range(1, 2)), here.take(back.among_all(offsets))
+    front = ragged.interleave([(cap, top.offsets), (rim, 2 * steps * offsets)])
+    body = ragged.interleave([(walls, 2 * offsets), (bottom, back.offsets)])
+    return Triangles.split(*front, kind), Triangles.split(*body, kind)

@@ -48,9 +48,7 @@ def _at(points: Floats, z: float) -> Floats:
 
 
 def _cap(outlines: Outlines, z: float) -> Floats:
-    triangles = triangulate(outlines)
-    first = np.repeat(outlines.point_offsets[:-1], np.diff(triangles.offsets))
-    return _at(outlines.points[triangles.corners + first[:, None]], z)
+    return _at(outlines.points[triangulate(outlines).among_all(outlines.point_offsets)], z)
 
 
 def _wall(outlines: Outlines, start: float, stop: float) -> Floats:

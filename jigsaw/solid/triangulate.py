@@ -7,6 +7,7 @@ all of positive area. For a simple polygon that proves that they tile it.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,18 +16,14 @@ from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import mix
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.ragged import Bools, Floats, Ints
+from jigsaw.solid.triangles import Triangles
 
 _AT_ONCE = 256
 _STRIDE = 6
 _FEWEST_EXAMPLES = 6
+_DEGENERATE: Ints = np.zeros((1, 3), dtype=np.int32)
 _LEAST_AREA = 6e-8
 """Of a piece's area. A triangle this large keeps its orientation when rounded to float32."""
-
-
-@dataclass(frozen=True, eq=False)
-class Triangles:
-    corners: Ints  # (T, 3) positions among the piece's own points, wound like its outer ring
-    offsets: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,92 +31,77 @@ class Templates:
     """One triangulation for each common pattern. They save time, and cannot make a result wrong."""
 
     signatures: Ints  # ascending
-    triangles: Triangles
+    stencils: list[Ints]
 
     @staticmethod
     def learn(examples: Outlines) -> Templates:
         """The Delaunay triangulation of each pattern's average shape suits far more pieces than ears do."""
-        signature = _signatures(examples)
-        known = ragged.distinct(signature[signature >= 0])
-        groups = [np.flatnonzero(signature == value) for value in known]
-        learned = {}
-        for value, group in zip(known.tolist(), groups, strict=True):
-            if len(group) >= _FEWEST_EXAMPLES:
-                points = examples.take(group).points.reshape(len(group), -1, 2)
-                average = (points - points[:, :1]).mean(axis=0)
-                learned[value] = _each_delaunay(Outlines(average, np.array([0, len(average)]), np.arange(2)))[0]
-                if len(learned[value]) != len(average) - 2:
-                    del learned[value]
-        corners = np.concatenate([np.empty((0, 3), dtype=np.int32), *learned.values()])
-        offsets = ragged.offsets_of([len(triangles) for triangles in learned.values()])
-        return Templates(np.array(list(learned), dtype=np.int64), Triangles(corners, offsets))
+        signature, averages = _signatures(examples), {}
+        for value in ragged.distinct(signature[signature >= 0]).tolist():
+            group = np.flatnonzero(signature == value)
+            if len(group) < _FEWEST_EXAMPLES:
+                continue
+            starts, stops = examples.point_offsets[[group, group + 1]]
+            points = examples.points.take(starts[:, None] + np.arange(stops[0] - starts[0]), axis=0)
+            averages[value] = points.mean(axis=0, dtype=float)
+        if not averages:
+            return Templates(np.zeros(0, dtype=np.int64), [])
+        offsets = ragged.offsets_of([len(average) for average in averages.values()])
+        shapes = Outlines(np.concatenate(list(averages.values())), offsets, np.arange(len(offsets)))
+        return Templates(np.array(list(averages)), _afresh(shapes, _each_delaunay).stencils)
 
     def guess(self, outlines: Outlines) -> Triangles:
-        """Unverified triangles; where no template is known, degenerate ones."""
-        offsets = _triangle_offsets(outlines)
-        table = np.concatenate([self.triangles.corners, np.zeros((np.diff(offsets).max(), 3), dtype=np.int32)])
+        """Unverified triangles; where no template is known, a degenerate one."""
         signature = _signatures(outlines)
         slot = np.searchsorted(self.signatures, signature)
         slot[np.append(self.signatures, -2)[slot] != signature] = len(self.signatures)
-        corners = np.empty((offsets[-1], 3), dtype=np.int32)
-        for start in range(0, len(outlines), _AT_ONCE):
-            own = offsets[start : start + _AT_ONCE + 1]
-            index = ragged.runs(self.triangles.offsets[slot[start : start + _AT_ONCE]], np.diff(own))[0]
-            table.take(index, axis=0, out=corners[own[0] : own[-1]], mode="clip")
-        return Triangles(corners, offsets)
+        return Triangles([*self.stencils, _DEGENERATE], slot)
 
 
 def triangulate(outlines: Outlines, templates: Templates | None = None) -> Triangles:
-    """Raises ValueError for an outline that is not a simple polygon."""
+    """Wound like the outer rings. Raises ValueError for an outline that is not a simple polygon."""
     if templates is None:
         templates = Templates.learn(outlines.take(np.arange(0, len(outlines), 1 + len(outlines) // 600)))
-    triangles, failed = mend(outlines, templates.guess(outlines), in_place=True)
+    triangles, failed = mend(outlines, templates.guess(outlines))
     if failed.any():
         raise ValueError(f"outline {np.flatnonzero(failed)[0]} is not a simple polygon")
     return triangles
 
 
-def mend(outlines: Outlines, guess: Triangles, in_place: bool = False) -> tuple[Triangles, Bools]:
-    """Keep each piece's guess if it is valid, else triangulate it afresh. Also says where nothing worked."""
-    failed = ~tiles(outlines, guess)
-    corners = guess.corners.copy() if failed.any() and not in_place else guess.corners
-    for method in (_ears, _each_delaunay):
+def mend(outlines: Outlines, triangles: Triangles) -> tuple[Triangles, Bools]:
+    """Keep each piece's triangles if they are valid, else triangulate it afresh. Also says where nothing worked."""
+    failed = ~tiles(outlines, triangles)
+    for method, least in ((_ears, _LEAST_AREA), (_each_delaunay, 0)):
         pieces = np.flatnonzero(failed)
         if not len(pieces):
             break
         some = outlines if failed.all() else outlines.take(pieces)
-        index, offsets = ragged.take(guess.offsets, pieces)
-        fresh = np.concatenate(
-            [
-                found if len(found) == count else np.zeros((count, 3), dtype=found.dtype)
-                for found, count in zip(method(some), np.diff(offsets).tolist(), strict=True)
-            ],
-            dtype=np.int32,
-            casting="unsafe",
-        )
-        corners[index] = fresh
-        failed[pieces] = ~tiles(some, Triangles(fresh, offsets), _LEAST_AREA if method is _ears else 0)
-    return Triangles(corners, guess.offsets), failed
+        fresh = _afresh(some, method)
+        triangles, failed[pieces] = triangles.replaced(pieces, fresh), ~tiles(some, fresh, least)
+    return triangles, failed
 
 
 def tiles(outlines: Outlines, triangles: Triangles, least: float = _LEAST_AREA) -> Bools:
-    """For each piece, whether all its triangles have over `least` of its area."""
-    result = np.empty(len(outlines), dtype=bool)
+    """For each piece, whether it has the right count of triangles, all with over `least` of its area."""
+    counts, starts = np.diff(triangles.offsets), outlines.point_offsets[:-1]
+    result: Bools = counts == np.diff(outlines.point_offsets) + 2 * np.diff(outlines.piece_offsets) - 4
+    columns = [stencil.T.astype(np.intp, order="C") for stencil in triangles.stencils]
     for start in range(0, len(outlines), _AT_ONCE):
-        offsets = triangles.offsets[start : start + _AT_ONCE + 1]
-        first = outlines.point_offsets[start : start + len(offsets) - 1].repeat(offsets[1:] - offsets[:-1])
-        corners = triangles.corners[offsets[0] : offsets[-1]]
-        a, b, c = (outlines.points.take(first + corner, axis=0, mode="clip") for corner in corners.T)
+        some = slice(start, start + _AT_ONCE)
+        index = np.concatenate([columns[number] for number in triangles.stencil_of[some].tolist()], axis=1)
+        index += starts[some].repeat(counts[some])
+        a, b, c = outlines.points.take(index, axis=0, mode="clip")
         b -= a
         c -= a
-        area = b[:, 0] * c[:, 1] - b[:, 1] * c[:, 0]
-        smallest, total = (ragged.reduce(operation, area, offsets - offsets[0]) for operation in (np.minimum, np.add))
-        result[start : start + _AT_ONCE] = smallest > least * np.abs(total)
+        area, offsets = b[:, 0] * c[:, 1] - b[:, 1] * c[:, 0], ragged.offsets_of(counts[some])
+        smallest, total = (ragged.reduce(operation, area, offsets) for operation in (np.minimum, np.add))
+        result[some] &= smallest > least * np.abs(total)
     return result
 
 
-def _triangle_offsets(outlines: Outlines) -> Ints:
-    return ragged.offsets_of(np.diff(outlines.point_offsets) + 2 * np.diff(outlines.piece_offsets) - 4)
+def _afresh(outlines: Outlines, method: Callable[[Outlines], list[Ints]]) -> Triangles:
+    stencils = [found.astype(np.int32) if len(found) else _DEGENERATE for found in method(outlines)]
+    return Triangles(stencils, np.arange(len(outlines)))
 
 
 def _signatures(outlines: Outlines) -> Ints:
@@ -166,5 +148,5 @@ def _each_delaunay(outlines: Outlines) -> list[Ints]:
         order = np.argsort(keys)
         corners = order[np.searchsorted(keys[order], wanted)]
         (ax, ay), (bx, by) = (found[:, 1] - found[:, 0]).T, (found[:, 2] - found[:, 0]).T
-        result.append(np.where((ax * by < ay * bx)[:, None], corners[:, ::-1], corners).astype(np.int32))
+        result.append(np.where((ax * by < ay * bx)[:, None], corners[:, ::-1], corners))
     return result

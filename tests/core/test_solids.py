@@ -12,6 +12,8 @@ from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.solid.inset import shrink
 from jigsaw.solid.shade import shade
+from jigsaw.solid.triangles import Triangles
+from jigsaw.solid.triangulate import tiles
 
 
 def assert_proper(mesh):
@@ -75,6 +77,25 @@ def test_aligned_holes_get_all_their_triangles():
     outline = Outlines.from_shapely(shapely.Polygon(shapely.box(0, 0, 14, 10).exterior, holes))
     assert len(jigsaw.triangulate(outline).corners) == 16 + 2 * 3 - 2
     assert_proper(jigsaw.extrude(outline, 1).meshes().to_trimesh(10)[0])
+
+
+def test_too_few_triangles_do_not_pass_for_a_tiling():
+    square = Outlines(np.array([[0.0, 0], [1, 0], [1, 1], [0, 1]]), np.array([0, 4]), np.arange(2))
+    both = np.array([[0, 1, 2], [0, 2, 3]])
+    assert [tiles(square, Triangles([both[:count]], np.zeros(1, dtype=int)))[0] for count in (1, 2)] == [False, True]
+
+
+def test_shared_faces_close_every_piece_and_cannot_be_changed():
+    outlines = jigsaw.make(grid="20x16", seed=1, fits="varied").puzzle.flatten()
+    meshes = jigsaw.extrude(outlines, 2).meshes()
+    assert len({id(faces) for _, faces in meshes}) < 160
+    for (vertices, faces), start, area in zip(meshes, meshes.face_offsets, outlines.areas(), strict=False):
+        mesh = trimesh.Trimesh(vertices, faces, process=False)
+        assert mesh.is_volume
+        assert mesh.volume == pytest.approx(2 * area, rel=1e-4)
+        assert np.array_equal(faces, meshes.faces[start : start + len(faces)])
+    with pytest.raises(ValueError, match="read-only"):
+        faces[0] = 0
 
 
 def test_an_outline_that_crosses_itself_is_not_triangulated():

@@ -42,6 +42,18 @@ def test_every_cut_gives_closed_pieces_that_khronos_accepts(any_puzzle, tmp_path
     assert judges.khronos(tmp_path / "pieces.glb") == []
 
 
+def test_pieces_of_one_pattern_share_indices_which_changes_no_triangle(monkeypatch, tmp_path):
+    made = jigsaw.make(grid="24x20", seed=1, fits="varied")
+    shared = written(made, tmp_path)
+    assert judges.khronos(tmp_path / "pieces.glb") == []
+    monkeypatch.setattr(glb_file, "_MOST_REMEMBERED", 0)
+    apart = written(made, tmp_path)
+    counts = [len({mesh["primitives"][0]["indices"] for mesh in glb.json["meshes"]}) for glb in (shared, apart)]
+    assert counts[0] < 160 < counts[1] == 480
+    for name in shared.nodes:
+        assert all(np.array_equal(shared.triangles(name, side), apart.triangles(name, side)) for side in MATERIALS)
+
+
 def test_the_fixture_has_pieces_with_holes(puzzles):
     assert shapely.get_num_interior_rings(puzzles("hole").to_shapely()).sum() == 2
 
@@ -60,7 +72,7 @@ def test_khronos_accepts_a_puzzle_with_no_picture_and_rejects_a_spoiled_one(tmp_
     glb = written(jigsaw.make(grid="3x2", seed=1), tmp_path)
     assert "images" not in glb.json
     assert judges.khronos(tmp_path / "pieces.glb") == []
-    glb.array(1)[0] *= 2
+    glb.array(glb.json["meshes"][0]["primitives"][0]["attributes"]["NORMAL"])[0] *= 2
     glb.save(tmp_path / "spoiled.glb")
     assert {issue["code"] for issue in judges.khronos(tmp_path / "spoiled.glb")} == {"ACCESSOR_VECTOR3_NON_UNIT"}
 

@@ -97,11 +97,7 @@ class PartMaker:
 
     def _meshes(self, pieces: Puzzle) -> Iterable[tuple[Floats, Ints]]:
         solids = self._mold(pieces)
-        if self._relief:
-            return self._relief.meshes(solids)
-        meshes = solids.meshes()
-        vertices = np.split(meshes.placed(0.0), meshes.vertex_offsets[1:-1])
-        return zip(vertices, np.split(meshes.faces, meshes.face_offsets[1:-1]), strict=True)
+        return self._relief.meshes(solids) if self._relief else solids.meshes().placed(0.0)
 
 
 def tray(job: Job, puzzle: Puzzle, pitch: float) -> Part:

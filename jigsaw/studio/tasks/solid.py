@@ -45,10 +45,7 @@ def solid(order: Order, stage: str, piece: str) -> bytes:
     centers = np.repeat(solids.centers - (low + high) / 2, np.diff(surfaces.vertex_offsets), axis=0)
     vertices = np.hstack([surfaces.attributes, centers], dtype=np.float32)
     vertices[:, 1] = 0 if flat else vertices[:, 1] + mold.thickness / 2
-    front, body = (
-        faces + np.repeat(surfaces.vertex_offsets[:-1], np.diff(offsets))[:, None]
-        for faces, offsets in (surfaces.front, surfaces.body)
-    )
+    front, body = (part.among_all(surfaces.vertex_offsets) for part in (surfaces.front, surfaces.body))
     rim, wires = _edges(front, once=True), _edges(front if flat else np.vstack([front, body]), once=False)
     indices = {"front": front, "body": body[: 0 if flat else None], "rim": rim, "wires": wires}
     if stage == "outline":
