@@ -21,7 +21,8 @@ from jigsaw.formats.job import Job, Subject, check_bevel
 from jigsaw.formats.staging import Staging
 from jigsaw.jobs.board import Board, Built, Planned
 from jigsaw.jobs.run import Progress, run
-from jigsaw.options import PRESETS, Output, Recipe, read_options, specs
+from jigsaw.options import Output, Recipe, preset_options, read_options, specs
+from jigsaw.options.table import flag
 from jigsaw.puzzle import Puzzle
 from jigsaw.verify.locks import grips
 from jigsaw.verify.report import Report
@@ -85,7 +86,8 @@ class Jigsaw:
             board = Built(chosen, replace(self.report, notes=(*self.report.notes, note)))
             subject = replace(subject, piece_count=len(board.puzzle), partial=True)
         paths = [path for item in outputs for path in _paths(item)]
-        return write(board, subject, output, paths, protected=self._inputs, executor=executor, progress=progress)[1]
+        report = write(board, subject, output, paths, protected=self._inputs, executor=executor, progress=progress)[1]
+        return replace(report, notes=(*report.notes, *self._unfollowed(options.get("preset") or ())))
 
     def to_shapely(self, tolerance: float = 0.01) -> NDArray[Any]:
         """A polygon for each piece, in mm with y down, within `tolerance` of the curves."""
@@ -118,15 +120,19 @@ class Jigsaw:
         self.to_image(900).save(data, "PNG")
         return data.getvalue()
 
+    def _unfollowed(self, presets: Any) -> list[str]:
+        """A note if a preset has options for the cut that this puzzle does not have."""
+        limits, wanted = self._subject.limits, preset_options(presets)
+        own = self._subject.options | {"kerf": limits.kerf, "min_wall": limits.min_wall}
+        names = [name for name in wanted if name in specs(Recipe) and own.get(name) not in (wanted[name], [wanted[name]])]
+        return [f"The cut is already made, so it keeps its own {', '.join(map(flag, names))}."] if names else []
+
     def _output(self, options: Mapping[str, Any]) -> Output:
         """The given options, over the remembered ones. A wider gap than was proven is proven now."""
         if late := sorted(options.keys() & specs(Recipe).keys()):
             raise JigsawError(f"{late[0]} decides the cut, so it is an option of make", late[0])
         given = {name: value for name, value in options.items() if value is not None}
-        presets = given.get("preset", ())
-        overruled = {
-            name for preset in ([presets] if isinstance(presets, str) else presets) for name in PRESETS.get(preset, ())
-        }
+        overruled = preset_options(given.get("preset", ()))
         remembered = {name: self._subject.options.get(name) for name in remembered_options() if name not in overruled}
         output = read_options(remembered | given)[1]
         if (output.gap or 0) > self._subject.grip:

@@ -9,7 +9,7 @@ from jigsaw.options.output import Output
 from jigsaw.options.recipe import Recipe
 from jigsaw.options.table import specs
 
-__all__ = ["PRESETS", "Output", "Recipe", "read_options", "specs"]
+__all__ = ["PRESETS", "Output", "Recipe", "preset_options", "read_options", "specs"]
 
 PRESETS: dict[str, dict[str, Any]] = {
     "laser": {"kerf": 0.2, "min_wall": 2.0},
@@ -25,12 +25,7 @@ _ARGUMENTS = ("outputs", "preset", "picture", "executor", "progress")
 def read_options(given: Mapping[str, Any]) -> tuple[Recipe, Output]:
     """Options as typed or as Python values, with `preset` applied under them. None means not given."""
     options = {name: value for name, value in given.items() if _is_given(value)}
-    presets = options.pop("preset", ())
-    many = isinstance(presets, Iterable) and not isinstance(presets, str)
-    for preset in reversed(list(presets) if many else [presets]):
-        if not isinstance(preset, str) or preset not in PRESETS:
-            raise JigsawError(f"there is no preset {preset!r}: choose from {', '.join(PRESETS)}", "preset")
-        options = PRESETS[preset] | options
+    options = preset_options(options.pop("preset", ())) | options
     known = [*specs(Recipe), *specs(Output)]
     for name in options.keys() - known:
         others = [other for other in (*known, *_ARGUMENTS) if other != name]
@@ -38,6 +33,16 @@ def read_options(given: Mapping[str, Any]) -> tuple[Recipe, Output]:
         raise JigsawError(f"there is no option {name!r}{hint}")
     recipe, output = ({name: options[name] for name in specs(kind) if name in options} for kind in (Recipe, Output))
     return Recipe(**recipe), Output(**output)
+
+
+def preset_options(presets: Any) -> dict[str, Any]:
+    """What a preset sets, or several, of which the later wins."""
+    options: dict[str, Any] = {}
+    for preset in presets if isinstance(presets, Iterable) and not isinstance(presets, str) else [presets]:
+        if not isinstance(preset, str) or preset not in PRESETS:
+            raise JigsawError(f"there is no preset {preset!r}: choose from {', '.join(PRESETS)}", "preset")
+        options |= PRESETS[preset]
+    return options
 
 
 def _is_given(value: Any) -> bool:
