@@ -22,6 +22,7 @@ from edgecheck.words import plural, printable, signed
 
 _SUFFIXES = {".txt": "text", ".json": "json", ".csv": "csv", ".html": "html", ".htm": "html"}
 _FAULTS_SHOWN = 50
+_SMALLEST_PIECE_MM = 5
 _json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 _NEGATIVE_ARGUMENTS = {"ignore_unknown_options": True}  # so -3x5 gets our message, not "no such option"
 
@@ -75,7 +76,15 @@ def main() -> None:
 @click.option("--mark", metavar="N", callback=_count, help="Review gaps above N pieces. [default: the file's, or 0]")
 @click.option("--format", "form", type=click.Choice(["text", "json", "csv", "html"], case_sensitive=False))
 @_json_option
-@click.option("-o", "--output", type=Path, metavar="FILE", help="Write a .txt, .json, .csv or .html file.")
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    type=Path,
+    multiple=True,
+    metavar="FILE",
+    help="Write a .txt, .json, .csv or .html file. Repeatable.",
+)
 @click.option("--sheet", metavar="NAME", help="The sheet to read, if a workbook has several tables.")
 @click.option("--set-aside", is_flag=True, help="List rows with only a box total as not checked, and go on.")
 @click.option("--save", is_flag=True, help="Keep the summary for `edgecheck history`.")
@@ -84,7 +93,7 @@ def piles(
     mark: int | None,
     form: str | None,
     as_json: bool,
-    output: Path | None,
+    outputs: tuple[Path, ...],
     sheet: str | None,
     set_aside: bool,
     save: bool,
@@ -103,7 +112,7 @@ def piles(
     if as_json and form not in (None, "json"):
         raise EdgecheckError(f"--json and --format {form} ask for different things; give one")
     form = "json" if as_json else form
-    file_form = _output_form(output, form, file) if output else ""
+    forms = {output: _output_form(output, form, file) for output in outputs}
     if file is None and sys.stdin.isatty():
         raise EdgecheckError("give a file, or - to type rows; for one puzzle: edgecheck grid 30x20 --counted 92")
     source = sys.stdin.buffer if file is None or file == "-" else file
@@ -111,10 +120,10 @@ def piles(
     for note in reading.notes:
         click.echo(f"Note: {note}", err=True)
     try:
-        if output:
-            write_whole(output, _parts(reading, file_form))
+        write_whole({output: _parts(reading, file_form) for output, file_form in forms.items()})
+        for output in forms:
             click.echo(f"Wrote {printable(str(output))}", err=True)
-        _print_reading(reading, form if form and (as_json or not output) else "text")
+        _print_reading(reading, form if form and (as_json or not outputs) else "text")
         click.get_current_context().meta["edgecheck.json"] = False  # its one object is out
     finally:  # neither a closed pipe nor a broken history may cost the other
         if save:
@@ -192,6 +201,9 @@ def box(total: int, size: str | None, as_json: bool) -> None:
     if not scenarios:
         fix = "check --size, or leave it out" if size else "count the pieces along two sides"
         raise EdgecheckError(f"no grid of about {plural(total, 'piece')} has near-square pieces; {fix}")
+    if size_mm and scenarios[0].piece_mm and (side := max(scenarios[0].piece_mm)) < _SMALLEST_PIECE_MM:
+        typed = "{:g}x{:g}".format(*size_mm)
+        click.echo(f"Note: pieces would be only {side:g} mm across. Did you mean {typed}cm or {typed}in?", err=True)
     if as_json:
         listed = [asdict(scenario) for scenario in scenarios]
         click.echo(json.dumps({"box_total": total, "size_mm": size_mm, "scenarios": listed, "note": BOX_CAUTION}))

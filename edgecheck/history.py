@@ -79,7 +79,7 @@ def save(reading: Reading, folder: Path | None = None) -> Summary:
     # Numbered rather than dated, so that setting the clock back cannot make the newest look oldest.
     number = max((number for number, _ in _files(folder)), default=0) + 1
     document = {"format": FORMAT, "version": VERSION, **asdict(summary)}
-    write_whole(folder / f"reading-{number:06}-{secrets.token_hex(6)}.json", [json.dumps(document), "\n"])
+    write_whole({folder / f"reading-{number:06}-{secrets.token_hex(6)}.json": [json.dumps(document), "\n"]})
     for path in [path for path, kept in _summaries(folder).items() if kept][KEPT:]:
         with suppress(OSError):  # another run may be removing it too
             path.unlink()

@@ -20,7 +20,10 @@ _TIMES = re.compile(r" ?(?:x|\*|by) ?")
 _LENGTH = r"(\d+(?:[.,]\d+)?|\.\d+) ?(mm|cm|inches|inch|in|\")?"
 _SIZE = re.compile(rf"{_LENGTH}(?:{_TIMES.pattern}| ){_LENGTH}")
 _NOT_A_GRID = re.compile(
-    r"(round|circle|circular|oval|hex|hexagon|hexagonal|irregular|shaped|random|freeform|3d)( cut)?", re.I
+    r"(round|circle|circular|oval|ellipse|heart|star|triangle|triangular|hex|hexagon|hexagonal|irregular|shaped"
+    r"|contour|silhouette|random|freeform|whimsy|whimsies|victorian|3d|sphere|ball|\w+(?=[- ]shaped))"
+    r"([- ](cut|shaped?|puzzle))?",
+    re.I,
 )
 
 

@@ -46,7 +46,7 @@ _VOCABULARY = {
         _words(""),
     ),
     "box": (_words("box advertised"), _words("total"), _words("count size on says printed")),
-    "cut": (_words("cut shape"), _words("type style")),
+    "cut": (_words("cut shape"), _words("type style"), _words("")),
 }
 _WHOLE_NAMES = {
     "puzzle": ("label", 0),

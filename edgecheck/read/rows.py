@@ -29,6 +29,7 @@ _BARE_GRID = Header(("grid", "counted"), {"grid": 0, "observed": 1})
 _BLANKS = {"", "?", "??", "-", "\u2013", "\u2014", "n/a", "na", "unknown"}
 _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.I)
 _NOTES = re.compile(r"notes?|comments?|remarks?", re.I)
+_A_GRID = re.compile(r"rect|square|grid|ribbon|strip|standard|regular|normal|classic|landscape|portrait|panoram", re.I)
 _MOST_DOUBTS = 20
 _ROW_SHAPE = "a row is puzzle | columns | rows | counted, with the same separator throughout"
 
@@ -47,13 +48,12 @@ def read_table(table: Table, mark: int | None, set_aside: bool) -> Reading:
         if table.has_titles and piles and row.is_total_of(counted):
             notes.append(f"Line {record.line} was read as the table's total, not as a puzzle.")
             continue
-        puzzle = row.read(set_aside)
+        puzzle = row.read(set_aside or row.was_set_aside)
         problems += row.problems
         marks.add(row.cell("mark"))
         if isinstance(puzzle, Pile):
             piles.append(puzzle)
-            if doubt := row.doubt(puzzle):
-                doubts.append(doubt)
+            doubts += filter(None, [row.doubt(puzzle), row.doubt_of_shape(puzzle)])
         elif puzzle:
             boxes.append(puzzle)
         counted += (puzzle and puzzle.observed) or 0
@@ -62,10 +62,10 @@ def read_table(table: Table, mark: int | None, set_aside: bool) -> Reading:
     if boxes and not piles and not problems:
         raise EdgecheckError(f"no row has a grid to check; try `edgecheck box {boxes[0].box_total}`")
     if problems:
-        raise EdgecheckError(problems)
-    notes += doubts[:_MOST_DOUBTS]
+        raise EdgecheckError(problems + [Problem(None, None, text) for text in table.cautions])
+    notes += [*table.cautions, *doubts[:_MOST_DOUBTS]]
     if len(doubts) > _MOST_DOUBTS:
-        notes.append(f"The grid is far from the box total in {plural(len(doubts) - _MOST_DOUBTS, 'more row')}.")
+        notes.append(f"There is a like doubt in {plural(len(doubts) - _MOST_DOUBTS, 'more row')}.")
     return Reading(tuple(piles), mark, tuple(boxes), tuple(dict.fromkeys(notes)))
 
 
@@ -106,6 +106,12 @@ class _Row:
     def is_blank(self, role: str) -> bool:
         return self.cell(role).lower() in _BLANKS
 
+    @property
+    def was_set_aside(self) -> bool:
+        """Whether edgecheck wrote this row as one that it did not check."""
+        names = self.header.names
+        return {"box_total", "advice"} <= set(names) and self.is_blank("columns")
+
     def is_total_of(self, counted: int) -> bool:
         return bool(_TOTAL.fullmatch(self.cell("label"))) and self.cell("observed") in (str(counted), f"{counted:,}")
 
@@ -143,6 +149,13 @@ class _Row:
             f"{quoted(self.header.name('box'))} says {total:,}: recheck the grid."
         )
 
+    def doubt_of_shape(self, pile: Pile) -> str:
+        """A note for a shape that is not known either way. A column named "type" may be about anything."""
+        text = self.cell("cut")
+        if self.is_blank("cut") or _A_GRID.search(text) or not re.search("cut|shape", self.header.name("cut"), re.I):
+            return ""
+        return f"{quoted(pile.label)} is marked {quoted(text)}: its gap holds only if it is a full rectangular grid."
+
     def _fail(self, role: str | None, message: str) -> None:
         column = self.header.name(role) if role else None
         self.problems.append(Problem(self.record.line, column, message, self.record.number))
@@ -170,6 +183,8 @@ class _Row:
             self._fail(None, f"{quoted(''.join(cells))} is only one cell; {_ROW_SHAPE}")
         elif not self.has_header and _has_name_last(cells):
             self._fail(None, "the name seems to come last; add a header, so that the order is certain")
+        elif not self.has_header and len(cells) == 3 and all(map(str.isdecimal, cells)):
+            self._fail(None, f"there are three numbers and no name; {_ROW_SHAPE}")
         elif self.delimiter == "," and self._has_split_count():
             self._fail("observed", "a comma seems to split this number in two; write it without, or in quotation marks")
         elif extra and numbers_in(extra):

@@ -29,6 +29,7 @@ class Table:
     has_titles: bool = True  # whether anything but puzzles may stand among the records
     mark: str = ""
     notes: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()  # notes that may also explain an error
 
 
 def require_row_count(count: int) -> None:

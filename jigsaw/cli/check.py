@@ -18,7 +18,7 @@ _MOST_LISTED = 12
 @click.command("check")
 @click.argument("file")
 @flags.as_json
-@click.option("-o", "--output", metavar="MARKED.svg", help="Draw the puzzle with each fault marked.")
+@flags.one_output("output", "MARKED.svg", "Draw the puzzle with each fault marked.")
 @flags.min_wall
 @flags.kerf
 @click.option(

@@ -1,6 +1,6 @@
 """Command-line flags, made from the tables of options. Values stay text: the library parses them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import click
@@ -38,6 +38,17 @@ class Grouped(click.Command):
             if records:
                 with formatter.section(title.capitalize()):
                     formatter.write_dl(records)
+
+
+def one_output(name: str, metavar: str, help: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """An -o that is refused a second time, since other commands would write both."""
+
+    def only(_: click.Context, __: click.Parameter, paths: tuple[str, ...]) -> str | None:
+        if len(paths) > 1:
+            raise click.UsageError("this command writes one file: give -o once")
+        return paths[0] if paths else None
+
+    return click.option("-o", "--output", name, multiple=True, callback=only, metavar=metavar, help=help)
 
 
 outputs = click.option(

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from jigsaw.verify.report import Report
 
 _PATIENCE = 0.7
-_SOLIDS = (".stl", ".3mf", ".glb", ".obj")
 
 
 def printable(text: str) -> str:
@@ -51,12 +50,20 @@ def _count(number: int | None, noun: str) -> str:
     return f"{noun}s not measured" if number is None else plural(number, noun)
 
 
+def _duration(seconds: float) -> str:
+    if seconds < 3599.5:
+        return "{} min {} s".format(*divmod(round(seconds), 60))
+    return "{} h {} min".format(*divmod(round(seconds / 60), 60))
+
+
 def _has_tabs(report: Report) -> bool:
     patterns = (report.silhouettes or {}).items()
     return 2 * sum(count for pattern, count in patterns if {"T", "B"} & set(pattern)) > report.pieces
 
 
 def _rows(report: Report) -> Iterator[tuple[str, str]]:
+    from jigsaw.formats.job import CUT
+
     board = [f"{report.size_mm[0]:,.7g} x {report.size_mm[1]:,.7g} mm"]
     board += [f"grid {report.grid[0]}x{report.grid[1]}"] if report.grid else []
     yield "board", ", ".join(board + ([] if report.seed is None else [f"seed {report.seed}"]))
@@ -73,19 +80,28 @@ def _rows(report: Report) -> Iterator[tuple[str, str]]:
         )
         fits = _count(report.false_fits, "false fit")
         fits += "" if report.false_fits is None else f" at {report.fit_tolerance_mm:g} mm"
-        fits += ", all of them between the swappable pieces" if report.assemblies and report.fits == "unique" else ""
+        fits += (
+            ", all of them between the swappable pieces"
+            if (report.assemblies or 1) > 1 and report.fits == "unique"
+            else ""
+        )
         yield "fits", f"{report.fits}: {fits}" if report.fits else fits
-    only_solids = report.files and all(name.lower().endswith(_SOLIDS) for name in report.files)
-    if report.cut_length_mm is not None and not only_solids:
+    is_cut = not report.files or report.cut_time_s or any(name.lower().endswith(CUT) for name in report.files)
+    if report.cut_length_mm is not None and is_cut:
         twice = f", {report.double_cut_mm / 1000:,.2f} m of it twice" if report.double_cut_mm else ""
         yield (
             "cutting",
             f"{report.cut_length_mm / 1000:,.2f} m{twice}, with {(report.travel_mm or 0) / 1000:,.2f} m of travel",
         )
+    if report.score_length_mm:
+        yield "scoring", f"{report.score_length_mm / 1000:,.2f} m"
     if report.cut_time_s is not None:
-        yield "time", "{}:{:02} minutes at that feed rate".format(*divmod(round(report.cut_time_s), 60))
+        yield "time", f"{_duration(report.cut_time_s)} at that feed rate"
+    if report.thickness_mm is not None:
+        gap = f"a gap of {report.gap_mm:g} mm" if report.gap_mm else "no gap"
+        yield "solids", f"{report.thickness_mm:g} mm thick, with {gap}"
     if report.sheets is not None:
-        yield "packed on", _count(report.sheets, "plate" if only_solids else "sheet")
+        yield "packed on", _count(report.sheets, "sheet" if is_cut else "plate")
     for label, figures in (("whimsies", report.whimsies), ("voids", report.voids)):
         if figures:
             yield label, ", ".join(figure["name"] for figure in figures)
@@ -94,7 +110,10 @@ def _rows(report: Report) -> Iterator[tuple[str, str]]:
     if report.decoys is not None:
         yield "decoys", f"{_count(report.decoys, 'inner piece')} would fool a sort by flat sides"
     if report.assemblies is not None:
-        yield "assemblies", f"{report.assemblies:,} by shape, one of them with the right picture"
+        yield (
+            "assemblies",
+            f"{report.assemblies:,} by shape" + ", one of them with the right picture" * (report.assemblies > 1),
+        )
     if report.files:
         more = f" and {len(report.files) - 8:,} more" if len(report.files) > 8 else ""
         yield "wrote", ", ".join(report.files[:8]) + more

@@ -15,7 +15,7 @@ from jigsaw.jobs.solve import DRAWN, LIMIT, SECONDS
 @click.option("--fit-tolerance", metavar="MM", help="Sides that differ by no more fit (default as saved, or 0.3).")
 @click.option("--limit", metavar="N", default=str(LIMIT), help=f"Stop counting past this many (default {LIMIT}).")
 @click.option("--seconds", metavar="S", default=str(SECONDS), help=f"Stop after this long (default {SECONDS:g}).")
-@click.option("-o", "--output", metavar="FILE.svg", help="Draw the assemblies.")
+@flags.one_output("output", "FILE.svg", "Draw the assemblies.")
 @click.option("--draw", metavar="N", default=str(DRAWN), help=f"Draw at most this many (default {DRAWN}).")
 def command(file: str, as_json: bool, **options: Any) -> int:
     """Assemble a puzzle's shuffled pieces by shape alone, and count the ways.

@@ -8,7 +8,7 @@ from jigsaw.cli import flags
 
 
 @click.command("styles")
-@click.option("-o", "--output", "sheet", metavar="SHEET.svg", help="Draw the specimen sheet.")
+@flags.one_output("sheet", "SHEET.svg", "Draw the specimen sheet.")
 @flags.as_json
 def command(sheet: str | None, as_json: bool) -> None:
     """List the connector styles."""

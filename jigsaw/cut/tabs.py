@@ -7,7 +7,7 @@ from jigsaw.cut.plan import Plan
 from jigsaw.errors import JigsawError
 from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import Dice
-from jigsaw.geometry.curves import Curves, arriving, leaving, snap, split
+from jigsaw.geometry.curves import Curves, arriving, leaving, lines, snap, split
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.geometry.vectors import cross, length, perpendicular, turned, unit, vector
 
@@ -83,6 +83,8 @@ def _proportions(connector: Connector, plan: Plan, dice: Dice, attempt: int, spa
 
 
 def _draw(sides: Curves, connector: Connector, plan: Plan, dice: Dice, attempt: int, keep: bool) -> Curves:
+    if plan.recipe.tab_size == 0 and not connector.locks:
+        return sides if keep or plan.wave else Curves.regular(snap(lines(sides.starts, sides.stops))[:, None])
     span = sides.lengths() if keep else length(sides.stops - sides.starts)
     cell = np.minimum(plan.tab_unit, span)
     wanted = _proportions(connector, plan, dice, attempt, span)
@@ -91,7 +93,8 @@ def _draw(sides: Curves, connector: Connector, plan: Plan, dice: Dice, attempt: 
     if knobs.shape[:1] + knobs.shape[2:] != (len(span), 4, 2) or not np.isfinite(knobs).all():
         raise JigsawError(f"connector {connector.name!r} must give finite knobs, shaped (n, cubics, 4, 2)", "style")
     # The other direction is a half turn, not a mirror image, so identical joints stay interchangeable.
-    direction = dice.sign("direction")
+    is_regular = plan.fits == "identical" and not attempt
+    direction = _regular_directions(sides, plan) if is_regular else dice.sign("direction")
     order = direction * dice.sign("mirror") if plan.variation else direction
     forward = (order > 0)[:, None, None, None].astype(float)
     knobs = (knobs * forward + knobs[:, ::-1, ::-1] * (1 - forward)) * vector(order, direction)[:, None, None]
@@ -144,6 +147,15 @@ def _draw(sides: Curves, connector: Connector, plan: Plan, dice: Dice, attempt: 
     if keep:
         drawn = Curves(*ragged.interleave([(snap(part.cubics), part.offsets) for part in (before, drawn, after)]))
     return drawn
+
+
+def _regular_directions(sides: Curves, plan: Plan) -> Floats:
+    """Tabs and blanks take turns around each piece, so that whole pieces are alike and not only their joints."""
+    chord = sides.stops - sides.starts
+    if plan.recipe.cut == "hex":
+        return np.where((chord[:, 1] > 0) == (np.abs(chord[:, 0]) > np.abs(chord[:, 1]) / 2), 1.0, -1.0)
+    cell = np.floor((sides.starts + chord / 2) / plan.size * plan.grid + 0.25).sum(axis=1)
+    return np.where((chord.sum(axis=1) > 0) == (cell % 2 == 0), 1.0, -1.0)
 
 
 def _handle(cubic: Floats, dip: Floats) -> Floats:

@@ -1,11 +1,13 @@
-"""A letter or a name as one silhouette. Several letters stand on a bar that holds them together."""
+"""A letter or a name as one silhouette. Links join its letters, as in handwriting, so that its outline reads."""
 
 import io
 import unicodedata
 from importlib.resources import files
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import shapely
 from fontTools.pens.svgPathPen import SVGPathPen
 from fontTools.ttLib import TTFont
@@ -14,7 +16,7 @@ from shapely.geometry.base import BaseGeometry
 
 from jigsaw.errors import JigsawError
 from jigsaw.figures.figure import Figure, as_area, as_lines
-from jigsaw.inputs.areas import filled
+from jigsaw.inputs.areas import filled, parts_of
 from jigsaw.inputs.files import one_line, read_bytes
 from jigsaw.inputs.shapes import MAX_BYTES, Shape
 from jigsaw.inputs.svg_path import parse_path
@@ -22,10 +24,12 @@ from jigsaw.inputs.svg_path import parse_path
 MAX_LETTERS = 40
 
 # In ems.
-_BAR = 0.2
-_FOOTING = 0.025  # how far letters sink into the bar, so that round ones hold too
-_LETTER_GAP = 0.035
-_WORD_GAP = 0.3
+_LINK = 0.142  # as thick as the built-in font's level strokes
+_LETTER_GAP = 0.17  # wide enough for a neighbor to reach in, at the usual size and wall
+_WORD_GAP = 0.25
+_DETOUR = 0.14  # a link may be this much longer than the shortest, for the sake of lying lower
+_DEEPEST = 0.22  # how far it reaches into a round letter
+_HEIGHTS = np.arange(0, 0.65, 0.02)
 
 
 def figure_from_text(text: str, font: str | Path | None = None) -> Figure:
@@ -48,10 +52,29 @@ def figure_from_text(text: str, font: str | Path | None = None) -> Figure:
     if not letters:
         raise JigsawError(f'the font draws nothing for "{one_line(text)}"; use another font file')
     word = shapely.union_all(letters)
-    if len(letters) == 1:
-        return Figure(text, as_area(word))
-    bar = shapely.box(word.bounds[0], -_FOOTING, right, _BAR - _FOOTING)
-    return Figure(text, as_area(word | bar), as_lines(word.boundary & bar))
+    links = shapely.union_all([_link(left, right) for left, right in pairwise(letters)])
+    return Figure(text, as_area(word | links), as_lines(word.boundary & links))
+
+
+def _link(left: BaseGeometry, right: BaseGeometry) -> BaseGeometry:
+    """Along the baseline if that is short, but higher after such as F, which it would turn into E."""
+    middles = np.array([_band(left, right, height + 0.45 * _LINK, 0.1 * _LINK) for height in _HEIGHTS.tolist()])
+    starts, stops = shapely.bounds(middles & left)[:, 2], shapely.bounds(middles & right)[:, 0]
+    spans = np.nan_to_num(stops - starts, nan=np.inf)
+    if np.isinf(spans.min()):
+        return shapely.Polygon()  # as between a comma and a quotation mark; `sturdy` bridges these
+    level = int(np.argmax(spans <= spans.min() + _DETOUR))
+    band = _band(left, right, float(_HEIGHTS[level]), _LINK)
+    reach = shapely.box(starts[level] - _DEEPEST, -1, stops[level] + _DEEPEST, 1)
+    # What lies between the nearest stroke of either letter, and no counter behind it.
+    between = parts_of((band & reach) - left - right, 2)
+    middle = shapely.Point((starts[level] + stops[level]) / 2, -_HEIGHTS[level] - _LINK / 2)
+    link: BaseGeometry = min(between, key=middle.distance)
+    return band & link.buffer(_LINK / 100, join_style="mitre")
+
+
+def _band(left: BaseGeometry, right: BaseGeometry, height: float, thickness: float) -> BaseGeometry:
+    return shapely.box(left.bounds[0], -height - thickness, right.bounds[2], -height)
 
 
 def _glyphs(text: str, font: str | Path | None) -> list[BaseGeometry]:

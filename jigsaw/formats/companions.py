@@ -3,8 +3,11 @@
 import json
 import re
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+
+from jigsaw.formats.job import Job
 
 
 def plain_stem(target: Path) -> str:
@@ -14,6 +17,19 @@ def plain_stem(target: Path) -> str:
     """
     stem = re.sub(r"^[-.]|[^A-Za-z0-9_.-]", "_", target.stem)
     return stem if stem == target.stem else f"{stem[:200]}-{zlib.crc32(ascii(target.stem).encode()) & 0xFFFF:04x}"
+
+
+def note_leftovers(job: Job, folder: Path, pattern: str, written: Iterable[str]) -> None:
+    """Files that look as if they belonged with those written now. Nothing proves them ours, so they stay."""
+    similar = {path.name for path in folder.glob("*") if re.fullmatch(pattern, path.name)}
+    if stale := sorted(similar - set(written)):
+        more = f" and {len(stale) - 3:,} more" * (len(stale) > 3)
+        job.note(f"Left from before, and no part of this puzzle: {', '.join(stale[:3])}{more}.")
+
+
+def note_other_sheets(job: Job, target: Path, written: Iterable[str]) -> None:
+    if job.output.sheet:
+        note_leftovers(job, target.parent, rf"{re.escape(target.stem)}(-\d+)?{re.escape(target.suffix)}", written)
 
 
 def earlier_json(path: Path) -> dict[str, Any]:

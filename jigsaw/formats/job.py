@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from jigsaw.formats.texture import Picture
     from jigsaw.solid.build import Mold
 
+CUT, PRINTED = (".svg", ".dxf", ".pdf"), (".stl", ".3mf")
+
 _USUAL_GAP = _USUAL_BEVEL = 0.3
 _USUAL_TOLERANCE = 0.05
 
@@ -65,10 +67,15 @@ class Job:
         if gap is None:
             gap = min(_USUAL_GAP, math.floor(subject.grip * 1000) / 1000) if for_printing else 0.0
             if for_printing and gap < _USUAL_GAP:
-                self.note(f"The gap between pieces is {gap:g} mm, the most at which they are proven to lock.")
+                self.note(
+                    f"The gap between pieces is only {gap:g} mm, which is what their joints were proven for: "
+                    f"make the puzzle with --gap {_USUAL_GAP:g} for more."
+                )
         if bevel is None:
             bevel = min(_USUAL_BEVEL, output.thickness / 5, subject.cell / 50)
         tolerance = output.tolerance or (min(_USUAL_TOLERANCE, subject.cell / 200) if for_printing else None)
+        if for_printing or "gap_mm" not in self.facts:
+            self.facts.update(thickness_mm=output.thickness, gap_mm=gap)
         return Mold(output.thickness, bevel, output.bevel_segments, gap, tolerance, output.points)
 
     def printed_triangles(self) -> int:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jigsaw.errors import JigsawError
+from jigsaw.formats.companions import note_other_sheets
 from jigsaw.formats.job import Job, Stream, Writer
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.puzzle import Puzzle
@@ -32,6 +33,7 @@ def prepare(job: Job, target: Path) -> Writer:
     if output.gap == 0 and output.layout in (None, "assembled") and job.subject.piece_count > 1:
         job.note("With no gap, a program that welds the STL's vertices will fuse its pieces.")
     if job.leaves_in_place and not output.relief:
+        note_other_sheets(job, target, [target.name])
         return _Plate(job, target)
     from jigsaw.formats.workshop.plates import SolidFormat
 

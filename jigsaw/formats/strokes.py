@@ -9,6 +9,7 @@ from typing import Any, BinaryIO, TypeAlias
 
 import numpy as np
 
+from jigsaw.formats.companions import note_other_sheets
 from jigsaw.formats.job import Job, Stream, Writer
 from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import Curves
@@ -57,6 +58,7 @@ class LineFormat:
         output = job.output
         engraves = output.engrave or output.numbers or output.marks or output.print
         if job.leaves_in_place and not (engraves or output.mirror or output.grow):
+            note_other_sheets(job, target, [target.name])
             return _CutLines(self, job, target)
         from jigsaw.formats.workshop.sheets import prepare_sheet_files
 

@@ -73,8 +73,13 @@ def load_with_alpha(
     return color, alpha
 
 
-def crop_to_fit(image: Image.Image, width_mm: float, height_mm: float) -> tuple[Image.Image, str | None]:
-    """The largest middle part with the puzzle's proportions, and a note if anything was cropped."""
+def crop_to_fit(
+    image: Image.Image, width_mm: float, height_mm: float, advise: bool = True
+) -> tuple[Image.Image, str | None]:
+    """The largest middle part with the puzzle's proportions, and a note if anything was cropped.
+
+    `advise` names a size that would keep more, which is no use where the proportions are fixed.
+    """
     if not all(math.isfinite(side) and side > 0 for side in (width_mm, height_mm)):
         raise JigsawError(f"the size must be positive, not {width_mm:g}x{height_mm:g} mm", "size")
     width = max(1, round(min(image.width, image.height * width_mm / height_mm)))
@@ -87,16 +92,16 @@ def crop_to_fit(image: Image.Image, width_mm: float, height_mm: float) -> tuple[
     lost = 1 - width * height / (image.width * image.height)
     share = f"{lost:.0%}" if lost >= 0.01 else "under 1%"
     sides = "left and right" if width < image.width else "top and bottom"
+    note = f"cropped {share} of the picture, at the {sides}, to fit {_spelled(width_mm, height_mm)} mm"
+    if not advise or lost < 0.01:
+        return cropped, note
     advice = f"a size of {_spelled(width_mm, width_mm * image.height / image.width)} would keep all of it"
     ratio = image.width / image.height * width_mm / height_mm
     if (kept_turned := min(ratio, 1 / ratio)) > 1 - lost + 0.01:
         turned = _spelled(height_mm, width_mm)
         all_kept = f"turned, a size of {turned} would keep all of it"
         advice = all_kept if kept_turned > 0.995 else f"turned, {turned} would keep {kept_turned:.0%}, and {advice}"
-    return (
-        cropped,
-        f"cropped {share} of the picture, at the {sides}, to fit {_spelled(width_mm, height_mm)} mm; {advice}",
-    )
+    return cropped, f"{note}; {advice}"
 
 
 def _spelled(width: float, height: float) -> str:

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from jigsaw.errors import JigsawError
-from jigsaw.formats import CUT, PRINTED, dxf, pdf, stl, svg, threemf
+from jigsaw.formats import dxf, pdf, stl, svg, threemf
+from jigsaw.formats.job import CUT, PRINTED
 from jigsaw.formats.staging import Staging
 from jigsaw.formats.workshop.coupon import Trials
 from jigsaw.geometry.curves import RESOLUTION

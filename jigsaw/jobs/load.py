@@ -42,7 +42,7 @@ def load(
         from jigsaw.inputs.picture import crop_to_fit, load_picture
 
         image, cropped = crop_to_fit(
-            load_picture(Path(picture) if isinstance(picture, PathLike) else picture), *puzzle.size
+            load_picture(Path(picture) if isinstance(picture, PathLike) else picture), *puzzle.size, advise=False
         )
         shown, report = Picture(image), replace(report, notes=(*report.notes, *filter(None, [cropped])))
     if saved:

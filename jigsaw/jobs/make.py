@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias, Unpack
@@ -19,6 +19,7 @@ from jigsaw.jobs.result import Jigsaw, PathLike, remembered_options, write
 from jigsaw.jobs.run import Progress
 from jigsaw.options import Recipe, read_options, specs
 from jigsaw.options.shapes import Placed
+from jigsaw.options.table import flag
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -56,9 +57,9 @@ def make(
     if image:
         from jigsaw.inputs.picture import crop_to_fit
 
-        image, cropped = crop_to_fit(image, *plan.size)
+        image, cropped = crop_to_fit(image, *plan.size, advise=plan.outline is None)
         notes += [cropped] if cropped else []
-    notes += check_tabs(plan) + [hint.strip("()") for hint in unit_hints(plan)]
+    notes += _idle(recipe, options) + check_tabs(plan) + [hint.strip("()") for hint in unit_hints(plan)]
     if recipe.pieces and plan.is_lattice and plan.piece_count != recipe.pieces:
         columns, rows = plan.grid
         notes.append(f"The grid nearest {recipe.pieces:,} pieces is {columns}x{rows}, which has {plan.piece_count:,}.")
@@ -82,6 +83,7 @@ def make(
             subject,
             output,
             [outputs] if isinstance(outputs, str | os.PathLike) else outputs,
+            options,
             protected=inputs,
             executor=executor,
             progress=progress,
@@ -89,6 +91,17 @@ def make(
     except Unmet as unmet:
         raise refusal(plan, unmet.guarantee, gap, Workbench(image)) from None
     return Jigsaw(board, subject, replace(report, notes=(*notes, *report.notes)), inputs)
+
+
+def _idle(recipe: Recipe, given: Mapping[str, Any]) -> list[str]:
+    figures = (recipe.outline, *(Placed.of(item).figure for item in (*recipe.whimsy, *recipe.void)))
+    has_text = any(isinstance(figure, str) and figure.lower().startswith("text:") for figure in figures)
+    reasons = {
+        "cell": recipe.size and "beside --size",
+        "font": not has_text and "without a text: figure",
+        "whimsy_size": len(figures) == 1 and "without --whimsy or --void",
+    }
+    return [f"{flag(name)} has no effect {why}." for name, why in reasons.items() if why and given.get(name)]
 
 
 def _input_files(picture: object, recipe: Recipe) -> list[Path]:

@@ -86,7 +86,9 @@ class Jigsaw:
             board = Built(chosen, replace(self.report, notes=(*self.report.notes, note)))
             subject = replace(subject, piece_count=len(board.puzzle), partial=True)
         paths = [path for item in outputs for path in _paths(item)]
-        report = write(board, subject, output, paths, protected=self._inputs, executor=executor, progress=progress)[1]
+        _, report = write(
+            board, subject, output, paths, options, protected=self._inputs, executor=executor, progress=progress
+        )
         return replace(report, notes=(*report.notes, *self._unfollowed(options.get("preset") or ())))
 
     def to_shapely(self, tolerance: float = 0.01) -> NDArray[Any]:
@@ -124,7 +126,9 @@ class Jigsaw:
         """A note if a preset has options for the cut that this puzzle does not have."""
         limits, wanted = self._subject.limits, preset_options(presets)
         own = self._subject.options | {"kerf": limits.kerf, "min_wall": limits.min_wall}
-        names = [name for name in wanted if name in specs(Recipe) and own.get(name) not in (wanted[name], [wanted[name]])]
+        names = [
+            name for name in wanted if name in specs(Recipe) and own.get(name) not in (wanted[name], [wanted[name]])
+        ]
         return [f"The cut is already made, so it keeps its own {', '.join(map(flag, names))}."] if names else []
 
     def _output(self, options: Mapping[str, Any]) -> Output:
@@ -153,16 +157,19 @@ def write(
     subject: Subject,
     output: Output,
     outputs: Iterable[PathLike],
+    given: Mapping[str, Any],
     *,
     protected: Iterable[Path] = (),
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> tuple[Board, Report]:
     check_bevel(output, subject.cell)
-    solids = {name: getattr(output, name) for name in remembered_options()}
+    asked = {name for name, value in given.items() if value is not None}
+    recorded = {name: getattr(output, name) for name in remembered_options()}
+    recorded |= {} if output.grow is None else {"grow": output.grow}
     with Staging(protected) as files:
-        job = Job(replace(subject, options=subject.options | solids), output, files)
-        writers = prepare_all(job, list(dict.fromkeys(Path(path).expanduser() for path in outputs)))
+        job = Job(replace(subject, options=subject.options | recorded), output, files)
+        writers = prepare_all(job, list(dict.fromkeys(Path(path).expanduser() for path in outputs)), asked)
         board, report = run(board, writers, output.jobs, executor, progress)
         if not report.sound:
             raise UnsoundError(report)

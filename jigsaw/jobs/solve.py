@@ -19,7 +19,8 @@ from jigsaw.jobs.source import File, FileLike, Length, Source, parsed_limits
 from jigsaw.options.table import parsed
 from jigsaw.options.values import duration, whole
 from jigsaw.puzzle import Puzzle
-from jigsaw.verify.inspection import is_whole
+from jigsaw.verify.doubles import doubles
+from jigsaw.verify.inspection import inlaid_pieces, is_whole
 from jigsaw.verify.pile import Pile
 from jigsaw.verify.report import with_lists
 from jigsaw.verify.solver import Layout, count_assemblies
@@ -103,13 +104,21 @@ def solve(
             tolerance,
             most,
             allowed,
-            opened.rebuilt.notes if opened.rebuilt else (),
+            (*(opened.rebuilt.notes if opened.rebuilt else ()), *_uncounted(opened.puzzle, tolerance)),
             tuple(map(str, files.written)),
             _found=(opened.puzzle, pile, count.layouts),
         )
         if drawing:
             drawing.write(solution.svg(drawn).encode())
     return solution
+
+
+def _uncounted(puzzle: Puzzle, tolerance: float) -> list[str]:
+    pair = next(doubles(puzzle, np.flatnonzero(inlaid_pieces(puzzle)), tolerance), None)
+    if pair is None:
+        return []
+    freedom = "fits its place more than one way round" if pair[0] == pair[1] else "has a double that fits its place"
+    return [f"A whimsy {freedom}. Such ways are counted only where its junctions match too, so there may be more."]
 
 
 def _expect_solvable(source: Source, name: str) -> None:

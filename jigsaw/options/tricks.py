@@ -15,8 +15,8 @@ class TrickOptions(Options):
         "Bend the cuts to follow the picture's strong boundaries.")
     color_strength: float | None = option(None, fraction(0, 1), "F", "craft",
         "How far pieces give way to those boundaries, from 0 to 1 (default 0.8). Implies --color-line.")
-    assemblies: int = option(1, whole(1, 10**9), "N", "craft",
-        "Make a puzzle that goes together by shape in exactly N ways: 2, 4, 6, 8, 12, 16, 24, 32 and so on.")
+    assemblies: int | None = option(None, whole(1, 10**9), "N", "craft",
+        "Make a puzzle that goes together by shape in exactly N ways: 1, 2, 4, 6, 8, 12, 16, 24, 32 and so on.")
     decoys: int = option(0, whole(0, 100_000), "N", "craft",
         "Give this many inner pieces a straight side or a false corner.")
 
@@ -31,5 +31,5 @@ class TrickOptions(Options):
 
     @property
     def plays_tricks(self) -> bool:
-        return self.follows_colors or self.assemblies > 1 or self.decoys > 0
+        return self.follows_colors or self.assemblies is not None or self.decoys > 0
 # fmt: on

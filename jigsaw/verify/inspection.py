@@ -80,7 +80,11 @@ def inspect(puzzle: Puzzle, limits: Limits, *, fits: bool = True, crossings: Flo
     thinnest = 0.0 if len(crossings) else Survey(puzzle, walls, locked).thinnest()
     if puzzle.curves.straight.mean() > 0.9:
         # Where curves are drawn as short lines, no two of them need be parallel at the narrowest place.
-        thinnest = min(thinnest, max(float(walls.min()), 0.7 * thinnest))
+        facing = thinnest
+        for _, _, part in chunks(puzzle, np.flatnonzero(walls < thinnest)):
+            pinches = find_pinches(part, part.flatten_cuts(error), thinnest, wall=sum(puzzle.size))
+            facing = min(facing, pinches.width.min(initial=facing))
+        thinnest = max(facing, 0.7 * thinnest)
     thinnest = max(thinnest - limits.kerf, 0)
     if not len(weak_pieces) and thinnest > limits.min_wall - 4 * error:
         thinnest = max(thinnest, limits.min_wall)  # the measure is a lower bound
@@ -135,7 +139,7 @@ def _fail_the_shave(pieces: Puzzle, width: float) -> Bools:
 
 
 def _unheld(puzzle: Puzzle, locked: Bools, broken: Bools) -> Ints:
-    inlaid = _inlaid(puzzle)
+    inlaid = inlaid_pieces(puzzle)
     ordinary = np.zeros(len(puzzle.ends), dtype=bool)
     ordinary[puzzle.joints] = True
     ordinary[puzzle.darts[np.repeat(inlaid, np.diff(puzzle.dart_offsets))] >> 1] = False
@@ -145,7 +149,7 @@ def _unheld(puzzle: Puzzle, locked: Bools, broken: Bools) -> Ints:
     return np.flatnonzero((locked_sides(puzzle, locked | broken) == 0) & joined & ~inlaid)
 
 
-def _inlaid(puzzle: Puzzle) -> Bools:
+def inlaid_pieces(puzzle: Puzzle) -> Bools:
     """Whimsies, which the pieces all around them hold. In a cut file, they show by having no corners at junctions."""
     sides = puzzle.curves.along(puzzle.darts)
     before = arriving(sides.cubics[sides.offsets[1:] - 1])[ragged.preceding(puzzle.ring_offsets)]

@@ -51,8 +51,11 @@ class Report:
     double_cut_mm: float | None = None
     travel_mm: float | None = None
     silhouettes: dict[str, int] | None = None  # pieces of each pattern of tabs and blanks
+    score_length_mm: float | None = None  # of lines that are not cut through; travel includes the way to them
     cut_time_s: float | None = None  # at the given feed rate, travel included
     sheets: int | None = None  # sheets or plates that the pieces were packed on
+    thickness_mm: float | None = None  # of the solids that were written
+    gap_mm: float | None = None  # between them; of those for printing, if both kinds were written
     whimsies: list[dict[str, Any]] | None = None  # name, piece, x, y, size and angle of each
     voids: list[dict[str, Any]] | None = None
     color_line_share: float | None = None  # of the picture's boundaries, within 1 mm of a cut

@@ -157,3 +157,23 @@ def test_svgwrite_still_validates_for_whoever_uses_it_next(tmp_path):
 def test_an_unknown_python_option_gets_a_hint():
     with pytest.raises(jigsaw.JigsawError, match="did you mean min_wall"):
         jigsaw.make(grid="2x2", minwall=2)
+
+
+def test_export_is_held_to_its_presets_kerf_and_wall(run):
+    run("make --grid 3x2 --cell 30 --seed 1 -o p.json")
+    report = json.loads(run("export p.json --preset laser -o a.svg --json")[1])
+    assert (report["kerf_mm"], report["min_wall_mm"], report["notes"]) == (0.2, 2, [])
+    assert json.loads(run("export p.json --preset laser --kerf 0 -o a.svg --json")[1])["kerf_mm"] == 0
+
+
+def test_a_print_job_reports_its_solids_and_no_cutting(run):
+    out = run("make --grid 3x2 --seed 1 --gap 0.25 -o p.stl -o p.json")[1]
+    assert "3 mm thick, with a gap of 0.25 mm" in out
+    assert "cutting" not in out
+
+
+@pytest.mark.parametrize("command", ["check p.svg", "solve p.svg", "styles"])
+def test_a_command_that_writes_one_file_refuses_two(command, run):
+    run("make --grid 2x2 -o p.svg")
+    status, _, err = run(f"{command} -o a.svg -o b.svg")
+    assert (status, "give -o once" in err) == (2, True)

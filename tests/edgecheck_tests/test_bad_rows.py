@@ -57,7 +57,7 @@ def test_every_bad_cell_is_reported_at_once():
         ("name,cols,rows,pile,owner\nA,500,500,1,996,me", "comma"),
         ("1|Harbor|30|20|92", "header"),
         ("92|20|30|Harbor", "header"),
-        ("30|20|92", "empty"),
+        ("30|20|92", "no name"),
         ("A|30|20|92|old; B|12", "cells"),
         ("A|30|20|92|B,12,8,36", "second puzzle"),
         ("Harbor 30 20 92\nB|3|3|8", "line 1"),

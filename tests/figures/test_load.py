@@ -1,6 +1,7 @@
 import io
 from importlib.resources import files
 
+import numpy as np
 import pytest
 import shapely
 from PIL import Image, ImageDraw
@@ -107,3 +108,20 @@ def test_a_file_that_is_no_font(tmp_path):
     (tmp_path / "a.ttf").write_text("hello")
     with pytest.raises(JigsawError, match="not a font"):
         load_figure("text:A", font=tmp_path / "a.ttf")
+
+
+def test_the_stairs_of_hard_pixels_are_smoothed_and_corners_stay():
+    y, x = np.mgrid[:300, :300]
+
+    def rim(inside):
+        buffer = io.BytesIO()
+        Image.fromarray(~inside).save(buffer, "PNG")
+        return load_figure(buffer.getvalue()).shape.geoms[0]
+
+    disc = rim(np.hypot(x - 150, y - 150) < 140)
+    steps = np.diff(shapely.get_coordinates(disc), axis=0)
+    turning = np.abs(np.diff(np.unwrap(np.arctan2(steps[:, 1], steps[:, 0])))).sum()
+    assert turning < 1.05 * 2 * np.pi
+    wedge = rim((y > 20 + x / 15) & (y < 280) & (x > 20) & (x < 280))
+    assert wedge.area == pytest.approx(wedge.convex_hull.area, rel=0.003)
+    assert wedge.area == pytest.approx(259 * 249.5 * (1000 / 300) ** 2, rel=0.005)

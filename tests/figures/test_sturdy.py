@@ -132,3 +132,14 @@ def test_other_peoples_clip_art(outside_files):
     for path in (outside_files / "silhouettes").glob("*.svg"):
         result, _ = made(load_figure(path))
         assert 200 < result.shape.area < 1150  # neither a scrap nor the square behind the figure
+
+
+@pytest.mark.parametrize("text", ["Emma", "Finn", "MAX"])
+def test_a_name_reads_from_its_outline_alone(text):
+    figure = load_figure(f"text:{text}")
+    assert made(figure, 70)[0].shape.area < 0.72 * figure.fitted(70).shape.convex_hull.area
+
+
+def test_the_link_after_an_f_does_not_make_an_e_of_it():
+    foot = shapely.Point(0.5, -0.07)
+    assert [load_figure(f"text:{pair}").shape.contains(foot) for pair in ("Fl", "El")] == [False, True]

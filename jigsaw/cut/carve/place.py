@@ -23,7 +23,7 @@ from jigsaw.inputs.files import one_line
 from jigsaw.options.shapes import Placed
 
 # In cells.
-_USUAL_SIZE, _USUAL_AREA, _LETTER_HEIGHT = 2.3, 2.1, 1.3
+_USUAL_SIZE, _USUAL_AREA, _LETTER_HEIGHT = 2.3, 2.1, 0.85
 _GAPS = (0.95, 0.75, 0.58)  # around a figure: enough for a piece, down to enough for a tab
 
 _SHRINKING = (1.0, 0.85, 0.72, 0.6)

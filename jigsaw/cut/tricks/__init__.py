@@ -25,6 +25,7 @@ from jigsaw.cut.tricks.twins import Group, twinned
 from jigsaw.cut.workbench import Workbench
 from jigsaw.errors import JigsawError, Unmet
 from jigsaw.geometry.ragged import Floats
+from jigsaw.options.tricks import USUAL_STRENGTH
 from jigsaw.puzzle import Puzzle
 from jigsaw.verify.survey import Survey
 
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 
 MOST_COLOR_LINE_PIECES = 50_000
 _DRAFTS = 6
+_FLAT_SHARE = 0.8
 
 
 def connect_with_tricks(tiling: Puzzle, plan: Plan, bench: Workbench) -> Survey:
@@ -51,16 +53,19 @@ def connect_with_tricks(tiling: Puzzle, plan: Plan, bench: Workbench) -> Survey:
     puzzle, fits = result.finished.survey.puzzle, result.fits
 
     if recipe.follows_colors and cutter.lines:
-        bench.facts["color_line_share"] = round(cutter.lines.share(puzzle), 3)
+        share = bench.facts["color_line_share"] = round(cutter.lines.share(puzzle), 3)
         if recipe.pull and not result.bent:
             bench.notes.append("The walls leave the cuts no room to follow the picture: use a smaller --min-wall.")
+        elif cutter.lines.flat and recipe.pull >= USUAL_STRENGTH and share < _FLAT_SHARE:
+            bench.notes.append(f"The cuts follow only {share:.0%} of the boundaries: more pieces can follow more.")
     elif recipe.follows_colors:
         bench.notes.append("The picture has no strong boundaries to follow, so this is an ordinary cut.")
     decoys = int(fooling(puzzle).sum())
     if recipe.decoys or (decoys and cutter.lines):
         bench.facts["decoys"] = decoys
-    if result.groups:
+    if recipe.assemblies:
         bench.facts["assemblies"] = recipe.assemblies
+    if result.groups:
         trades = "; ".join(", ".join(map(str, np.sort(puzzle.piece_id[group.pieces]))) for group in result.groups)
         bench.notes.append(f"These pieces can trade places, so their joints fit each other on purpose: {trades}.")
     if len(result.finished.alike):
@@ -76,9 +81,9 @@ def _check(tiling: Puzzle, plan: Plan) -> None:
         raise JigsawError(f"--color-line takes up to {MOST_COLOR_LINE_PIECES:,} pieces: use fewer", "color_line")
     if plan.fits == "identical" and recipe.follows_colors:
         raise JigsawError("--color-line makes joints differ: use --fits varied", "fits")
-    if plan.fits == "identical" and recipe.assemblies > 1:
+    if plan.fits == "identical" and recipe.assemblies:
         raise JigsawError("identical joints go together in any number of ways: use --fits unique", "fits")
-    if recipe.assemblies > 1:
+    if recipe.assemblies:
         check_whimsies(tiling, plan.limits.fit_tolerance)
 
 
@@ -105,16 +110,16 @@ class _Cutter:
         recipe, cell = plan.recipe, usual_area(tiling) ** 0.5
         lines = find_boundaries(picture, tiling, cell) if picture and recipe.follows_colors and cell else None
         shunned = np.zeros(len(tiling))
-        if lines and (recipe.decoys or recipe.assemblies > 1):
+        if lines and (recipe.decoys or recipe.assemblies):
             shunned = 0.6 * lines.length_on(tiling) / cell
-        colors = _colors(picture, tiling, cell) if picture and recipe.assemblies > 1 and cell else None
+        colors = _colors(picture, tiling, cell) if picture and recipe.assemblies and cell else None
         return _Cutter(base, ordinary, plan, lines, shunned, colors)
 
-    def cut(self, assemblies: int) -> _Result | None:
+    def cut(self, assemblies: int | None) -> _Result | None:
         """None if there is no room for this many assemblies."""
-        plan = replace(self.plan, fits="unique") if assemblies > 1 else self.plan
+        plan = replace(self.plan, fits="unique") if assemblies else self.plan
         unmet = None
-        for draft, groups in self._drafts(assemblies, plan):
+        for draft, groups in self._drafts(assemblies or 1, plan):
             try:
                 finished, bent = self._finished(draft, plan)
             except Unmet as error:
@@ -128,9 +133,9 @@ class _Cutter:
                     "use --fits varied" + (" or fewer --decoys" if plan.recipe.decoys else ""),
                     "fits",
                 )
-            if not groups or is_exact(draft, finished.survey.puzzle, groups, plan):
+            if not assemblies or is_exact(draft, finished.survey.puzzle, groups, plan):
                 return _Result(finished, groups, plan.fits, bent)
-        if unmet and unmet.guarantee == "fits" and assemblies > 1:
+        if unmet and unmet.guarantee == "fits" and assemblies:
             raise JigsawError(
                 f"--assemblies needs all other joints to differ by {plan.limits.fit_tolerance:g} mm, and these cannot: "
                 "use fewer or larger pieces, more --variation or a smaller --fit-tolerance",
@@ -142,7 +147,11 @@ class _Cutter:
 
     def refusal(self) -> JigsawError:
         """Names the nearest number of assemblies that this very board has been built with."""
-        wanted, room = self.plan.recipe.assemblies, len(self.base.puzzle) // 2
+        wanted, room = self.plan.recipe.assemblies or 1, len(self.base.puzzle) // 2
+        if wanted == 1:
+            return JigsawError(
+                "too many of these joints are flat or alike to prove one assembly: leave out --assemblies", "assemblies"
+            )
         if wanted in buildable():
             needed = sum(buildable()[wanted])
             problem = f"needs {needed} pieces that trade places, and this board has no room for them"

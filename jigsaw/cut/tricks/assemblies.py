@@ -3,15 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
-import shapely
 
 from jigsaw.cut.plan import Plan
 from jigsaw.cut.tricks.draft import Draft, deviations, look_alikes
 from jigsaw.cut.tricks.twins import Group, ties_the_rest
 from jigsaw.errors import JigsawError
-from jigsaw.geometry.ragged import Floats
-from jigsaw.geometry.vectors import length, turned, unit
 from jigsaw.puzzle import ORDINARY, Puzzle
+from jigsaw.verify.doubles import doubles
 
 
 def is_exact(draft: Draft, puzzle: Puzzle, groups: list[Group], plan: Plan) -> bool:
@@ -33,31 +31,9 @@ def is_exact(draft: Draft, puzzle: Puzzle, groups: list[Group], plan: Plan) -> b
 
 def check_whimsies(puzzle: Puzzle, tolerance: float) -> None:
     """A whimsy that fits its place in two ways, or fits another's, would add assemblies of its own."""
-    whimsies = np.flatnonzero(puzzle.role != ORDINARY)
-    if not len(whimsies):
-        return
-    polygons = puzzle.select(whimsies).flatten(tolerance / 10).to_shapely()
-    names = [puzzle.labels.get(number, "whimsy") for number in puzzle.piece_id[whimsies].tolist()]
-    outlines = [shapely.get_coordinates(shape.exterior) - shapely.get_coordinates(shape.centroid) for shape in polygons]
-    sizes = shapely.area(polygons)
-    for one, other in np.argwhere(np.triu(np.abs(sizes - sizes[:, None]) < 0.02 * sizes)).tolist():
-        if _fits_turned(outlines[one], outlines[other], tolerance, one == other):
-            fault = "fits its place more than one way round" if one == other else "has a double that fits its place"
-            raise JigsawError(
-                f"the whimsy {names[one]!r} {fault}, which would spoil the count of --assemblies: choose another",
-                "whimsy",
-            )
-
-
-def _fits_turned(one: Floats, other: Floats, tolerance: float, same: bool) -> bool:
-    """Whether some turn about their centers lays the outlines on each other. It must match their farthest points."""
-    far = one[length(one).argmax()]
-    matching = other[np.abs(length(other) - length(far)) <= tolerance]
-    if same:
-        matching = matching[length(matching - far) > 0.3 * length(far)]
-    target = shapely.LineString(other)
-    shapely.prepare(target)
-    return any(
-        shapely.dwithin(target, shapely.points(turned(one, heading)), tolerance).all()
-        for heading in turned(unit(matching), unit(far) * [1, -1])
-    )
+    for one, other in doubles(puzzle, np.flatnonzero(puzzle.role != ORDINARY), tolerance):
+        name = puzzle.labels.get(int(puzzle.piece_id[one]), "whimsy")
+        fault = "fits its place more than one way round" if one == other else "has a double that fits its place"
+        raise JigsawError(
+            f"the whimsy {name!r} {fault}, which would spoil the count of --assemblies: choose another", "whimsy"
+        )

@@ -1,12 +1,11 @@
 """One file for each sheet: cut.svg if there is one, else cut-1.svg, cut-2.svg and so on."""
 
-import glob
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 from jigsaw.errors import JigsawError
+from jigsaw.formats.companions import note_other_sheets
 from jigsaw.formats.job import Job
 from jigsaw.options.values import PAGES
 
@@ -15,11 +14,7 @@ def numbered_files(job: Job, target: Path, count: int, expected_bytes: int = 0) 
     """Each is closed before the next is opened."""
     names = [f"{target.stem}-{number + 1:0{len(str(count))}}{target.suffix}" for number in range(count)]
     names = names if count > 1 else [target.name]
-    pattern = re.compile(rf"{re.escape(target.stem)}(-\d+)?{re.escape(target.suffix)}")
-    similar = (path.name for path in target.parent.glob(f"{glob.escape(target.stem)}*"))
-    if job.output.sheet and (stale := sorted(set(filter(pattern.fullmatch, similar)) - set(names))):
-        more = f" and {len(stale) - 3} more" * (len(stale) > 3)
-        job.note(f"Left from before, and no part of this puzzle: {', '.join(stale[:3])}{more}.")
+    note_other_sheets(job, target, names)
     for name in names:
         with job.files.file(target.with_name(name), expected_bytes // count) as file:
             yield file

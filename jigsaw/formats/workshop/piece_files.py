@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from jigsaw.errors import JigsawError
+from jigsaw.formats.companions import note_leftovers
 from jigsaw.formats.job import Job, Writer
 from jigsaw.formats.stl import write_parts
 from jigsaw.formats.workshop.arrange import MOST_APART, Moves, check_layout
@@ -19,13 +20,15 @@ def prepare(job: Job, target: Path) -> Writer:
     check_layout(job)
     if job.subject.piece_count > MOST_APART:
         raise JigsawError(f"--stl-pieces writes at most {MOST_APART:,} files: use fewer pieces, or -o plate.stl")
-    return partial(_write, job, job.files.folder(target, 50 * count_triangles(job)))
+    return partial(_write, job, target, job.files.folder(target, 50 * count_triangles(job)))
 
 
-def _write(job: Job, folder: Path, puzzle: Puzzle) -> None:
+def _write(job: Job, target: Path, folder: Path, puzzle: Puzzle) -> None:
     pitch = pitch_for(max(puzzle.size) + 3 * job.output.tray_width)
     pieces = PartMaker(job, puzzle, pitch)(np.arange(len(puzzle)))
     for part in chain(pieces, [tray(job, puzzle, pitch)] if job.output.tray else []):
         low, high = part.bounds()
         with (folder / f"{part.name}.stl").open("wb") as file:
             write_parts(file, [part.placed(Moves.by(-low), high[1] - low[1], pitch)])
+    if not job.subject.partial:
+        note_leftovers(job, target, r"(piece(_\d+)+|tray)\.stl", (path.name for path in folder.iterdir()))

@@ -69,6 +69,8 @@ class SolidFormat:
             extras = {"tray": tray(job, puzzle, 2.0**-7).bounds() + np.c_[[-0.02, 0.02]]} if job.output.tray else {}
             job.shared["plates"] = arrange(job, puzzle, _ROOM, extras, None)
         plates: list[Placing] = job.shared["plates"]
+        if len(plates) > 1 and job.output.tray:
+            job.note(f"The tray is on plate {next(n for n, plate in enumerate(plates, 1) if plate.extras)}.")
         pitch = self.pitch(max(max(plate.size) for plate in plates))
         maker = PartMaker(job, puzzle, pitch)
         for file, plate in zip(numbered_files(job, target, len(plates), expected_bytes), plates, strict=True):

@@ -8,6 +8,7 @@ from typing import BinaryIO
 import numpy as np
 
 from jigsaw.cut.order import in_cutting_order
+from jigsaw.errors import JigsawError
 from jigsaw.formats.job import Job, Writer
 from jigsaw.formats.strokes import PUZZLE_LAYERS, LineFormat, Size, Spell, Stroke, layer_of_cuts
 from jigsaw.formats.workshop.arrange import Moves, Placing, Room, arrange, check_layout
@@ -26,6 +27,8 @@ from jigsaw.puzzle import OUTSIDE, Puzzle
 from jigsaw.solid.tray import tray_plan
 
 _TALLEST_NUMBER = 6.0
+_WIDEST_USUAL_KERF = 0.3
+_MOST_OVERLAP = 0.2
 _TRAY_PLAY = 0.15
 """Between a snug puzzle and its frame, all round."""
 
@@ -89,14 +92,16 @@ def cut_sheets(job: Job, puzzle: Puzzle) -> list[Sheet]:
         sheets = job.shared["sheets"] = [_sheet(job, puzzle, placing, scored) for placing in cut_placings(job, puzzle)]
         _measure(job, sheets)
         apart = any(placing.apart for placing in cut_placings(job, puzzle))
-        if apart and not job.subject.limits.kerf and output.grow is None:
-            job.note("This puzzle was made with no --kerf: for a snug fit, give half of the cutter's to --grow.")
+        if apart:
+            _check_fit(job)
         if apart and job.subject.picture and not output.print:
             job.note("The pieces are cut apart, so the whole picture will not match: --print lays it out as they lie.")
         if output.grow and not apart:
             job.note("A cut that two pieces share cannot be moved, so --grow needs --layout exploded or sheets.")
         if output.numbers and not output.mirror:
             job.note("The numbers are engraved on the side that faces up: --mirror makes that the back.")
+        if output.engrave and not scored["engraving"]:
+            job.note("--engrave has nothing to score: no whimsy here has inner lines.")
         if output.engrave and output.mirror and scored["engraving"]:
             job.note("With --mirror, the whimsies' lines are engraved on the back.")
     return list(job.shared["sheets"])
@@ -173,6 +178,24 @@ def _growth(job: Job) -> float:
     return (job.subject.limits.kerf - (output.gap or 0)) / 2 if output.grow is None else output.grow
 
 
+def _check_fit(job: Job) -> None:
+    """Whether pieces that are cut apart will go together as the user expects."""
+    grow, gap, kerf = job.output.grow, job.output.gap, job.subject.limits.kerf
+    if grow is None:
+        if isinstance(earlier := job.subject.options.get("grow"), float):
+            job.note(f"This puzzle was first cut with --grow {earlier:g}: give it again for pieces that match.")
+        elif not kerf:
+            job.note("This puzzle was made with no --kerf: for a snug fit, give half of the cutter's to --grow.")
+        if gap:
+            job.note(f"The outlines leave a gap of {gap:g} mm between pieces: --gap 0 makes them snug.")
+    elif (overlap := round(2 * grow - (kerf or _WIDEST_USUAL_KERF), 6)) > _MOST_OVERLAP:
+        cutter = f"a kerf of {kerf:g} mm" if kerf else "any usual kerf"
+        fix = f"{kerf / 2:g} is snug" if kerf else "use half of the cutter's kerf, or state a wider one with --kerf"
+        raise JigsawError(f"with --grow {grow:g} and {cutter}, the pieces would not go together: {fix}", "grow")
+    elif kerf and overlap > 0:
+        job.note(f"Neighbors overlap by {overlap:g} mm, which is a press fit: --grow {kerf / 2:g} is snug.")
+
+
 def _tray_lines(job: Job, puzzle: Puzzle) -> list[Curves]:
     """The frame's opening and its outer edge."""
     if "tray" not in job.shared:
@@ -211,5 +234,7 @@ def _measure(job: Job, sheets: list[Sheet]) -> None:
         strokes = Curves.concatenate(list(sheet.layers.values()))
         travel += float(length(strokes.starts[1:] - strokes.stops[:-1]).sum())
     job.facts.update(cut_length_mm=round(cut, 2), travel_mm=round(travel, 2), double_cut_mm=0.0)
+    if scored:
+        job.facts["score_length_mm"] = round(scored, 2)
     if job.output.feed:
         job.facts["cut_time_s"] = round((cut + scored + travel) / job.output.feed, 1)

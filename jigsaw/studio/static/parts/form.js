@@ -5,6 +5,13 @@ import { design } from "./state.js";
 
 const labelOf = (name) => capitalized(name.replaceAll("_", " "));
 
+/** The library's words, with each flag as the label of its control. */
+export const withLabels = (text) =>
+  text.replace(/--([a-z]+(?:-[a-z]+)*)/g, (flag, word) => {
+    const name = word.replaceAll("-", "_");
+    return name in catalog.options ? `“${labelOf(name)}”` : flag;
+  });
+
 export const section = (title, ...children) => h("section.group", title && h("h3", title), children);
 export const fold = (title, ...children) => h("details.group", h("summary", title), h("div.folded", children));
 export const row = (...children) => h("div.row", children);
@@ -39,7 +46,7 @@ export class Form {
   blame(problem) {
     for (const [name, { node, error }] of this.#fields) {
       const guilty = name === problem?.option;
-      error.textContent = guilty ? sentence(problem.message.replace(/^--[\w-]+: /, "")) : "";
+      error.textContent = guilty ? sentence(withLabels(problem.message.replace(/^--[\w-]+: /, ""))) : "";
       for (const control of node.querySelectorAll("input, select, textarea"))
         control.ariaInvalid = guilty ? "true" : null;
       if (guilty) node.closest("details")?.setAttribute("open", "");
@@ -51,7 +58,7 @@ export class Form {
   /** Any content as a field. `show` is given the value, and what stands in for it when it is unset. */
   custom(name, content, show = () => {}, hint = null) {
     const error = h("p.error", { id: newId(), role: "alert" });
-    const note = hint && h("p.hint", { id: newId() }, hint);
+    const note = hint && h("p.hint", { id: newId() }, withLabels(hint));
     const node = h("div.field", { "data-field": name }, content, note, error);
     for (const control of node.querySelectorAll("input, select, textarea")) {
       control.setAttribute("aria-describedby", `${note ? note.id : ""} ${error.id}`.trim());
@@ -106,10 +113,12 @@ export class Form {
     return this.custom(name, [h("label", { for: input.id }, label), input], show, hint);
   }
 
-  toggle(name, { label = labelOf(name), hint } = {}) {
-    const onchange = () => this.#set(name, input.checked ? "true" : null);
+  /** `impliedBy` is an option that turns this on too, and is unset with it. */
+  toggle(name, { label = labelOf(name), hint, impliedBy } = {}) {
+    const onchange = () => this.values.set(input.checked ? { [name]: "true" } : { [name]: null, [impliedBy]: null });
     const input = h("input", { type: "checkbox", role: "switch", onchange });
-    return this.custom(name, h("label.toggle", input, label), (value) => (input.checked = Boolean(value)), hint);
+    const show = (value) => (input.checked = Boolean(value ?? this.values.options[impliedBy]));
+    return this.custom(name, h("label.toggle", input, label), show, hint);
   }
 
   /** Upload a file, and hand `use` the option value that stands for it. */

@@ -28,5 +28,9 @@ export function verdictFacts(report) {
       `within ${report.fit_tolerance_mm} mm`,
       falseFits === null ? null : falseFits ? "warn" : "good",
     ),
-  ];
+    report.color_line_share !== null &&
+      fact("Color line", `${number(100 * report.color_line_share)}%`, "of boundaries followed"),
+    report.assemblies !== null && fact("Assemblies", number(report.assemblies), "by shape"),
+    report.decoys !== null && fact("Decoys", number(report.decoys), "with a flat side"),
+  ].filter(Boolean);
 }

@@ -1,7 +1,7 @@
 // Download the design in any format, or take the command that writes the same bytes.
 import { Latest, ask, catalog, request } from "../parts/api.js";
 import { button, capitalized, copyButton, count, fill, h, newId, number, save, sentence } from "../parts/dom.js";
-import { Form, fold } from "../parts/form.js";
+import { Form, fold, withLabels } from "../parts/form.js";
 import { SAMPLE, Values, design } from "../parts/state.js";
 
 const FORMATS = {
@@ -24,7 +24,7 @@ const GROUPS = { output: "Arrangement", solids: "Solids", laser: "Laser", paper:
 
 export function downloadDialog() {
   const problem = h("p.error", { role: "alert" });
-  const form = new Form(design, (error) => fill(problem, error && sentence(error.message)));
+  const form = new Form(design, (error) => fill(problem, error && sentence(withLabels(error.message))));
   const format = new Values({ format: "svg" });
   const [command, needs, remarks] = [
     h("code.command", { tabindex: 0 }),
@@ -75,7 +75,7 @@ export function downloadDialog() {
     save(blob, name);
     fill(
       remarks,
-      [`Wrote ${name}${packed}.${time}`, ...notes].map((note) => h("li", capitalized(note))),
+      [`Wrote ${name}${packed}.${time}`, ...notes].map((note) => h("li", capitalized(withLabels(note)))),
     );
   }
 

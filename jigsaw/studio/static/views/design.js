@@ -1,7 +1,7 @@
 // Design: the options, a preview that follows them, and the verdict.
 import { Latest, ask, catalog, oneAtATime, upload } from "../parts/api.js";
 import { button, capitalized, count, fileButton, fill, h, newId, number, onFileDropped } from "../parts/dom.js";
-import { Form, fold, row, section } from "../parts/form.js";
+import { Form, fold, row, section, withLabels } from "../parts/form.js";
 import { Stage } from "../parts/stage.js";
 import { SAMPLE, design, newSeed } from "../parts/state.js";
 import { TAB_SLIDERS, styleTiles } from "../parts/styles.js";
@@ -51,7 +51,9 @@ export function create() {
     settle();
     preview.show(answer, design.pictureAddress);
     figures.place(report, answer);
-    form.blame(takenBack);
+    const doubt = report.notes.find((note) => note.includes("Did you mean"));
+    const sized = design.options.size ? "size" : "cell";
+    form.blame(takenBack ?? (doubt ? { option: sized, message: doubt } : null));
     if (takenBack) setTimeout(() => node.dataset.state === "ready" && form.blame(null), READING_MS);
     takenBack = null;
     const size = report.size_mm.map((side) => +side.toFixed(1)).join(" x ");
@@ -67,7 +69,7 @@ export function create() {
       h("summary", count(report.notes.length, "note")),
       h(
         "ul",
-        report.notes.map((note) => h("li", capitalized(note))),
+        report.notes.map((note) => h("li", capitalized(withLabels(note)))),
       ),
     );
     notes.hidden = !report.notes.length;
@@ -78,6 +80,7 @@ export function create() {
     settle();
     takenBack = figures.springBack(error) ? error : null;
     if (takenBack) return;
+    if (/ at [\d.]+,[\d.]+ /.test(error.message)) error.message += ". Or press “Place automatically”";
     form.blame(error);
     stage.mark("refused", "Not possible as set");
   }
@@ -149,6 +152,7 @@ function controls(form, figures, takePicture) {
     ),
     fold(
       "Color lines and tricks",
+      form.toggle("color_line", { hint: catalog.options.color_line.help, impliedBy: "color_strength" }),
       form.remaining((spec) => spec.cuts),
     ),
     section(

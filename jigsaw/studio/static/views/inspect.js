@@ -105,8 +105,9 @@ export function create() {
     check(async () => file);
   }
 
+  // The saved puzzle, which brings the wall and kerf that it was made for.
   const ownDesign = async () =>
-    new File([await (await request("download", { ...design.order(), format: "svg" })).blob()], "puzzle.svg");
+    new File([await (await request("download", { ...design.order(), format: "json" })).blob()], "puzzle.json");
   const choose = row(
     fileButton("Choose a file…", KINDS, take, "primary"),
     button("Use my design", () => check(ownDesign)),

@@ -104,8 +104,9 @@ export class Assembling extends Game {
 
 /** With identical joints, pieces of one shape trade places and the board stays whole. */
 export class Swapping extends Game {
-  rules =
-    "Shuffle swaps pieces that truly fit, so only the picture can tell. Drag a piece onto one that lights up to swap them.";
+  rules = this.pieces.some((piece, index) => piece.shape !== index)
+    ? "Shuffle swaps pieces that truly fit, so only the picture can tell. Drag a piece onto one that lights up to swap them."
+    : "No two of so few pieces have the same shape, so none can swap. Choose more pieces.";
 
   shuffle() {
     this.restart();

@@ -10,6 +10,15 @@ import { Table } from "./play-table.js";
 // What still makes sense at another count, and what identical joints allow of that.
 const IDENTICAL_KEEPS = ["seed", "style", "tab_size", "neck", "head", "concavity"];
 const RESIZED_KEEPS = [...IDENTICAL_KEEPS, "cut", "jiggle", "variation", "outline", "color_line"];
+const SHAPING = {
+  cut: "the cut",
+  outline: "the outline",
+  whimsy: "whimsies",
+  void: "voids",
+  color_line: "color lines",
+  assemblies: "twins",
+  decoys: "decoys",
+};
 const COUNTS = ["6", "12", "24", "48", "96", "200"];
 
 function optionsFor({ count, identical }) {
@@ -33,7 +42,7 @@ export function create() {
   const values = new Values({ count: "24" });
   const form = new Form(values, stage.problem);
   const questions = new Latest();
-  const rules = h("p.hint");
+  const [rules, leftOut] = [h("p.hint"), h("p.hint")];
   let [game, question] = [null, null];
 
   function score() {
@@ -52,6 +61,10 @@ export function create() {
     table.lay(board, design.pictureAddress);
     game = table.game = new (board.identical ? Swapping : Assembling)(table, score);
     rules.textContent = game.rules;
+    const kept = optionsFor(values.options);
+    const lost = Object.keys(SHAPING).filter((name) => ![undefined, "ribbon"].includes(design.options[name]) && !kept[name]);
+    const why = values.options.identical ? "with identical joints" : "unless Pieces is “As designed”";
+    leftOut.textContent = lost.length ? `Left out ${why}: ${lost.map((name) => SHAPING[name]).join(", ")}.` : "";
     game.shuffle();
     form.blame(null);
     stage.mark("ready");
@@ -85,6 +98,7 @@ export function create() {
         form.toggle("hide", { label: "Hide the picture" }),
         form.toggle("identical", { label: "Identical joints" }),
         rules,
+        leftOut,
       ),
       section(
         "By keyboard",

@@ -54,8 +54,7 @@ export function create() {
   );
 
   function adopt() {
-    const { cell, kerf, ...shape } = values.options;
-    design.set({ ...UNSET, style: null, ...shape });
+    design.set({ ...UNSET, style: null, ...values.options, ...(values.options.cell && { size: null }) });
     location.hash = "design";
   }
 

@@ -1,0 +1,37 @@
+"""Whimsies that fit their own place in two ways, or fit another's, whatever junctions lie along them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import shapely
+
+from jigsaw.geometry.ragged import Floats, Ints
+from jigsaw.geometry.vectors import length, turned, unit
+from jigsaw.puzzle import Puzzle
+
+
+def doubles(puzzle: Puzzle, pieces: Ints, tolerance: float) -> Iterator[tuple[int, int]]:
+    """Pairs of these positions with the same outline. A symmetric piece is paired with itself."""
+    if not len(pieces):
+        return
+    polygons = puzzle.select(pieces).flatten(tolerance / 10).to_shapely()
+    outlines = [shapely.get_coordinates(shape.exterior) - shapely.get_coordinates(shape.centroid) for shape in polygons]
+    sizes = shapely.area(polygons)
+    for one, size in enumerate(sizes.tolist()):
+        for other in (one + np.flatnonzero(np.abs(sizes[one:] - size) < 0.02 * size)).tolist():
+            if _fits_turned(outlines[one], outlines[other], tolerance, one == other):
+                yield int(pieces[one]), int(pieces[other])
+
+
+def _fits_turned(one: Floats, other: Floats, tolerance: float, same: bool) -> bool:
+    """Whether some turn about their centers lays the outlines on each other. It must match their farthest points."""
+    far = one[length(one).argmax()]
+    matching = other[np.abs(length(other) - length(far)) <= tolerance]
+    if same:
+        matching = matching[length(matching - far) > 0.3 * length(far)]
+    target = shapely.LineString(other)
+    shapely.prepare(target)
+    return any(
+        shapely.dwithin(target, shapely.points(turned(one, heading)), tolerance).all()
+        for heading in turned(unit(matching), unit(far) * [1, -1])
+    )
