@@ -341,3 +341,43 @@ def test_every_view_fits_a_phone_and_labels_its_controls(visit):
         page.evaluate("document.querySelectorAll('.panel details').forEach((fold) => (fold.open = true))")
         assert page.evaluate(faults) == []
         assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_tricks_show_in_the_verdict_and_a_switch_that_is_off_is_off(visit):
+    page = visit("design")
+    field(page, "Pieces").fill("24")
+    page.get_by_text("Color lines and tricks").click()
+    field(page, "Color strength").fill("0.6")
+    field(page, "Assemblies").fill("2")
+    expect(fact(page, "Assemblies")).to_have_text("2")
+    expect(fact(page, "Color line")).to_contain_text("%")
+    field(page, "Color line").uncheck()
+    expect(field(page, "Color strength")).to_have_value("")
+    expect(fact(page, "Color line")).to_have_count(0)
+
+
+def test_a_doubtful_unit_is_questioned_beside_its_field(visit):
+    page = visit("design")
+    page.locator("[data-field=size] input").fill("12x8")
+    expect(page.locator("[data-field=size] .error")).to_contain_text("Did you mean")
+    expect(page.locator("[data-field=size] .error")).not_to_contain_text("--")
+
+
+def test_a_kerf_goes_from_the_tab_to_the_design_and_on_to_the_inspector(visit):
+    page = visit("tab")
+    page.locator(".view:visible [data-field=kerf] input").fill("0.3")
+    press(page, "Use in design")
+    expect(fact(page, "Thinnest wall")).to_contain_text("mm")
+    wall = float(fact(page, "Thinnest wall").inner_text().split()[0])
+    page.evaluate("location.hash = 'inspect'")
+    press(page, "Use my design")
+    expect(page.locator(".view:visible [data-field=kerf] input")).to_have_attribute("placeholder", "0.3")
+    assert float(fact(page, "Thinnest wall").inner_text().split()[0]) == pytest.approx(wall, abs=0.05)
+
+
+def test_play_says_what_it_leaves_out_of_the_design(visit):
+    page = visit("design")
+    page.get_by_text("Hex", exact=True).click()
+    page.evaluate("location.hash = 'play'")
+    field(page, "Identical joints").check()
+    expect(page.get_by_text("Left out with identical joints: the cut.")).to_be_visible()
