@@ -46,23 +46,25 @@ def _trimesh_loop(polygons: Any) -> list[trimesh.Trimesh]:
 
 
 def _solids(grid: tuple[int, int], rounds: int, over_trimesh: float, over_manifold: float | None) -> list[Row]:
-    """From the same outlines to vertices and faces."""
+    """From the same outlines to each piece's vertices and faces."""
     outlines = _make(grid).puzzle.flatten()
     polygons, rings = outlines.to_shapely(), np.split(outlines.points, outlines.ring_offsets[1:-1])
     contenders: list[Callable[[], Any]] = [
-        lambda: jigsaw.extrude(outlines, 3.0).meshes(),
+        lambda: list(jigsaw.extrude(outlines, 3.0).meshes()),
         lambda: _trimesh_loop(polygons),
         lambda: [manifold3d.CrossSection([ring]).extrude(3.0).to_mesh() for ring in rings],
+        lambda: jigsaw.extrude(outlines, 3.0).meshes().faces,
     ]
-    meshes = contenders[0]().to_trimesh(0)[:: 1 + len(outlines) // 200]
+    meshes = jigsaw.extrude(outlines, 3.0).meshes().to_trimesh(0)[:: 1 + len(outlines) // 200]
     volumes = [mesh.volume for mesh in _trimesh_loop(polygons[:: 1 + len(outlines) // 200])]
     expect(all(mesh.is_volume for mesh in meshes), "a solid is not closed")
     expect(np.allclose([mesh.volume for mesh in meshes], volumes, rtol=1e-4), "the volumes differ from trimesh's")
-    costs = interleaved(rounds, *(partial(timed, work) for work in contenders[: 3 if over_manifold else 2]))
+    costs = interleaved(rounds, *(partial(timed, work) for work in contenders[: 4 if over_manifold else 2]))
     work = f"outlines to solids, {len(outlines):,} pieces"
     rows = [_row(work, "a loop of trimesh's `extrude_polygon`", costs[0], costs[1], over_trimesh)]
     if over_manifold:
         rows.append(_row(work, "a loop of manifold3d's `extrude`", costs[0], costs[2], over_manifold))
+        rows.append(_row("the same, with faces copied for each piece", "the trimesh loop", costs[3], costs[1], 0))
     return rows
 
 

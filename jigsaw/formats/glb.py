@@ -74,14 +74,15 @@ def _nodes(pieces: Puzzle, centers: Floats, thickness: float, poses: Poses | Non
 class _Parts(Scene):
     """One file, or numbered files of `part_size` pieces."""
 
-    pieces_at_once = 256
+    pieces_at_once = 512
 
     def __init__(self, job: Job, target: Path) -> None:
         self._job, self._target, self._mold = job, target, job.mold(for_printing=False)
         count = job.subject.piece_count
         self._part_size = job.output.part_size or LARGEST_FILE
-        each = text_a_piece(count) + (4 * self._mold.points + 4) * (120 + 44 * self._mold.bevel_segments)
-        each = each * 3 // 2 if job.subject.options.get("cut", "ribbon") != "ribbon" else each
+        # A ribbon's pieces share their indices. Other cuts' have their own, and half as many sides again.
+        back, ring = (99, 33) if job.subject.options.get("cut", "ribbon") == "ribbon" else (180, 66)
+        each = text_a_piece(count) + (4 * self._mold.points + 4) * (back + ring * self._mold.bevel_segments)
         if min(count, self._part_size) * each > LARGEST_FILE:
             most = int(float(f"{0.7 * LARGEST_FILE / each:.0e}"))
             raise JigsawError(

@@ -41,7 +41,7 @@ class Mold:
         # Classic joints all get the same count of points where that is enough, so that they share templates.
         curves = pieces.curves
         counts = np.repeat(curves.counts, curves.counts)
-        usual = np.where((counts == 3) & ~curves.straight, steps_of_cut(counts, ragged.ranks(curves.offsets), 30), 1)
+        usual = np.where((counts == 3) & ~curves.straight, steps_of_cut(counts, ragged.ranks(curves.offsets), 32), 1)
         return shrink(pieces.walk(curves.flatten_within(self.tolerance, usual))[0], self.gap / 2)
 
     def __call__(self, pieces: Puzzle) -> Solids:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import count, pairwise
 
 import numpy as np
 
@@ -67,6 +67,6 @@ class Triangles:
 def alike(keys: Iterable[Hashable]) -> tuple[Ints, Ints]:
     """The first piece of each kind, and the kind of each piece. Pieces with equal keys are of one kind."""
     firsts: dict[Hashable, int] = {}
-    first_of = np.array([firsts.setdefault(key, piece) for piece, key in enumerate(keys)])
+    first_of = np.fromiter(map(firsts.setdefault, keys, count()), dtype=np.int64)
     examples = np.array(list(firsts.values()))
     return examples, np.searchsorted(examples, first_of)

@@ -1,8 +1,7 @@
 """Fill outlines with triangles.
 
 Pieces with the same pattern of tabs can nearly always share one triangulation, so a template is tried first,
-then ear clipping, then constrained Delaunay. Whichever is used, the result is verified: n + 2h - 2 triangles,
-all of positive area. For a simple polygon that proves that they tile it.
+then ear clipping, then constrained Delaunay. Whichever is used, `tiling` proves the result.
 """
 
 from __future__ import annotations
@@ -16,14 +15,13 @@ from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import mix
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.ragged import Bools, Floats, Ints
+from jigsaw.solid.tiling import LEAST_AREA, tiles
 from jigsaw.solid.triangles import Triangles
 
-_AT_ONCE = 256
-_STRIDE = 6
+_SAMPLES, _STRIDE = 16, 6
+"""A signature looks at the quarters of four equal sides, or else at every sixth point."""
 _FEWEST_EXAMPLES = 6
 _DEGENERATE: Ints = np.zeros((1, 3), dtype=np.int32)
-_LEAST_AREA = 6e-8
-"""Of a piece's area. A triangle this large keeps its orientation when rounded to float32."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +69,7 @@ def triangulate(outlines: Outlines, templates: Templates | None = None) -> Trian
 def mend(outlines: Outlines, triangles: Triangles) -> tuple[Triangles, Bools]:
     """Keep each piece's triangles if they are valid, else triangulate it afresh. Also says where nothing worked."""
     failed = ~tiles(outlines, triangles)
-    for method, least in ((_ears, _LEAST_AREA), (_each_delaunay, 0)):
+    for method, least in ((_ears, LEAST_AREA), (_each_delaunay, 0)):
         pieces = np.flatnonzero(failed)
         if not len(pieces):
             break
@@ -81,35 +79,18 @@ def mend(outlines: Outlines, triangles: Triangles) -> tuple[Triangles, Bools]:
     return triangles, failed
 
 
-def tiles(outlines: Outlines, triangles: Triangles, least: float = _LEAST_AREA) -> Bools:
-    """For each piece, whether it has the right count of triangles, all with over `least` of its area."""
-    counts, starts = np.diff(triangles.offsets), outlines.point_offsets[:-1]
-    result: Bools = counts == np.diff(outlines.point_offsets) + 2 * np.diff(outlines.piece_offsets) - 4
-    columns = [stencil.T.astype(np.intp, order="C") for stencil in triangles.stencils]
-    for start in range(0, len(outlines), _AT_ONCE):
-        some = slice(start, start + _AT_ONCE)
-        index = np.concatenate([columns[number] for number in triangles.stencil_of[some].tolist()], axis=1)
-        index += starts[some].repeat(counts[some])
-        a, b, c = outlines.points.take(index, axis=0, mode="clip")
-        b -= a
-        c -= a
-        area, offsets = b[:, 0] * c[:, 1] - b[:, 1] * c[:, 0], ragged.offsets_of(counts[some])
-        smallest, total = (ragged.reduce(operation, area, offsets) for operation in (np.minimum, np.add))
-        result[some] &= smallest > least * np.abs(total)
-    return result
-
-
 def _afresh(outlines: Outlines, method: Callable[[Outlines], list[Ints]]) -> Triangles:
     stencils = [found.astype(np.int32) if len(found) else _DEGENERATE for found in method(outlines)]
     return Triangles(stencils, np.arange(len(outlines)))
 
 
 def _signatures(outlines: Outlines) -> Ints:
-    """A hash of the point count and of which way every sixth point turns; -1 for a piece with holes."""
+    """A hash of the point count and of which way a few points turn; -1 for a piece with holes."""
     starts, sizes = outlines.point_offsets[:-1], np.diff(outlines.point_offsets)
-    offsets = ragged.offsets_of(-(-sizes // _STRIDE))
+    stride = np.where(sizes % _SAMPLES == 0, sizes // _SAMPLES, _STRIDE)
+    offsets = ragged.offsets_of(-(-sizes // stride))
     place = ragged.ranks(offsets)
-    coarse = outlines.points.take(np.repeat(starts, np.diff(offsets)) + _STRIDE * place, axis=0)
+    coarse = outlines.points.take(np.repeat(starts, np.diff(offsets)) + stride.repeat(np.diff(offsets)) * place, axis=0)
     ahead = coarse.take(ragged.following(offsets), axis=0) - coarse
     behind = ahead.take(ragged.preceding(offsets), axis=0)
     convex = behind[:, 0] * ahead[:, 1] > behind[:, 1] * ahead[:, 0]

@@ -12,8 +12,8 @@ from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.solid.inset import shrink
 from jigsaw.solid.shade import shade
+from jigsaw.solid.tiling import tiles
 from jigsaw.solid.triangles import Triangles
-from jigsaw.solid.triangulate import tiles
 
 
 def assert_proper(mesh):
@@ -83,6 +83,15 @@ def test_too_few_triangles_do_not_pass_for_a_tiling():
     square = Outlines(np.array([[0.0, 0], [1, 0], [1, 1], [0, 1]]), np.array([0, 4]), np.arange(2))
     both = np.array([[0, 1, 2], [0, 2, 3]])
     assert [tiles(square, Triangles([both[:count]], np.zeros(1, dtype=int)))[0] for count in (1, 2)] == [False, True]
+
+
+@pytest.mark.parametrize("count", [2, 200])
+def test_a_turned_triangle_is_found_among_few_pieces_or_many(count):
+    points = np.tile([[0.0, 0], [4, 0], [4, 4], [0, 4]], (count, 1))
+    points[5] = 1, 3
+    outlines = Outlines(points, 4 * np.arange(count + 1), np.arange(count + 1))
+    passed = tiles(outlines, Triangles([np.array([[0, 1, 2], [0, 2, 3]])], np.zeros(count, dtype=int)))
+    assert np.flatnonzero(~passed).tolist() == [1]
 
 
 def test_shared_faces_close_every_piece_and_cannot_be_changed():
