@@ -87,7 +87,7 @@ def _afresh(outlines: Outlines, method: Callable[[Outlines], list[Ints]]) -> Tri
 def _signatures(outlines: Outlines) -> Ints:
     """A hash of the point count and of which way a few points turn; -1 for a piece with holes."""
     starts, sizes = outlines.point_offsets[:-1], np.diff(outlines.point_offsets)
-    stride = np.where(sizes % _SAMPLES == 0, sizes // _SAMPLES, _STRIDE)
+    stride: Ints = np.where(sizes % _SAMPLES == 0, sizes // _SAMPLES, _STRIDE)
     offsets = ragged.offsets_of(-(-sizes // stride))
     place = ragged.ranks(offsets)
     coarse = outlines.points.take(np.repeat(starts, np.diff(offsets)) + stride.repeat(np.diff(offsets)) * place, axis=0)
