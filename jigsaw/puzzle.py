@@ -159,6 +159,8 @@ class Puzzle(Topology):
 
     def flatten_cuts(self, tolerance: float | None = None, points: int = POINTS_A_CUT) -> Polylines:
         """Each cut within `tolerance` mm or else, for games, in about `points` segments."""
+        if not (points >= 3 if tolerance is None else tolerance >= 1e-6):
+            raise JigsawError("flattening needs a tolerance of 0.000001 mm or more, or else 3 points or more")
         return flatten_cuts(self.curves, points) if tolerance is None else self.curves.flatten_within(tolerance)
 
     def walk(self, cuts: Polylines) -> tuple[Outlines, Ints]:

@@ -125,6 +125,13 @@ class _Row:
         label = self._label()
         if box_role := self._box_role():
             return self._box_only(label, box_role, set_aside)
+        if total := self._likely_box_total():
+            self._fail(
+                None,
+                f"a row needs columns, rows and a count, and one is missing; if {total} is the box total, "
+                f"count the pieces along two sides: `edgecheck box {total}` lists its grids",
+            )
+            return None
         grid = self._grid()
         observed = self._parse("observed", parse_count)
         if grid is None or observed is None:
@@ -163,7 +170,7 @@ class _Row:
     def _parse(self, role: str, parse: Callable[[str, str], Value]) -> Value | None:
         text = self.cell(role)
         if not text:
-            self._fail(role, f"the cell is empty; fill it in{self._box_hint()}")
+            self._fail(role, "the cell is empty; fill it in")
             return None
         thousands = "." if self.delimiter == ";" else ","
         if not text.isdecimal():
@@ -219,11 +226,11 @@ class _Row:
             return "grid"
         return "box" if self.is_blank("grid") and is_number(self.cell("box")) else None
 
-    def _box_hint(self) -> str:
+    def _likely_box_total(self) -> str:
         """`Harbor | 1000 | 120` may lack a cell, or may give the box total. Only its owner knows."""
         first = self.cell("columns")
-        is_likely = first.isdecimal() and 3 <= len(first) <= 5
-        return f" (if {first} is the box total, `edgecheck box {first}` lists its grids)" if is_likely else ""
+        lacks_one = self.is_blank("rows") or self.is_blank("observed")
+        return first if lacks_one and first.isdecimal() and 3 <= len(first) <= 5 else ""
 
     def _box_only(self, label: str, role: str, set_aside: bool) -> BoxOnly | None:
         total = self._parse(role, parse_count)

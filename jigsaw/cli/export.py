@@ -5,7 +5,7 @@ import click
 import jigsaw
 from jigsaw.cli import flags
 from jigsaw.cli.show import progress_bar, show_report
-from jigsaw.options import Output, preset_options
+from jigsaw.options import Output
 
 
 @click.command("export", cls=flags.Grouped, tables=[Output])
@@ -34,8 +34,6 @@ def command(
     **options: Any,
 ) -> None:
     """Write a saved puzzle or a cut file, or just its lost piece, in any format."""
-    preset = preset_options(options["preset"])
-    min_wall, kerf = min_wall or preset.get("min_wall"), kerf or preset.get("kerf")
     with progress_bar() as progress:
         loaded = jigsaw.load(file, picture=picture, min_wall=min_wall, kerf=kerf)
         report = loaded.write(*outputs, pieces=pieces or None, progress=progress, **options)

@@ -20,7 +20,9 @@ _FOLLOWED_BY = {
     "relief": _PIECE_FILES,
     "points": (*_SCENES, ".json"),
     "tolerance": (*_SOLIDS, ".dxf", ".json"),
-    **dict.fromkeys(("stroke_width", "stroke_color", "mirror", "numbers", "engrave"), (*CUT, "--paper")),
+    "spacing": (*CUT, *PRINTED, "--print"),
+    **dict.fromkeys(("stroke_width", "stroke_color", "feed"), CUT),
+    **dict.fromkeys(("mirror", "numbers", "engrave"), (*CUT, "--paper")),
     **dict.fromkeys(("thickness", "bevel", "bevel_segments"), (*_SOLIDS, ".json")),
     **dict.fromkeys(("page", "print_bleed"), ("--paper", "--print")),
     **dict.fromkeys(("sprite_width", "sprite_bleed", "sprite_bevel"), _SPRITES),
@@ -31,7 +33,7 @@ _NEEDS = {
     "invert_relief": ("relief",),
     "relief_step": ("relief",),
     "tray_width": ("tray",),
-    "spacing": ("layout", "sheet", "scatter", "tray"),
+    "spacing": ("layout", "sheet", "tray"),
 }
 
 
@@ -48,7 +50,20 @@ def note_idle_options(job: Job, outputs: list[str], asked: set[str]) -> None:
     for name, needs in _NEEDS.items():
         if name in asked and name in changed and not changed.keys() & set(needs):
             job.note(f"{flag(name)} has no effect without {' or '.join(map(flag, needs[:2]))}.")
-    if "text:" in str(job.subject.options.get("whimsy")) and not job.output.engrave and set(CUT) & set(outputs):
-        job.note("A name is cut as its outline alone: --engrave also scores the inner lines that the preview shows.")
-    if "gap" in asked and job.output.gap and shown and job.leaves_in_place and not {*_SOLIDS, ".json"} & set(outputs):
-        job.note("--gap applies to solids and to outlines that are cut apart: neighbors here share each cut.")
+    output, is_cut = job.output, bool(set(CUT) & set(outputs))
+    remarks = {
+        "A name is cut as its outline alone: --engrave also scores the inner lines that the preview shows.": (
+            is_cut and not output.engrave and "text:" in str(job.subject.options.get("whimsy"))
+        ),
+        "Neighbors here share each cut, so --gap leaves none: it only makes the joints lock at that gap.": (
+            "gap" in asked and output.gap and is_cut and job.leaves_in_place and not {*_SOLIDS, ".json"} & set(outputs)
+        ),
+        "This print matches a cut file that is written with --marks and the same options.": (
+            "--print" in outputs and not is_cut and not output.marks
+        ),
+        "--points has no effect beside --tolerance.": "points" in asked and output.tolerance,
+        "--bevel-segments has no effect with no bevel.": "bevel_segments" in asked and output.bevel == 0,
+        "--scatter overrides --layout in GLB and OBJ.": output.scatter and output.layout,
+    }
+    for text in filter(remarks.get, remarks):
+        job.note(text)

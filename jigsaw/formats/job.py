@@ -35,6 +35,7 @@ class Subject:
     grip: float  # its locking joints are proven to hold with this gap
     options: dict[str, Any]  # those that made it, as JSON values
     picture: Picture | None
+    stated: frozenset[str] = frozenset()  # the limits that the user chose, which no preset replaces
     partial: bool = False  # only some pieces of the board, such as a lost one
 
 

@@ -13,8 +13,8 @@ from jigsaw.formats.job import Subject
 from jigsaw.formats.texture import Picture
 from jigsaw.jobs.board import Built
 from jigsaw.jobs.cell import tab_unit
-from jigsaw.jobs.result import Jigsaw
-from jigsaw.jobs.source import File, FileLike, Length, Source
+from jigsaw.jobs.result import Jigsaw, stated_limits
+from jigsaw.jobs.source import File, FileLike, Length, Source, parsed_limits
 from jigsaw.verify.inspection import is_whole
 
 if TYPE_CHECKING:
@@ -52,10 +52,14 @@ def load(
         from jigsaw.verify.tally import Tally
 
         puzzle, grip = in_cutting_order(puzzle), math.floor(990 * min(found.grip, cell / 10)) / 1000
-        options = {"min_wall": limits.min_wall, "kerf": limits.kerf}
+        options = {}
         # What is written from here has each cut once, in a new order.
         ours = Tally.of(puzzle).report(puzzle.size, puzzle.grid, limits)
         report = replace(report, cut_length_mm=ours.cut_length_mm, double_cut_mm=0.0, travel_mm=ours.travel_mm)
-    subject = Subject(puzzle.size, len(puzzle), cell, limits, grip, options, shown, partial=not is_whole(puzzle))
+    given = parsed_limits(min_wall, kerf, None)
+    stated = stated_limits(options).union(given)
+    subject = Subject(
+        puzzle.size, len(puzzle), cell, limits, grip, options | given, shown, stated, not is_whole(puzzle)
+    )
     pictures = [Path(expanduser(picture))] if isinstance(picture, str | PathLike) else []
     return Jigsaw(Built(puzzle, report), subject, report, [*file.paths, *pictures])

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias, Unpack
 
 from jigsaw.cut.advice import check_room, check_tabs, refusal, unit_hints
-from jigsaw.cut.plan import plan_for
+from jigsaw.cut.plan import Plan, plan_for
 from jigsaw.cut.workbench import Workbench
 from jigsaw.errors import JigsawError, Unmet
 from jigsaw.formats.job import Subject
 from jigsaw.formats.texture import Picture
 from jigsaw.jobs.board import Planned
-from jigsaw.jobs.result import Jigsaw, PathLike, remembered_options, write
+from jigsaw.jobs.result import Jigsaw, PathLike, as_paths, remembered_options, stated_limits, write
 from jigsaw.jobs.run import Progress
 from jigsaw.options import Recipe, read_options, specs
 from jigsaw.options.shapes import Placed
@@ -59,7 +59,9 @@ def make(
 
         image, cropped = crop_to_fit(image, *plan.size, advise=plan.outline is None)
         notes += [cropped] if cropped else []
-    notes += _idle(recipe, options) + check_tabs(plan) + [hint.strip("()") for hint in unit_hints(plan)]
+    notes += _idle(plan, options) + check_tabs(plan) + [hint.strip("()") for hint in unit_hints(plan)]
+    if plan.fits == "identical" and not plan.is_lattice:
+        notes.append("Joints are identical only where the grid is left as it is, so shapes give this puzzle away too.")
     if recipe.pieces and plan.is_lattice and plan.piece_count != recipe.pieces:
         columns, rows = plan.grid
         notes.append(f"The grid nearest {recipe.pieces:,} pieces is {columns}x{rows}, which has {plan.piece_count:,}.")
@@ -74,6 +76,7 @@ def make(
         plan.grip,
         saved,
         Picture(image) if image else None,
+        stated_limits(saved),
     )
     inputs = _input_files(picture, plan.recipe)
     try:
@@ -82,7 +85,7 @@ def make(
             Planned(plan, image),
             subject,
             output,
-            [outputs] if isinstance(outputs, str | os.PathLike) else outputs,
+            as_paths(outputs or ()),
             options,
             protected=inputs,
             executor=executor,
@@ -93,11 +96,14 @@ def make(
     return Jigsaw(board, subject, replace(report, notes=(*notes, *report.notes)), inputs)
 
 
-def _idle(recipe: Recipe, given: Mapping[str, Any]) -> list[str]:
+def _idle(plan: Plan, given: Mapping[str, Any]) -> list[str]:
+    recipe = plan.recipe
     figures = (recipe.outline, *(Placed.of(item).figure for item in (*recipe.whimsy, *recipe.void)))
     has_text = any(isinstance(figure, str) and figure.lower().startswith("text:") for figure in figures)
     reasons = {
         "cell": recipe.size and "beside --size",
+        "variation": recipe.fits == "identical" and "with --fits identical",
+        **dict.fromkeys(("neck", "head", "concavity"), not plan.locks and "on joints that do not lock"),
         "font": not has_text and "without a text: figure",
         "whimsy_size": len(figures) == 1 and "without --whimsy or --void",
     }

@@ -22,7 +22,8 @@ from jigsaw.formats.staging import Staging
 from jigsaw.jobs.board import Board, Built, Planned
 from jigsaw.jobs.run import Progress, run
 from jigsaw.options import Output, Recipe, preset_options, read_options, specs
-from jigsaw.options.table import flag
+from jigsaw.options.table import flag, parsed
+from jigsaw.options.values import whole
 from jigsaw.puzzle import Puzzle
 from jigsaw.verify.locks import grips
 from jigsaw.verify.report import Report
@@ -37,6 +38,9 @@ if TYPE_CHECKING:
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Piece: TypeAlias = int | str | tuple[int, int]
+
+_LIMITS = ("kerf", "min_wall")
+_FOLLOW_LIMITS = ("sound", "weak_pieces", "loose_joints", "unheld_pieces", "thinnest_wall_mm", "min_wall_mm", "kerf_mm")
 
 
 class Jigsaw:
@@ -76,20 +80,23 @@ class Jigsaw:
         **options: Unpack[OutputOptions],
     ) -> Report:
         """Write all of the files or none. `pieces` lists ids, or (column, row) on a grid; `options` are for output."""
-        if not self.report.sound:
-            raise UnsoundError(self.report)
-        output, board, subject = self._output(options), self._board, self._subject
+        presets = preset_options(options.get("preset") or ())
+        subject, verdict = self._held_to(presets)
+        if not verdict.sound:
+            raise UnsoundError(verdict)
+        output = self._output(options)
+        board = self._board if verdict is self.report else Built(self.puzzle, verdict)
         if pieces is not None:
             chosen = self.puzzle.select(_positions(self.puzzle, pieces))
             names = ", ".join(chosen.names()[:6]) + " and others" * (len(chosen) > 6)
             note = f"Wrote only {names}. The counts are the whole puzzle's."
-            board = Built(chosen, replace(self.report, notes=(*self.report.notes, note)))
+            board = Built(chosen, replace(verdict, notes=(*verdict.notes, note)))
             subject = replace(subject, piece_count=len(board.puzzle), partial=True)
-        paths = [path for item in outputs for path in _paths(item)]
+        paths = [path for item in outputs for path in as_paths(item)]
         _, report = write(
             board, subject, output, paths, options, protected=self._inputs, executor=executor, progress=progress
         )
-        return replace(report, notes=(*report.notes, *self._unfollowed(options.get("preset") or ())))
+        return replace(report, notes=(*report.notes, *self._unfollowed(presets)))
 
     def to_shapely(self, tolerance: float = 0.01) -> NDArray[Any]:
         """A polygon for each piece, in mm with y down, within `tolerance` of the curves."""
@@ -102,6 +109,8 @@ class Jigsaw:
         from jigsaw.formats.workshop.plates import PartMaker, count_triangles
         from jigsaw.solid.extrude import FINEST_PITCH
 
+        for name in sorted(options.keys() - {"preset", *remembered_options()}):
+            raise JigsawError(f"to_trimesh takes only {', '.join(remembered_options())} and preset, not {name}", name)
         puzzle, job = self.puzzle, Job(self._subject, self._output(options), Staging())
         check_bevel(job.output, self._subject.cell)
         count_triangles(job)
@@ -113,7 +122,8 @@ class Jigsaw:
         """The preview that a .png output gets."""
         from jigsaw.formats.png import preview
 
-        return preview(self.puzzle, self.picture, longer_side)
+        side = None if longer_side is None else parsed("longer_side", whole(1, 8000), longer_side)
+        return preview(self.puzzle, self.picture, side)
 
     def _repr_png_(self) -> bytes | None:
         if isinstance(self._board, Planned):
@@ -122,19 +132,31 @@ class Jigsaw:
         self.to_image(900).save(data, "PNG")
         return data.getvalue()
 
-    def _unfollowed(self, presets: Any) -> list[str]:
-        """A note if a preset has options for the cut that this puzzle does not have."""
-        limits, wanted = self._subject.limits, preset_options(presets)
-        own = self._subject.options | {"kerf": limits.kerf, "min_wall": limits.min_wall}
-        names = [
-            name for name in wanted if name in specs(Recipe) and own.get(name) not in (wanted[name], [wanted[name]])
-        ]
+    def _held_to(self, presets: Mapping[str, Any]) -> tuple[Subject, Report]:
+        """A preset's kerf and wall are proven now, unless the puzzle was given its own."""
+        subject = self._subject
+        wanted = {name: presets[name] for name in _LIMITS if name in presets and name not in subject.stated}
+        limits = replace(subject.limits, **wanted)
+        if limits == subject.limits or not self.report.sound:
+            return subject, self.report
+        from jigsaw.verify.inspection import inspect
+
+        found = inspect(self.puzzle, limits, fits=False).report
+        verdict = replace(self.report, **{name: getattr(found, name) for name in _FOLLOW_LIMITS})
+        return replace(subject, limits=limits, options=subject.options | wanted), verdict
+
+    def _unfollowed(self, presets: Mapping[str, Any]) -> list[str]:
+        """A note if a preset would shape the cut in a way that this puzzle was not."""
+        own, shaping = self._subject.options, specs(Recipe).keys() - set(_LIMITS)
+        names = [name for name, value in presets.items() if name in shaping and own.get(name) not in (value, [value])]
         return [f"The cut is already made, so it keeps its own {', '.join(map(flag, names))}."] if names else []
 
     def _output(self, options: Mapping[str, Any]) -> Output:
         """The given options, over the remembered ones. A wider gap than was proven is proven now."""
         if late := sorted(options.keys() & specs(Recipe).keys()):
-            raise JigsawError(f"{late[0]} decides the cut, so it is an option of make", late[0])
+            raise JigsawError(
+                f"{late[0]} decides the cut, so it is an option of make" + " and load" * (late[0] in _LIMITS), late[0]
+            )
         given = {name: value for name, value in options.items() if value is not None}
         overruled = preset_options(given.get("preset", ()))
         remembered = {name: self._subject.options.get(name) for name in remembered_options() if name not in overruled}
@@ -146,6 +168,11 @@ class Jigsaw:
                 most = math.floor(weakest * 100 - 0.01) / 100
                 raise JigsawError(f"--gap {output.gap:g} would unlock joints: use {most:g} or less", "gap")
         return output
+
+
+def stated_limits(options: Mapping[str, Any]) -> frozenset[str]:
+    """From the options that made a puzzle, in which a kerf of 0 and a wall of None are the defaults."""
+    return frozenset(["kerf"] * bool(options.get("kerf")) + ["min_wall"] * (options.get("min_wall") is not None))
 
 
 def remembered_options() -> list[str]:
@@ -176,8 +203,8 @@ def write(
     return board, replace(report, notes=(*report.notes, *job.notes), files=tuple(map(str, files.written)), **job.facts)
 
 
-def _paths(given: PathLike | Iterable[PathLike]) -> list[PathLike]:
-    paths = list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes) else [given]
+def as_paths(given: PathLike | Iterable[PathLike]) -> list[PathLike]:
+    paths = list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes | io.IOBase) else [given]
     for path in paths:
         if not isinstance(path, str | os.PathLike):
             raise JigsawError(f"an output is a path, such as 'cut.svg', not {type(path).__name__}")

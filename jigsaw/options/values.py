@@ -79,7 +79,7 @@ def fraction(low: float, high: float) -> Callable[[Any], float]:
         if unit not in ("", "%"):
             raise ValueError(f"{value!r} is not a fraction: type it like 0.1 or 10%")
         number = round(number / 100, 12) if unit else number
-        if not unit and number > high and low <= number / 100 <= high:
+        if not unit and number > max(high, 1) and low <= number / 100 <= high:
             raise ValueError(f"{number:g} is out of range: use {low:g} to {high:g}; did you mean {number:g}%?")
         _between(number, low, high)
         return number + 0.0

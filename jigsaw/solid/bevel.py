@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from jigsaw.errors import JigsawError
 from jigsaw.geometry import ragged
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.ragged import Floats
@@ -20,7 +21,9 @@ def bevel(solids: Solids, width: float, segments: int = 1) -> Solids:
     """A chamfer, or with more segments a fillet. It narrows where a piece has no room for its full width."""
     thickness = solids.heights[-1]
     if not 0 <= width < thickness:
-        raise ValueError(f"a bevel of {width:g} mm does not fit a thickness of {thickness:g} mm")
+        raise JigsawError(f"a bevel of {width:g} mm does not fit a thickness of {thickness:g} mm", "bevel")
+    if segments < 1:
+        raise JigsawError(f"a bevel has 1 segment or more, not {segments}", "bevel_segments")
     if width < 8 * solids.pitch:
         return solids
     outer = solids.outlines.points

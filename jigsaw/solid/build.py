@@ -15,6 +15,8 @@ from jigsaw.solid.extrude import FINEST_PITCH, Solids, extrude
 from jigsaw.solid.inset import miters, shrink
 from jigsaw.solid.triangulate import Templates
 
+_FINE = 0.05
+
 
 @dataclass(frozen=True, eq=False)
 class Mold:
@@ -38,11 +40,12 @@ class Mold:
     def outlines(self, pieces: Puzzle) -> Outlines:
         if self.tolerance is None:
             return shrink(pieces.flatten(points=self.points), self.gap / 2)
-        # Classic joints all get the same count of points where that is enough, so that they share templates.
+        # Classic joints all get the same count of points where that is about right, so that they share templates.
         curves = pieces.curves
         counts = np.repeat(curves.counts, curves.counts)
         usual = np.where((counts == 3) & ~curves.straight, steps_of_cut(counts, ragged.ranks(curves.offsets), 32), 1)
-        return shrink(pieces.walk(curves.flatten_within(self.tolerance, usual))[0], self.gap / 2)
+        cuts = curves.flatten_within(self.tolerance, usual if self.tolerance <= _FINE else 1)
+        return shrink(pieces.walk(cuts)[0], self.gap / 2)
 
     def __call__(self, pieces: Puzzle) -> Solids:
         outlines = self.outlines(pieces)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from jigsaw.errors import JigsawError
 from jigsaw.geometry import ragged
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.ragged import Floats, Ints
@@ -132,6 +133,8 @@ def extrude(
     outlines: Outlines, thickness: float, templates: Templates | None = None, pitch: float = FINEST_PITCH
 ) -> Solids:
     """Straight-walled solids. Points go onto a grid before they are triangulated, so no rounding comes after."""
+    if not 0 < thickness < np.inf:
+        raise JigsawError(f"a thickness must be above 0, not {thickness}", "thickness")
     centers, local = np.empty((len(outlines), 2)), np.empty(outlines.points.shape, dtype=np.float32)
     for pieces, points, some in outlines.spans(_AT_ONCE):
         low, high = some.bounds()

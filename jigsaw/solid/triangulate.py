@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from jigsaw.errors import JigsawError
 from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import mix
 from jigsaw.geometry.outlines import Outlines
@@ -57,12 +58,12 @@ class Templates:
 
 
 def triangulate(outlines: Outlines, templates: Templates | None = None) -> Triangles:
-    """Wound like the outer rings. Raises ValueError for an outline that is not a simple polygon."""
+    """Wound like the outer rings. Raises JigsawError for an outline that is not a simple polygon."""
     if templates is None:
         templates = Templates.learn(outlines.take(np.arange(0, len(outlines), 1 + len(outlines) // 600)))
     triangles, failed = mend(outlines, templates.guess(outlines))
     if failed.any():
-        raise ValueError(f"outline {np.flatnonzero(failed)[0]} is not a simple polygon")
+        raise JigsawError(f"outline {np.flatnonzero(failed)[0]} is not a simple polygon")
     return triangles
 
 

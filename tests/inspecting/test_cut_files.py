@@ -274,3 +274,22 @@ def test_other_programs_files(outside_files, name, size, pieces, border, weak, c
     )
     if not weak:
         assert jigsaw.load(path, kerf=0.2).report.loose_joints == 0
+
+
+def test_a_file_with_no_border_gets_one_but_crop_marks_do_not_make_one(tmp_path):
+    jigsaw.make(grid="6x5", seed=1, outputs=tmp_path / "cut.svg")
+    text = (tmp_path / "cut.svg").read_text()
+    bare = text[: text.rindex("<path")] + text[text.rindex("</g>") :]
+    report = jigsaw.check(bare.encode(), name="bare.svg").report
+    assert (report.pieces, report.border, report.size_mm) == (30, 18, (120, 100))
+    assert "no outer border" in report.notes[-1]
+    marks = '<path d="M-25 0H-5M125 0H145M0 -25V-5M0 105V125"/></g>'
+    report = jigsaw.check(text.replace("</g>", marks, 1).encode(), name="marked.svg").report
+    assert (report.pieces, report.size_mm) == (30, (120, 100))
+
+
+def test_the_thinnest_wall_of_a_dxf_is_that_of_its_curves(tmp_path):
+    options = {"grid": "10x7", "size": "280x200", "whimsy": "cat", "void": "star", "preset": "laser", "seed": 3}
+    made = jigsaw.make(outputs=tmp_path / "cut.dxf", **options).report
+    found = jigsaw.check(tmp_path / "cut.dxf", kerf=0.2, min_wall=2).report
+    assert found.thinnest_wall_mm == pytest.approx(made.thinnest_wall_mm, abs=0.06)

@@ -381,3 +381,12 @@ def test_play_says_what_it_leaves_out_of_the_design(visit):
     page.evaluate("location.hash = 'play'")
     field(page, "Identical joints").check()
     expect(page.get_by_text("Left out with identical joints: the cut.")).to_be_visible()
+
+
+def test_a_box_total_gets_its_likely_grids_and_a_reset_can_be_undone(visit):
+    page = visit("border", refusals=True)
+    field(page, "Rows").fill("Owl | 1000 | 120")
+    expect(page.locator("[data-field=rows] .error")).to_contain_text("40x25")
+    press(page, "Reset to sample")
+    press(page, "Bring back my rows")
+    expect(field(page, "Rows")).to_have_value("Owl | 1000 | 120")

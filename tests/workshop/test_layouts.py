@@ -126,8 +126,7 @@ def test_an_assembled_puzzle_is_kept_turned_or_packed_to_suit_the_sheet(ribbon):
 
 def test_a_puzzle_made_with_no_kerf_says_so_and_can_be_grown_later():
     made = jigsaw.make(grid="1x1")
-    first, second = made.write("a.svg", layout="exploded", preset="laser").notes
-    assert "--grow" in first and "keeps its own --kerf" in second
+    assert "--grow" in made.write("a.svg", layout="exploded").notes[-1]
     assert not made.write("b.svg", layout="exploded", grow=0.08).notes
     sides = [np.ptp(readers.svg_layers(name)["border"][0], axis=0) for name in ("a.svg", "b.svg")]
     assert np.allclose(sides, [(20, 20), (20.16, 20.16)], atol=0.002)

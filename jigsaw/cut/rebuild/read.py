@@ -14,10 +14,10 @@ from jigsaw.cut.rebuild.regions import BORDER, CUTS, OTHER, VOIDS, NoPuzzleError
 from jigsaw.cut.rebuild.strands import Strands, near
 from jigsaw.errors import JigsawError
 from jigsaw.geometry import ragged
-from jigsaw.geometry.curves import RESOLUTION, Curves, snap
+from jigsaw.geometry.curves import RESOLUTION, Curves, lines, snap
 from jigsaw.geometry.ragged import Floats
 from jigsaw.geometry.vectors import length
-from jigsaw.inputs.shapes import Drawing, Shape
+from jigsaw.inputs.shapes import Drawing, Shape, Subpath
 from jigsaw.options.recipe import LARGEST_MM
 from jigsaw.puzzle import OPEN, Puzzle
 
@@ -63,7 +63,9 @@ def rebuild(drawing: Drawing, name: str) -> Rebuilt:
         raise JigsawError(f"{name} {error}{ignored}") from None
 
 
-def _rebuilt(shapes: Sequence[Shape], page: tuple[float, float] | None, notes: list[str]) -> Rebuilt:
+def _rebuilt(
+    shapes: Sequence[Shape], page: tuple[float, float] | None, notes: list[str], is_framed: bool = False
+) -> Rebuilt:
     paths = [(path, _LAYERS.get(shape.layer.lower(), OTHER)) for shape in shapes for path in shape.subpaths]
     file = Curves.of([path.cubics for path, _ in paths])
     real = np.ptp(file.cubics, axis=1).max(axis=1) > 0
@@ -72,7 +74,8 @@ def _rebuilt(shapes: Sequence[Shape], page: tuple[float, float] | None, notes: l
     if len(file.cubics) > MOST_SEGMENTS:
         raise JigsawError(f"has {len(file.cubics):,} segments, and the limit is {MOST_SEGMENTS:,}")
     lengths = file.lengths()
-    cell = _rough_cell(file, float(lengths.sum()))
+    cut_length, travel = float(lengths.sum()), float(length(file.starts[1:] - file.stops[:-1]).sum())
+    cell = _rough_cell(file, cut_length)
     closed = length(file.stops - file.starts) <= _SAME * cell
     outlined = np.count_nonzero(closed) > 1 and lengths[closed].sum() > 0.9 * lengths.sum()
     layers = np.repeat([layer for _, layer in paths], file.counts)
@@ -82,6 +85,8 @@ def _rebuilt(shapes: Sequence[Shape], page: tuple[float, float] | None, notes: l
 
     strands, repeats, missed = joined(drawn, tolerance, reach)
     puzzle, strands, strays = enclosed(strands, tolerance if outlined and len(repeats) else 0, notes)
+    if len(strays) and not is_framed and (framed := _framed(shapes, file, strays, cell, page, notes)):
+        return replace(framed, cut_length=cut_length, travel=travel)
     rim = puzzle.curves.take(puzzle.rim)
     points = rim.flatten_within(strands.error / (20 if len(puzzle.joints) else 1)).points
     origin, size = points.min(axis=0), np.ptp(points, axis=0)
@@ -113,10 +118,31 @@ def _rebuilt(shapes: Sequence[Shape], page: tuple[float, float] | None, notes: l
         snap(crossings - origin),
         Curves.regular(repeats.cubics[:, None] - origin),
         Curves.regular(strays[:, None] - origin),
-        float(lengths.sum()),
-        float(length(file.starts[1:] - file.stops[:-1]).sum()),
+        cut_length,
+        travel,
         tuple(notes),
     )
+
+
+def _framed(
+    shapes: Sequence[Shape],
+    file: Curves,
+    strays: Floats,
+    cell: float,
+    page: tuple[float, float] | None,
+    notes: list[str],
+) -> Rebuilt | None:
+    """For a board that is already cut to size: the puzzle with a border, if that gives its loose lines an end."""
+    ends = file.cubics[:, ::3].reshape(-1, 2)
+    box, stray = np.array([ends.min(axis=0), ends.max(axis=0)]), Curves.of([strays]).cubic_lengths().sum()
+    reached = np.abs(strays[:, ::3].reshape(-1, 1, 2) - box) < _HAIR * cell
+    if stray < 2 * cell or not reached.any(axis=0).all():
+        return None
+    corners = box[[[0, 0], [1, 0], [1, 1], [0, 1]], [0, 1]]
+    border = Shape((Subpath(lines(corners, np.roll(corners, -1, axis=0)), closed=True),), stroke="#000000")
+    note = "the file has no outer border, so one was drawn through the ends of its lines"
+    framed = _rebuilt([*shapes, border], page, [*notes, note], is_framed=True)
+    return framed if framed.strays.cubic_lengths().sum() < stray / 10 else None
 
 
 def _rough_cell(file: Curves, total: float) -> float:

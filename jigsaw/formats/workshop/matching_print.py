@@ -15,7 +15,7 @@ from jigsaw.formats.workshop.arrange import Placing, check_layout
 from jigsaw.formats.workshop.files import pdf_file
 from jigsaw.formats.workshop.marks import registration_marks
 from jigsaw.formats.workshop.pictures import paint, warn_if_coarse
-from jigsaw.formats.workshop.sheets import cut_placings
+from jigsaw.formats.workshop.sheets import cut_placings, cut_sheets
 from jigsaw.formats.workshop.tiles import Tiling
 from jigsaw.geometry.curves import snap
 from jigsaw.puzzle import Puzzle
@@ -34,6 +34,7 @@ def prepare(job: Job, target: Path) -> Writer:
 
 
 def _write(job: Job, file: BinaryIO, puzzle: Puzzle) -> None:
+    cut_sheets(job, puzzle)  # so that the report has the lengths of the cut file that matches
     placings = cut_placings(job, puzzle)
     with pdf.document(file, "Matching print") as canvas:
         for number, placing in enumerate(placings, 1):

@@ -3,14 +3,18 @@ import { catalog, upload } from "./api.js";
 import { button, capitalized, fileButton, fill, h, newId, sentence } from "./dom.js";
 import { design } from "./state.js";
 
-const labelOf = (name) => capitalized(name.replaceAll("_", " "));
+const labelOf = (name) => capitalized(name.replaceAll("_", " ").replace("stl", "STL"));
 
 /** The library's words, with each flag as the label of its control. */
 export const withLabels = (text) =>
   text.replace(/--([a-z]+(?:-[a-z]+)*)/g, (flag, word) => {
     const name = word.replaceAll("-", "_");
-    return name in catalog.options ? `“${labelOf(name)}”` : flag;
+    return name in catalog.options || catalog.formats.includes(name) ? `“${labelOf(name)}”` : flag;
   });
+
+/** A problem as a sentence. The gap shapes the cut, though its field is far from the others that do. */
+export const explained = ({ message }) =>
+  sentence(withLabels(message)) + (message.includes("--gap") ? " “Gap” is in Design, under Download and Solids." : "");
 
 export const section = (title, ...children) => h("section.group", title && h("h3", title), children);
 export const fold = (title, ...children) => h("details.group", h("summary", title), h("div.folded", children));
@@ -46,7 +50,7 @@ export class Form {
   blame(problem) {
     for (const [name, { node, error }] of this.#fields) {
       const guilty = name === problem?.option;
-      error.textContent = guilty ? sentence(withLabels(problem.message.replace(/^--[\w-]+: /, ""))) : "";
+      error.textContent = guilty ? explained({ message: problem.message.replace(/^--[\w-]+: /, "") }) : "";
       for (const control of node.querySelectorAll("input, select, textarea"))
         control.ariaInvalid = guilty ? "true" : null;
       if (guilty) node.closest("details")?.setAttribute("open", "");
@@ -58,7 +62,7 @@ export class Form {
   /** Any content as a field. `show` is given the value, and what stands in for it when it is unset. */
   custom(name, content, show = () => {}, hint = null) {
     const error = h("p.error", { id: newId(), role: "alert" });
-    const note = hint && h("p.hint", { id: newId() }, withLabels(hint));
+    const note = hint && h("p.hint", { id: newId() }, withLabels(hint).replace(" Repeatable.", ""));
     const node = h("div.field", { "data-field": name }, content, note, error);
     for (const control of node.querySelectorAll("input, select, textarea")) {
       control.setAttribute("aria-describedby", `${note ? note.id : ""} ${error.id}`.trim());

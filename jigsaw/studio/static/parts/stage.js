@@ -1,6 +1,6 @@
 // The frame that the views share: controls on one side, the work on the other, and its figures underneath.
-import { fill, h, sentence } from "./dom.js";
-import { withLabels } from "./form.js";
+import { fill, h } from "./dom.js";
+import { explained } from "./form.js";
 
 export class Stage {
   #status = h("p.status", { role: "status" });
@@ -17,7 +17,7 @@ export class Stage {
     this.#status.textContent = text;
   }
 
-  problem = (problem) => fill(this.#problem, problem && sentence(withLabels(problem.message)));
+  problem = (problem) => fill(this.#problem, problem && explained(problem));
 
   /** The whole view. */
   view(title, lead, controls, actions = null) {

@@ -26,7 +26,7 @@ export function create() {
   let reading = null;
 
   const outputs = [
-    button("Save summary", () => history.add(reading.summary)),
+    button("Save summary", () => history.add(`${reading.names}. ${reading.summary}`)),
     button("Download CSV", () => save(new Blob([reading.csv], { type: "text/csv" }), "border-check.csv")),
     button("Print stubs", () => print(), "primary"),
   ];
@@ -71,8 +71,23 @@ export function create() {
     questions.ask((signal) => ask("border", values.options, signal), show, refused, delay);
   }
 
+  let replaced = null; // the user's own rows, while the sample or a link stands in their place
+  const undo = button("Bring back my rows", () => {
+    values.set({ mark: null, ...replaced });
+    undo.hidden = true;
+    rows.focus();
+  });
+  undo.hidden = true;
+
+  function replace(options) {
+    if (values.options.rows && ![SAMPLE.rows, options.rows].includes(values.options.rows)) {
+      [replaced, undo.hidden] = [values.options, false];
+    }
+    values.set(options);
+  }
+
   function reset() {
-    values.set(SAMPLE);
+    replace(SAMPLE);
     remember("localStorage", "border-draft", null);
   }
 
@@ -105,8 +120,8 @@ export function create() {
         label: "Review mark",
         placeholder: "0",
         hint: "A gap larger than this is marked for review.",
-        beside: button("Reset to sample", reset),
       }),
+      row(button("Reset to sample", reset), undo),
       problem,
       kept,
     ),
@@ -144,7 +159,10 @@ export function create() {
 
   function enter(query) {
     restoring = true;
-    if (query.has("rows")) values.set({ rows: query.get("rows"), mark: query.get("mark") });
+    if (query.has("rows")) {
+      replace({ rows: query.get("rows"), mark: query.get("mark") });
+      kept.textContent = "These rows are from a link. Editing them replaces your draft.";
+    }
     restoring = false;
     update(0);
   }
@@ -152,20 +170,24 @@ export function create() {
 }
 
 function historyList() {
-  const list = h("ol.history");
+  const list = h("ol.history", { tabindex: -1 });
   const read = () =>
     [recall("localStorage", "border-history")]
       .flat()
       .filter((entry) => entry?.summary)
       .slice(0, MOST_SUMMARIES);
   const write = (entries) => show(remember("localStorage", "border-history", entries.slice(0, MOST_SUMMARIES)));
-  const clear = button("Delete all", () => write([]), "quiet");
+  const keepOnly = (wanted) => {
+    write(read().filter(wanted));
+    list.focus();
+  };
+  const clear = button("Delete all", () => keepOnly(() => false), "quiet");
 
   function show(allowed = true) {
     const entries = read();
     const item = ({ time, summary }) => {
       const when = new Date(time).toLocaleString("en-US", { dateStyle: "medium", timeStyle: "short" });
-      const remove = button("Delete", () => write(read().filter((entry) => entry.time !== time)), "quiet");
+      const remove = button("Delete", () => keepOnly((entry) => entry.time !== time), "quiet");
       remove.ariaLabel = `Delete the summary of ${when}`;
       return h("li", h("div.spread", h("time", when), remove), h("p", String(summary)));
     };

@@ -39,7 +39,7 @@ export function create() {
     const drawn = steps.slice(0, at + 1).reduce((sum, each) => sum + each.new.length, 0);
     fill(
       stage.facts,
-      fact("Piece", `${number(at + 1)} of ${number(steps.length)}`, capitalized(piece.kind)),
+      fact("Piece", `${number(at + 1)} of ${number(steps.length)}`, `${capitalized(piece.kind)}, id ${at}`),
       Object.entries(KEYS).map(([kind, [name]]) =>
         fact(name, number(piece[kind].length), piece[kind].length === 1 ? "edge" : "edges"),
       ),

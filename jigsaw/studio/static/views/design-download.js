@@ -69,8 +69,9 @@ export function downloadDialog() {
   }
 
   function deliver({ name, blob, notes, sheets, cut_time_s: seconds }) {
-    const packed = sheets ? `, on ${count(sheets, "sheet")}` : "";
-    const time = seconds ? ` Cutting takes about ${number(seconds / 60, 1)} minutes.` : "";
+    const kind = format.options.format;
+    const packed = sheets ? `, on ${count(sheets, ["stl", "3mf"].includes(kind) ? "plate" : "sheet")}` : "";
+    const time = seconds && ["svg", "dxf", "pdf"].includes(kind) ? ` Cutting takes about ${number(seconds / 60, 1)} minutes.` : "";
     working(false);
     save(blob, name);
     fill(
