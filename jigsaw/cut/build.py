@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from jigsaw.cut.connect import Hopeless, connect
+from jigsaw.cut.connect import connect
 from jigsaw.cut.lattice import tile_rows
 from jigsaw.cut.plan import Plan
 from jigsaw.cut.workbench import Workbench
@@ -24,9 +24,8 @@ def build(plan: Plan, rows: range, bench: Workbench) -> Survey:
         return _window(plan, rows)
     try:
         return _whole(plan, bench)
-    except Unmet as unmet:
-        beyond_help = isinstance(unmet, Hopeless) and unmet.guarantee != "fits"
-        if plan.recipe.fits != "auto" or plan.fits != "unique" or beyond_help:
+    except Unmet:
+        if plan.recipe.fits != "auto" or plan.fits != "unique":
             raise
     bench.notes.clear()
     bench.facts = {"fits": "varied"}

@@ -110,3 +110,13 @@ def test_a_coarser_tolerance_gives_a_smaller_print(tmp_path):
 def test_a_python_call_refuses_what_it_cannot_follow(call):
     with pytest.raises(jigsaw.JigsawError):
         call(jigsaw.make(grid="2x2", seed=1))
+
+
+def test_automatic_fits_are_never_refused_where_varied_ones_work():
+    side = [
+        [(0, 0), (20, 0), (48, -6), (41, 10)],
+        [(41, 10), (38, 16), (30, 18), (50, 32)],
+        [(50, 32), (70, 18), (62, 16), (59, 10)],
+        [(59, 10), (52, -6), (80, 0), (100, 0)],
+    ]
+    assert jigsaw.make(grid="38x27", style=jigsaw.Connector.from_path("spade", side), seed=2).report.fits == "varied"
