@@ -1,10 +1,14 @@
 """Whole commands on large grids: time a piece, peak memory, a second core, and the speed of each writer."""
 
 import hashlib
+import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from threading import Event
 
 import jigsaw
 from benches.measure import Cost, expect, interleaved, make_command, timed
@@ -34,7 +38,8 @@ def _command(kind: str, side: int, jobs: int, folder: Path, digests: dict[tuple[
     out.mkdir()
     target: list[str | Path] = [] if kind == "nothing" else ["-o", out / f"p.{kind.lower()}"]
     target += ["--part-size", "100000"] if kind == "GLB" else []
-    cost, report = make_command("--grid", f"{side}x{side}", "--jobs", str(jobs), *target)
+    with _emptying_finished_parts(out):
+        cost, report = make_command("--grid", f"{side}x{side}", "--jobs", str(jobs), *target)
     expect(report["pieces"] == side**2 and (kind == "nothing" or report["weak_pieces"] == 0), "pieces went unchecked")
     for last in sorted(out.iterdir())[-1:]:
         with last.open("rb") as file:
@@ -42,6 +47,26 @@ def _command(kind: str, side: int, jobs: int, folder: Path, digests: dict[tuple[
         expect(digests.setdefault((kind, side), digest) == digest, "the bytes differ between runs")
     shutil.rmtree(out)
     return cost
+
+
+@contextmanager
+def _emptying_finished_parts(folder: Path) -> Iterator[None]:
+    """A million solids are 14 GB, and only the last part is read again."""
+    done = Event()
+
+    def watch() -> None:
+        while not done.wait(0.5):
+            for draft in sorted(folder.glob(".*.glb.*.part"))[:-1]:
+                with suppress(FileNotFoundError):
+                    os.truncate(draft, 0)
+
+    with ThreadPoolExecutor(1) as pool:
+        watching = pool.submit(watch)
+        try:
+            yield
+        finally:
+            done.set()
+        watching.result()
 
 
 def writers(quick: bool, folder: Path) -> list[Row]:
