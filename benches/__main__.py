@@ -37,7 +37,7 @@ def machine() -> str:
 @click.option("--only", multiple=True, type=click.Choice(list(SECTIONS)), help="Run just this section. Repeatable.")
 @click.option("--out", default="out/benches", type=click.Path(path_type=Path), show_default=True)
 def main(quick: bool, only: tuple[str, ...], out: Path) -> None:
-    """A full run takes about a quarter of an hour, and 3 GB of disk under --out for a while."""
+    """A full run takes about a quarter of an hour, and 2 GB of disk under --out for a while."""
     # As an install would, so that no command is timed while Python compiles it.
     for package in ("jigsaw", "edgecheck"):
         compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)
