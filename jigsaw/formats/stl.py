@@ -22,7 +22,7 @@ from jigsaw.solid.extrude import on_grid, pitch_for
 if TYPE_CHECKING:
     from jigsaw.formats.workshop.plates import Part
 
-_TITLE = b"jigsawkit binary STL, millimeters".ljust(80)
+_TITLE = b"jigsawkit binary STL, millimeters".ljust(80, b"\0")  # readers in C print it up to the first NUL
 _FACET = np.dtype([("x", "<f4"), ("y", "<f4"), ("z", "<f4"), ("corners", "V36"), ("spare", "<u2")])
 _AT_ONCE = 8192
 _MOST_FACETS = 2**32 - 1

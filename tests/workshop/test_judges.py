@@ -54,3 +54,8 @@ def test_rsvg_draws_a_file_without_units_at_the_wrong_size(ribbon):
     right, wrong = (readers.svg_picture(name).shape[1] for name in ("a.svg", "wrong.svg"))
     assert right == pytest.approx(10 * ribbon.puzzle.size[0], abs=1)
     assert wrong < right / 2
+
+
+def test_the_stl_title_ends_for_readers_in_c(ribbon):
+    ribbon.write("one.stl", pieces=[0])
+    assert Path("one.stl").read_bytes()[:80].split(b"\0")[0] == b"jigsawkit binary STL, millimeters"
