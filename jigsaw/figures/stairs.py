@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from jigsaw.geometry.polylines import angle_between
+from jigsaw.geometry.polylines import angle_between, points_along, way_along
 from jigsaw.geometry.ragged import Floats
 from jigsaw.geometry.vectors import length
 
@@ -34,9 +34,8 @@ def without_stairs(ring: shapely.LinearRing, pixel: float) -> Floats:
 
 
 def _evenly(closed: Floats, count: int) -> Floats:
-    reached = np.append(0, np.cumsum(length(np.diff(closed, axis=0))))
-    wanted = np.linspace(0, reached[-1], count, endpoint=False)
-    return np.stack([np.interp(wanted, reached, axis) for axis in closed.T], axis=1)
+    way = way_along(closed)
+    return points_along(closed, way, np.linspace(0, way[-1], count, endpoint=False))
 
 
 def _relaxed(loop: Floats, pixel: float) -> Floats:

@@ -96,13 +96,11 @@ def batches(counts: Ints, budget: int) -> Iterator[tuple[Ints, int]]:
             yield rows[start : start + step], width
 
 
-def interleave(
-    parts: Sequence[tuple[NDArray[Any], Ints]], out: NDArray[Any] | None = None
-) -> tuple[NDArray[Any], Ints]:
+def interleave(parts: Sequence[tuple[NDArray[Any], Ints]]) -> tuple[NDArray[Any], Ints]:
     """Join ragged (flat, offsets) arrays row by row: row 0 of each, then row 1 of each, and so on."""
     counts = np.stack([np.diff(offsets) for _, offsets in parts], axis=1)
     first, offsets = parts[0][0], offsets_of(counts.sum(axis=1))
-    joined = np.empty((offsets[-1], *first.shape[1:]), dtype=first.dtype) if out is None else out
+    joined = np.empty((offsets[-1], *first.shape[1:]), dtype=first.dtype)
     if joined.nbytes > 256 * counts.size:
         # Long rows are quicker copied whole, as bytes, than picked out by a mask.
         width, target = joined[:1].nbytes, joined.data.cast("B")

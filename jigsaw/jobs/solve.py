@@ -19,7 +19,7 @@ from jigsaw.jobs.source import File, FileLike, Length, Source, parsed_limits
 from jigsaw.options.table import parsed
 from jigsaw.options.values import duration, whole
 from jigsaw.puzzle import Puzzle
-from jigsaw.verify.doubles import doubles
+from jigsaw.verify.doubles import find_double
 from jigsaw.verify.inspection import inlaid_pieces, is_whole
 from jigsaw.verify.pile import Pile
 from jigsaw.verify.report import with_lists
@@ -114,10 +114,10 @@ def solve(
 
 
 def _uncounted(puzzle: Puzzle, tolerance: float) -> list[str]:
-    pair = next(doubles(puzzle, np.flatnonzero(inlaid_pieces(puzzle)), tolerance), None)
-    if pair is None:
+    double = find_double(puzzle, np.flatnonzero(inlaid_pieces(puzzle)), tolerance)
+    if double is None:
         return []
-    freedom = "fits its place more than one way round" if pair[0] == pair[1] else "has a double that fits its place"
+    _, freedom = double
     return [f"A whimsy {freedom}. Such ways are counted only where its junctions match too, so there may be more."]
 
 

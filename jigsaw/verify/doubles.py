@@ -1,7 +1,5 @@
 """Whimsies that fit their own place in two ways, or fit another's, whatever junctions lie along them."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import shapely
 
@@ -10,17 +8,19 @@ from jigsaw.geometry.vectors import length, turned, unit
 from jigsaw.puzzle import Puzzle
 
 
-def doubles(puzzle: Puzzle, pieces: Ints, tolerance: float) -> Iterator[tuple[int, int]]:
-    """Pairs of these positions with the same outline. A symmetric piece is paired with itself."""
+def find_double(puzzle: Puzzle, pieces: Ints, tolerance: float) -> tuple[int, str] | None:
+    """The first of these positions that is symmetric or has another's outline, and words that say which."""
     if not len(pieces):
-        return
+        return None
     polygons = puzzle.select(pieces).flatten(tolerance / 10).to_shapely()
     outlines = [shapely.get_coordinates(shape.exterior) - shapely.get_coordinates(shape.centroid) for shape in polygons]
     sizes = shapely.area(polygons)
     for one, size in enumerate(sizes.tolist()):
         for other in (one + np.flatnonzero(np.abs(sizes[one:] - size) < 0.02 * size)).tolist():
             if _fits_turned(outlines[one], outlines[other], tolerance, one == other):
-                yield int(pieces[one]), int(pieces[other])
+                how = "fits its place more than one way round" if one == other else "has a double that fits its place"
+                return int(pieces[one]), how
+    return None
 
 
 def _fits_turned(one: Floats, other: Floats, tolerance: float, same: bool) -> bool:

@@ -9,7 +9,7 @@ from jigsaw.cut.tricks.draft import Draft, deviations, look_alikes
 from jigsaw.cut.tricks.twins import Group, ties_the_rest
 from jigsaw.errors import JigsawError
 from jigsaw.puzzle import ORDINARY, Puzzle
-from jigsaw.verify.doubles import doubles
+from jigsaw.verify.doubles import find_double
 
 
 def is_exact(draft: Draft, puzzle: Puzzle, groups: list[Group], plan: Plan) -> bool:
@@ -31,9 +31,9 @@ def is_exact(draft: Draft, puzzle: Puzzle, groups: list[Group], plan: Plan) -> b
 
 def check_whimsies(puzzle: Puzzle, tolerance: float) -> None:
     """A whimsy that fits its place in two ways, or fits another's, would add assemblies of its own."""
-    for one, other in doubles(puzzle, np.flatnonzero(puzzle.role != ORDINARY), tolerance):
-        name = puzzle.labels.get(int(puzzle.piece_id[one]), "whimsy")
-        fault = "fits its place more than one way round" if one == other else "has a double that fits its place"
+    if double := find_double(puzzle, np.flatnonzero(puzzle.role != ORDINARY), tolerance):
+        piece, fault = double
+        name = puzzle.labels.get(int(puzzle.piece_id[piece]), "whimsy")
         raise JigsawError(
             f"the whimsy {name!r} {fault}, which would spoil the count of --assemblies: choose another", "whimsy"
         )
