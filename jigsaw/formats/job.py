@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 CUT, PRINTED = (".svg", ".dxf", ".pdf"), (".stl", ".3mf")
 
 _USUAL_GAP = _USUAL_BEVEL = 0.3
-_USUAL_TOLERANCE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +60,7 @@ class Job:
 
     def mold(self, *, for_printing: bool) -> Mold:
         """Printed pieces get a gap and a tolerance; pieces for a screen get a fixed number of points."""
-        from jigsaw.solid.build import Mold
+        from jigsaw.solid.build import USUAL_TOLERANCE, Mold
 
         output, subject = self.output, self.subject
         gap, bevel = output.gap, output.bevel
@@ -74,7 +73,7 @@ class Job:
                 )
         if bevel is None:
             bevel = min(_USUAL_BEVEL, output.thickness / 5, subject.cell / 50)
-        tolerance = output.tolerance or (min(_USUAL_TOLERANCE, subject.cell / 200) if for_printing else None)
+        tolerance = output.tolerance or (min(USUAL_TOLERANCE, subject.cell / 200) if for_printing else None)
         if for_printing or "gap_mm" not in self.facts:
             self.facts.update(thickness_mm=output.thickness, gap_mm=gap)
         return Mold(output.thickness, bevel, output.bevel_segments, gap, tolerance, output.points)

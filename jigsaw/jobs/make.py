@@ -18,7 +18,7 @@ from jigsaw.jobs.board import Planned
 from jigsaw.jobs.result import Jigsaw, PathLike, as_paths, remembered_options, stated_limits, write
 from jigsaw.jobs.run import Progress
 from jigsaw.options import Recipe, read_options, specs
-from jigsaw.options.shapes import Placed
+from jigsaw.options.shapes import Placed, is_text
 from jigsaw.options.table import flag
 
 if TYPE_CHECKING:
@@ -99,12 +99,11 @@ def make(
 def _idle(plan: Plan, given: Mapping[str, Any]) -> list[str]:
     recipe = plan.recipe
     figures = (recipe.outline, *(Placed.of(item).figure for item in (*recipe.whimsy, *recipe.void)))
-    has_text = any(isinstance(figure, str) and figure.lower().startswith("text:") for figure in figures)
     reasons = {
         "cell": recipe.size and "beside --size",
         "variation": recipe.fits == "identical" and "with --fits identical",
         **dict.fromkeys(("neck", "head", "concavity"), not plan.locks and "on joints that do not lock"),
-        "font": not has_text and "without a text: figure",
+        "font": not any(map(is_text, figures)) and "without a text: figure",
         "whimsy_size": len(figures) == 1 and "without --whimsy or --void",
     }
     return [f"{flag(name)} has no effect {why}." for name, why in reasons.items() if why and given.get(name)]

@@ -56,11 +56,16 @@ class Placed:
         if not match:
             return Placed(value)
         fields: list[Any] = [part.strip() or None for part in match[2].split(";" if ";" in match[2] else ",")]
-        if len(fields) == 1 and value.lower().startswith("text:"):
+        if len(fields) == 1 and is_text(value):
             return Placed(value)
         if not 2 <= len(fields) <= 4:
             raise JigsawError(f"{value!r} has no place after its @: {_HOW}")
         return Placed(match[1].strip(), *fields)
+
+
+def is_text(figure: Any) -> bool:
+    """Whether this names a figure of letters, as text:Anna does."""
+    return isinstance(figure, str) and figure.lower().startswith("text:")
 
 
 def _angle(value: Any) -> float:

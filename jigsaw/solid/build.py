@@ -15,7 +15,8 @@ from jigsaw.solid.extrude import FINEST_PITCH, Solids, extrude
 from jigsaw.solid.inset import miters, shrink
 from jigsaw.solid.triangulate import Templates
 
-_FINE = 0.05
+USUAL_TOLERANCE = 0.05
+"""Of pieces for printing, in mm."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,7 @@ class Mold:
         curves = pieces.curves
         counts = np.repeat(curves.counts, curves.counts)
         usual = np.where((counts == 3) & ~curves.straight, steps_of_cut(counts, ragged.ranks(curves.offsets), 32), 1)
-        cuts = curves.flatten_within(self.tolerance, usual if self.tolerance <= _FINE else 1)
+        cuts = curves.flatten_within(self.tolerance, usual if self.tolerance <= USUAL_TOLERANCE else 1)
         return shrink(pieces.walk(cuts)[0], self.gap / 2)
 
     def __call__(self, pieces: Puzzle) -> Solids:

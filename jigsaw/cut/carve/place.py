@@ -20,7 +20,7 @@ from jigsaw.geometry.fit import fit_cubics
 from jigsaw.geometry.ragged import Floats
 from jigsaw.geometry.vectors import length, turned
 from jigsaw.inputs.files import one_line
-from jigsaw.options.shapes import Placed
+from jigsaw.options.shapes import Placed, is_text
 
 # In cells.
 _USUAL_SIZE, _USUAL_AREA, _LETTER_HEIGHT = 2.3, 2.1, 0.85
@@ -115,7 +115,7 @@ class _Press:
 
     def _usual_size(self, figure: Figure, wish: Placed) -> float:
         aspect, fill = proportions(figure)
-        if wish.name.lower().startswith("text:") and aspect > 1.5:
+        if is_text(wish.name) and aspect > 1.5:
             return max(_LETTER_HEIGHT * aspect, _USUAL_SIZE) * self.plan.tab_unit
         slender = max(aspect, 1 / aspect)
         longest = _USUAL_SIZE * min(max(slender / 1.6, 1) ** 0.5, 1.6)
@@ -176,7 +176,7 @@ class _Table:
             fair = np.minimum(np.minimum(2 * self.inset, self.apart + stamp.size / 2), 0.85 * self.share)
             score = fair * (1 + 0.05 * dice.uniform("luck"))
             order = np.argsort(-(room if option == "void" and self.share**2 > 0.9 * self.board.area else score))
-        sway = 0 if option == "void" else 10 if wish.name.lower().startswith("text:") else 28
+        sway = 0 if option == "void" else 10 if is_text(wish.name) else 28
         angles = np.rint(dice.signed("angle") * sway) + 0.0
         turns = (0, 35, -35, 90) if self.snug and wish.angle is None else (0,)
         for gap in _GAPS[1:] if self.snug else _GAPS[:2]:
