@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-LAYERS = "cli studio jobs formats cut figures solid verify inputs options puzzle geometry errors"
+LAYERS = "cli studio jobs formats cut figures solid solver verify inputs options trace puzzle geometry errors"
 
 
 def imports(path):

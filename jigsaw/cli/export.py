@@ -19,6 +19,7 @@ from jigsaw.options import Output
     help="Only this piece: its id, or COLUMN,ROW. Repeatable.",
 )
 @click.option("--picture", metavar="FILE", help="Use this picture instead of the saved one.")
+@click.option("--force", is_flag=True, help="Write a puzzle that is not sound, with a warning.")
 @flags.min_wall
 @flags.kerf
 @flags.preset
@@ -28,6 +29,7 @@ def command(
     outputs: tuple[str, ...],
     pieces: tuple[str, ...],
     picture: str | None,
+    force: bool,
     min_wall: str | None,
     kerf: str | None,
     as_json: bool,
@@ -36,7 +38,7 @@ def command(
     """Write a saved puzzle or a cut file, or just its lost piece, in any format."""
     with progress_bar() as progress:
         loaded = jigsaw.load(file, picture=picture, min_wall=min_wall, kerf=kerf)
-        report = loaded.write(*outputs, pieces=pieces or None, progress=progress, **options)
+        report = loaded.write(*outputs, pieces=pieces or None, progress=progress, force=force, **options)
     if not report.files:
         raise click.UsageError("say what to write, such as -o pieces.glb")
     show_report(report, as_json)

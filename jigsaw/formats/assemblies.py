@@ -7,7 +7,7 @@ import math
 from jigsaw.formats.illustration import INK, drawn_cell, page, piece_data, text
 from jigsaw.formats.svg import number
 from jigsaw.puzzle import Puzzle
-from jigsaw.verify.assemblies import Assembly
+from jigsaw.solver.assemblies import Assembly
 
 
 def assemblies_svg(puzzle: Puzzle, shown: list[Assembly], title: str) -> str:

@@ -33,7 +33,7 @@ _TOLERANCE = 0.02  # pixels
 
 def canvas_size(job: Job) -> tuple[int, int]:
     """The whole puzzle in pixels. Refuses a size that cannot show its pieces."""
-    (width_mm, height_mm), picture, cell = job.subject.size, job.subject.picture, job.subject.cell
+    (width_mm, height_mm), picture, cell = job.info.size, job.info.picture, job.info.cell
     if picture and not job.output.sprite_width:
         width, height = picture.image.size
     else:
@@ -59,7 +59,7 @@ def canvas_size(job: Job) -> tuple[int, int]:
 class Cutouts:
     def __init__(self, job: Job, puzzle: Puzzle) -> None:
         self.size = canvas_size(job)
-        self._puzzle, self._output, self._picture = puzzle, job.output, job.subject.picture
+        self._puzzle, self._output, self._picture = puzzle, job.output, job.info.picture
         # Each axis has its own scale, so the board ends exactly on the last row and column.
         scale = np.divide(self.size, puzzle.size)
         flat = puzzle.flatten(_TOLERANCE / scale.max())

@@ -14,7 +14,7 @@ from jigsaw.formats.job import Job, Writer
 from jigsaw.formats.poses import Poses, Scene, arranged
 from jigsaw.geometry.ragged import Floats
 from jigsaw.puzzle import ROLES, Puzzle
-from jigsaw.solid.build import Mold
+from jigsaw.solid.build import SolidSpec
 from jigsaw.solid.shade import shade
 from jigsaw.verify.classify import KINDS, classify
 
@@ -25,8 +25,8 @@ def prepare(job: Job, target: Path) -> Writer:
     return arranged(job, _Parts(job, target))
 
 
-def _encode(mold: Mold, poses: Poses | None, pieces: Puzzle) -> Batch:
-    solids = mold(pieces)
+def _encode(spec: SolidSpec, poses: Poses | None, pieces: Puzzle) -> Batch:
+    solids = spec(pieces)
     surfaces = shade(solids, pieces.size, _METERS)
     front, body = surfaces.front, surfaces.body
     counts = np.empty(len(front.stencils), dtype=np.int64)
@@ -34,12 +34,12 @@ def _encode(mold: Mold, poses: Poses | None, pieces: Puzzle) -> Batch:
     kinds = list(map(Indices.of, front.stencils, body.stencils, counts.tolist()))
     indices = [kinds[kind] for kind in front.stencil_of.tolist()]
     low, high = (np.float32(_METERS) * bound for bound in solids.outlines.bounds())
-    half = repr(float(np.float32(mold.thickness / 2 * _METERS)))
+    half = repr(float(np.float32(spec.thickness / 2 * _METERS)))
     bounds = [
         f'"min":[{x0:.9g},-{half},{z0:.9g}],"max":[{x1:.9g},{half},{z1:.9g}]'
         for x0, z0, x1, z1 in np.hstack([low, high]).tolist()
     ]
-    nodes = _nodes(pieces, solids.centers, mold.thickness, poses)
+    nodes = _nodes(pieces, solids.centers, spec.thickness, poses)
     return Batch(
         surfaces.attributes.astype("<f4", copy=False), surfaces.vertex_offsets.tolist(), indices, bounds, nodes
     )
@@ -77,11 +77,11 @@ class _Parts(Scene):
     pieces_at_once = 512
 
     def __init__(self, job: Job, target: Path) -> None:
-        self._job, self._target, self._mold = job, target, job.mold(for_printing=False)
-        count = job.subject.piece_count
+        self._job, self._target, self._mold = job, target, job.solid_spec(for_printing=False)
+        count = job.info.piece_count
         self._part_size = job.output.part_size or LARGEST_FILE
         # A ribbon's pieces share their indices. Other cuts' have their own, and half as many sides again.
-        back, ring = (99, 33) if job.subject.options.get("cut", "ribbon") == "ribbon" else (180, 66)
+        back, ring = (99, 33) if job.info.options.get("cut", "ribbon") == "ribbon" else (180, 66)
         each = text_a_piece(count) + (4 * self._mold.points + 4) * (back + ring * self._mold.bevel_segments)
         if min(count, self._part_size) * each > LARGEST_FILE:
             most = int(float(f"{0.7 * LARGEST_FILE / each:.0e}"))
@@ -94,7 +94,7 @@ class _Parts(Scene):
         self._part = self._open(count * each)
 
     def _open(self, expected_bytes: int = 0) -> GlbFile:
-        left = max(self._job.subject.piece_count - self._started * self._part_size, 0)
+        left = max(self._job.info.piece_count - self._started * self._part_size, 0)
         self._started += 1
         return GlbFile(self._job, self._name(self._started), min(left, self._part_size), expected_bytes)
 

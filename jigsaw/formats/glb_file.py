@@ -48,7 +48,7 @@ class Batch:
 
 class GlbFile:
     def __init__(self, job: Job, target: Path, expected_count: int, expected_bytes: int) -> None:
-        self._subject = job.subject
+        self._info = job.info
         self._file = job.files.file(target, expected_bytes)
         self._room = _room_for(expected_count)
         self._file.seek(_HEADERS + self._room)
@@ -128,11 +128,11 @@ class GlbFile:
         head: dict[str, Any] = {
             "asset": {"version": "2.0", "generator": "jigsawkit"},
             "scene": 0,
-            "scenes": [{"name": "puzzle", "nodes": list(range(self.count)), "extras": {"size_mm": self._subject.size}}],
+            "scenes": [{"name": "puzzle", "nodes": list(range(self.count)), "extras": {"size_mm": self._info.size}}],
             "materials": [front, body],
         }
-        if self._subject.picture:
-            data, kind = self._subject.picture.texture()
+        if self._info.picture:
+            data, kind = self._info.picture.texture()
             front["pbrMetallicRoughness"] |= {"baseColorFactor": [1, 1, 1, 1], "baseColorTexture": {"index": 0}}
             head["textures"] = [{"source": 0, "sampler": 0}]
             head["samplers"] = [{"magFilter": 9729, "minFilter": 9987, "wrapS": 33071, "wrapT": 33071}]

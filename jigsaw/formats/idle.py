@@ -53,7 +53,7 @@ def note_idle_options(job: Job, outputs: list[str], asked: set[str]) -> None:
     output, is_cut = job.output, bool(set(CUT) & set(outputs))
     remarks = {
         "A name is cut as its outline alone: --engrave also scores the inner lines that the preview shows.": (
-            is_cut and not output.engrave and "text:" in str(job.subject.options.get("whimsy"))
+            is_cut and not output.engrave and "text:" in str(job.info.options.get("whimsy"))
         ),
         "Neighbors here share each cut, so --gap leaves none: it only makes the joints lock at that gap.": (
             "gap" in asked and output.gap and is_cut and job.leaves_in_place and not {*_SOLIDS, ".json"} & set(outputs)

@@ -16,7 +16,7 @@ from jigsaw.verify.report import Limits
 
 if TYPE_CHECKING:
     from jigsaw.formats.texture import Picture
-    from jigsaw.solid.build import Mold
+    from jigsaw.solid.build import SolidSpec
 
 CUT, PRINTED = (".svg", ".dxf", ".pdf"), (".stl", ".3mf")
 
@@ -24,7 +24,7 @@ _USUAL_GAP = _USUAL_BEVEL = 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class PuzzleInfo:
     """What is known of a puzzle before its curves are built."""
 
     size: tuple[float, float]
@@ -40,7 +40,7 @@ class Subject:
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    subject: Subject
+    info: PuzzleInfo
     output: Output
     files: Staging
     notes: list[str] = field(default_factory=list)  # for the user
@@ -51,37 +51,37 @@ class Job:
     def leaves_in_place(self) -> bool:
         """Whether a file is just the whole board where it lies, so that it can be streamed."""
         output = self.output
-        fits = not output.sheet or all(side <= room for side, room in zip(self.subject.size, output.sheet, strict=True))
-        return fits and output.layout in (None, "assembled") and not (output.tray or self.subject.partial)
+        fits = not output.sheet or all(side <= room for side, room in zip(self.info.size, output.sheet, strict=True))
+        return fits and output.layout in (None, "assembled") and not (output.tray or self.info.partial)
 
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
 
-    def mold(self, *, for_printing: bool) -> Mold:
+    def solid_spec(self, *, for_printing: bool) -> SolidSpec:
         """Printed pieces get a gap and a tolerance; pieces for a screen get a fixed number of points."""
-        from jigsaw.solid.build import USUAL_TOLERANCE, Mold
+        from jigsaw.solid.build import USUAL_TOLERANCE, SolidSpec
 
-        output, subject = self.output, self.subject
+        output, info = self.output, self.info
         gap, bevel = output.gap, output.bevel
         if gap is None:
-            gap = min(_USUAL_GAP, math.floor(subject.grip * 1000) / 1000) if for_printing else 0.0
+            gap = min(_USUAL_GAP, math.floor(info.grip * 1000) / 1000) if for_printing else 0.0
             if for_printing and gap < _USUAL_GAP:
                 self.note(
                     f"The gap between pieces is only {gap:g} mm, which is what their joints were proven for: "
                     f"make the puzzle with --gap {_USUAL_GAP:g} for more."
                 )
         if bevel is None:
-            bevel = min(_USUAL_BEVEL, output.thickness / 5, subject.cell / 50)
-        tolerance = output.tolerance or (min(USUAL_TOLERANCE, subject.cell / 200) if for_printing else None)
+            bevel = min(_USUAL_BEVEL, output.thickness / 5, info.cell / 50)
+        tolerance = output.tolerance or (min(USUAL_TOLERANCE, info.cell / 200) if for_printing else None)
         if for_printing or "gap_mm" not in self.facts:
             self.facts.update(thickness_mm=output.thickness, gap_mm=gap)
-        return Mold(output.thickness, bevel, output.bevel_segments, gap, tolerance, output.points)
+        return SolidSpec(output.thickness, bevel, output.bevel_segments, gap, tolerance, output.points)
 
     def printed_triangles(self) -> int:
         """Roughly, of all the pieces with flat tops."""
-        mold = self.mold(for_printing=True)
-        return self.subject.piece_count * 130 * (4 + 2 * mold.bevel_segments * (mold.bevel > 0))
+        spec = self.solid_spec(for_printing=True)
+        return self.info.piece_count * 130 * (4 + 2 * spec.bevel_segments * (spec.bevel > 0))
 
 
 class Stream(ABC):

@@ -16,7 +16,7 @@ from jigsaw.formats.poses import Poses, Scene, arranged
 from jigsaw.formats.texture import BLANK, CARDBOARD
 from jigsaw.geometry.ragged import Ints
 from jigsaw.puzzle import Puzzle
-from jigsaw.solid.build import Mold
+from jigsaw.solid.build import SolidSpec
 from jigsaw.solid.shade import shade
 
 _BYTES_A_POINT = 800
@@ -35,8 +35,8 @@ def prepare(job: Job, target: Path) -> Writer:
     return arranged(job, _Objects(job, target))
 
 
-def _encode(mold: Mold, poses: Poses | None, pieces: Puzzle) -> _Batch:
-    solids = mold(pieces)
+def _encode(spec: SolidSpec, poses: Poses | None, pieces: Puzzle) -> _Batch:
+    solids = spec(pieces)
     surfaces = shade(solids, pieces.size)
     offsets = surfaces.vertex_offsets
     x, y, z, nx, ny, nz, u, v = surfaces.attributes.T.astype(float)
@@ -49,7 +49,7 @@ def _encode(mold: Mold, poses: Poses | None, pieces: Puzzle) -> _Batch:
     center_x, center_z = np.repeat((places - np.array(pieces.size) / 2).T, np.diff(offsets), axis=1)
     fine = partial(digits.decimal, places=7)
     lines = {
-        b"v": [fine(x + center_x), fine((y + mold.thickness / 2).round(5)), fine(z + center_z)],
+        b"v": [fine(x + center_x), fine((y + spec.thickness / 2).round(5)), fine(z + center_z)],
         b"vt": [fine(u), fine(1 - v)],
         b"vn": [fine(axis.round(4)) for axis in (nx, ny, nz)],
     }
@@ -65,13 +65,13 @@ class _Objects(Scene):
     pieces_at_once = 64
 
     def __init__(self, job: Job, target: Path) -> None:
-        self._mold = job.mold(for_printing=False)
-        self._file = job.files.file(target, job.subject.piece_count * 4 * self._mold.points * _BYTES_A_POINT)
+        self._mold = job.solid_spec(for_printing=False)
+        self._file = job.files.file(target, job.info.piece_count * 4 * self._mold.points * _BYTES_A_POINT)
         self._vertices = 0
-        stem, front = plain_stem(target), (255, 255, 255) if job.subject.picture else BLANK
+        stem, front = plain_stem(target), (255, 255, 255) if job.info.picture else BLANK
         materials = _material("cardboard", CARDBOARD) + _material("picture", front)
-        if job.subject.picture:
-            data, kind = job.subject.picture.texture()
+        if job.info.picture:
+            data, kind = job.info.picture.texture()
             picture = f"{stem}-picture.{kind.replace('jpeg', 'jpg')}"
             job.files.file(target.with_name(picture)).write(data)
             materials += f"map_Kd {picture}\n"

@@ -20,7 +20,7 @@ _WHIMSY_WOOD = (176, 98, 66)
 
 def prepare(job: Job, target: Path) -> Writer:
     file = job.files.file(target, 1 << 20)
-    picture = job.subject.picture
+    picture = job.info.picture
     return lambda puzzle: preview(puzzle, picture.image if picture else None).save(file, "PNG", compress_level=3)
 
 

@@ -44,7 +44,7 @@ def arranged(job: Job, scene: Scene) -> Writer:
         job.note("GLB and OBJ have no sheets, so their pieces are spread apart instead.")
 
     def write(puzzle: Puzzle) -> None:
-        clearance, seed = _CLEARANCE * job.subject.cell, job.subject.options.get("seed")
+        clearance, seed = _CLEARANCE * job.info.cell, job.info.options.get("seed")
         dice = Dice(seed if isinstance(seed, int) else 0, puzzle.piece_id)
         scene.poses = (_scattered if job.output.scatter else _exploded)(puzzle, clearance, dice)
         encode = scene.encoder(lambda: puzzle.select(np.arange(min(len(puzzle), _EXAMPLES))))

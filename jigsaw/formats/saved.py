@@ -36,27 +36,27 @@ class Saved:
 
 
 def prepare(job: Job, target: Path) -> Writer:
-    return partial(_write, job, job.files.file(target, _BYTES_A_PIECE * job.subject.piece_count))
+    return partial(_write, job, job.files.file(target, _BYTES_A_PIECE * job.info.piece_count))
 
 
 def _write(job: Job, file: BinaryIO, puzzle: Puzzle) -> None:
-    subject, limits = job.subject, job.subject.limits
+    info, limits = job.info, job.info.limits
     head = {
         "format": FORMAT,
         "version": VERSION,
-        "options": subject.options,
+        "options": info.options,
         "proven": {
             "min_wall_mm": limits.min_wall,
             "kerf_mm": limits.kerf,
             "fit_tolerance_mm": limits.fit_tolerance,
-            "locks_at_gap_mm": subject.grip,
+            "locks_at_gap_mm": info.grip,
         },
         "size_mm": puzzle.size,
         "grid": puzzle.grid and dict(zip(("columns", "rows"), puzzle.grid, strict=True)),
     }
     picture = None
-    if subject.picture:
-        data = subject.picture.encoded()
+    if info.picture:
+        data = info.picture.encoded()
         picture = {"type": f"image/{format_of(data)}", "base64": base64.b64encode(data).decode()}
     dump = json.JSONEncoder(separators=(",", ":")).encode
     file.write(("{\n" + "".join(f'"{key}":{dump(value)},\n' for key, value in head.items())).encode())

@@ -23,7 +23,7 @@ _PIECES_A_TASK = 64
 
 def prepare(job: Job, target: Path) -> Writer:
     canvas_size(job)
-    return partial(_write, job, target, job.files.folder(target, _BYTES_A_SPRITE * job.subject.piece_count))
+    return partial(_write, job, target, job.files.folder(target, _BYTES_A_SPRITE * job.info.piece_count))
 
 
 def _write(job: Job, target: Path, folder: Path, puzzle: Puzzle) -> None:

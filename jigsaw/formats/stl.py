@@ -16,7 +16,7 @@ from jigsaw.formats.companions import note_other_sheets
 from jigsaw.formats.job import Job, Stream, Writer
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.puzzle import Puzzle
-from jigsaw.solid.build import Mold
+from jigsaw.solid.build import SolidSpec
 from jigsaw.solid.extrude import on_grid, pitch_for
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ _MOST_FACETS = 2**32 - 1
 
 def prepare(job: Job, target: Path) -> Writer:
     output = job.output
-    if output.gap == 0 and output.layout in (None, "assembled") and job.subject.piece_count > 1:
+    if output.gap == 0 and output.layout in (None, "assembled") and job.info.piece_count > 1:
         job.note("With no gap, a program that welds the STL's vertices will fuse its pieces.")
     if job.leaves_in_place and not output.relief:
         note_other_sheets(job, target, [target.name])
@@ -69,8 +69,8 @@ def facets(vertices: Floats, faces: Ints) -> NDArray[Any]:
     return records
 
 
-def _encode(mold: Mold, pieces: Puzzle) -> NDArray[Any]:
-    meshes = mold(pieces).meshes().placed(float(on_grid(np.array(pieces.size[1]), mold.pitch)))
+def _encode(spec: SolidSpec, pieces: Puzzle) -> NDArray[Any]:
+    meshes = spec(pieces).meshes().placed(float(on_grid(np.array(pieces.size[1]), spec.pitch)))
     return facets(meshes.vertices, meshes.triangles.among_all(meshes.vertex_offsets))
 
 
@@ -78,13 +78,13 @@ class _Plate(Stream):
     pieces_at_once = 256
 
     def __init__(self, job: Job, target: Path) -> None:
-        subject = job.subject
-        self._mold = replace(job.mold(for_printing=True), pitch=pitch_for(max(subject.size)))
+        info = job.info
+        self._mold = replace(job.solid_spec(for_printing=True), pitch=pitch_for(max(info.size)))
         expected = job.printed_triangles()
         if expected > _MOST_FACETS:
-            most = subject.piece_count * _MOST_FACETS // expected
+            most = info.piece_count * _MOST_FACETS // expected
             raise JigsawError(f"an STL file holds about {most:,} such pieces: use fewer, or write SVG or OBJ")
-        if self._mold.pitch > subject.cell / 2000:
+        if self._mold.pitch > info.cell / 2000:
             raise JigsawError("this board is too long for STL's 32-bit coordinates: write GLB or OBJ")
         self._file = job.files.file(target, expected * _FACET.itemsize)
         self._file.write(header(0))

@@ -67,8 +67,8 @@ class LineFormat:
 
 class _CutLines(Stream):
     def __init__(self, kind: LineFormat, job: Job, target: Path) -> None:
-        self._kind, self._output, self._size = kind, job.output, job.subject.size
-        self._file = job.files.file(target, 2 * kind.bytes_a_piece * job.subject.piece_count)
+        self._kind, self._output, self._size = kind, job.output, job.info.size
+        self._file = job.files.file(target, 2 * kind.bytes_a_piece * job.info.piece_count)
         self._spool = Spool(job.files.scratch(target))
 
     def encoder(self, examples: Callable[[], Puzzle]) -> Callable[[Puzzle], Any]:

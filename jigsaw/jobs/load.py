@@ -9,7 +9,7 @@ from os.path import expanduser
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from jigsaw.formats.job import Subject
+from jigsaw.formats.job import PuzzleInfo
 from jigsaw.formats.texture import Picture
 from jigsaw.jobs.board import Built
 from jigsaw.jobs.cell import tab_unit
@@ -58,8 +58,8 @@ def load(
         report = replace(report, cut_length_mm=ours.cut_length_mm, double_cut_mm=0.0, travel_mm=ours.travel_mm)
     given = parsed_limits(min_wall, kerf, None)
     stated = stated_limits(options).union(given)
-    subject = Subject(
+    info = PuzzleInfo(
         puzzle.size, len(puzzle), cell, limits, grip, options | given, shown, stated, not is_whole(puzzle)
     )
     pictures = [Path(expanduser(picture))] if isinstance(picture, str | PathLike) else []
-    return Jigsaw(Built(puzzle, report), subject, report, [*file.paths, *pictures])
+    return Jigsaw(Built(puzzle, report), info, report, [*file.paths, *pictures], saved)

@@ -12,7 +12,7 @@ from jigsaw.cut.advice import check_room, check_tabs, refusal, unit_hints
 from jigsaw.cut.plan import Plan, plan_for
 from jigsaw.cut.workbench import Workbench
 from jigsaw.errors import JigsawError, Unmet
-from jigsaw.formats.job import Subject
+from jigsaw.formats.job import PuzzleInfo
 from jigsaw.formats.texture import Picture
 from jigsaw.jobs.board import Planned
 from jigsaw.jobs.result import Jigsaw, PathLike, as_paths, remembered_options, stated_limits, write
@@ -68,7 +68,7 @@ def make(
 
     saved = {name: _plain(getattr(plan.recipe, name)) for name in specs(Recipe)}
     saved |= {name: getattr(output, name) for name in remembered_options()}
-    subject = Subject(
+    info = PuzzleInfo(
         plan.size,
         plan.piece_count,
         plan.tab_unit,
@@ -83,7 +83,7 @@ def make(
         check_room(plan)
         board, report = write(
             Planned(plan, image),
-            subject,
+            info,
             output,
             as_paths(outputs or ()),
             options,
@@ -93,7 +93,7 @@ def make(
         )
     except Unmet as unmet:
         raise refusal(plan, unmet.guarantee, gap, Workbench(image)) from None
-    return Jigsaw(board, subject, replace(report, notes=(*notes, *report.notes)), inputs)
+    return Jigsaw(board, info, replace(report, notes=(*notes, *report.notes)), inputs)
 
 
 def _idle(plan: Plan, given: Mapping[str, Any]) -> list[str]:

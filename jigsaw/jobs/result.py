@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from jigsaw.cut.plan import MOST_IN_MEMORY
 from jigsaw.errors import JigsawError, UnsoundError
 from jigsaw.formats import prepare_all
-from jigsaw.formats.job import Job, Subject, check_bevel
+from jigsaw.formats.job import Job, PuzzleInfo, check_bevel
 from jigsaw.formats.staging import Staging
 from jigsaw.jobs.board import Board, Built, Planned
 from jigsaw.jobs.run import Progress, run
@@ -34,7 +34,8 @@ if TYPE_CHECKING:
     import trimesh
     from PIL.Image import Image
 
-    from jigsaw.options.typed import OutputOptions
+    from jigsaw.formats.saved import Saved
+    from jigsaw.options.typed import OutputOptions, WriteOptions
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Piece: TypeAlias = int | str | tuple[int, int]
@@ -46,8 +47,11 @@ _FOLLOW_LIMITS = ("sound", "weak_pieces", "loose_joints", "unheld_pieces", "thin
 class Jigsaw:
     """A puzzle with its picture and its verdict. `make` and `load` return one."""
 
-    def __init__(self, board: Board, subject: Subject, report: Report, inputs: Iterable[Path] = ()) -> None:
-        self._board, self._subject, self._inputs = board, subject, tuple(inputs)
+    def __init__(
+        self, board: Board, info: PuzzleInfo, report: Report, inputs: Iterable[Path] = (), saved: Saved | None = None
+    ) -> None:
+        self._saved = saved
+        self._board, self._info, self._inputs = board, info, tuple(inputs)
         self.report = report
 
     def __repr__(self) -> str:
@@ -69,7 +73,7 @@ class Jigsaw:
     @property
     def picture(self) -> Image | None:
         """Upright, in sRGB, and cropped to the board."""
-        return self._subject.picture.image if self._subject.picture else None
+        return self._info.picture.image if self._info.picture else None
 
     def write(
         self,
@@ -77,13 +81,15 @@ class Jigsaw:
         pieces: Iterable[Piece] | None = None,
         executor: Executor | None = None,
         progress: Progress | None = None,
-        **options: Unpack[OutputOptions],
+        **options: Unpack[WriteOptions],
     ) -> Report:
         """Write all of the files or none. `pieces` lists ids, or (column, row) on a grid; `options` are for output."""
+        force = options.pop("force", False)
         presets = preset_options(options.get("preset") or ())
-        subject, verdict = self._held_to(presets)
-        if not verdict.sound:
+        info, verdict = self._held_to(presets)
+        if not verdict.sound and not force:
             raise UnsoundError(verdict)
+        warning = [] if verdict.sound else ["Warning: the puzzle is not sound, but --force was given."]
         output = self._output(options)
         board = self._board if verdict is self.report else Built(self.puzzle, verdict)
         if pieces is not None:
@@ -91,12 +97,12 @@ class Jigsaw:
             names = ", ".join(chosen.names()[:6]) + " and others" * (len(chosen) > 6)
             note = f"Wrote only {names}. The counts are the whole puzzle's."
             board = Built(chosen, replace(verdict, notes=(*verdict.notes, note)))
-            subject = replace(subject, piece_count=len(board.puzzle), partial=True)
+            info = replace(info, piece_count=len(board.puzzle), partial=True)
         paths = [path for item in outputs for path in as_paths(item)]
         _, report = write(
-            board, subject, output, paths, options, protected=self._inputs, executor=executor, progress=progress
+            board, info, output, paths, options, protected=self._inputs, executor=executor, progress=progress
         )
-        return replace(report, notes=(*report.notes, *self._unfollowed(presets)))
+        return replace(report, notes=(*report.notes, *warning, *self._unfollowed(presets)))
 
     def to_shapely(self, tolerance: float = 0.01) -> NDArray[Any]:
         """A polygon for each piece, in mm with y down, within `tolerance` of the curves."""
@@ -111,8 +117,8 @@ class Jigsaw:
 
         for name in sorted(options.keys() - {"preset", *remembered_options()}):
             raise JigsawError(f"to_trimesh takes only {', '.join(remembered_options())} and preset, not {name}", name)
-        puzzle, job = self.puzzle, Job(self._subject, self._output(options), Staging())
-        check_bevel(job.output, self._subject.cell)
+        puzzle, job = self.puzzle, Job(self._info, self._output(options), Staging())
+        check_bevel(job.output, self._info.cell)
         count_triangles(job)
         parts = PartMaker(job, puzzle, FINEST_PITCH, for_printing=False)(np.arange(len(puzzle)))
         up = np.array([0, puzzle.size[1], 0])
@@ -132,22 +138,22 @@ class Jigsaw:
         self.to_image(900).save(data, "PNG")
         return data.getvalue()
 
-    def _held_to(self, presets: Mapping[str, Any]) -> tuple[Subject, Report]:
+    def _held_to(self, presets: Mapping[str, Any]) -> tuple[PuzzleInfo, Report]:
         """A preset's kerf and wall are proven now, unless the puzzle was given its own."""
-        subject = self._subject
-        wanted = {name: presets[name] for name in _LIMITS if name in presets and name not in subject.stated}
-        limits = replace(subject.limits, **wanted)
-        if limits == subject.limits or not self.report.sound:
-            return subject, self.report
+        info = self._info
+        wanted = {name: presets[name] for name in _LIMITS if name in presets and name not in info.stated}
+        limits = replace(info.limits, **wanted)
+        if limits == info.limits or not self.report.sound:
+            return info, self.report
         from jigsaw.verify.inspection import inspect
 
         found = inspect(self.puzzle, limits, fits=False).report
         verdict = replace(self.report, **{name: getattr(found, name) for name in _FOLLOW_LIMITS})
-        return replace(subject, limits=limits, options=subject.options | wanted), verdict
+        return replace(info, limits=limits, options=info.options | wanted), verdict
 
     def _unfollowed(self, presets: Mapping[str, Any]) -> list[str]:
         """A note if a preset would shape the cut in a way that this puzzle was not."""
-        own, shaping = self._subject.options, specs(Recipe).keys() - set(_LIMITS)
+        own, shaping = self._info.options, specs(Recipe).keys() - set(_LIMITS)
         names = [name for name, value in presets.items() if name in shaping and own.get(name) not in (value, [value])]
         return [f"The cut is already made, so it keeps its own {', '.join(map(flag, names))}."] if names else []
 
@@ -159,11 +165,11 @@ class Jigsaw:
             )
         given = {name: value for name, value in options.items() if value is not None}
         overruled = preset_options(given.get("preset", ()))
-        remembered = {name: self._subject.options.get(name) for name in remembered_options() if name not in overruled}
+        remembered = {name: self._info.options.get(name) for name in remembered_options() if name not in overruled}
         output = read_options(remembered | given)[1]
-        if (output.gap or 0) > self._subject.grip:
+        if (output.gap or 0) > self._info.grip:
             joints = grips(self.puzzle.curves.take(self.puzzle.joints))
-            weakest = joints[joints > self._subject.grip].min(initial=np.inf)
+            weakest = joints[joints > self._info.grip].min(initial=np.inf)
             if (output.gap or 0) >= weakest:
                 most = math.floor(weakest * 100 - 0.01) / 100
                 raise JigsawError(f"--gap {output.gap:g} would unlock joints: use {most:g} or less", "gap")
@@ -181,7 +187,7 @@ def remembered_options() -> list[str]:
 
 def write(
     board: Board,
-    subject: Subject,
+    info: PuzzleInfo,
     output: Output,
     outputs: Iterable[PathLike],
     given: Mapping[str, Any],
@@ -190,15 +196,16 @@ def write(
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> tuple[Board, Report]:
-    check_bevel(output, subject.cell)
+    check_bevel(output, info.cell)
     asked = {name for name, value in given.items() if value is not None}
     recorded = {name: getattr(output, name) for name in remembered_options()}
     recorded |= {} if output.grow is None else {"grow": output.grow}
     with Staging(protected) as files:
-        job = Job(replace(subject, options=subject.options | recorded), output, files)
+        job = Job(replace(info, options=info.options | recorded), output, files)
         writers = prepare_all(job, list(dict.fromkeys(Path(path).expanduser() for path in outputs)), asked)
+        is_new = isinstance(board, Planned)
         board, report = run(board, writers, output.jobs, executor, progress)
-        if not report.sound:
+        if is_new and not report.sound:
             raise UnsoundError(report)
     return board, replace(report, notes=(*report.notes, *job.notes), files=tuple(map(str, files.written)), **job.facts)
 

@@ -19,11 +19,11 @@ from jigsaw.jobs.source import File, FileLike, Length, Source, parsed_limits
 from jigsaw.options.table import parsed
 from jigsaw.options.values import duration, whole
 from jigsaw.puzzle import Puzzle
-from jigsaw.verify.doubles import find_double
+from jigsaw.solver.doubles import find_double
+from jigsaw.solver.pile import Pile
+from jigsaw.solver.search import Layout, count_assemblies
 from jigsaw.verify.inspection import inlaid_pieces, is_whole
-from jigsaw.verify.pile import Pile
 from jigsaw.verify.report import with_lists
-from jigsaw.verify.solver import Layout, count_assemblies
 from jigsaw.verify.walls import find_pinches
 
 MOST_PIECES = 20_000
@@ -58,7 +58,7 @@ class Solution:
     def svg(self, most: int = DRAWN) -> str:
         """The first assemblies side by side, with the pieces that have moved picked out."""
         from jigsaw.formats.assemblies import assemblies_svg
-        from jigsaw.verify.assemblies import assemblies
+        from jigsaw.solver.assemblies import assemblies
 
         puzzle, pile, layouts = self._found
         shown = list(islice(assemblies(pile, layouts), max(min(most, self.assemblies), 1)))

@@ -18,8 +18,8 @@ from jigsaw.verify.inspection import Inspection, inspect
 from jigsaw.verify.report import Limits
 
 if TYPE_CHECKING:
-    from jigsaw.cut.rebuild.read import Rebuilt
     from jigsaw.formats.saved import Saved
+    from jigsaw.inputs.rebuild.read import Rebuilt
 
 FileLike: TypeAlias = str | os.PathLike[str] | bytes
 Length: TypeAlias = float | str | None
@@ -70,7 +70,7 @@ class Source:
     @staticmethod
     def of(file: File) -> Source:
         if is_drawing(file.data):
-            from jigsaw.cut.rebuild.read import rebuild
+            from jigsaw.inputs.rebuild.read import rebuild
 
             rebuilt = rebuild(read_drawing(file.data, file.name), file.name)
             return Source(rebuilt.puzzle, rebuilt=rebuilt)

@@ -20,7 +20,7 @@ USUAL_TOLERANCE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Mold:
+class SolidSpec:
     """Turns pieces into solids. What a piece becomes does not depend on which others come with it."""
 
     thickness: float
@@ -32,7 +32,7 @@ class Mold:
     pitch: float = FINEST_PITCH
     templates: Templates | None = None
 
-    def trained(self, examples: Puzzle) -> Mold:
+    def trained(self, examples: Puzzle) -> SolidSpec:
         """With templates from outlines halfway up the bevel, so that they suit both the back and the top."""
         outlines = self.outlines(examples)
         halfway = replace(outlines, points=outlines.points + self.bevel / 2 * miters(outlines))

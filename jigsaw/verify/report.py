@@ -56,6 +56,7 @@ class Report:
     sheets: int | None = None  # sheets or plates that the pieces were packed on
     thickness_mm: float | None = None  # of the solids that were written
     gap_mm: float | None = None  # between them; of those for printing, if both kinds were written
+    colors: list[dict[str, Any]] | None = None  # the filament colors of the solids that were written
     whimsies: list[dict[str, Any]] | None = None  # name, piece, x, y, size and angle of each
     voids: list[dict[str, Any]] | None = None
     color_line_share: float | None = None  # of the picture's boundaries, within 1 mm of a cut

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 import jigsaw
 from jigsaw.cut.styles import STYLES
-from jigsaw.cut.trace import trace
 from jigsaw.geometry.curves import Curves, lines
 from jigsaw.geometry.nearby import Tree, near_pairs
+from jigsaw.trace import trace
 from jigsaw.verify.locks import grips
 from jigsaw.verify.walls import find_pinches
 

@@ -8,12 +8,12 @@ import jigsaw
 from jigsaw.cut.build import build
 from jigsaw.cut.order import in_cutting_order
 from jigsaw.cut.plan import plan_for
-from jigsaw.cut.trace import trace, without
 from jigsaw.cut.workbench import Workbench
 from jigsaw.geometry.curves import Curves, lines
 from jigsaw.geometry.graphs import components
 from jigsaw.options import Recipe
 from jigsaw.puzzle import VOID, validate
+from jigsaw.trace import trace, without
 from jigsaw.verify.classify import KINDS, classify
 from jigsaw.verify.walls import find_pinches
 

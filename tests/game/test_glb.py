@@ -163,7 +163,7 @@ def test_a_whimsy_has_its_role_and_its_label_stays_text(puzzles, tmp_path):
     # Long enough to outgrow the room that is left for the JSON.
     label = '"}]\\\n</script> é猫\U0001f9e9' * 1000
     relabeled = Built(replace(made.puzzle, labels={cat["id"]: label}), made.report)
-    glb = written(jigsaw.Jigsaw(relabeled, made._subject, made.report), tmp_path)
+    glb = written(jigsaw.Jigsaw(relabeled, made._info, made.report), tmp_path)
     assert glb.nodes[f"piece_{cat['id']}"]["extras"]["label"] == label
     assert judges.khronos(tmp_path / "pieces.glb") == []
 
@@ -184,7 +184,7 @@ def test_the_bytes_do_not_depend_on_batches_or_on_spilling_to_disk(ribbon, tmp_p
 def test_the_bytes_do_not_depend_on_the_expected_count(ribbon, tmp_path, monkeypatch, guess):
     monkeypatch.setattr(glb_file, "_BLOCK", 1000)
     ribbon.write(tmp_path / "a.glb")
-    jigsaw.Jigsaw(ribbon._board, replace(ribbon._subject, piece_count=guess), ribbon.report).write(tmp_path / "b.glb")
+    jigsaw.Jigsaw(ribbon._board, replace(ribbon._info, piece_count=guess), ribbon.report).write(tmp_path / "b.glb")
     assert (tmp_path / "a.glb").read_bytes() == (tmp_path / "b.glb").read_bytes()
 
 

@@ -7,9 +7,9 @@ import shapely
 import shapely.affinity
 
 import jigsaw
-from jigsaw.verify.assemblies import assemblies
-from jigsaw.verify.pile import Pile
-from jigsaw.verify.solver import count_assemblies
+from jigsaw.solver.assemblies import assemblies
+from jigsaw.solver.pile import Pile
+from jigsaw.solver.search import count_assemblies
 
 
 def brute_force(board):
@@ -145,6 +145,6 @@ def test_the_command(draw, run, tmp_path):
 
 
 def test_too_many_fits_are_refused(draw, monkeypatch):
-    monkeypatch.setattr("jigsaw.verify.forms.MOST_FITS", 50)
+    monkeypatch.setattr("jigsaw.solver.forms.MOST_FITS", 50)
     with pytest.raises(jigsaw.JigsawError, match="smaller --fit-tolerance"):
         jigsaw.solve(draw.svg(draw.Board().short_lines()), fit_tolerance=5)

@@ -6,12 +6,12 @@ import numpy as np
 
 from jigsaw.cut.carve.rims import divided
 from jigsaw.cut.carve.web import Web
-from jigsaw.cut.trace import trace, without
 from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import Curves, snap
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.geometry.vectors import dot, length, unit
 from jigsaw.puzzle import OPEN, ORDINARY, OUTSIDE, PLAIN, VOID, WHIMSY, Puzzle
+from jigsaw.trace import trace, without
 
 _SHORTEST_CUBIC = 0.02  # of a cell
 

@@ -9,7 +9,7 @@ from jigsaw.cut.tricks.draft import Draft, deviations, look_alikes
 from jigsaw.cut.tricks.twins import Group, ties_the_rest
 from jigsaw.errors import JigsawError
 from jigsaw.puzzle import ORDINARY, Puzzle
-from jigsaw.verify.doubles import find_double
+from jigsaw.solver.doubles import find_double
 
 
 def is_exact(draft: Draft, puzzle: Puzzle, groups: list[Group], plan: Plan) -> bool:

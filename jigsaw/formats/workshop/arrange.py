@@ -66,15 +66,15 @@ class Room:
 
 def check_layout(job: Job) -> None:
     """Refuse what can be refused before the pieces exist."""
-    output, subject = job.output, job.subject
+    output, info = job.output, job.info
     if output.layout == "sheets" and not output.sheet:
         raise JigsawError("--layout sheets needs the size of the material or bed, such as --sheet 300x200", "sheet")
-    if output.tray and subject.partial:
+    if output.tray and info.partial:
         raise JigsawError("a tray is made for the whole puzzle: leave out --piece or --tray", "tray")
-    too_large = output.sheet and not subject.partial and _turn_to_fit(np.array(subject.size), output.sheet) is None
-    if subject.piece_count > MOST_APART and (output.layout != "assembled" if too_large else _asks_apart(job)):
+    too_large = output.sheet and not info.partial and _turn_to_fit(np.array(info.size), output.sheet) is None
+    if info.piece_count > MOST_APART and (output.layout != "assembled" if too_large else _asks_apart(job)):
         raise JigsawError(f"at most {MOST_APART:,} pieces are laid out apart: use fewer, or --layout assembled")
-    if subject.options.get("style") == ["none"] and not (output.tray or subject.partial):
+    if info.options.get("style") == ["none"] and not (output.tray or info.partial):
         job.note("These pieces do not lock together: --tray adds a tray to hold them.")
 
 
@@ -99,7 +99,7 @@ def arrange(job: Job, puzzle: Puzzle, room: Room, extras: dict[str, Floats], fra
 
     extras = ({} if frame is None else {"tray": frame}) | extras
     blocks = _extra_blocks(extras, room.rim if sheet else room.margin)
-    shapes = footprints(puzzle, output.spacing / 2 + room.growth, job.subject.cell)
+    shapes = footprints(puzzle, output.spacing / 2 + room.growth, job.info.cell)
     if layout == "sheets":
         assert sheet
         return _finished(job, _on_sheets(job, blocks, _packed(job, shapes, sheet, room.margin, blocks)))
@@ -114,7 +114,7 @@ def _asks_apart(job: Job) -> bool:
 
 
 def _extent(job: Job, puzzle: Puzzle) -> Floats:
-    if not job.subject.partial:
+    if not job.info.partial:
         return np.array([(0, 0), puzzle.size])
     points = puzzle.flatten_cuts(0.005).points
     return np.array([points.min(axis=0) - 1, points.max(axis=0) + 1])
@@ -133,10 +133,10 @@ def _extra_blocks(extras: dict[str, Floats], margin: float) -> dict[str, Placing
 
 def _packed(job: Job, shapes: Floats, sheet: Size, margin: float, blocks: dict[str, Placing]) -> list[Placing]:
     usable = np.subtract(sheet, 2 * margin)
-    needed = least_room(shapes, usable, job.subject.cell)
+    needed = least_room(shapes, usable, job.info.cell)
     if needed is not None:
         raise _too_small("the largest piece", sheet, [needed + 2 * margin, *(b.size for b in blocks.values())])
-    sheets, headings, shifts = nest(shapes, usable, job.subject.cell)
+    sheets, headings, shifts = nest(shapes, usable, job.info.cell)
     if sheets.max() >= MOST_SHEETS:
         raise JigsawError(f"that takes {sheets.max() + 1:,} sheets, past the limit of {MOST_SHEETS:,}: use larger ones")
     moves = Moves(headings, shifts + margin)
@@ -208,9 +208,9 @@ def _turn_to_fit(size: Floats, sheet: Size) -> int | None:
 
 def _size_that_fits(job: Job, blocks: dict[str, Placing], sheet: Size) -> str:
     """The --size, of the same proportions, at which each block fits a sheet. Empty if that cannot be told."""
-    if job.subject.partial or any(block.apart for block in blocks.values()):
+    if job.info.partial or any(block.apart for block in blocks.values()):
         return ""
-    size = np.array(job.subject.size)
+    size = np.array(job.info.size)
     around = np.max([block.size for block in blocks.values()], axis=0) - size + _TRAY_SLACK * job.output.tray
     scale = max(((room - around) / size).min() for room in (np.array(sheet), np.array(sheet[::-1])))
     width, height = np.floor(10 * scale * size + 1e-6) / 10

@@ -26,10 +26,10 @@ _HALO = 0.35  # of white around a mark
 
 
 def prepare(job: Job, target: Path) -> Writer:
-    if not job.subject.picture:
+    if not job.info.picture:
         raise JigsawError("--print needs a picture: name one, or use --marks for the marks alone", "print")
     check_layout(job)
-    warn_if_coarse(job, job.subject.picture.image)
+    warn_if_coarse(job, job.info.picture.image)
     return partial(_write, job, pdf_file(job, target, "print"))
 
 
@@ -64,7 +64,7 @@ def _areas(job: Job, puzzle: Puzzle, placing: Placing) -> list[shapely.Polygon]:
 def _draw(
     canvas: Canvas, job: Job, puzzle: Puzzle, placing: Placing, areas: list[shapely.Polygon], window: shapely.Polygon
 ) -> None:
-    assert job.subject.picture
+    assert job.info.picture
     marks = registration_marks(placing.size)
     printable = window - shapely.MultiLineString(list(marks.cubics)).buffer(_HALO, quad_segs=2)
     for area, (cosine, sine), shift in zip(areas, placing.moves.headings, snap(placing.moves.shifts), strict=False):
@@ -72,6 +72,6 @@ def _draw(
         visible = shapely.transform(printable, lambda points: (points - shift) @ back)  # noqa: B023
         canvas.saveState()
         canvas.addLiteral(f"{cosine:.0f} {sine:.0f} {-sine:.0f} {cosine:.0f} {shift[0]:.3f} {shift[1]:.3f} cm")
-        paint(canvas, job.subject.picture.image, puzzle.size, area & visible)
+        paint(canvas, job.info.picture.image, puzzle.size, area & visible)
         canvas.restoreState()
     pdf.draw_marks(canvas, marks)

@@ -18,7 +18,7 @@ COARSEST_DPI = 150
 
 
 def warn_if_coarse(job: Job, image: Image.Image) -> None:
-    width, height = job.subject.size
+    width, height = job.info.size
     dpi = image.width / width * 25.4
     if dpi < COARSEST_DPI - 0.5:
         share = dpi / COARSEST_DPI

@@ -18,7 +18,7 @@ from jigsaw.solid.extrude import pitch_for
 
 def prepare(job: Job, target: Path) -> Writer:
     check_layout(job)
-    if job.subject.piece_count > MOST_APART:
+    if job.info.piece_count > MOST_APART:
         raise JigsawError(f"--stl-pieces writes at most {MOST_APART:,} files: use fewer pieces, or -o plate.stl")
     return partial(_write, job, target, job.files.folder(target, 50 * count_triangles(job)))
 
@@ -30,5 +30,5 @@ def _write(job: Job, target: Path, folder: Path, puzzle: Puzzle) -> None:
         low, high = part.bounds()
         with (folder / f"{part.name}.stl").open("wb") as file:
             write_parts(file, [part.placed(Moves.by(-low), high[1] - low[1], pitch)])
-    if not job.subject.partial:
+    if not job.info.partial:
         note_leftovers(job, target, r"(piece(_\d+)+|tray)\.stl", (path.name for path in folder.iterdir()))

@@ -15,7 +15,7 @@ from jigsaw.formats.workshop.arrange import Moves, Placing, Room, arrange, check
 from jigsaw.formats.workshop.files import numbered_files
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.puzzle import Puzzle
-from jigsaw.solid.build import Mold
+from jigsaw.solid.build import SolidSpec
 from jigsaw.solid.extrude import on_grid
 from jigsaw.solid.relief import Relief
 from jigsaw.solid.tray import recessed, tray_plan
@@ -59,7 +59,7 @@ class SolidFormat:
         check_layout(job)
         triangles = count_triangles(job)
         if triangles > self.most_triangles:
-            most = job.subject.piece_count * self.most_triangles // triangles
+            most = job.info.piece_count * self.most_triangles // triangles
             raise JigsawError(f"{self.name} holds about {most:,} such pieces: use fewer, or write SVG or OBJ")
         job.files.scratch(target)  # refuses now if the folder cannot be written
         return partial(self._write_plates, job, target, triangles * self.bytes_a_triangle)
@@ -81,10 +81,10 @@ class PartMaker:
     """Makes the pieces' solids a few at a time, so that memory stays small."""
 
     def __init__(self, job: Job, puzzle: Puzzle, pitch: float, for_printing: bool = True) -> None:
-        output, picture = job.output, job.subject.picture
+        output, picture = job.output, job.info.picture
         self._puzzle = puzzle
-        mold = replace(job.mold(for_printing=for_printing), pitch=pitch)
-        self._mold: Mold = mold.trained(puzzle.select(np.arange(min(len(puzzle), 600))))
+        spec = replace(job.solid_spec(for_printing=for_printing), pitch=pitch)
+        self._mold: SolidSpec = spec.trained(puzzle.select(np.arange(min(len(puzzle), 600))))
         self._relief = None
         if output.relief and picture:
             self._relief = Relief.of(
@@ -104,20 +104,20 @@ class PartMaker:
 
 def tray(job: Job, puzzle: Puzzle, pitch: float) -> Part:
     output = job.output
-    pocket, edge = tray_plan(puzzle, job.mold(for_printing=True).gap / 2 + _TRAY_PLAY, output.tray_width)
+    pocket, edge = tray_plan(puzzle, job.solid_spec(for_printing=True).gap / 2 + _TRAY_PLAY, output.tray_width)
     floor = max(_TRAY_FLOOR, round(0.4 * output.thickness, 1))
     return Part("tray", *recessed(edge[0], pocket, floor + _TRAY_DEPTH * output.thickness, floor, pitch))
 
 
 def count_triangles(job: Job) -> int:
     """Roughly. Refuses a relief that cannot be made."""
-    subject, count = job.subject, job.printed_triangles()
+    info, count = job.info, job.printed_triangles()
     if not job.output.relief:
         return count
-    if not subject.picture:
+    if not info.picture:
         raise JigsawError("--relief needs a picture: name one, or use --relief 0", "relief")
     step = job.output.relief_step
-    surface = 2 * subject.size[0] * subject.size[1] / step**2
+    surface = 2 * info.size[0] * info.size[1] / step**2
     if surface > _MOST_RELIEF_TRIANGLES:
         enough = math.ceil(100 * step * math.sqrt(surface / _MOST_RELIEF_TRIANGLES)) / 100
         raise JigsawError(
@@ -125,7 +125,7 @@ def count_triangles(job: Job) -> int:
             f"use --relief-step {enough:g} or more",
             "relief_step",
         )
-    return 2 * count + round(2 * subject.piece_count * (subject.cell / step) ** 2)
+    return 2 * count + round(2 * info.piece_count * (info.cell / step) ** 2)
 
 
 def _parts_on(plate: Placing, maker: PartMaker, job: Job, puzzle: Puzzle, pitch: float) -> Iterator[Part]:

@@ -94,7 +94,7 @@ def cut_sheets(job: Job, puzzle: Puzzle) -> list[Sheet]:
         apart = any(placing.apart for placing in cut_placings(job, puzzle))
         if apart:
             _check_fit(job)
-        if apart and job.subject.picture and not output.print:
+        if apart and job.info.picture and not output.print:
             job.note("The pieces are cut apart, so the whole picture will not match: --print lays it out as they lie.")
         if output.grow and not apart:
             job.note("A cut that two pieces share cannot be moved, so --grow needs --layout exploded or sheets.")
@@ -123,7 +123,7 @@ def cut_placings(job: Job, puzzle: Puzzle) -> list[Placing]:
 def scored_lines(job: Job, puzzle: Puzzle) -> dict[str, dict[int, Curves]]:
     """By layer, then by position in the puzzle."""
     output, ids = job.output, puzzle.piece_id.tolist()
-    tallest = min(job.subject.cell / 6, _TALLEST_NUMBER)
+    tallest = min(job.info.cell / 6, _TALLEST_NUMBER)
     numbers = labels(puzzle, list(map(str, ids)), tallest, output.mirror) if output.numbers else []
     drawn = puzzle.engraving if output.engrave else {}
     engraving = {at: drawn[number] for at, number in enumerate(ids) if len(drawn.get(number, ()))}
@@ -175,14 +175,14 @@ def _sheet(job: Job, puzzle: Puzzle, placing: Placing, scored: dict[str, dict[in
 
 def _growth(job: Job) -> float:
     output = job.output
-    return (job.subject.limits.kerf - (output.gap or 0)) / 2 if output.grow is None else output.grow
+    return (job.info.limits.kerf - (output.gap or 0)) / 2 if output.grow is None else output.grow
 
 
 def _check_fit(job: Job) -> None:
     """Whether pieces that are cut apart will go together as the user expects."""
-    grow, gap, kerf = job.output.grow, job.output.gap, job.subject.limits.kerf
+    grow, gap, kerf = job.output.grow, job.output.gap, job.info.limits.kerf
     if grow is None:
-        if isinstance(earlier := job.subject.options.get("grow"), float):
+        if isinstance(earlier := job.info.options.get("grow"), float):
             job.note(f"This puzzle was first cut with --grow {earlier:g}: give it again for pieces that match.")
         elif not kerf:
             job.note("This puzzle was made with no --kerf: for a snug fit, give half of the cutter's to --grow.")

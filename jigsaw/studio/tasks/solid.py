@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from jigsaw.errors import JigsawError
-from jigsaw.formats.job import Job, Subject, check_bevel
+from jigsaw.formats.job import Job, PuzzleInfo, check_bevel
 from jigsaw.formats.staging import Staging
 from jigsaw.geometry.ragged import Ints
 from jigsaw.options import Output, read_options
@@ -34,17 +34,17 @@ def solid(order: Order, stage: str, piece: str) -> bytes:
     stage = parsed("stage", choice(*STAGES), stage)
     plan, output, puzzle = plan_of(order), read_options(order.options)[1], designed(order).puzzle
     check_bevel(output, plan.tab_unit)
-    subject = Subject(plan.size, len(puzzle), plan.tab_unit, plan.limits, plan.grip, {}, None)
-    mold = Job(subject, output, Staging()).mold(for_printing=False)
+    info = PuzzleInfo(plan.size, len(puzzle), plan.tab_unit, plan.limits, plan.grip, {}, None)
+    spec = Job(info, output, Staging()).solid_spec(for_printing=False)
     chosen = _chosen(puzzle, piece, MOST_SOLIDS * _detail(_USUAL) // _detail(output))
-    solids = (mold if stage == "beveled" else replace(mold, bevel=0.0))(puzzle.select(chosen))
+    solids = (spec if stage == "beveled" else replace(spec, bevel=0.0))(puzzle.select(chosen))
     surfaces, flat = shade(solids, puzzle.size), stage in STAGES[:2]
 
     low, high = solids.outlines.bounds()
     low, high = (low + solids.centers).min(axis=0), (high + solids.centers).max(axis=0)
     centers = np.repeat(solids.centers - (low + high) / 2, np.diff(surfaces.vertex_offsets), axis=0)
     vertices = np.hstack([surfaces.attributes, centers], dtype=np.float32)
-    vertices[:, 1] = 0 if flat else vertices[:, 1] + mold.thickness / 2
+    vertices[:, 1] = 0 if flat else vertices[:, 1] + spec.thickness / 2
     front, body = (part.among_all(surfaces.vertex_offsets) for part in (surfaces.front, surfaces.body))
     rim, wires = _edges(front, once=True), _edges(front if flat else np.vstack([front, body]), once=False)
     indices = {"front": front, "body": body[: 0 if flat else None], "rim": rim, "wires": wires}
@@ -53,13 +53,13 @@ def solid(order: Order, stage: str, piece: str) -> bytes:
     arrays = {"vertices": vertices} | {name: index.astype(np.uint32) for name, index in indices.items()}
     header = {
         "arrays": {name: array.size for name, array in arrays.items()},
-        "extent": [*(high - low).tolist(), 0 if flat else mold.thickness],
+        "extent": [*(high - low).tolist(), 0 if flat else spec.thickness],
         "size": puzzle.size,
         "pieces": len(puzzle),
         "piece": None if piece == "all" else int(chosen[0]),
         "points": len(solids.outlines.points),
         "triangles": len(indices["front"]) + len(indices["body"]),
-        "bevel": mold.bevel,
+        "bevel": spec.bevel,
     }
     text = json.dumps(header).encode()
     text += b" " * (-len(text) % 4)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jigsaw.cut.rebuild.strands import Strands, feet, near, noded, welded
 from jigsaw.geometry import ragged
 from jigsaw.geometry.cubics import point_at
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.graphs import components
 from jigsaw.geometry.ragged import Bools, Floats, Ints
+from jigsaw.inputs.rebuild.strands import Strands, feet, near, noded, welded
 
 
 @dataclass(frozen=True, eq=False)

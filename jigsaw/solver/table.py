@@ -14,7 +14,7 @@ from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 import numpy as np
 import shapely
 
-from jigsaw.verify.pile import FLAT, Pile, Pose, Side
+from jigsaw.solver.pile import FLAT, Pile, Pose, Side
 
 Item = TypeVar("Item")
 _Pair: TypeAlias = tuple[complex, complex]

@@ -23,7 +23,7 @@ from jigsaw.geometry.curves import Curves, split
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import cross, length, unit
 from jigsaw.puzzle import Puzzle
-from jigsaw.verify.forms import CONGRUENT, forms_of
+from jigsaw.solver.forms import CONGRUENT, forms_of
 
 FLAT = -1
 """The form of a straight side, which slides along any other."""

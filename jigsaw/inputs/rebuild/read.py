@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from edgecheck.words import plural
-from jigsaw.cut.rebuild.ends import joined
-from jigsaw.cut.rebuild.grid import numbered_as_grid
-from jigsaw.cut.rebuild.regions import BORDER, CUTS, OTHER, VOIDS, NoPuzzleError, enclosed, with_corners
-from jigsaw.cut.rebuild.strands import Strands, near
 from jigsaw.errors import JigsawError
 from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import RESOLUTION, Curves, lines, snap
 from jigsaw.geometry.ragged import Floats
 from jigsaw.geometry.vectors import length
+from jigsaw.inputs.rebuild.ends import joined
+from jigsaw.inputs.rebuild.grid import numbered_as_grid
+from jigsaw.inputs.rebuild.regions import BORDER, CUTS, OTHER, VOIDS, NoPuzzleError, enclosed, with_corners
+from jigsaw.inputs.rebuild.strands import Strands, near
 from jigsaw.inputs.shapes import Drawing, Shape, Subpath
 from jigsaw.options.recipe import LARGEST_MM
 from jigsaw.puzzle import OPEN, Puzzle

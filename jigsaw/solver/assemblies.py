@@ -10,8 +10,8 @@ from typing import TypeAlias
 import numpy as np
 import shapely
 
-from jigsaw.verify.pile import Pile, Pose
-from jigsaw.verify.solver import Layout, Spots, home_layout
+from jigsaw.solver.pile import Pile, Pose
+from jigsaw.solver.search import Layout, Spots, home_layout
 
 Assembly: TypeAlias = dict[int, Pose]
 """For each piece that is not where the puzzle has it, the motion from there."""

@@ -20,8 +20,8 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from jigsaw.verify.pile import FLAT, Pile, Pose, Side
-from jigsaw.verify.table import Move, Opening, Places, Table
+from jigsaw.solver.pile import FLAT, Pile, Pose, Side
+from jigsaw.solver.table import Move, Opening, Places, Table
 
 Layout: TypeAlias = list[tuple[int, Pose]]
 """A kind and a pose for each place."""

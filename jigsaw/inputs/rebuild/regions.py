@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from jigsaw.cut.rebuild.corners import corners_of
-from jigsaw.cut.rebuild.ends import chained, pruned
-from jigsaw.cut.rebuild.strands import Strands, near
-from jigsaw.cut.trace import trace, without
 from jigsaw.errors import JigsawError
 from jigsaw.geometry import ragged
 from jigsaw.geometry.cubics import point_at
 from jigsaw.geometry.ragged import Bools, Floats, Ints
+from jigsaw.inputs.rebuild.corners import corners_of
+from jigsaw.inputs.rebuild.ends import chained, pruned
+from jigsaw.inputs.rebuild.strands import Strands, near
 from jigsaw.puzzle import OUTSIDE, VOID, Puzzle
+from jigsaw.trace import trace, without
 
 OTHER, CUTS, BORDER, VOIDS = range(4)
 """The layers that a strand can be on."""
