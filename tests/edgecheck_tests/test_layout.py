@@ -106,7 +106,7 @@ def test_without_a_grid_the_formula_does_not_apply():
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"version": 2}, "upgrade"),
+        ({"version": 3}, "format version 3.*upgrade"),
         ({"version": "1"}, "version"),
         ({"format": "other"}, "not a saved puzzle"),
         ({"grid": {"columns": 2.5, "rows": 2}}, "grid"),
@@ -122,3 +122,13 @@ def test_a_malformed_puzzle_is_refused(tmp_path, change, words):
     path.write_text(json.dumps(puzzle(2, 2) | change))
     with pytest.raises(EdgecheckError, match=words):
         check_layout(path)
+
+
+def test_version_2_is_read_with_gaps_in_its_ids(tmp_path):
+    saved = puzzle(5, 4) | {"version": 2, "layout": {"pinned": [0.5]}}
+    assert check_layout(saved).ok
+    for piece in saved["pieces"]:
+        piece["id"], piece["neighbors"] = 3 * piece["id"], [3 * other for other in piece["neighbors"]]
+    (path := tmp_path / "edited.json").write_text(json.dumps(saved | {"grid": None}))
+    check = check_layout(path)
+    assert (check.ok, check.pieces, check.shared_cuts, check.grid) == (True, 20, 31, None)
