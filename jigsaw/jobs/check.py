@@ -11,6 +11,7 @@ from jigsaw.errors import JigsawError
 from jigsaw.formats.staging import Staging
 from jigsaw.jobs.result import Jigsaw
 from jigsaw.jobs.source import File, FileLike, Length, Source, parsed_limits
+from jigsaw.puzzle import Puzzle
 from jigsaw.verify.inspection import Inspection
 from jigsaw.verify.report import Limits, Report
 
@@ -47,7 +48,7 @@ class Verdict:
 
 
 def check(
-    source: FileLike | Jigsaw,
+    source: FileLike | Jigsaw | Puzzle,
     *,
     name: str | None = None,
     min_wall: Length = None,
@@ -55,7 +56,7 @@ def check(
     fit_tolerance: Length = None,
     output: str | os.PathLike[str] | None = None,
 ) -> Verdict:
-    """Judge an SVG, DXF, saved puzzle, STL, GLB, OBJ or 3MF (a path, or bytes and their `name`), or a `Jigsaw`.
+    """Judge an SVG, DXF, saved puzzle, STL, GLB, OBJ or 3MF (a path, or bytes and `name`), a `Jigsaw` or a `Puzzle`.
 
     A limit that is not given is the saved one, or else the default of `make`. `output` is an SVG file for the
     marked drawing. Faults are in the verdict; JigsawError means that the file could not be judged.
@@ -64,6 +65,9 @@ def check(
     if isinstance(source, Jigsaw):
         held_to = Limits(source.report.min_wall_mm, source.report.kerf_mm, source.report.fit_tolerance_mm)
         return _judged(Source(source.puzzle), replace(held_to, **given), target, source._inputs)
+    if isinstance(source, Puzzle):
+        opened = Source.of_puzzle(source)
+        return _judged(opened, opened.limits(**given), target, ())
     file = File.read(source, name)
     if kind := file.mesh_kind:
         from jigsaw.inputs.meshes import read_meshes

@@ -15,6 +15,7 @@ from jigsaw.jobs.board import Built
 from jigsaw.jobs.cell import tab_unit
 from jigsaw.jobs.result import Jigsaw, stated_limits
 from jigsaw.jobs.source import File, FileLike, Length, Source, parsed_limits
+from jigsaw.puzzle import Puzzle
 from jigsaw.verify.inspection import is_whole
 
 if TYPE_CHECKING:
@@ -22,19 +23,23 @@ if TYPE_CHECKING:
 
 
 def load(
-    source: FileLike,
+    source: FileLike | Puzzle,
     *,
     name: str | None = None,
     picture: PictureLike | None = None,
     min_wall: Length = None,
     kerf: Length = None,
 ) -> Jigsaw:
-    """A saved puzzle, or any program's SVG or DXF: a path, or bytes and their `name`.
+    """Open a saved puzzle or any program's SVG or DXF (a path, or bytes and their `name`), or take a `Puzzle`.
 
     `picture` replaces the one saved with it. It is judged as `check` does, but false fits are not counted.
     """
-    file = File.read(source, name)
-    opened = Source.of(file)
+    inputs: tuple[Path, ...] = ()
+    if isinstance(source, Puzzle):
+        opened = Source.of_puzzle(source)
+    else:
+        file = File.read(source, name)
+        opened, inputs = Source.of(file), file.paths
     puzzle, saved, limits = opened.puzzle, opened.saved, opened.limits(min_wall, kerf)
     found = opened.inspected(limits, fits=False)
     report, shown, cell = found.report, saved.picture if saved else None, tab_unit(puzzle)
@@ -48,11 +53,12 @@ def load(
     if saved:
         grip, options = saved.grip, saved.options
     else:
+        grip, options = math.floor(990 * min(found.grip, cell / 10)) / 1000, {}
+    if opened.rebuilt:
         from jigsaw.cut.order import in_cutting_order
         from jigsaw.verify.tally import Tally
 
-        puzzle, grip = in_cutting_order(puzzle), math.floor(990 * min(found.grip, cell / 10)) / 1000
-        options = {}
+        puzzle = in_cutting_order(puzzle)
         # What is written from here has each cut once, in a new order.
         ours = Tally.of(puzzle).report(puzzle.size, puzzle.grid, limits)
         report = replace(report, cut_length_mm=ours.cut_length_mm, double_cut_mm=0.0, travel_mm=ours.travel_mm)
@@ -62,4 +68,4 @@ def load(
         puzzle.size, len(puzzle), cell, limits, grip, options | given, shown, stated, not is_whole(puzzle)
     )
     pictures = [Path(expanduser(picture))] if isinstance(picture, str | PathLike) else []
-    return Jigsaw(Built(puzzle, report), info, report, [*file.paths, *pictures], saved)
+    return Jigsaw(Built(puzzle, report), info, report, [*inputs, *pictures], saved)

@@ -67,7 +67,7 @@ class Solution:
 
 
 def solve(
-    source: FileLike | Jigsaw,
+    source: FileLike | Jigsaw | Puzzle,
     *,
     name: str | None = None,
     fit_tolerance: Length = None,
@@ -83,11 +83,14 @@ def solve(
     given, target = parsed_limits(None, None, fit_tolerance), drawing_path(output)
     most, drawn = parsed("limit", whole(1, 10**18), limit), parsed("draw", whole(1, 200), draw)
     allowed = parsed("seconds", duration(10**6), seconds)
-    file = None if isinstance(source, Jigsaw) else File.read(source, name)
+    file = None if isinstance(source, Jigsaw | Puzzle) else File.read(source, name)
     with Staging(file.paths if file else ()) as files:
         drawing = files.file(target) if target else None
         if file:
             opened = Source.of(file)
+            tolerance = opened.limits(**given).fit_tolerance
+        elif isinstance(source, Puzzle):
+            opened = Source.of_puzzle(source)
             tolerance = opened.limits(**given).fit_tolerance
         else:
             assert isinstance(source, Jigsaw)

@@ -13,7 +13,7 @@ from jigsaw.inputs.drawing import is_drawing, read_drawing
 from jigsaw.inputs.files import one_line, read_bytes
 from jigsaw.jobs.cell import usual_cell
 from jigsaw.options import Recipe
-from jigsaw.puzzle import Puzzle
+from jigsaw.puzzle import Puzzle, validate
 from jigsaw.verify.inspection import Inspection, inspect
 from jigsaw.verify.report import Limits
 
@@ -41,7 +41,7 @@ class File:
             name = one_line(name or "the file")
             return File(read_bytes(bytes(source), name, LARGEST_FILE), name, ())
         if not isinstance(source, str | os.PathLike):
-            raise JigsawError(f"give a path or bytes, not {type(source).__name__}")
+            raise JigsawError(f"give a path, bytes or a puzzle, not {type(source).__name__}")
         path = Path(source).expanduser()
         name = one_line(name or path, 400)
         return File(read_bytes(path, name, LARGEST_FILE), name, (path,))
@@ -66,6 +66,12 @@ class Source:
     puzzle: Puzzle
     saved: Saved | None = None
     rebuilt: Rebuilt | None = None
+
+    @staticmethod
+    def of_puzzle(puzzle: Puzzle) -> Source:
+        """Raises JigsawError if the caller's arrays break the model's invariants."""
+        validate(puzzle)
+        return Source(puzzle)
 
     @staticmethod
     def of(file: File) -> Source:

@@ -80,3 +80,13 @@ def test_a_saved_puzzle_is_judged_afresh(made, tmp_path):
     report = jigsaw.check(json.dumps(document).encode()).report
     assert report.crossings > 0
     assert not report.sound
+
+
+def test_a_bare_puzzle_is_checked_loaded_and_solved(made, tmp_path):
+    report = jigsaw.check(made.puzzle).report
+    assert [getattr(report, key) for key in EXACT] == [getattr(made.report, key) for key in EXACT]
+    assert not jigsaw.check(made.puzzle, min_wall=6).sound
+    assert jigsaw.solve(made.puzzle).assemblies == 1
+    jigsaw.load(made.puzzle).write(tmp_path / "loaded.svg")
+    made.write(tmp_path / "made.svg")
+    assert (tmp_path / "loaded.svg").read_bytes() == (tmp_path / "made.svg").read_bytes()
