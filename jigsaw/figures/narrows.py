@@ -34,9 +34,12 @@ def find_narrows(shape: BaseGeometry, width: float) -> Narrows:
     before = steps[ragged.preceding(offsets)]
     bend = angle_between(before, steps)
     turned, walked = np.cumsum(bend), np.cumsum(length(before))
-    pairs = _pairs_within(points, width)
-    i, j = pairs[:, pairs[0] < pairs[1]]
+    i, j = _pairs_within(points, width)
     ring = ragged.owners(offsets)
+    # Most pairs are neighbors along a gentle stretch of one ring, and are dropped before the costlier tests.
+    bent = np.cumsum(np.abs(bend))
+    gentle = (ring[i] == ring[j]) & (bent[j] - (bent - np.abs(bend))[i] < 0.99 * U_TURN)
+    i, j = i[~gentle], j[~gentle]
     whole_turn, whole_way = (ragged.reduce(np.add, each, offsets)[ring[i]] for each in (bend, length(before)))
     # The turn counts the bends at both points, since the outline just beyond them is as close.
     way, turn = walked[j] - walked[i], turned[j] - turned[i] + bend[i]
@@ -62,19 +65,34 @@ def thin_spines(shape: BaseGeometry, radius: float) -> Floats:
     inward = perpendicular(heading)
     # From each point a disk grows inward until it touches another point. Its center is on the spine.
     i, j = _pairs_within(points, 2 * radius)
+    i, j = np.concatenate([i, j]), np.concatenate([j, i])
     chord = points[j] - points[i]
     depth = dot(chord, inward[i])
     room = np.divide(dot(chord, chord), 2 * depth, out=np.full(len(i), np.inf), where=depth > 1e-9 * radius)
-    order = np.lexsort((j, room, i))
+    tight = np.flatnonzero(room < radius)
+    order = tight[np.lexsort((j[tight], room[tight], i[tight]))]
     first = order[np.diff(i[order], prepend=-1) > 0]
-    first = first[room[first] < radius]
     i, j, room = i[first], j[first], room[first]
     spread = np.arccos(np.clip(dot(heading[i], heading[j]), -1, 1))
     far_from_a_tip = room > 2 * radius * np.cos(spread / 2)
     return np.compress((spread > _PARALLEL) & far_from_a_tip, points[i] + room[:, None] * inward[i], axis=0)
 
 
-def _pairs_within(points: Floats, distance: float) -> Ints:
-    """(2, n) indices, each pair both ways round."""
-    sites = np.asarray(shapely.points(points))
-    return shapely.STRtree(sites).query(sites, "dwithin", distance)
+def _pairs_within(points: Floats, distance: float) -> tuple[Ints, Ints]:
+    """Indices i < j of all pairs of points that are at most `distance` apart.
+
+    Points are sorted into square cells, column by column. Each is compared with the rest of its cell and the
+    cell below, and with the three cells beside those in the next column.
+    """
+    column, row = ((points - points.min(axis=0)) // distance).astype(np.int64).T
+    column_size = int(row.max()) + 3
+    cell = column * column_size + row
+    order = np.argsort(cell, kind="stable")
+    cell, (x, y) = cell[order], points[order].T.copy()
+    own = np.arange(len(cell))
+    starts = np.concatenate([own + 1, np.searchsorted(cell, cell + column_size - 1)])
+    stops = np.searchsorted(cell, np.concatenate([cell + 2, cell + column_size + 2]))
+    i, j = np.tile(own, 2).repeat(stops - starts), ragged.runs(starts, stops - starts)[0]
+    near = np.flatnonzero((x[i] - x[j]) ** 2 + (y[i] - y[j]) ** 2 <= distance**2)
+    i, j = order[i[near]], order[j[near]]
+    return np.minimum(i, j), np.maximum(i, j)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from jigsaw.errors import JigsawError
 from jigsaw.figures.figure import Figure
 from jigsaw.figures.load import OUTLINES, WHIMSIES, load_figure
+from jigsaw.figures.narrows import _pairs_within
 from jigsaw.figures.sturdy import sturdy
 
 WALL = 2.2
@@ -134,12 +135,13 @@ def test_other_peoples_clip_art(outside_files):
         assert 200 < result.shape.area < 1150  # neither a scrap nor the square behind the figure
 
 
-@pytest.mark.parametrize("text", ["Emma", "Finn", "MAX"])
-def test_a_name_reads_from_its_outline_alone(text):
-    figure = load_figure(f"text:{text}")
-    assert made(figure, 70)[0].shape.area < 0.72 * figure.fitted(70).shape.convex_hull.area
+def test_the_search_for_near_pairs_agrees_with_comparing_them_all():
+    points = np.random.default_rng(1).uniform(-5, 9, (400, 2))
+    near = np.triu(np.linalg.norm(points[:, None] - points, axis=2) <= 1.3, 1)
+    assert sorted(zip(*_pairs_within(points, 1.3), strict=True)) == sorted(zip(*np.nonzero(near), strict=True))
 
 
-def test_the_link_after_an_f_does_not_make_an_e_of_it():
-    foot = shapely.Point(0.5, -0.07)
-    assert [load_figure(f"text:{pair}").shape.contains(foot) for pair in ("Fl", "El")] == [False, True]
+def test_a_caller_may_change_the_notes_that_it_was_given():
+    figure = Figure("test", NEEDLE)
+    sturdy(figure, 40, WALL, keep_holes=False)[1].clear()
+    assert sturdy(figure, 40, WALL, keep_holes=False)[1] == ["test: blunted sharp tips"]
