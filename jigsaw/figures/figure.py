@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
 from jigsaw.inputs.areas import parts_of
+
+ARC_STEPS = 24  # segments in a quarter circle
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,11 +21,12 @@ class Figure:
     shape: BaseGeometry
     lines: shapely.MultiLineString = field(default_factory=shapely.MultiLineString)
     notes: tuple[str, ...] = ()  # on what was left out of the file; `sturdy` passes them on
+    is_text: bool = False  # the holes of letters are empty spaces, so they may be narrower than a wall
 
     def fitted(self, size: float) -> Figure:
         """Scaled so that its longer side is `size`, with the middle of its bounds on the origin."""
         shape, lines = fit(size, self.shape, self.lines)
-        return Figure(self.name, shape, as_lines(lines), self.notes)
+        return replace(self, shape=shape, lines=as_lines(lines))
 
 
 def fit(size: float, leader: BaseGeometry, *followers: BaseGeometry) -> list[BaseGeometry]:
@@ -39,3 +42,22 @@ def as_lines(geometry: BaseGeometry) -> shapely.MultiLineString:
 
 def as_area(geometry: BaseGeometry) -> shapely.MultiPolygon:
     return shapely.MultiPolygon(list(parts_of(geometry, 2)))
+
+
+def without_holes(geometry: BaseGeometry) -> BaseGeometry:
+    return shapely.union_all(shapely.polygons(shapely.get_exterior_ring(parts_of(geometry, 2))))
+
+
+def grown(shape: BaseGeometry, distance: float) -> BaseGeometry:
+    """Offset outward, or inward if `distance` is negative, with round corners."""
+    return shape.buffer(distance, quad_segs=ARC_STEPS)
+
+
+def closed(shape: BaseGeometry, radius: float) -> BaseGeometry:
+    """With everything added that a disk rolling around the outside cannot reach."""
+    return grown(grown(shape, radius), -radius)
+
+
+def opened(shape: BaseGeometry, radius: float) -> BaseGeometry:
+    """With everything removed that a disk rolling around the inside cannot reach."""
+    return grown(grown(shape, -radius), radius)

@@ -1,103 +1,194 @@
-"""A letter or a name as one silhouette. Links join its letters, as in handwriting, so that its outline reads."""
+"""A name as one silhouette that reads from its outline: letters set a little apart, joined by short links.
 
-import io
-import unicodedata
-from importlib.resources import files
+Lengths are in ems, and y points down from the baseline.
+"""
+
+import math
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import shapely
-from fontTools.pens.svgPathPen import SVGPathPen
-from fontTools.ttLib import TTFont
 from shapely import affinity
 from shapely.geometry.base import BaseGeometry
 
 from jigsaw.errors import JigsawError
-from jigsaw.figures.figure import Figure, as_area, as_lines
-from jigsaw.inputs.areas import filled, parts_of
-from jigsaw.inputs.files import one_line, read_bytes
-from jigsaw.inputs.shapes import MAX_BYTES, Shape
-from jigsaw.inputs.svg_path import parse_path
+from jigsaw.figures.figure import Figure, as_area, closed, grown, opened, without_holes
+from jigsaw.figures.fonts import Font, cleaned_text
+from jigsaw.figures.narrows import thin_spines
+from jigsaw.figures.sturdy import LETTER_HOLE, MARGIN, rolling_radius
+from jigsaw.geometry.ragged import Floats
+from jigsaw.inputs.areas import parts_of
 
 MAX_LETTERS = 40
 
-# In ems.
-_LINK = 0.142  # as thick as the built-in font's level strokes
-_LETTER_GAP = 0.17  # wide enough for a neighbor to reach in, at the usual size and wall
-_WORD_GAP = 0.25
-_DETOUR = 0.14  # a link may be this much longer than the shortest, for the sake of lying lower
-_DEEPEST = 0.22  # how far it reaches into a round letter
-_HEIGHTS = np.arange(0, 0.65, 0.02)
+# A name is smallest when its strokes and its slots are equally wide, so the bold built-in face is thinned.
+_THINNING = 0.008
+_SLOT = 0.084  # the mouths of e, s and g are widened to this
+_LINK = 0.088  # thinner than a stroke, so that it is not read as one
+_LETTER_GAP = 0.105
+_WORD_GAP = 0.34
+_TUCK = 0.06  # how far a letter may slide under its neighbor, as o does under T
+_LINK_HEIGHTS = np.arange(0.075, 0.66, 0.01)  # of its middle, over the baseline
+_FOOT = 0.16  # a link at this height leaves the round feet of two stems showing under it
+_HEIGHT_COST = 0.65  # a link may be this much longer for each unit by which it lies nearer that height
+_SHAVINGS = 4  # passes; each one halves what a slot still lacks
+_FINE = 0.0005  # outlines are simplified to this
+
+# A patch that `sturdy` adds or removes spoils a letter if its area is over this many rolling radii squared.
+# Rounding the notch of a W takes about 2.5, and closing the mouth of an e about 10.
+_SPOILING_AREA = 4.0
+_SIZE_MARGIN = 1.03  # at the very limit, `sturdy` would still touch up most notches
+_LETTER_HEIGHTS = (3.0, 80.0)  # in widths: the range in which the least size is sought
 
 
 def figure_from_text(text: str, font: str | Path | None = None) -> Figure:
-    text = unicodedata.normalize("NFC", " ".join(text.split()))
+    """The words as one figure, in a TTF or OTF `font` or the built-in one."""
+    text = checked_text(text, "text:Anna")
+    face = Font(font)
+    forms = {
+        character: letter_form(glyph.shape, face)
+        for character, glyph in dict(zip(text, face.glyphs(text), strict=True)).items()
+        if not glyph.shape.is_empty
+    }
+    letters: list[BaseGeometry] = []
+    gap = _LETTER_GAP
+    for character in text:
+        if character not in forms:
+            gap = _WORD_GAP
+            continue
+        letter = forms[character]
+        letters.append(_set_after(letters[-2:], letter, gap) if letters else letter)
+        gap = _LETTER_GAP
+    word = shapely.union_all([*letters, *(_link(left, right) for left, right in pairwise(letters))])
+    return Figure(text, as_area(notches_rounded(word)), is_text=True)
+
+
+def checked_text(text: str, example: str) -> str:
+    """The cleaned text of a figure, which has from 1 to MAX_LETTERS characters."""
+    text = cleaned_text(text)
     if not text:
-        raise JigsawError("text: needs letters after it, as in text:Anna")
+        raise JigsawError(f"{example.partition(':')[0]}: needs letters after it, as in {example}")
     if len(text) > MAX_LETTERS:
         raise JigsawError(f"a text figure holds at most {MAX_LETTERS} letters, not {len(text)}")
-    if any(
-        unicodedata.bidirectional(letter) in ("R", "AL") or unicodedata.category(letter)[0] == "M" for letter in text
-    ):
-        raise JigsawError("this script needs its letters joined or reordered; draw the text as an SVG or PNG")
-    letters, right = [], 0.0
-    for glyph in _glyphs(text, font):
-        if glyph.is_empty:
-            right += _WORD_GAP
-            continue
-        letters.append(affinity.translate(glyph, right + _LETTER_GAP - glyph.bounds[0]))
-        right = letters[-1].bounds[2]
-    if not letters:
-        raise JigsawError(f'the font draws nothing for "{one_line(text)}"; use another font file')
-    word = shapely.union_all(letters)
-    links = shapely.union_all([_link(left, right) for left, right in pairwise(letters)])
-    return Figure(text, as_area(word | links), as_lines(word.boundary & links))
+    return text
+
+
+def least_text_size(figure: Figure, wall_mm: float) -> float:
+    """The least size for `sturdy`, in whole mm, at which the text keeps its slots, its strokes and its holes.
+
+    A hairline font that never does gets the size at which the text is 80 widths tall.
+    """
+    shape = figure.fitted(1).shape
+    _, top, _, bottom = shape.bounds
+    too_small, enough = (height / (bottom - top) for height in _LETTER_HEIGHTS)
+    while enough > 1.01 * too_small:
+        middle = math.sqrt(too_small * enough)
+        if _reads(shape, 1 / middle):
+            enough = middle
+        else:
+            too_small = middle
+    return float(max(1, math.ceil(_SIZE_MARGIN * enough * MARGIN * wall_mm)))
+
+
+def _reads(shape: BaseGeometry, width: float) -> bool:
+    """True if making the shape sturdy at this width would change no more than its notches and tips."""
+    radius = rolling_radius(width)
+    shape = shape.simplify(radius / 50)
+    solid = without_holes(shape)
+    holes = parts_of(solid - shape, 2)
+    if shapely.is_empty(shapely.buffer(holes, -0.55 * LETTER_HOLE * width)).any():
+        return False
+    if len(parts_of(grown(shape, -radius), 2)) != len(parts_of(shape, 2)):
+        return False
+    patches = [closed(solid, radius) - grown(solid, radius / 20), shape - grown(opened(shape, radius), radius / 20)]
+    return all((shapely.area(parts_of(patch, 2)) < _SPOILING_AREA * radius**2).all() for patch in patches)
+
+
+def letter_form(glyph: BaseGeometry, face: Font) -> BaseGeometry:
+    """A glyph of this font as one polygon, fit to be cut. The user's own font keeps its weight."""
+    return _joined(_lightened(glyph) if face.is_built_in else glyph)
+
+
+def _lightened(letter: BaseGeometry) -> BaseGeometry:
+    """With thinner strokes, and slots that a neighboring piece can reach into."""
+    thin_strokes = _disks(thin_spines(letter, _LINK / 2 + _THINNING), _LINK / 2)
+    thinner = grown(letter, -_THINNING) | thin_strokes
+    return shapely.union_all([_slots_widened(part, thin_strokes) for part in parts_of(thinner, 2)]).simplify(_FINE)
+
+
+def _slots_widened(letter: BaseGeometry, spared: BaseGeometry) -> BaseGeometry:
+    """A disk is run along the middle of each narrow slot. Where one side is `spared`, later passes shave the other."""
+    for _ in range(_SHAVINGS):
+        around = grown(letter.envelope, 2 * _SLOT) - without_holes(letter)
+        middles = thin_spines(around, 0.51 * _SLOT)
+        if not len(middles):
+            break
+        shaved = letter - (_disks(middles, 0.55 * _SLOT) - spared)
+        letter = (opened(shaved, _SLOT / 2.2) or letter).simplify(_FINE / 2)
+    return letter
+
+
+def _disks(centers: Floats, radius: float) -> BaseGeometry:
+    return shapely.union_all(shapely.buffer(shapely.points(centers), radius))
+
+
+def _joined(letter: BaseGeometry) -> BaseGeometry:
+    """One polygon: each dot or accent is moved a slot's width away from its letter, and set on a short stalk."""
+    body, *marks = sorted(parts_of(letter, 2), key=lambda part: -part.area)
+    whole: BaseGeometry = body
+    for mark in marks:
+        if not mark.buffer(-_LINK):  # it must be plainly wider than its stalk
+            mark = grown(mark, _LINK / 5)
+        middle = mark.centroid
+        is_above, is_below = middle.y < body.bounds[1], middle.y > body.bounds[3]
+        if is_above or is_below:
+            if sum(other.centroid.y < body.bounds[1] for other in marks) == 2:  # the dots of an umlaut move apart
+                mark = affinity.translate(mark, math.copysign(_SLOT / 3, middle.x - body.centroid.x))
+            while mark.distance(body) < 0.8 * _SLOT:
+                mark = affinity.translate(mark, 0, -_SLOT / 10 if is_above else _SLOT / 10)
+        core = body.buffer(-0.5 * _LINK) or body
+        stalk = shapely.shortest_line(mark.centroid if mark.contains(mark.centroid) else mark, core)
+        whole = shapely.union_all([whole, mark, grown(stalk, _LINK / 2)])
+    return whole
+
+
+def _set_after(before: list[BaseGeometry], letter: BaseGeometry, gap: float) -> BaseGeometry:
+    """The letter, moved along the baseline until it is `gap` from those before it."""
+    others = shapely.union_all(before)
+    letter = affinity.translate(letter, others.bounds[2] + gap - letter.bounds[0])
+    room = gap + _TUCK if gap == _LETTER_GAP else 0.0
+    while (step := min(letter.distance(others) - gap, room)) > _FINE:
+        letter, room = affinity.translate(letter, -step), room - step
+    return letter
 
 
 def _link(left: BaseGeometry, right: BaseGeometry) -> BaseGeometry:
-    """Along the baseline if that is short, but higher after such as F, which it would turn into E."""
-    middles = np.array([_band(left, right, height + 0.45 * _LINK, 0.1 * _LINK) for height in _HEIGHTS.tolist()])
-    starts, stops = shapely.bounds(middles & left)[:, 2], shapely.bounds(middles & right)[:, 0]
-    spans = np.nan_to_num(stops - starts, nan=np.inf)
-    if np.isinf(spans.min()):
-        return shapely.Polygon()  # as between a comma and a quotation mark; `sturdy` bridges these
-    level = int(np.argmax(spans <= spans.min() + _DETOUR))
-    band = _band(left, right, float(_HEIGHTS[level]), _LINK)
-    reach = shapely.box(starts[level] - _DEEPEST, -1, stops[level] + _DEEPEST, 1)
-    # What lies between the nearest stroke of either letter, and no counter behind it.
-    between = parts_of((band & reach) - left - right, 2)
-    middle = shapely.Point((starts[level] + stops[level]) / 2, -_HEIGHTS[level] - _LINK / 2)
-    link: BaseGeometry = min(between, key=middle.distance)
-    return band & link.buffer(_LINK / 100, join_style="mitre")
+    """A level bar between two letters. It lies low, but not at the foot of an F, which it would turn into an E."""
+    # The bar ends inside each letter, where the stroke is about as thick as the bar, so no corner of it shows.
+    cores = [letter.buffer(-0.45 * _LINK) or letter for letter in (left, right)]
+    levels = shapely.linestrings([[(left.bounds[0], -y), (right.bounds[2], -y)] for y in _LINK_HEIGHTS])
+    starts = shapely.bounds(shapely.intersection(levels, cores[0]))[:, 2]
+    stops = shapely.bounds(shapely.intersection(levels, cores[1]))[:, 0]
+    costs = stops - starts + _HEIGHT_COST * np.abs(_LINK_HEIGHTS - _FOOT)
+    if np.isnan(costs).all():  # nothing is level, as between a comma and a quotation mark
+        return grown(shapely.shortest_line(*cores), _LINK / 2)
+    bars = [
+        shapely.LineString([(starts[level], -_LINK_HEIGHTS[level]), (stops[level], -_LINK_HEIGHTS[level])])
+        for level in np.argsort(costs)[: np.isfinite(costs).sum()]
+    ]
+    # The cheapest bar that does not block the way into a letter, as one over the tail of an e would.
+    reach = without_holes(left | right).buffer(0.49 * _SLOT)
+    pockets = _hole_count(reach)
+    clear = (bar for bar in bars if _hole_count(reach | bar.buffer(_LINK / 2 + 0.49 * _SLOT)) <= pockets)
+    return grown(next(clear, bars[0]), _LINK / 2)
 
 
-def _band(left: BaseGeometry, right: BaseGeometry, height: float, thickness: float) -> BaseGeometry:
-    return shapely.box(left.bounds[0], -height - thickness, right.bounds[2], -height)
+def _hole_count(shape: BaseGeometry) -> int:
+    return int(shapely.get_num_interior_rings(parts_of(shape, 2)).sum())
 
 
-def _glyphs(text: str, font: str | Path | None) -> list[BaseGeometry]:
-    """In ems, y down from the baseline."""
-    name = "the built-in font" if font is None else one_line(font, 400)
-    if font is None:
-        data = files("reportlab").joinpath("fonts", "VeraBd.ttf").read_bytes()
-    else:
-        data = read_bytes(font, name, MAX_BYTES)
-    try:
-        face = TTFont(io.BytesIO(data), fontNumber=0, lazy=True)
-        names, glyphs, em = face.getBestCmap() or {}, face.getGlyphSet(), face["head"].unitsPerEm
-        missing = [letter for letter in text if letter != " " and ord(letter) not in names]
-        if not missing:
-            return [shapely.Polygon() if c == " " else _outline(glyphs, names[ord(c)], em) for c in text]
-    except Exception as error:  # fontTools raises many kinds on a damaged file
-        raise JigsawError(f"{name} is not a font that can be read; use a TTF or OTF file") from error
-    raise JigsawError(f'{name} has no "{one_line(missing[0])}" (U+{ord(missing[0]):04X}); use a font file that has it')
-
-
-def _outline(glyphs: Any, name: str, em: int) -> BaseGeometry:
-    pen = SVGPathPen(glyphs)
-    glyphs[name].draw(pen)
-    subpaths = tuple(parse_path(pen.getCommands()))
-    area = filled(Shape(subpaths), em / 5000) if subpaths else shapely.Polygon()
-    return affinity.affine_transform(area, [1 / em, 0, 0, -1 / em, 0, 0])
+def notches_rounded(word: BaseGeometry) -> BaseGeometry:
+    """Every inner corner of the outline gets the same fillet. Holes keep their shape."""
+    solid = without_holes(word)
+    return (closed(solid, 0.48 * _SLOT) - (solid - word)).simplify(_FINE / 2)

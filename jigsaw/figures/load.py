@@ -8,14 +8,14 @@ import shapely
 
 from jigsaw.errors import JigsawError
 from jigsaw.figures.figure import Figure
+from jigsaw.figures.library import WHIMSIES, built_in_figure
 from jigsaw.figures.vector import figure_from_drawing
 from jigsaw.inputs.drawing import is_drawing, read_drawing
 from jigsaw.inputs.files import display_name, one_line, read_bytes
 from jigsaw.inputs.shapes import MAX_BYTES
 
-_ART = Path(__file__).with_name("art")
+__all__ = ["OUTLINES", "WHIMSIES", "load_figure"]
 
-WHIMSIES = tuple(sorted(path.stem for path in _ART.glob("*.svg")))
 OUTLINES = ("circle", "ellipse", "heart", "hexagon")
 
 # Sides, and height over width.
@@ -38,7 +38,7 @@ def load_figure(spec: str | Path | bytes, *, font: str | Path | None = None) -> 
             angles = [math.tau * side / sides for side in range(sides)]
             return Figure(word, shapely.Polygon([(math.cos(a), height * math.sin(a)) for a in angles]))
         if word in WHIMSIES:
-            return figure_from_drawing(read_drawing(_ART / f"{word}.svg"), word, word)
+            return built_in_figure(word)
         if not set(word) & set("./\\") and (len(word) > 100 or not Path(spec).is_file()):
             raise _unknown(spec.strip())
     source = display_name(spec, "the silhouette")
@@ -57,7 +57,9 @@ def _unknown(typed: str) -> JigsawError:
     if any(part.strip() in known for part in word.split(",")):
         advice = "give one name at a time, and repeat --whimsy or --void for more"
     elif near := difflib.get_close_matches(word, known, n=1):
-        advice = f"did you mean {near[0]}?" + f" For its letters, use text:{shown}" * typed.istitle()
+        advice = f"did you mean {near[0]}?"
+        if typed.istitle():
+            advice += f" For its letters, use text:{shown}"
     else:
         advice = f"use text:{shown} for its letters, a file, or one of {', '.join(known)}"
     return JigsawError(f'there is no figure or file named "{shown}"; {advice}')

@@ -1,13 +1,14 @@
 """Any silhouette made into one piece that is sound, and that leaves its neighbors sound."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
 from jigsaw.errors import JigsawError
-from jigsaw.figures.figure import Figure, as_area, as_lines, fit
+from jigsaw.figures.figure import ARC_STEPS, Figure, as_area, as_lines, closed, fit, grown, opened, without_holes
 from jigsaw.figures.narrows import U_TURN, Narrows, find_narrows, thin_spines
 from jigsaw.geometry.ragged import Floats
 from jigsaw.inputs.areas import parts_of
@@ -15,11 +16,15 @@ from jigsaw.inputs.areas import parts_of
 MARGIN = 1.1
 """No neck, slot, tip or notch is narrower than this many walls."""
 
+LETTER_HOLE = 0.4
+"""The hole of a letter stays open if it is this many widths across: about 1 mm at the usual wall."""
+
+_HOLE = 3  # the same for any other figure
+_LONG_EDGE = 4  # in widths: a shorter buried edge of a letter would look like a stray tick
 _SMALLEST = 3  # a figure's size, in widths
 _FINEST = 1 / 1000  # of the size: a thinner wall is treated as this thick, which bounds the work
 # The attempts from which ever blunter means are used. Most figures are done after one or two.
 _WIDEN_PATCHES, _ROUND_EVERYWHERE, _SWELL, _GIVE_UP = 2, 6, 12, 30
-_ARC_STEPS = 24
 _CLOSED, _THICKENED = "closed narrow gaps", "thickened thin parts"
 
 
@@ -27,7 +32,8 @@ def sturdy(figure: Figure, size_mm: float, wall_mm: float, *, keep_holes: bool) 
     """One valid polygon, `size_mm` on its longer side and centered on the origin, and notes on what changed.
 
     Only what is too narrow is touched, so other corners stay crisp. Splits and holes that are closed become
-    lines to engrave. With `keep_holes`, holes that are wide enough stay open.
+    lines to engrave. With `keep_holes`, holes that are wide enough stay open. The holes of text are
+    meant to be left empty, so they only have to be wide enough to cut.
     """
     if not (math.isfinite(size_mm + wall_mm) and size_mm > 0 and wall_mm >= 0):
         raise JigsawError(f"a figure needs a positive size and wall, not {size_mm:g} and {wall_mm:g} mm")
@@ -39,31 +45,43 @@ def sturdy(figure: Figure, size_mm: float, wall_mm: float, *, keep_holes: bool) 
         )
     if not figure.shape.area:
         raise JigsawError(f"{figure.name} has nothing filled in")
+    result, notes = _repaired(figure, size_mm, width, keep_holes)
+    return result, list(notes)
+
+
+@lru_cache(maxsize=64)
+def _repaired(figure: Figure, size_mm: float, width: float, keep_holes: bool) -> tuple[Figure, list[str]]:
+    """Results are kept, since a board asks for the same figure again each time that its layout is retried."""
     repair = _Repair(figure, size_mm, width, keep_holes)
     for attempt in range(_GIVE_UP):
         if repair.improve(attempt):
             shape = shapely.orient_polygons(parts_of(repair.shape, 2)[0])
-            return Figure(figure.name, shape, repair.engraving()), repair.notes()
+            return Figure(figure.name, shape, repair.engraving(), is_text=figure.is_text), repair.notes()
     raise JigsawError(f"{figure.name} cannot be made sturdy at {size_mm:.3g} mm; make it larger or simpler")
+
+
+def rolling_radius(width: float) -> float:
+    """The radius of a circle along which a U-turn has its ends a little over `width` apart."""
+    return 1.05 * width / (2 * math.sin(U_TURN / 2))
 
 
 class _Repair:
     def __init__(self, figure: Figure, size: float, width: float, keep_holes: bool) -> None:
         self.figure, self.size, self.width, self.keep_holes = figure, size, width, keep_holes
-        # A U-turn along a circle of this radius has its ends a little over `width` apart.
-        self.radius = 1.05 * width / (2 * math.sin(U_TURN / 2))
+        self.radius = rolling_radius(width)
         self.noise = min(self.radius / 300, 0.005)
         whole, self.lines = fit(size, as_area(shapely.make_valid(figure.shape)), figure.lines)
         self.drawn = self.shape = whole.simplify(self.noise)
         self.changes: dict[str, None] = {}
         self.stalled = False
+        self.searched: tuple[BaseGeometry, Narrows] | None = None
         self.drop_specks()
 
     def improve(self, attempt: int) -> bool:
         """Mend what is wrong now, and say whether nothing was. Each mend can call for another."""
         self.stalled, everywhere = attempt >= _WIDEN_PATCHES, attempt >= _ROUND_EVERYWHERE
         if attempt >= _SWELL:
-            self.shape = _grown(self.shape, self.radius / 4)
+            self.shape = grown(self.shape, self.radius / 4)
         self.fill_holes()
         self.shape, self.drawn, self.lines = fit(self.size, self.shape, self.drawn, self.lines)
         necks, slots = self.narrows()
@@ -79,20 +97,26 @@ class _Repair:
             self.widen_waists()
             necks = self.narrows().necks
         if len(necks):
-            blunt = self.opened() or _grown(self.shape, self.radius)
+            blunt = opened(self.shape, self.radius) or grown(self.shape, self.radius)
             self.adopt(blunt, None if everywhere else necks, "blunted sharp tips")
         return False
 
     def narrows(self) -> Narrows:
-        return find_narrows(self.shape, 1.01 * self.width)
+        """The narrow places of the shape as it is now. The search is slow, so its last result is kept."""
+        if self.searched is None or self.searched[0] is not self.shape:
+            necks, slots = find_narrows(self.shape, 1.01 * self.width)
+            if holes := self.empty_holes():
+                slots = slots[~shapely.dwithin(holes, shapely.points(slots), self.width / 4)]
+            self.searched = self.shape, Narrows(necks, slots)
+        return self.searched[1]
+
+    def empty_holes(self) -> BaseGeometry:
+        """The holes that no piece will fill, which need not be sturdy themselves."""
+        return without_holes(self.shape) - self.shape if self.figure.is_text else shapely.Polygon()
 
     def closed(self) -> BaseGeometry:
-        """With all added that a disk rolling around the outside cannot reach."""
-        return _grown(_grown(self.shape, self.radius), -self.radius)
-
-    def opened(self) -> BaseGeometry:
-        """With all removed that a disk rolling around the inside cannot reach."""
-        return _grown(_grown(self.shape, -self.radius), self.radius)
+        holes = self.empty_holes()
+        return closed(self.shape | holes, self.radius) - holes if holes else closed(self.shape, self.radius)
 
     def change(self, shape: BaseGeometry, note: str) -> None:
         if abs(shape.area - self.shape.area) > 0.15 * self.width**2:
@@ -109,7 +133,7 @@ class _Repair:
                 departures, "dwithin", self.radius / 2
             )
             slight = self.places(np.delete(faults, reached, axis=0)) if self.stalled else []
-            patches = [*departures[np.unique(near)], *(_grown(place, self.radius) for place in slight)]
+            patches = [*departures[np.unique(near)], *(grown(place, self.radius) for place in slight)]
             region = shapely.union_all(patches).buffer(0.4 * self.radius)
             # Each side of the patch overlaps the other, lest a crack be left along the seam.
             rounded = as_area(self.shape - region) | as_area(rounded & region.buffer(self.noise / 10))
@@ -117,22 +141,28 @@ class _Repair:
 
     def thicken_limbs(self) -> None:
         """A mere stub is left to be blunted, since thickening would make a knob of it."""
-        spines = shapely.points(thin_spines(self.shape, 1.02 * self.radius))
-        disks = shapely.union_all(shapely.buffer(spines, 1.07 * self.radius, quad_segs=_ARC_STEPS))
-        body = _grown(self.opened(), 1.8 * self.radius)
+        spines = thin_spines(self.shape, 1.02 * self.radius)
+        if not len(spines):
+            return
+        disks = shapely.union_all(shapely.buffer(shapely.points(spines), 1.07 * self.radius, quad_segs=ARC_STEPS))
+        body = grown(opened(self.shape, self.radius), 1.8 * self.radius)
         self.add([limb for limb in parts_of(disks, 2) if not body.covers(limb)], _THICKENED)
 
     def widen_waists(self) -> None:
         """A waist is a neck with room for a disk on both sides of it."""
-        room = _grown(self.shape, -self.radius)
-        spans = [self.span(room, place) for place in self.places(self.narrows().necks)]
-        self.add([_grown(span, 1.1 * self.radius) for span in spans if span], _THICKENED)
+        if not (places := self.places(self.narrows().necks)):
+            return
+        room = grown(self.shape, -self.radius)
+        spans = [self.span(room, place) for place in places]
+        self.add([grown(span, 1.1 * self.radius) for span in spans if span], _THICKENED)
 
     def plug_throats(self) -> None:
         """A throat is a slot with room for a disk on both sides of it, so closing leaves it open."""
-        room = _grown(self.shape.envelope, 4 * self.radius) - _grown(self.shape, self.radius)
-        throats = [place for place in self.places(self.narrows().slots) if self.span(room, place)]
-        self.add([_grown(place.centroid, 1.1 * self.radius) for place in throats], _CLOSED)
+        if not (places := self.places(self.narrows().slots)):
+            return
+        room = grown(self.shape.envelope, 4 * self.radius) - grown(self.shape, self.radius)
+        throats = [place for place in places if self.span(room, place)]
+        self.add([grown(place.centroid, 1.1 * self.radius) for place in throats], _CLOSED)
 
     def places(self, faults: Floats) -> list[BaseGeometry]:
         """Clusters of faults."""
@@ -141,7 +171,7 @@ class _Repair:
 
     def span(self, room: BaseGeometry, place: BaseGeometry) -> BaseGeometry | None:
         """The line between two separate parts of `room` near this place, if there are two."""
-        sides = sorted(parts_of(room & _grown(place, 2 * self.radius), 2), key=place.distance)
+        sides = sorted(parts_of(room & grown(place, 2 * self.radius), 2), key=place.distance)
         return shapely.shortest_line(sides[0], sides[1]) if len(sides) > 1 else None
 
     def add(self, patches: list[BaseGeometry], note: str) -> None:
@@ -150,7 +180,7 @@ class _Repair:
             added = shapely.union_all(patches)
             self.change(self.shape | added, note)
             seams = shapely.get_coordinates(
-                (self.shape.boundary & _grown(added, self.radius / 20)).segmentize(self.radius)
+                (self.shape.boundary & grown(added, self.radius / 20)).segmentize(self.radius)
             )
             self.adopt(self.closed(), seams, note)
             self.fill_holes()
@@ -167,10 +197,10 @@ class _Repair:
             self.drawn = self.shape
 
     def fill_holes(self) -> None:
-        solids = []
+        solids, least = [], (LETTER_HOLE if self.figure.is_text else _HOLE) * self.width
         for part in parts_of(self.shape, 2):
             holes = [shapely.Polygon(ring) for ring in part.interiors]
-            kept = [hole.exterior for hole in holes if self.keep_holes and hole.buffer(-1.5 * self.width).area]
+            kept = [hole.exterior for hole in holes if self.keep_holes and hole.buffer(-least / 2).area]
             if any(hole.area > self.width**2 / 50 and hole.exterior not in kept for hole in holes):
                 self.changes["filled small holes" if self.keep_holes else "filled holes"] = None
             solids.append(shapely.Polygon(part.exterior, kept))
@@ -186,13 +216,13 @@ class _Repair:
     def bridge_between(self, a: BaseGeometry, b: BaseGeometry) -> BaseGeometry:
         """A strut, and across a narrow split a web along all of it, so that no long slot is left."""
         line = shapely.shortest_line(a, b)
-        strut = _grown(line, max(1.3 * self.radius, min(self.size / 40, math.sqrt(min(a.area, b.area)) / 4)))
+        strut = grown(line, max(1.3 * self.radius, min(self.size / 40, math.sqrt(min(a.area, b.area)) / 4)))
         if line.length > self.size / 10:
             return strut
         reach = max(0.7 * line.length, self.radius)
-        webs = parts_of(_grown(_grown(a | b, reach), -reach) - _grown(a | b, self.noise), 2)
+        webs = parts_of(closed(a | b, reach) - grown(a | b, self.noise), 2)
         webs = webs[shapely.dwithin(webs, line, reach)]
-        web = _grown(shapely.union_all(webs), 4 * self.noise)
+        web = grown(shapely.union_all(webs), 4 * self.noise)
         return web if web.intersects(a) and web.intersects(b) and web.area > strut.area else strut
 
     def engraving(self) -> shapely.MultiLineString:
@@ -200,15 +230,15 @@ class _Repair:
         face = self.shape.buffer(-self.width / 8)
         buried = parts_of(shapely.line_merge(as_lines(self.drawn.boundary & face)), 1)
         buried = buried[shapely.intersects(buried, self.shape.buffer(-1.15 * self.radius))]
+        if self.figure.is_text:
+            buried = buried[shapely.is_closed(buried) | (shapely.length(buried) > _LONG_EDGE * self.width)]
         marks = shapely.MultiLineString([*buried, *parts_of(self.lines & face, 1)])
         lines = parts_of(shapely.line_merge(marks).simplify(2 * self.noise), 1)
         return shapely.MultiLineString(list(lines[shapely.length(lines) > min(self.width / 3, 1)]))
 
     def notes(self) -> list[str]:
         parts = len(parts_of(self.drawn, 2))
-        changes = [f"joined {parts} separate parts"] * (parts > 1) + [note for note in self.changes if note]
+        changes = [note for note in self.changes if note]
+        if parts > 1:
+            changes.insert(0, f"joined {parts} separate parts")
         return [f"{self.figure.name}: {note}" for note in (*self.figure.notes, *changes)]
-
-
-def _grown(shape: BaseGeometry, distance: float) -> BaseGeometry:
-    return shape.buffer(distance, quad_segs=_ARC_STEPS)

@@ -78,7 +78,7 @@ def test_names_and_fonts():
     assert load_figure(" Cat ").name == "cat"
     assert load_figure("text:Zoe\u0308").name == "Zoë"
     bold = load_figure("text:L").fitted(2).shape
-    assert bold.contains(shapely.Point(0.5, 0.9)) and not bold.contains(shapely.Point(0.5, -0.9))
+    assert bold.contains(shapely.Point(0.4, 0.9)) and not bold.contains(shapely.Point(0.5, -0.9))
     light = load_figure("text:L", font=str(files("reportlab") / "fonts" / "Vera.ttf")).fitted(2).shape
     assert light.area < 0.7 * bold.area
 
