@@ -51,7 +51,7 @@ class LayoutCheck:
     def summary(self) -> str:
         """The check in one line."""
         found = describe(self.corner, self.edge, self.interior)
-        faults = f"; {plural(len(self.faults), 'fault')} in the neighbor lists or classes" * (not self.ok)
+        faults = f"; {plural(len(self.faults), 'fault')} in the neighbor lists or classes" if self.faults else ""
         if self.grid is None:
             return f"{found}; not a full rectangular grid, so the formula does not apply{faults}"
         formula = grid_counts(*self.grid)

@@ -67,10 +67,10 @@ class Pile:
             return "The count matches. Nothing to recheck."
         is_corners = abs(self.gap) == grid_counts(self.columns, self.rows).corner
         if self.gap > 0:
-            hint = " Corners kept apart from the pile would explain this gap."
-            return f"Short by {self.gap:,}. Look in the other piles first.{hint * is_corners}"
-        hint = " Counting the corners twice would explain this gap."
-        return f"Excess of {-self.gap:,}. Recheck the sorting or the grid.{hint * is_corners}"
+            hint = " Corners kept apart from the pile would explain this gap." if is_corners else ""
+            return f"Short by {self.gap:,}. Look in the other piles first.{hint}"
+        hint = " Counting the corners twice would explain this gap." if is_corners else ""
+        return f"Excess of {-self.gap:,}. Recheck the sorting or the grid.{hint}"
 
 
 @dataclass(frozen=True, slots=True)

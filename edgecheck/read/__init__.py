@@ -1,6 +1,7 @@
 """Read piles from any file that a person would keep. Each kind becomes a table, for one reader."""
 
 import os
+from dataclasses import replace
 from typing import BinaryIO
 
 from edgecheck.errors import EdgecheckError
@@ -29,8 +30,8 @@ def parse_piles(
     elif sheet is not None:
         raise EdgecheckError("only an .xlsx workbook has sheets; leave out --sheet")
     else:
-        text = decode(content)
-        table = json_table(text) or delimited_table(text)
+        text, notes = decode(content)
+        table = replace(json_table(text) or delimited_table(text), notes=notes)
     return read_table(table, mark, set_aside)
 
 

@@ -67,7 +67,7 @@ def _settle(
     above: list[Record], first_row: Record | None, problems: list[Problem], notes: list[str]
 ) -> Generator[tuple[Record, None], None, Header | None]:
     """Judge the lines above the first row, when none of them was a usable header."""
-    if headers := [record for record in above if is_header(record.cells)]:
+    if headers := [record for record in above if is_header(record.cells) or _heads_box_totals(record.cells)]:
         return _adopt(headers[-1], problems, notes)
     lines = {record.line for record in above} | {first_row and first_row.line}
     for record in above:
@@ -84,6 +84,11 @@ def _settle(
         else:
             yield record, None
     return None
+
+
+def _heads_box_totals(cells: list[str]) -> bool:
+    """Whether this heads a list of boxes, such as `Brand,Theme,Pieces`, in which only the total is known to us."""
+    return sum(map(bool, cells)) > 1 and numbers_in(cells) == 0 and "box" in read_header(tuple(cells)).places
 
 
 def _title_note(record: Record) -> str:

@@ -1,20 +1,19 @@
-"""Split text into records: bars, Markdown, tabs, semicolons, commas or aligned columns.
+"""Split text into records: bars, Markdown, tabs, semicolons, commas or aligned columns."""
 
-The csv module is not used: there, one stray quotation mark in a typed file swallows the rows after it.
-"""
-
+import csv
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from edgecheck.errors import EdgecheckError, Problem
 from edgecheck.read.header import is_header
-from edgecheck.read.table import MAX_LINE, Record, Table, numbers_in, require_row_count
+from edgecheck.read.table import MAX_LINE, MAX_ROWS, Record, Table, numbers_in, require_row_count
 
 _ALIGNED = "  "
 _DELIMITERS = ("|", "\t", ";", ",", _ALIGNED)
 _FRAMED_ROW = re.compile(r"^ *\|.*\| *$", re.M)
 _SAMPLE_CHARACTERS, _SAMPLE_RECORDS = 50_000, 60
+_LONGEST_QUOTED_CELL = 32_767  # as in Excel
 
 
 class _Quoted(str):
@@ -22,9 +21,12 @@ class _Quoted(str):
 
 
 def delimited_table(text: str) -> Table:
-    require_row_count(text.count("\n") - 100)  # a title and a header are not rows
     sample = text.lstrip()[:_SAMPLE_CHARACTERS]
     delimiter = max(_DELIMITERS, key=lambda candidate: _fit(sample, candidate))
+    if text.count("\n") >= MAX_ROWS:
+        # Titles, headers and empty lines are not rows. Counting the others is far quicker than reading them.
+        rows = re.finditer(rf'{re.escape(delimiter)} *"?\d.*', text)
+        require_row_count(sum(1 for _ in islice(rows, MAX_ROWS + 1)))
     return Table(_records(text, delimiter), delimiter)
 
 
@@ -39,7 +41,7 @@ def _fit(sample: str, delimiter: str) -> tuple[bool, int, int]:
 
 def _records(text: str, delimiter: str) -> Iterator[Record]:
     is_framed = delimiter == "|" and _is_framed(text[:_SAMPLE_CHARACTERS])
-    cell_pattern = _cell_pattern(delimiter)
+    cell_end = _cell_end(delimiter)
     position, line = 0, 1
     while position < len(text):
         end = text.find("\n", position)
@@ -48,7 +50,7 @@ def _records(text: str, delimiter: str) -> Iterator[Record]:
             raise EdgecheckError([Problem(line, None, f"a line may have at most {MAX_LINE:,} characters")])
         row = text[position:end]
         if '"' in row or "\\|" in row or delimiter == _ALIGNED:
-            cells, end = _scan(text, position, delimiter, cell_pattern)
+            cells, end = _quoted_record(text, position, delimiter, cell_end)
         else:
             cells = [cell.strip() for cell in row.split(delimiter)]
         if is_framed and row.lstrip().startswith("|"):
@@ -67,34 +69,48 @@ def _is_framed(sample: str) -> bool:
     return bool(_FRAMED_ROW.match(first))
 
 
-def _cell_pattern(delimiter: str) -> re.Pattern[str]:
-    between = " {2,}+" if delimiter == _ALIGNED else re.escape(delimiter)
-    padding = "" if delimiter == _ALIGNED else " *+"
-    escaped = r"\\\||" if delimiter == "|" else ""
-    return re.compile(
-        rf' *+(?:"(?P<quoted>(?:[^"]|""){{0,32767}}+)"{padding}(?={between}|;? *+$)'
-        rf"|(?P<bare>(?:{escaped}(?!{between}).)*+))(?P<more>{between})?",
-        re.M,
-    )
+def _cell_end(delimiter: str) -> re.Pattern[str]:
+    separator = {_ALIGNED: " {2,}", "|": r"(?<!\\)\|"}.get(delimiter, re.escape(delimiter))
+    return re.compile(rf"(?P<separator>{separator})|$", re.M)
 
 
-def _scan(text: str, position: int, delimiter: str, pattern: re.Pattern[str]) -> tuple[list[str], int]:
-    """Read one record that has quoted or escaped cells, and say where it ends."""
+def _quoted_record(text: str, position: int, delimiter: str, cell_end: re.Pattern[str]) -> tuple[list[str], int]:
+    """Read one record that has quoted or escaped cells. Returns its cells, and the position of its end.
+
+    The csv module gets one cell at a time. Given whole lines, it would let one stray quotation mark in a typed
+    file swallow the rows below. A cell that it refuses is kept as it was typed.
+    """
     cells: list[str] = []
-    while found := pattern.match(text, position):
-        inside = found["quoted"]
-        if inside is not None and _hides_rows(inside, delimiter):
-            line_end = text.index("\n", position)
-            return cells + [cell.strip() for cell in text[position:line_end].split(delimiter)], line_end
-        if inside is None:
-            cells.append((found["bare"].replace("\\|", "|") if delimiter == "|" else found["bare"]).strip())
-        else:
-            cells.append(_Quoted(inside.replace('""', '"').strip()))
-        position = found.end()
-        if not found["more"]:
-            break
-    line_end = text.find("\n", position)
-    return cells, len(text) if line_end < 0 else line_end
+    while True:
+        while text.startswith(" ", position):
+            position += 1
+        ends = cell_end.finditer(text, position)
+        end = next(ends)
+        cell = text[position : end.start()].strip()
+        if delimiter == "|":
+            cell = cell.replace("\\|", "|")
+        if cell.startswith('"'):
+            closing = end
+            for closing in chain([end], ends):
+                is_closed = text.count('"', position, closing.start()) % 2 == 0
+                if is_closed or closing.start() - position > _LONGEST_QUOTED_CELL:
+                    break
+            inside = _unquoted(text[position : closing.start()])
+            if inside is not None and not _hides_rows(inside, delimiter):
+                cell, end = _Quoted(inside.strip()), closing
+        cells.append(cell)
+        if not end["separator"]:
+            return cells, end.start()
+        position = end.end()
+
+
+def _unquoted(cell: str) -> str | None:
+    """The text inside a quoted cell, or None if it is not valid CSV. A semicolon may end the record."""
+    try:
+        [[inside]] = csv.reader([cell.rstrip().removesuffix(";")], strict=True)
+    except (csv.Error, ValueError):
+        return None
+    return inside
 
 
 def _hides_rows(inside: str, delimiter: str) -> bool:

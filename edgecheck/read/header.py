@@ -138,9 +138,12 @@ def read_header(names: tuple[str, ...]) -> Header:
         if role not in places and (role == "observed" or "grid" not in places)
     ]
     if "box" in places and not {"grid", "columns", "rows"} & places.keys():
-        faults[:2] = [
-            "the header has a box total but no grid, and a total does not tell the grid; add "
-            '"columns" and "rows" (`edgecheck box 1000` lists the grids that a box of 1000 may hold)'
+        lacks, add = "no grid", '"columns" and "rows"'
+        if "observed" not in places:
+            lacks, add = "no grid and no border count", '"columns", "rows" and "counted"'
+        faults = [
+            f"the header has a box total but {lacks}, and a total does not tell the grid; add {add} "
+            "(`edgecheck box 1000` lists the grids that a box of 1000 may hold)"
         ]
     for role in ("columns", "rows", "grid", "observed"):
         rivals = [quoted(names[index]) for rank, index in candidates.get(role, []) if rank == ranks.get(role)]

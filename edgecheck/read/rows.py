@@ -212,7 +212,8 @@ class _Row:
 
     def _label(self) -> str:
         label = self.cell("label").replace("\u00a0", " ")
-        if "label" in self.header.places and not label:
+        # A column with no heading gives names if it has any. It may also be only the empty margin of the table.
+        if not label and "label" in self.header.places and self.header.names[self.header.places["label"]]:
             self._fail("label", "the cell is empty; give the puzzle a name")
         elif len(label) > MAX_LABEL:
             self._fail("label", f"a name may have at most {MAX_LABEL:,} characters")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from typing import NamedTuple
 
 from edgecheck.errors import EdgecheckError
@@ -39,8 +40,10 @@ def require_row_count(count: int) -> None:
 
 def cell_text(value: object) -> str:
     """A workbook's or JSON's value as it would be typed."""
-    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
-        return str(int(value))
+    if isinstance(value, float):
+        return f"{value:.15g}"  # spreadsheets show 15 digits, which hides the rounding errors of their formulas
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")
     return "" if value is None else str(value).strip()
 
 

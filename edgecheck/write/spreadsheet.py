@@ -1,5 +1,7 @@
 """CSV that a spreadsheet opens as it was meant, and that edgecheck reads back."""
 
+import csv
+import io
 import re
 from collections.abc import Iterator
 from itertools import chain
@@ -44,13 +46,18 @@ def csv_parts(reading: Reading) -> Iterator[str]:
     labels = [pile.label for pile in reading.piles] + [box.label for box in reading.set_aside]
     is_ascii = all(map(str.isascii, labels))
     yield ("" if is_ascii else "\ufeff") + ",".join(columns) + "\r\n"
+    line = io.StringIO()
+    # All text is quoted: where semicolons part the cells, a bare `a;=b` would start a formula.
+    writer = csv.writer(line, quoting=csv.QUOTE_NONNUMERIC)
     for row in chain(map(reading.row, reading.piles), reading.overall().get("set_aside", ())):
         row["mark"] = reading.mark
-        yield ",".join([_cell(row.get(column)) for column in columns]) + "\r\n"
+        writer.writerow(_cell(row.get(column)) for column in columns)
+        yield line.getvalue()
+        line.seek(0)
+        line.truncate()
 
 
-def _cell(value: object) -> str:
-    if isinstance(value, str):
-        # Always quoted: where semicolons part the cells, a bare `a;=b` would start a formula.
-        return '"' + guard(printable(value)).replace('"', '""') + '"'
-    return "" if value is None else str(value).upper()
+def _cell(value: object) -> object:
+    if isinstance(value, bool):
+        return str(value).upper()
+    return guard(printable(value)) if isinstance(value, str) else value

@@ -96,7 +96,7 @@ def test_the_message_names_the_cause(content, words):
 
 
 def test_limits(tmp_path):
-    assert "limit" in problems("A|3|3|8\n" * (MAX_ROWS + 200))[0].message
+    assert "limit" in problems("A|3|3|8\n" * (MAX_ROWS + 1))[0].message
     assert "characters" in problems("," * (MAX_LINE + 1))[0].message
     with (tmp_path / "huge.csv").open("wb") as file:
         file.truncate(MAX_BYTES + 1)

@@ -104,6 +104,16 @@ def test_box(run):
     assert (first["columns"], first["border"], first["piece_mm"]) == (38, 126, [18.4, 18.5])
 
 
+def test_box_gives_a_gap_for_each_scenario_with_the_common_grids_first(run):
+    result = run("box", 1000, "--counted", 121, "--json")
+    facts = json.loads(result.stdout)
+    first = [(entry["columns"], entry["rows"], entry["gap"]) for entry in facts["scenarios"][:3]]
+    assert (result.exit_code, first, facts["gap_range"]) == (0, [(38, 27, 5), (40, 25, 5), (36, 28, 3)], [1, 23])
+    assert "the gap is +1 to +23, and +3 to +5 in the common grids" in run("box", 1000, "--counted", 121).stdout
+    assert "depends on the grid" in run("box", 1000, "--counted", 126).stdout
+    assert json.loads(run("box", 2000, "--json").stdout)["scenarios"][0]["columns"] == 50
+
+
 def test_box_ends_with_the_range_of_its_borders(run):
     # 4x3 has 10, 6x2 has 12, and 7x2 is too long.
     assert run("box", 12).stdout.endswith("the border is 10 to 12 pieces.\n")
@@ -119,6 +129,11 @@ def test_box_ends_with_the_range_of_its_borders(run):
         ("grid round", "does not apply"),
         ("grid 3x3 --counted 10", "above"),
         ("grid 3x3 --counted -1", "--counted"),
+        ("grid 3x3 --countd 4", "No such option"),
+        ("grid -q 3x3", "No such option"),
+        ("box 1000 --counted 5000", "above all the pieces"),
+        ("piles mine.csv -o MINE.csv", "replace the input"),
+        ("piles mine.csv -o a.csv -o A.csv", "may be one file"),
         ("box 0", "from 1 to"),
         ("box -5", "negative"),
         ("box 99999999999", "from 1 to"),

@@ -2,6 +2,8 @@
 
 import io
 import json
+import zipfile
+from datetime import date
 
 import openpyxl
 import pytest
@@ -44,6 +46,7 @@ SAME = {
     "empty first cell": "notes|name|cols|rows|pile\n|Harbor|30|20|92\nold|Orchard|12|8|36",
     "total row": "name,cols,rows,pile\nHarbor,30,20,92\nOrchard,12,8,36\nTotal,42,28,128",
     "stray quotes": 'name,cols,rows,pile,notes\nHarbor,30,20,92,"torn\nOrchard,12,8,36,12"',
+    "stray and true quotes": 'name,notes,cols,rows,pile,box\nHarbor,"a, b",30,20,92,"torn\nOrchard,,12,8,36,',
     "all quoted": '"Harbor" , "30","20","92"\n"Orchard","12","8","36"',
     "wide digits": "Harbor|\uff13\uff10|20\u00a0|+92\nOrchard|12|'8|036",
     "json cells": json.dumps({"rows": CELLS, "setting": "0"}),
@@ -152,6 +155,69 @@ def test_two_tables_in_a_workbook_need_a_choice():
 def test_a_formula_with_no_saved_value_is_not_dropped():
     with pytest.raises(EdgecheckError, match=r"line 2.*empty"):
         parse_piles(workbook(Piles=[["A", 3, 3, 8], ["B", 3, 3, "=4+4"]]))
+
+
+def rewritten(content, *changes):
+    """The workbook with each (old, new) pair of bytes replaced in all its parts."""
+    with zipfile.ZipFile(io.BytesIO(content)) as source, zipfile.ZipFile(result := io.BytesIO(), "w") as target:
+        for name in source.namelist():
+            part = source.read(name).replace(b"<v/>", b"<v></v>").replace(b"<v />", b"<v></v>")
+            for old, new in changes:
+                part = part.replace(old, new)
+            target.writestr(name, part)
+    return result.getvalue()
+
+
+def test_a_stored_zero_is_trusted_only_if_the_formula_was_computed():
+    content = workbook(Piles=[["A", 3, 3, "=4-4"]])
+    with pytest.raises(EdgecheckError, match="no saved value"):
+        parse_piles(rewritten(content, (b"<v></v>", b"<v>0</v>")))
+    computed = rewritten(content, (b"<v></v>", b"<v>0</v>"), (b'fullCalcOnLoad="1"', b""))
+    assert parse_piles(computed).piles[0].observed == 0
+    assert parse_piles(rewritten(content, (b"<v></v>", b"<v>7</v>"))).piles[0].observed == 7
+
+
+def test_a_formula_that_gave_empty_text_needs_no_caution():
+    content = workbook(Piles=[["A", 3, 3, 8, '=""']])
+    assert parse_piles(rewritten(content, (b'r="E1"', b'r="E1" t="str"'))).notes == ()
+
+
+def test_a_hidden_sheet_is_read_only_by_name():
+    content = workbook(Old=[["Beach", 3, 3, 8]], Piles=ROWS)
+    content = rewritten(content, (b'sheetId="2" state="visible"', b'sheetId="2" state="hidden"'))
+    assert parse_piles(content) == CLEAN
+    assert parse_piles(content, sheet="Old").piles[0].label == "Beach"
+
+
+def test_a_workbook_with_no_names_or_with_dates_and_rounding_errors():
+    unnamed = workbook(Piles=[[None, "Columns", "Rows", "Counted"], [None, 30, 20, 96]])
+    assert parse_piles(unnamed).piles == (Pile("30x20", 30, 20, 96),)
+    dated = workbook(Piles=[[date(2026, 3, 4), 30, 20, 96.00000000000001]])
+    assert parse_piles(dated).piles == (Pile("2026-03-04", 30, 20, 96),)
+
+
+def test_a_strict_workbook_is_refused_by_name():
+    namespaces = b"schemas.openxmlformats.org/spreadsheetml/2006/main", b"purl.oclc.org/ooxml/spreadsheetml/main"
+    with pytest.raises(EdgecheckError, match="Strict Open XML"):
+        parse_piles(rewritten(workbook(Piles=ROWS), namespaces))
+
+
+@pytest.mark.parametrize("header", ["set_name,maker,piece_count", "Title,Brand,Pieces"])
+def test_a_list_of_box_totals_gets_one_line(header):
+    with pytest.raises(EdgecheckError, match="box total but no grid and no border count") as caught:
+        parse_piles(f"{header}\nPier,Acme,500\nField,Acme,1000")
+    assert len(caught.value.problems) == 1
+
+
+@pytest.mark.parametrize("label", ["A", "Ærø", "Café €", "ÀÉÎÕÜ", "Лес", "雪", "½ “x”", "😀😀"])
+def test_short_files_keep_their_names_and_only_a_legacy_encoding_is_noted(label):
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"):
+        for text in (f"{label}|3|3|8", f"{label}\t3\t3\t8\n", f"name;cols;rows;pile\r\n{label};3;3;8\r\n"):
+            if (content := text.encode(encoding, "replace")).decode(encoding) == text:
+                reading = parse_piles(content)
+                assert reading.piles == (Pile(label, 3, 3, 8),)
+                assert bool(reading.notes) == (encoding == "cp1252" and label != "A")
+    assert "Windows-1252" in parse_piles("Лес;3;3;8".encode("cp1251")).notes[0]
 
 
 def test_other_peoples_files(outside_files):

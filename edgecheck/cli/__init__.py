@@ -1,0 +1,20 @@
+"""The `edgecheck` commands: parse, call, show. Each imports only what it needs."""
+
+import click
+
+from edgecheck.cli.failures import Commands
+from edgecheck.cli.grids import box, grid, layout
+from edgecheck.cli.piles import history, piles
+
+
+@click.group(
+    cls=Commands,
+    commands=[box, grid, history, layout, piles],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="jigsawkit")
+def main() -> None:
+    """Check a jigsaw's sorted border pile against its grid.
+
+    Exit 0: all agrees. Exit 1: something is up for review. Exit 2: bad input, or a failure.
+    """
