@@ -1,6 +1,7 @@
 import json
 from collections import Counter
 from dataclasses import replace
+from typing import Any
 
 import click
 
@@ -21,10 +22,11 @@ _MOST_LISTED = 12
 @flags.one_output("output", "MARKED.svg", "Draw the puzzle with each fault marked.")
 @flags.min_wall
 @flags.kerf
+@flags.cut_file
 @click.option(
     "--fit-tolerance", metavar="MM", help="Joints that differ by no more are a false fit (default as saved, or 0.3)."
 )
-def command(file: str, as_json: bool, **options: str | None) -> int:
+def command(file: str, as_json: bool, **options: Any) -> int:
     """Inspect anyone's SVG or DXF, a saved puzzle, or an STL, GLB, OBJ or 3MF.
 
     Exits 1 for crossings, weak pieces, a piece that no joint holds, or a mesh that is no proper solid.
@@ -51,7 +53,9 @@ def _silhouettes(counts: dict[str, int]) -> list[str]:
     width = len(f"{listed[0][1]:,}") if listed else 0
     lines = [f"{count:>{width},} {pattern}  {_in_words(pattern)}" for pattern, count in listed[: 2 * _MOST_LISTED]]
     rest = listed[2 * _MOST_LISTED :]
-    return lines + [f"{sum(count for _, count in rest):,} in {len(rest):,} other patterns: see --json"] * bool(rest)
+    if rest:
+        lines.append(f"{sum(count for _, count in rest):,} in {len(rest):,} other patterns: see --json")
+    return lines
 
 
 def _in_words(pattern: str) -> str:
@@ -65,7 +69,7 @@ def _show_meshes(report: MeshReport) -> None:
     size = " x ".join(f"{side:,.7g}" for side in (*report.size_mm, report.thickness_mm))
     show_rows("mesh", [f"{size} mm, {report.triangles:,} triangles, {report.volume_mm3 / 1000:,.2f} cm3"])
     faults = [f"{name}: {fault}" for name, fault in report.faults.items()]
-    more = [f"and {len(faults) - _MOST_LISTED:,} more: see --json"] * (len(faults) > _MOST_LISTED)
+    more = [f"and {len(faults) - _MOST_LISTED:,} more: see --json"] if len(faults) > _MOST_LISTED else []
     if faults:
         show_rows("NOT SOUND", faults[:_MOST_LISTED] + more)
     else:

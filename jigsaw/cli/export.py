@@ -22,6 +22,7 @@ from jigsaw.options import Output
 @click.option("--force", is_flag=True, help="Write a puzzle that is not sound, with a warning.")
 @flags.min_wall
 @flags.kerf
+@flags.cut_file
 @flags.preset
 @flags.as_json
 def command(
@@ -32,12 +33,17 @@ def command(
     force: bool,
     min_wall: str | None,
     kerf: str | None,
+    size: str | None,
+    cut_color: tuple[str, ...],
+    cut_layer: tuple[str, ...],
     as_json: bool,
     **options: Any,
 ) -> None:
     """Write a saved puzzle or a cut file, or just its lost piece, in any format."""
     with progress_bar() as progress:
-        loaded = jigsaw.load(file, picture=picture, min_wall=min_wall, kerf=kerf)
+        loaded = jigsaw.load(
+            file, picture=picture, min_wall=min_wall, kerf=kerf, size=size, cut_color=cut_color, cut_layer=cut_layer
+        )
         report = loaded.write(*outputs, pieces=pieces or None, progress=progress, force=force, **options)
     if not report.files:
         raise click.UsageError("say what to write, such as -o pieces.glb")

@@ -51,6 +51,16 @@ def one_output(name: str, metavar: str, help: str) -> Callable[[Callable[..., An
     return click.option("-o", "--output", name, multiple=True, callback=only, metavar=metavar, help=help)
 
 
+def cut_file(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options that say how to read an SVG or DXF."""
+    for name, metavar, text in (
+        ("--cut-layer", "NAME", "Only lines on this layer or in this group are cuts. Repeatable."),
+        ("--cut-color", "COLOR", "Only lines of this color are cuts: a name, or #rrggbb. Repeatable."),
+    ):
+        command = click.option(name, multiple=True, metavar=metavar, help=text)(command)
+    return click.option("--size", metavar="WxH", help="The true size of the puzzle in a cut file.")(command)
+
+
 outputs = click.option(
     "-o",
     "--output",

@@ -12,6 +12,7 @@ from jigsaw.jobs.solve import DRAWN, LIMIT, SECONDS
 @click.command("solve")
 @click.argument("file")
 @flags.as_json
+@flags.cut_file
 @click.option("--fit-tolerance", metavar="MM", help="Sides that differ by no more fit (default as saved, or 0.3).")
 @click.option("--limit", metavar="N", default=str(LIMIT), help=f"Stop counting past this many (default {LIMIT}).")
 @click.option("--seconds", metavar="S", default=str(SECONDS), help=f"Stop after this long (default {SECONDS:g}).")

@@ -1,6 +1,5 @@
 """The shapes in a DXF file's model space. Called through `read_drawing`."""
 
-import io
 import logging
 import math
 from collections.abc import Iterable, Iterator
@@ -10,21 +9,22 @@ from typing import Any
 import numpy as np
 from ezdxf import colors, path
 from ezdxf.document import Drawing as Document
-from ezdxf.lldxf.tagger import binary_tags_loader
+from ezdxf.lldxf.encoding import decode_dxf_unicode
 
 from jigsaw.geometry import curves
 from jigsaw.geometry.ragged import Floats
+from jigsaw.inputs.dxf_tags import TOO_MANY_ENTITIES, load_document
 from jigsaw.inputs.files import one_line
 from jigsaw.inputs.placing import affine, arc_between, mapped, placed, unit_arc
 from jigsaw.inputs.shapes import (
-    MAX_CUBICS,
     MAX_ELEMENTS,
     MAX_NESTING,
-    TOO_MANY_SEGMENTS,
     Drawing,
     Shape,
     Subpath,
+    Units,
     UnreadableError,
+    too_many_segments,
 )
 
 # By $INSUNITS.
@@ -40,7 +40,10 @@ _UNITS = {
     13: ("microns", 0.001),
     14: ("decimeters", 100.0),
 }
+_UNIT_VARIABLES = ("$INSUNITS", "$MEASUREMENT")
+_IMPERIAL = 0
 _LARGEST_PLAUSIBLE_METERS = 10
+_LARGEST_PLAUSIBLE_INCHES = 60  # wider than the bed of a large laser cutter
 _BY_BLOCK, _BY_LAYER, _FOREGROUND = 0, 256, 7
 _FILLED = ("HATCH", "MPOLYGON", "SOLID", "TRACE")
 # From a cubic's points at t = 0, 1/3, 2/3 and 1 to its control points.
@@ -49,16 +52,11 @@ _THROUGH_POINTS = np.array([[6, 0, 0, 0], [-5, 18, -9, 2], [2, -9, 18, -5], [0, 
 logging.getLogger("ezdxf").addHandler(logging.NullHandler())
 
 
-def read_dxf(content: str | bytes) -> Drawing:
-    """The top left of the drawing's extent becomes the origin."""
+def read_dxf(content: str | bytes, most_segments: int) -> Drawing:
+    """Read the text of a DXF file, or the bytes of a binary one. The top left of what is drawn becomes the origin."""
     try:
-        if isinstance(content, bytes):
-            document = Document.load(binary_tags_loader(content))
-        else:
-            # With a space after a keyword, ezdxf would skip a whole section without a word.
-            lines = map(str.strip, content.strip().split("\n"))
-            document = Document.read(io.StringIO("\n".join(lines) + "\n"))
-        reader = _Reader(document)
+        document = load_document(content, most_segments)
+        reader = _Reader(document, most_segments)
         reader.weigh(document.modelspace(), ())
         shapes = list(reader.shapes(document.modelspace(), affine(d=-1), "0", "#000000"))
     except UnreadableError:
@@ -73,27 +71,36 @@ def read_dxf(content: str | bytes) -> Drawing:
         raise UnreadableError("has a point that is no number")
     points = chains.flatten(np.where(chains.straight, 1, 16)).points
     # ezdxf makes up a header, in meters, for a file that has none.
-    stated = isinstance(content, bytes) or "$INSUNITS" in content
-    scale = _scale(document.units if stated else 0, float(np.ptp(points, axis=0).max()), notes)
+    stated = {name: document.header.get(name) for name in _UNIT_VARIABLES if _mentions(content, name)}
+    scale, units = _scale(stated, float(np.ptp(points, axis=0).max()))
     left, top = points.min(axis=0) * scale
     matrix = affine(scale, 0, 0, scale, -left, -top)
-    return Drawing(tuple(replace(shape, subpaths=placed(shape.subpaths, matrix)) for shape in shapes), tuple(notes))
+    shapes = [replace(shape, subpaths=placed(shape.subpaths, matrix)) for shape in shapes]
+    return Drawing(tuple(shapes), tuple(filter(None, [*notes, units.note])), units=units)
 
 
-def _scale(code: int, extent: float, notes: list[str]) -> float:
-    if code not in _UNITS:
-        notes.append("no usable units: read as mm")
-        return 1.0
-    name, scale = _UNITS[code]
-    if name == "meters" and extent > _LARGEST_PLAUSIBLE_METERS:  # a common library's default
-        notes.append(f"its units say meters, which would make it {extent:,.0f} m across: read as mm")
-        return 1.0
-    return scale
+def _mentions(content: str | bytes, name: str) -> bool:
+    return name in content if isinstance(content, str) else name.encode() in content
+
+
+def _scale(header: dict[str, int], extent: float) -> tuple[float, Units]:
+    """Return the mm in a unit of a drawing that is `extent` units across, and how sure that is."""
+    code = header.get("$INSUNITS", 0)
+    if code in _UNITS:
+        name, scale = _UNITS[code]
+        if name == "meters" and extent > _LARGEST_PLAUSIBLE_METERS:  # a common library's default
+            return 1, Units("assumed", f"its units say meters, which would make it {extent:,.0f} m across: read as mm")
+        return scale, Units()
+    if header.get("$MEASUREMENT") == _IMPERIAL:
+        if extent > _LARGEST_PLAUSIBLE_INCHES:  # the default of many programs, whatever is drawn in them
+            return 1, Units("assumed", "no units, and too large for the inches of its $MEASUREMENT: read as mm")
+        return 25.4, Units("assumed", "no units, but its $MEASUREMENT is imperial: read as inches")
+    return 1, Units("assumed", "no usable units: read as mm")
 
 
 class _Reader:
-    def __init__(self, document: Document) -> None:
-        self.document = document
+    def __init__(self, document: Document, most_segments: int) -> None:
+        self.most_segments = most_segments
         self.layers = {layer.dxf.name.lower(): layer for layer in document.layers}
         self.notes: dict[str, None] = {}
         self.weights: dict[str, int] = {}
@@ -114,7 +121,7 @@ class _Reader:
                     self.weights[name] = self.weigh(entity.block() or (), (*above, name))
                 count += max(entity.mcount, 1) * (self.weights[name] + 1) - 1
             if count > MAX_ELEMENTS:
-                raise UnreadableError(f"has more than the limit of {MAX_ELEMENTS:,} entities, counting copies")
+                raise UnreadableError(TOO_MANY_ENTITIES)
         return count
 
     def shapes(self, entities: Iterable[Any], matrix: Floats, home: str, inherited: str) -> Iterator[Shape]:
@@ -126,8 +133,11 @@ class _Reader:
                 continue
             name = home if entity.dxf.layer == "0" else entity.dxf.layer
             layer = self.layers.get(name.lower())
-            if entity.dxf.invisible or (layer is not None and (layer.is_off() or layer.is_frozen())):
+            if _is_hidden(entity, layer):
                 self.notes["ignored what is hidden, or on a layer that is off"] = None
+                continue
+            if kind != "INSERT" and not _is_plotted(name, layer):
+                self.notes[f"ignored layer {one_line(name, 40)}, which is not plotted"] = None
                 continue
             color = _color(entity, layer, inherited)
             if kind == "INSERT":
@@ -147,11 +157,23 @@ class _Reader:
                 continue
             subpaths = tuple(Subpath(mapped(cubics, matrix), closed) for cubics, closed in found if len(cubics))
             self.cubics += sum(len(cubics) for cubics, _ in subpaths)
-            if self.cubics > MAX_CUBICS:
-                raise UnreadableError(TOO_MANY_SEGMENTS)
+            if self.cubics > self.most_segments:
+                raise too_many_segments(self.most_segments)
             if subpaths:
                 fill, stroke = (color, None) if kind in _FILLED else (None, color)
-                yield Shape(subpaths, fill, stroke, 0.0, "evenodd", one_line(name))
+                label = one_line(decode_dxf_unicode(name))
+                yield Shape(subpaths, fill, stroke, 0.0, "evenodd", label, (label,))
+
+
+def _is_hidden(entity: Any, layer: Any) -> bool:
+    """A layer that is off hides its own entities but not a block's other layers. A frozen one hides both."""
+    if layer is not None and (layer.is_frozen() or (layer.is_off() and entity.dxftype() != "INSERT")):
+        return True
+    return bool(entity.dxf.invisible)
+
+
+def _is_plotted(name: str, layer: Any) -> bool:
+    return name.lower() != "defpoints" and (layer is None or bool(layer.dxf.get("plot", 1)))
 
 
 def _color(entity: Any, layer: Any, inherited: str) -> str:
@@ -171,6 +193,8 @@ def _subpaths(entity: Any) -> list[Subpath] | None:
     if kind == "LINE":
         return [_polyline(np.array([[*dxf.start.vec2, 0], [*dxf.end.vec2, 0]]), closed=False)]
     if kind == "SPLINE":
+        if entity.closed and not entity.control_point_count() and entity.fit_point_count() > 2:
+            return [_closed_spline(np.array(entity.fit_points)[:, :2])]
         return [_spline(entity.construction_tool())]
     if kind == "ELLIPSE":
         frame = affine(*dxf.major_axis.vec2, *entity.minor_axis.vec2, *dxf.center.vec2)
@@ -224,6 +248,21 @@ def _spline(spline: Any) -> Subpath:
     points = np.array([(point.x, point.y) for point in spline.points(parameters.tolist())])
     cubics = _THROUGH_POINTS @ points[np.arange(0, len(points) - 1, 3)[:, None] + np.arange(4)]
     return Subpath(cubics, math.dist(points[0], points[-1]) < 1e-9)
+
+
+def _closed_spline(points: Floats) -> Subpath:
+    """The smooth closed curve through the points, with knots spaced by chord length, as CAD programs draw it."""
+    points = points[(points != np.roll(points, -1, axis=0)).any(axis=1)]
+    following = np.roll(points, -1, axis=0)
+    after = np.linalg.norm(following - points, axis=1, keepdims=True)
+    before, slopes = np.roll(after, 1, axis=0), (following - points) / after
+    # Equal curvature on both sides of each point ties its tangent to its neighbors'. Each round halves the error.
+    known, tangents = 3 * (after * np.roll(slopes, 1, axis=0) + before * slopes), slopes
+    for _ in range(50):
+        neighbors = after * np.roll(tangents, 1, axis=0) + before * np.roll(tangents, -1, axis=0)
+        tangents = (known - neighbors) / (2 * (before + after))
+    handles = points + tangents * after / 3, following - np.roll(tangents, -1, axis=0) * after / 3
+    return Subpath(np.stack([points, *handles, following], axis=1), closed=True)
 
 
 def _outline(outline: path.Path) -> Subpath:

@@ -14,12 +14,13 @@ import numpy as np
 
 from jigsaw.errors import JigsawError, require
 from jigsaw.geometry.ragged import Floats, Ints
-from jigsaw.inputs.files import one_line
+from jigsaw.inputs.files import one_line, read_text
 
 MOST_TRIANGLES = 10_000_000  # copies included
 LARGEST_UNPACKED = 1_000_000_000
 
 _MM = {"meters": 1000.0, "meter": 1000.0, "centimeter": 10.0, "inch": 25.4, "foot": 304.8, "micron": 0.001}
+_LARGEST_INTEGER = {5120: 127, 5121: 255, 5122: 32767, 5123: 65535}  # by glTF's componentType
 _TOO_MANY = f"has more than the limit of {MOST_TRIANGLES:,} triangles"
 
 logging.getLogger("trimesh").addHandler(logging.NullHandler())
@@ -89,9 +90,16 @@ def _placed(scene: Any, scale: float = 1, indexed: bool = False) -> Iterator[Mes
 
 
 def _stl(data: bytes) -> Iterator[Mesh]:
-    promised = int.from_bytes(data[80:84], "little")
-    if len(data) != 84 + 50 * promised and b"facet" not in data[:2000].lower():
-        raise JigsawError("is not a whole STL file: its length does not match its count of triangles")
+    promised, (held, spare) = int.from_bytes(data[80:84], "little"), divmod(len(data) - 84, 50)
+    if held != promised or spare:
+        if b"facet" in data[:2000].replace(b"\0", b"").lower():
+            data = read_text(data).content.encode()
+        elif held < promised or (spare and not promised):
+            raise JigsawError("is not a whole STL file: its length does not match its count of triangles")
+        else:
+            # Programs that stream their output leave the count at 0, and some pad the file. Slicers read both.
+            count = promised if spare or not any(data[84 + 50 * promised :]) else held
+            data = data[:80] + count.to_bytes(4, "little") + data[84 : 84 + 50 * count]
     meshes = list(_placed(_scene(data, "stl")))
     for mesh in meshes:
         yield mesh if len(meshes) > 1 else Mesh("", mesh.vertices, mesh.faces, False)
@@ -106,15 +114,37 @@ def _glb(data: bytes) -> Iterator[Mesh]:
         raise JigsawError(f"is packed with {one_line(packed[0])}: export it without compression")
     if any(accessor["count"] > 3 * MOST_TRIANGLES for accessor in header.get("accessors", ())):
         raise JigsawError(_TOO_MANY)
+    if _scale_normalized_positions(header):
+        text, rest = json.dumps(header).encode(), data[20 + size :]
+        text += b" " * (-len(text) % 4)
+        data = data[:8] + struct.pack("<II4s", 20 + len(text) + len(rest), len(text), b"JSON") + text + rest
     return _placed(_scene(data, "glb"), _MM["meters"])
+
+
+def _scale_normalized_positions(header: dict[str, Any]) -> bool:
+    """Put each mesh whose integers stand for fractions in a child node that scales it, since trimesh does not.
+
+    Returns whether the header was changed.
+    """
+    nodes = header.get("nodes", [])
+    count = len(nodes)
+    for node in [node for node in nodes if "mesh" in node]:
+        primitives = header["meshes"][node["mesh"]]["primitives"]
+        positions = [header["accessors"][primitive["attributes"]["POSITION"]] for primitive in primitives]
+        divisors = {_LARGEST_INTEGER[item["componentType"]] if item.get("normalized") else 1 for item in positions}
+        if len(divisors) > 1:
+            raise JigsawError("quantizes the parts of one mesh differently: export it without quantization")
+        if (divisor := max(divisors, default=1)) > 1:
+            node.setdefault("children", []).append(len(nodes))
+            nodes.append({key: node.pop(key) for key in ("mesh", "name") if key in node} | {"scale": [1 / divisor] * 3})
+    return len(nodes) > count
 
 
 def _obj(data: bytes) -> Iterator[Mesh]:
     """trimesh would split the objects by material. So it reads them as one, and is given triangles only."""
     from trimesh.exchange.obj import load_obj
 
-    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
-    text = re.sub(r"\\\n", " ", re.sub(r"\r\n?", "\n", text))
+    text = read_text(data).content.replace("\\\n", " ")
     marker = "o" if re.search(r"^\s*o[ \t]", text, re.M) else "g"
     lines: list[str] = []
     triangles: list[str] = []

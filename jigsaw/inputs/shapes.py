@@ -11,8 +11,6 @@ MAX_CUBICS = 5_000_000
 MAX_NESTING = 200
 MAX_COORDINATE_MM = 1e7
 
-TOO_MANY_SEGMENTS = f"has more than the limit of {MAX_CUBICS:,} segments"
-
 
 class Subpath(NamedTuple):
     """A chain of cubics, (n, 4, 2) with n > 0. A closed one includes the segment that closes it."""
@@ -31,6 +29,15 @@ class Shape:
     stroke_width: float = 0.0
     fill_rule: Literal["nonzero", "evenodd"] = "nonzero"
     layer: str = ""
+    names: tuple[str, ...] = ()  # of every layer and group around it, outermost first, and then its own
+
+
+@dataclass(frozen=True)
+class Units:
+    """How sure a drawing's scale is. Unless the file states it, `note` says what was assumed."""
+
+    certainty: Literal["stated", "assumed", "unknown"] = "stated"
+    note: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +47,12 @@ class Drawing:
     shapes: tuple[Shape, ...]
     notes: tuple[str, ...] = ()
     page_size: tuple[float, float] | None = None
+    units: Units = Units()  # its note is among `notes` too
 
 
 class UnreadableError(Exception):
     """What is wrong with a drawing, worded to follow its name."""
+
+
+def too_many_segments(limit: int) -> UnreadableError:
+    return UnreadableError(f"has more than the limit of {limit:,} segments")

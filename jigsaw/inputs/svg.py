@@ -9,19 +9,20 @@ import numpy as np
 
 from jigsaw.geometry.ragged import Floats
 from jigsaw.inputs import svg_values as values
+from jigsaw.inputs.colors import parse_color
 from jigsaw.inputs.files import one_line
 from jigsaw.inputs.placing import affine, placed
 from jigsaw.inputs.shapes import (
     MAX_BYTES,
-    MAX_CUBICS,
     MAX_ELEMENTS,
     MAX_NESTING,
-    TOO_MANY_SEGMENTS,
     Drawing,
     Shape,
     UnreadableError,
+    too_many_segments,
 )
-from jigsaw.inputs.svg_path import parse_path
+from jigsaw.inputs.svg_path import estimate_segments, parse_path
+from jigsaw.inputs.svg_scale import read_page
 from jigsaw.inputs.svg_tree import TOO_DEEP, TOO_MANY, parse_tree
 
 _SHAPES = {"path", "rect", "circle", "ellipse", "line", "polyline", "polygon"}
@@ -47,7 +48,8 @@ _INHERITED = {
     "stroke-opacity": "1",
     "visibility": "visible",
 }
-_PATTERN_COLOR = "#808080"  # stands in for a gradient or a pattern
+_PATTERN_COLOR = "#808080"  # stands in for a gradient, a pattern, or a color that cannot be read
+_NAME_ATTRIBUTES = ("inkscape:label", "data-name", "serif:id", "id")  # what editors show comes first
 _ORIGIN_WORDS = {"left": "0", "top": "0", "center": "50%", "right": "100%", "bottom": "100%"}
 
 
@@ -58,31 +60,32 @@ class _Context:
     style: dict[str, str]
     layer: str = ""
     named_layer: bool = False  # a layer that the user made outranks the groups inside it
+    names: tuple[str, ...] = ()
     clipping: bool = False
 
     def moved(self, matrix: Floats) -> "_Context":
         return replace(self, matrix=self.matrix @ matrix)
 
 
-def read_svg(text: str) -> Drawing:
+def read_svg(text: str, most_segments: int) -> Drawing:
+    if len(text) > 2 * most_segments and estimate_segments(text) > most_segments:
+        raise too_many_segments(most_segments)
     try:
         root = parse_tree(text)
-        reader = _Reader(root)
+        reader = _Reader(root, most_segments)
         reader.weigh(root, ())
-        page = reader.page_size(root)
-        matrix, viewport = values.fitted(root, *page) if page else (affine(), (300.0, 150.0))
-        context = _Context(affine(a=values.MM_PER_PX, d=values.MM_PER_PX) @ matrix, viewport, _INHERITED)
-        shapes = reader.shapes(root, context)
+        page = read_page(root, text)
+        shapes = reader.shapes(root, _Context(page.to_mm, page.viewport, _INHERITED))
     except (ArithmeticError, ValueError):
         raise UnreadableError("has a number that is out of range") from None
     except RecursionError:
         raise UnreadableError(TOO_DEEP) from None
-    page_size = page and (round(page[0] * values.MM_PER_PX, 9), round(page[1] * values.MM_PER_PX, 9))
-    return Drawing(tuple(shapes), tuple(reader.notes), page_size)
+    return Drawing(tuple(shapes), tuple(filter(None, [page.units.note, *reader.notes])), page.size, page.units)
 
 
 class _Reader:
-    def __init__(self, root: Element) -> None:
+    def __init__(self, root: Element, most_segments: int) -> None:
+        self.most_segments = most_segments
         self.root = root
         self.by_id = {element.get("id"): element for element in reversed(list(root.iter()))}
         self.notes: dict[str, None] = {}
@@ -117,25 +120,12 @@ class _Reader:
             self.weights[element] = count, characters
         return self.weights[element]
 
-    def page_size(self, root: Element) -> tuple[float, float] | None:
-        """In px."""
-        stated = [root.get(side, "").strip().lower() for side in ("width", "height")]
-        if not any(text.endswith(tuple(values.REAL_UNITS)) for text in stated):
-            self.note("no units: read at 96 px/in")
-        width, height = (0 if text.endswith(("%", "vw", "vh")) else values.length(text, 0) for text in stated)
-        if min(width, height) < 0:
-            raise UnreadableError("has a negative width or height")
-        if box := values.view_box(root):
-            width = width or (height * box[2] / box[3] if height else box[2])
-            height = height or width * box[3] / box[2]
-        elif any(text.endswith(tuple(values.REAL_UNITS)) for text in stated):
-            self.note("no viewBox: coordinates read at 96 px/in")
-        return (width, height) if width and height else None
-
     def shapes(self, element: Element, context: _Context, user: Element | None = None) -> list[Shape]:
         """What an element paints. `user` is the <use> that asks for it, if one does."""
         tag = element.tag
-        if element.get("display", "").strip() == "none" or not values.fraction(element.get("opacity", "1")):
+        # Only the geometry of a clip path counts, however transparent it is.
+        is_transparent = not context.clipping and not values.fraction(element.get("opacity", "1"))
+        if is_transparent or element.get("display", "").strip() == "none":
             return []
         if tag in _IGNORED:
             self.note(_IGNORED[tag])
@@ -180,10 +170,12 @@ class _Reader:
                 x, y = map(values.length, map(_ORIGIN_WORDS.get, words, words), context.viewport)
                 matrix = affine(x=x, y=y) @ matrix @ affine(x=-x, y=-y)
             context = context.moved(matrix)
-        label = element.get("inkscape:label") or element.get("data-name") or element.get("id")
-        is_layer = element.get("inkscape:groupmode") == "layer"
-        if element.tag == "g" and label and (is_layer or not context.named_layer):
-            context = replace(context, layer=one_line(label), named_layer=is_layer)
+        names = [one_line(element.attrib[key]) for key in _NAME_ATTRIBUTES if element.get(key)]
+        if names and element is not self.root:
+            context = replace(context, names=(*context.names, *reversed(names)))
+            is_layer = element.get("inkscape:groupmode") == "layer"
+            if element.tag == "g" and (is_layer or not context.named_layer):
+                context = replace(context, layer=names[0], named_layer=is_layer)
         return context
 
     def offset(self, element: Element, context: _Context) -> Floats:
@@ -234,8 +226,8 @@ class _Reader:
             return []
         subpaths = placed(parse_path(values.path_data(element, context.viewport)), context.matrix)
         self.cubics += sum(len(cubics) for cubics, _ in subpaths)
-        if self.cubics > MAX_CUBICS:
-            raise UnreadableError(TOO_MANY_SEGMENTS)
+        if self.cubics > self.most_segments:
+            raise too_many_segments(self.most_segments)
         scale = math.sqrt(abs(np.linalg.det(context.matrix)))
         if not subpaths or not scale:
             return []
@@ -244,14 +236,18 @@ class _Reader:
         diagonal = math.hypot(*context.viewport) / math.sqrt(2)
         width = values.length(style["stroke-width"].replace("hairline", "0"), diagonal, 1) if stroke else 0
         even_odd = style["clip-rule" if context.clipping else "fill-rule"] == "evenodd"
-        return [Shape(subpaths, fill, stroke, width * scale, "evenodd" if even_odd else "nonzero", context.layer)]
+        shape = Shape(subpaths, fill, stroke, width * scale, layer=context.layer, names=context.names)
+        return [replace(shape, fill_rule="evenodd") if even_odd else shape]
 
     def paint(self, kind: str, style: dict[str, str]) -> str | None:
         text = style["color"] if style[kind].lower() == "currentcolor" else style[kind]
         if not values.fraction(style[f"{kind}-opacity"]):
             return None
         if not text.startswith("url("):
-            return values.color(text)
+            try:
+                return parse_color(text)
+            except ValueError:
+                return _PATTERN_COLOR
         source = self.target(text)
         if source is not None and source.find(".//image") is not None:
             self.note(_IGNORED["image"])

@@ -10,7 +10,7 @@ import numpy as np
 
 from jigsaw.inputs.files import one_line
 from jigsaw.inputs.placing import arc_between
-from jigsaw.inputs.shapes import MAX_CUBICS, TOO_MANY_SEGMENTS, Subpath, UnreadableError
+from jigsaw.inputs.shapes import MAX_CUBICS, Subpath, UnreadableError, too_many_segments
 
 NUMBER = r"[-+]?+(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?\d++)?+"
 _NUMBERS = re.compile(NUMBER)
@@ -20,6 +20,22 @@ _NUMBER_LIST = re.compile(f"(?:{_GAP}{NUMBER})*+{_GAP}")
 # An arc's two flags are single digits, and need nothing between them and the next number.
 _ARC = re.compile(_GAP + _GAP.join([f"({NUMBER})"] * 3 + ["([01])"] * 2 + [f"({NUMBER})"] * 2) + _GAP)
 _ARITY = {"M": 2, "L": 2, "H": 1, "V": 1, "C": 6, "S": 4, "Q": 4, "T": 2, "A": 7}
+_PATH_ATTRIBUTE = re.compile(r"""\s(d|points)=["']([^"']*+)""")
+
+
+def estimate_segments(document: str) -> int:
+    """Count the segments in the text of an SVG without parsing it, which would take twenty times as long.
+
+    Numbers that run together, as in 1.5.5, count as one, so the true count may be higher.
+    """
+    paths = "".join(data if kind == "d" else f"M{data}" for kind, data in _PATH_ATTRIBUTE.findall(document))
+    letters = paths.encode().upper().replace(b"E-", b"0").replace(b"E+", b"0")
+    digits = np.frombuffer(letters.translate(bytes(chr(code) in "0123456789.E" for code in range(256))), bool)
+    arities = np.frombuffer(letters.translate(bytes(_ARITY.get(chr(code), 0) for code in range(256))), np.uint8)
+    commands = np.flatnonzero(arities)
+    number_starts = np.flatnonzero(digits[1:] & ~digits[:-1])
+    counts = np.diff(np.searchsorted(number_starts, commands), append=len(number_starts))
+    return int((counts // arities[commands]).sum()) - letters.count(b"M")
 
 
 def numbers(text: str) -> list[float]:
@@ -46,7 +62,7 @@ def parse_path(data: str) -> list[Subpath]:
         if not arity or not values or len(values) % arity:
             raise UnreadableError(f'has a path command with wrong numbers: "{one_line(command[0], 50)}"')
         if len(pen.chain) // 8 + len(values) // arity > MAX_CUBICS:
-            raise UnreadableError(TOO_MANY_SEGMENTS)
+            raise too_many_segments(MAX_CUBICS)
         for first in range(0, len(values), arity):
             pen.draw("L" if first and kind == "M" else kind, letter != kind, values[first : first + arity])
     pen.lift(closed=False)

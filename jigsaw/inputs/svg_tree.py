@@ -23,6 +23,8 @@ TOO_MANY = f"has more than the limit of {MAX_ELEMENTS:,} elements, counting copi
 
 def parse_tree(text: str) -> Element:
     """SVG's own tags lose their prefix. Namespaces may be undeclared, as scripts often leave them."""
+    if text.count("<") - text.count("</") > MAX_ELEMENTS:
+        raise UnreadableError(TOO_MANY)
     prolog = _PROLOG.match(text)
     assert prolog is not None
     body = _NAMESPACE_ENTITY.sub(r'\1=""', text[prolog.end() :])
@@ -49,17 +51,13 @@ class _Builder:
     def __init__(self) -> None:
         self.tree = TreeBuilder()
         self.open: list[str] = []
-        self.count = 0
         self.prefix = ""
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        if not self.count:
+        if not self.open:
             if tag.rpartition(":")[2] != "svg":
                 raise UnreadableError(f"is not an SVG drawing: it starts with <{one_line(tag, 30)}>")
             self.prefix = tag.removesuffix("svg")
-        self.count += 1
-        if self.count > MAX_ELEMENTS:
-            raise UnreadableError(TOO_MANY)
         if len(self.open) >= MAX_NESTING:
             raise UnreadableError(TOO_DEEP)
         for key in [key for key in attributes if key.endswith(":href")]:

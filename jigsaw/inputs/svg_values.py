@@ -2,7 +2,6 @@
 
 import math
 import re
-from functools import lru_cache
 from xml.etree.ElementTree import Element
 
 from jigsaw.geometry.ragged import Floats
@@ -35,22 +34,6 @@ def length(text: str | None, whole: float, default: float = 0.0) -> float:
 
 def fraction(text: str) -> float:
     return _measure(text, {"": 1.0, "%": 0.01}) if text[:1] in tuple("0123456789.") else 1.0
-
-
-@lru_cache(maxsize=1024)
-def color(text: str) -> str | None:
-    """As #rrggbb; None if it paints nothing."""
-    text = text.strip().lower()
-    if text in ("none", "transparent"):
-        return None
-    if re.fullmatch("#[0-9a-f]{6}", text[:7]) and text[7:8] in ("", " "):
-        return text[:7]
-    from svgelements import Color
-
-    if "," not in text:  # CSS also writes rgb(255 0 0 / 50%)
-        text = re.sub(r"(?<=[\d%])[\s/]++(?=[\d.])", ",", text)
-    parsed = Color(re.sub(r"^(rgb|hsl)a", r"\1", text))
-    return str(parsed.hexrgb) if parsed.alpha else None
 
 
 def transform(text: str) -> Floats:

@@ -10,10 +10,20 @@ from typing import TYPE_CHECKING, Any
 from jigsaw.errors import JigsawError
 from jigsaw.formats.staging import Staging
 from jigsaw.jobs.result import Jigsaw
-from jigsaw.jobs.source import File, FileLike, Length, Source, parsed_limits
+from jigsaw.jobs.source import (
+    File,
+    FileLike,
+    Length,
+    Names,
+    Size,
+    Source,
+    parsed_cut_file,
+    parsed_limits,
+    refuse_cut_file_options,
+)
 from jigsaw.puzzle import Puzzle
 from jigsaw.verify.inspection import Inspection
-from jigsaw.verify.report import Limits, Report
+from jigsaw.verify.report import Report
 
 if TYPE_CHECKING:
     from jigsaw.verify.meshes import MeshReport
@@ -55,34 +65,31 @@ def check(
     kerf: Length = None,
     fit_tolerance: Length = None,
     output: str | os.PathLike[str] | None = None,
+    size: Size = None,
+    cut_color: Names = None,
+    cut_layer: Names = None,
 ) -> Verdict:
     """Judge an SVG, DXF, saved puzzle, STL, GLB, OBJ or 3MF (a path, or bytes and `name`), a `Jigsaw` or a `Puzzle`.
 
     A limit that is not given is the saved one, or else the default of `make`. `output` is an SVG file for the
     marked drawing. Faults are in the verdict; JigsawError means that the file could not be judged.
+    For a cut file, `size` is the puzzle's true size, and `cut_color` and `cut_layer` say which lines are cuts.
     """
     given, target = parsed_limits(min_wall, kerf, fit_tolerance), drawing_path(output)
-    if isinstance(source, Jigsaw):
-        held_to = Limits(source.report.min_wall_mm, source.report.kerf_mm, source.report.fit_tolerance_mm)
-        return _judged(Source(source.puzzle), replace(held_to, **given), target, source._inputs)
-    if isinstance(source, Puzzle):
-        opened = Source.of_puzzle(source)
-        return _judged(opened, opened.limits(**given), target, ())
-    file = File.read(source, name)
-    if kind := file.mesh_kind:
+    wanted = parsed_cut_file(size, cut_color, cut_layer)
+    read = source if isinstance(source, Jigsaw | Puzzle) else File.read(source, name)
+    if isinstance(read, File) and (kind := read.mesh_kind):
         from jigsaw.inputs.meshes import read_meshes
         from jigsaw.verify.meshes import inspect_meshes
 
         if target:
             raise JigsawError(_NOTHING_TO_MARK, "output")
-        notes = ["walls, locks and fits are judged on cut lines, not on meshes"] * bool(given)
-        return Verdict(inspect_meshes(read_meshes(file.data, kind, file.name), notes))
-    opened = Source.of(file)
-    return _judged(opened, opened.limits(**given), target, file.paths)
-
-
-def _judged(opened: Source, limits: Limits, target: Path | None, protected: tuple[Path, ...]) -> Verdict:
-    with Staging(protected) as files:
+        refuse_cut_file_options(wanted, read.name)
+        notes = ["walls, locks and fits are judged on cut lines, not on meshes"] if given else []
+        return Verdict(inspect_meshes(read_meshes(read.data, kind, read.name), notes))
+    opened = Source.open(read, name, wanted)
+    limits = opened.limits(**given)
+    with Staging(opened.paths) as files:
         drawing = files.file(target) if target else None
         found = opened.inspected(limits, fits=True)
         verdict = Verdict(replace(found.report, files=tuple(map(str, files.written))), (opened, found))

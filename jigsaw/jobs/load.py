@@ -9,12 +9,13 @@ from os.path import expanduser
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from jigsaw.errors import JigsawError
 from jigsaw.formats.job import PuzzleInfo
 from jigsaw.formats.texture import Picture
 from jigsaw.jobs.board import Built
 from jigsaw.jobs.cell import tab_unit
 from jigsaw.jobs.result import Jigsaw, stated_limits
-from jigsaw.jobs.source import File, FileLike, Length, Source, parsed_limits
+from jigsaw.jobs.source import FileLike, Length, Names, Size, Source, parsed_cut_file, parsed_limits
 from jigsaw.puzzle import Puzzle
 from jigsaw.verify.inspection import is_whole
 
@@ -29,17 +30,19 @@ def load(
     picture: PictureLike | None = None,
     min_wall: Length = None,
     kerf: Length = None,
+    size: Size = None,
+    cut_color: Names = None,
+    cut_layer: Names = None,
 ) -> Jigsaw:
     """Open a saved puzzle or any program's SVG or DXF (a path, or bytes and their `name`), or take a `Puzzle`.
 
     `picture` replaces the one saved with it. It is judged as `check` does, but false fits are not counted.
+    For a cut file, `size` is the puzzle's true size, and `cut_color` and `cut_layer` say which lines are cuts.
+    Without `size`, a cut file whose pieces would be absurdly small or large is refused.
     """
-    inputs: tuple[Path, ...] = ()
-    if isinstance(source, Puzzle):
-        opened = Source.of_puzzle(source)
-    else:
-        file = File.read(source, name)
-        opened, inputs = Source.of(file), file.paths
+    opened = Source.open(source, name, parsed_cut_file(size, cut_color, cut_layer))
+    if doubt := opened.size_doubt:
+        raise JigsawError(f"{opened.name} {doubt}", "size")
     puzzle, saved, limits = opened.puzzle, opened.saved, opened.limits(min_wall, kerf)
     found = opened.inspected(limits, fits=False)
     report, shown, cell = found.report, saved.picture if saved else None, tab_unit(puzzle)
@@ -68,4 +71,4 @@ def load(
         puzzle.size, len(puzzle), cell, limits, grip, options | given, shown, stated, not is_whole(puzzle)
     )
     pictures = [Path(expanduser(picture))] if isinstance(picture, str | PathLike) else []
-    return Jigsaw(Built(puzzle, report), info, report, [*inputs, *pictures], saved)
+    return Jigsaw(Built(puzzle, report), info, report, [*opened.paths, *pictures], saved)

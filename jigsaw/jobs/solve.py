@@ -15,7 +15,7 @@ from jigsaw.formats.staging import Staging
 from jigsaw.geometry.graphs import components
 from jigsaw.jobs.check import drawing_path
 from jigsaw.jobs.result import Jigsaw
-from jigsaw.jobs.source import File, FileLike, Length, Source, parsed_limits
+from jigsaw.jobs.source import FileLike, Length, Names, Size, Source, parsed_cut_file, parsed_limits
 from jigsaw.options.table import parsed
 from jigsaw.options.values import duration, whole
 from jigsaw.puzzle import Puzzle
@@ -75,27 +75,23 @@ def solve(
     seconds: float | str = SECONDS,
     output: str | os.PathLike[str] | None = None,
     draw: int | str = DRAWN,
+    size: Size = None,
+    cut_color: Names = None,
+    cut_layer: Names = None,
 ) -> Solution:
-    """Count the assemblies of a cut file, a saved puzzle or a `Jigsaw`. Bytes come with their `name`.
+    """Count the assemblies of a cut file, a saved puzzle, a `Jigsaw` or a `Puzzle`. Bytes come with their `name`.
 
     The count stops past `limit`, or after `seconds`. `output` is an SVG file for the first `draw` assemblies.
+    For a cut file, `size` is the puzzle's true size, and `cut_color` and `cut_layer` say which lines are cuts.
     """
     given, target = parsed_limits(None, None, fit_tolerance), drawing_path(output)
     most, drawn = parsed("limit", whole(1, 10**18), limit), parsed("draw", whole(1, 200), draw)
     allowed = parsed("seconds", duration(10**6), seconds)
-    file = None if isinstance(source, Jigsaw | Puzzle) else File.read(source, name)
-    with Staging(file.paths if file else ()) as files:
+    opened = Source.open(source, name, parsed_cut_file(size, cut_color, cut_layer))
+    tolerance = opened.limits(**given).fit_tolerance
+    with Staging(opened.paths) as files:
         drawing = files.file(target) if target else None
-        if file:
-            opened = Source.of(file)
-            tolerance = opened.limits(**given).fit_tolerance
-        elif isinstance(source, Puzzle):
-            opened = Source.of_puzzle(source)
-            tolerance = opened.limits(**given).fit_tolerance
-        else:
-            assert isinstance(source, Jigsaw)
-            opened, tolerance = Source(source.puzzle), given.get("fit_tolerance", source.report.fit_tolerance_mm)
-        _expect_solvable(opened, file.name if file else "the puzzle")
+        _expect_solvable(opened)
         deadline = time.monotonic() + allowed
         pile = Pile.of(opened.puzzle, tolerance)
         count = count_assemblies(pile, most, deadline)
@@ -107,7 +103,7 @@ def solve(
             tolerance,
             most,
             allowed,
-            (*(opened.rebuilt.notes if opened.rebuilt else ()), *_uncounted(opened.puzzle, tolerance)),
+            (*opened.notes, *_uncounted(opened.puzzle, tolerance)),
             tuple(map(str, files.written)),
             _found=(opened.puzzle, pile, count.layouts),
         )
@@ -124,8 +120,8 @@ def _uncounted(puzzle: Puzzle, tolerance: float) -> list[str]:
     return [f"A whimsy {freedom}. Such ways are counted only where its junctions match too, so there may be more."]
 
 
-def _expect_solvable(source: Source, name: str) -> None:
-    puzzle = source.puzzle
+def _expect_solvable(source: Source) -> None:
+    puzzle, name = source.puzzle, source.name
     if len(puzzle) > MOST_PIECES:
         raise JigsawError(f"{name} has {len(puzzle):,} pieces, and the solver's limit is {MOST_PIECES:,}")
     if not is_whole(puzzle):

@@ -7,15 +7,21 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import shapely
 
 from jigsaw.geometry import ragged
 from jigsaw.geometry.graphs import components
 from jigsaw.geometry.polylines import distinct_points
-from jigsaw.geometry.ragged import Floats, Ints
+from jigsaw.geometry.ragged import Bools, Floats, Ints
+from jigsaw.geometry.vectors import cross
 from jigsaw.verify.report import with_lists
 
 if TYPE_CHECKING:
     from jigsaw.inputs.meshes import Mesh
+
+_THICKEST_LAYER = 1.5  # mm. A thicker body is a piece of its own, as in a tray, unless others are twice as thick
+_TOUCHING = 0.02  # mm; less than any printed layer
+_OFF_CENTER = np.array([0.3719, 0.3373, 0.2908])  # a place in a triangle that no edge of a regular mesh passes
 
 # Keys that every report has, and that only cut lines can give.
 _NOT_MEASURED = (
@@ -43,21 +49,30 @@ class MeshReport:
         return with_lists(asdict(self)) | {"sound": self.sound} | dict.fromkeys(_NOT_MEASURED)
 
 
-def inspect_meshes(meshes: list[Mesh], notes: Iterable[str] = ()) -> MeshReport:
-    """A piece is a connected body."""
-    import trimesh
+@dataclass(frozen=True, eq=False)
+class _Body:
+    """A connected surface."""
 
-    count, volume = 0, 0.0
+    name: str
+    vertices: Floats
+    faces: Ints
+    fault: str | None  # why it encloses nothing
+    volume: float  # negative if its triangles face inward; 0 if it has a fault
+
+
+def inspect_meshes(meshes: list[Mesh], notes: Iterable[str] = ()) -> MeshReport:
+    """Judge each piece: a connected body, with the pockets in it and the thin parts, such as colors, that lie on it."""
+    bodies = [body for mesh in meshes for body in _judged_bodies(mesh)]
+    piece, is_pocket = _group_bodies(bodies)
     faults: dict[str, str] = {}
-    for mesh in meshes:
-        bodies = list(_bodies(mesh))
-        for number, (vertices, faces) in enumerate(bodies):
-            body = trimesh.Trimesh(vertices - vertices[0], faces, process=False)
-            fault, held = _judged(body)
-            name = mesh.name if mesh.name and len(bodies) == 1 else f"{mesh.name} body {number}".strip()
-            if fault:
-                faults[f"{name} ({count})" if name in faults else name] = fault
-            count, volume = count + 1, volume + held
+    faulty: set[int] = set()
+    for number, body in enumerate(bodies):
+        fault = "inside out" if body.volume < 0 and not is_pocket[number] else body.fault
+        if fault and piece[number] not in faulty:
+            faulty.add(piece[number])
+            faults[f"{body.name} ({number})" if body.name in faults else body.name] = fault
+    count = len(set(piece))
+    volume = sum(body.volume for body, owner in zip(bodies, piece, strict=True) if owner not in faulty)
     bounds = np.array([(mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)) for mesh in meshes])
     sides = [round(side, 3) for side in np.ptp(bounds.reshape(-1, 3), axis=0).tolist()]
     thickness = sides.pop(sides.index(min(sides)))
@@ -66,8 +81,17 @@ def inspect_meshes(meshes: list[Mesh], notes: Iterable[str] = ()) -> MeshReport:
     return MeshReport(count, count - len(faults), triangles, size, thickness, round(volume, 2), faults, tuple(notes))
 
 
-def _bodies(mesh: Mesh) -> Iterator[tuple[Floats, Ints]]:
-    """Vertices that were split for normals or textures are joined first, as a slicer would."""
+def _judged_bodies(mesh: Mesh) -> Iterator[_Body]:
+    import trimesh
+
+    surfaces = list(_surfaces(mesh))
+    for number, (vertices, faces) in enumerate(surfaces):
+        name = mesh.name if mesh.name and len(surfaces) == 1 else f"{mesh.name} body {number}".strip()
+        yield _Body(name, vertices, faces, *_judged(trimesh.Trimesh(vertices - vertices[0], faces, process=False)))
+
+
+def _surfaces(mesh: Mesh) -> Iterator[tuple[Floats, Ints]]:
+    """Yield each connected surface. Vertices that were split for normals or textures are joined, as in a slicer."""
     vertices, faces = mesh.vertices, mesh.faces
     if not mesh.indexed:
         first, renamed = distinct_points(vertices)
@@ -82,8 +106,8 @@ def _bodies(mesh: Mesh) -> Iterator[tuple[Floats, Ints]]:
         yield vertices[used], np.searchsorted(used, some)
 
 
-def _judged(body: Any) -> tuple[str, float]:
-    """What is wrong with a trimesh, if anything, and else its volume."""
+def _judged(body: Any) -> tuple[str | None, float]:
+    """Return why a trimesh encloses nothing, and 0; or else None and its signed volume."""
     if not body.is_watertight:
         uses = np.bincount(body.edges_unique_inverse)
         if (uses == 1).any():
@@ -93,4 +117,51 @@ def _judged(body: Any) -> tuple[str, float]:
         return "some triangles face inward", 0
     with np.errstate(all="ignore"):
         volume = float(body.volume)
-    return ("", volume) if volume > 0 else ("inside out" if volume < 0 else "flat: it has no volume", 0)
+    return (None, volume) if abs(volume) > 0 else ("flat: it has no volume", 0)
+
+
+def _group_bodies(bodies: list[_Body]) -> tuple[list[int], Bools]:
+    """Return a number for the piece that each body belongs to, and whether the body is a pocket inside another.
+
+    Pieces that lie side by side never join, since bodies are only probed through the thickness of the whole.
+    """
+    low = np.array([body.vertices.min(axis=0) for body in bodies])
+    high = np.array([body.vertices.max(axis=0) for body in bodies])
+    axes = np.argsort(np.median(low - high, axis=0), kind="stable")  # the thickness comes last
+    low, high = low[:, axes], high[:, axes]
+    thickness = (high - low)[:, 2]
+    is_thin = thickness <= max(_THICKEST_LAYER, thickness.max() / 2)
+    is_pocket, links = np.zeros(len(bodies), dtype=bool), []
+    if np.ptp(low[:, 2]) + np.ptp(high[:, 2]) < _TOUCHING:  # all are in one layer
+        return list(range(len(bodies))), is_pocket
+    footprints = shapely.STRtree(shapely.box(*low[:, :2].T, *high[:, :2].T))
+    for number, body in enumerate(bodies):
+        if body.volume >= 0 and not is_thin[number]:
+            continue
+        for probe in _points_over_and_under(body.vertices[:, axes][body.faces]):
+            for other in footprints.query(shapely.Point(probe[:2])).tolist():
+                host = bodies[other]
+                if other == number or host.volume <= 0 or not low[other, 2] < probe[2] < high[other, 2]:
+                    continue
+                if _encloses(host.vertices[:, axes][host.faces], probe):
+                    links.append((number, other))
+                    is_within = (low[number] > low[other]).all() and (high[number] < high[other]).all()
+                    is_pocket[number] |= is_within and body.volume < 0
+    return components(len(bodies), np.array(links, dtype=np.int64).reshape(-1, 2)).tolist(), is_pocket
+
+
+def _points_over_and_under(triangles: Floats) -> list[Floats]:
+    """Return a point just beyond the largest triangle of the body's upper half, and one for its lower half."""
+    areas = np.abs(cross(triangles[:, 1, :2] - triangles[:, 0, :2], triangles[:, 2, :2] - triangles[:, 0, :2]))
+    points = _OFF_CENTER @ triangles
+    above_middle = points[:, 2] - (triangles[..., 2].min() + triangles[..., 2].max()) / 2
+    return [points[(areas * (way * above_middle >= 0)).argmax()] + (0, 0, way * _TOUCHING) for way in (1, -1)]
+
+
+def _encloses(triangles: Floats, point: Floats) -> bool:
+    """Whether a closed surface has an odd number of triangles straight above the point."""
+    corners = triangles - point
+    weights = cross(np.roll(corners[..., :2], -1, axis=1), np.roll(corners[..., :2], -2, axis=1))
+    in_line = (weights > 0).all(axis=1) | (weights < 0).all(axis=1)
+    heights = (np.abs(weights) * corners[..., 2]).sum(axis=1)
+    return bool(np.count_nonzero(in_line & (heights > 0)) % 2)

@@ -118,3 +118,60 @@ def test_bad_files_are_refused():
         read_drawing(saved(document))
     with pytest.raises(JigsawError, match="cut short"):
         read_drawing(saved(document)[:9000])
+
+
+def script(entities, header="", end="0|ENDSEC|0|EOF"):
+    header = header and f"0|SECTION|2|HEADER|{header}|0|ENDSEC|"
+    return f"{header}0|SECTION|2|ENTITIES|{entities}|{end}".replace("|", "\n").encode()
+
+
+TRIANGLE = "0|LWPOLYLINE|8|cut|90|3|70|1|10|0|20|0|10|4|20|0|10|4|20|3"
+
+
+@pytest.mark.parametrize("header", ["", "9|$ACADVER|1|AC1009", "9|$INSUNITS|70|4", "9|$ACADVER|1|AC1024"])
+@pytest.mark.parametrize("end", ["0|ENDSEC|0|EOF", "0|ENDSEC|", "0|EOF"])
+def test_files_as_scripts_write_them(header, end):
+    drawing = read_drawing(script(TRIANGLE + "|0|LINE|8|cut|10|9|11|9|20|0|21|2", header, end))
+    assert (lines_of(drawing).length, drawing.shapes[0].layer) == (pytest.approx(14), "cut")
+
+
+def test_a_script_that_stopped_early_or_wrote_commas_is_refused():
+    for data in (script(TRIANGLE, end=""), script(TRIANGLE.replace("|3", "|3,5"))):
+        with pytest.raises(JigsawError, match="damaged"):
+            read_drawing(data)
+
+
+@pytest.mark.parametrize(("measurement", "side", "mm"), [(0, 4, 101.6), (1, 4, 4), (0, 300, 300)])
+def test_measurement_tells_inches_where_they_are_plausible(measurement, side, mm):
+    drawing = read_drawing(script(f"0|LINE|10|0|20|0|11|{side}|21|0", f"9|$MEASUREMENT|70|{measurement}"))
+    assert (lines_of(drawing).length, drawing.units.certainty) == (pytest.approx(mm), "assumed")
+
+
+def test_which_layers_show():
+    document = ezdxf.new(units=4)
+    document.layers.add("off").off()
+    document.layers.add("frozen").freeze()
+    document.layers.add("guide").dxf.plot = 0
+    block, space = document.blocks.new("part"), document.modelspace()
+    block.add_line((0, 0), (1, 0), {"layer": "cut"})
+    block.add_line((0, 0), (0, 10))  # layer 0 takes the layer of its insert
+    for name in ("off", "frozen"):
+        space.add_blockref("part", (0, 0), {"layer": name})
+    for name in ("Defpoints", "guide"):
+        space.add_line((0, 0), (100, 100), {"layer": name})
+    assert [shape.layer for shape in read_drawing(saved(document)).shapes] == ["cut"]
+
+
+def test_a_closed_spline_through_points_of_a_circle_is_that_circle():
+    document = ezdxf.new(units=4)
+    angles = np.radians([0, 30, 70, 100, 140, 180, 215, 250, 290, 325])
+    document.modelspace().add_spline(20 * np.stack([np.cos(angles), np.sin(angles)], axis=1)).closed = True
+    drawing = read_drawing(saved(document))
+    assert drawing.shapes[0].subpaths[0].closed
+    assert lines_of(drawing).hausdorff_distance(shapely.Point(20, 20).buffer(20, 64).boundary) < 0.06
+
+
+def test_too_many_points_are_refused_before_loading(monkeypatch):
+    monkeypatch.setattr("jigsaw.inputs.dxf_tags.Document", None)
+    with pytest.raises(JigsawError, match="limit of 2 segments"):
+        read_drawing(script(TRIANGLE), most_segments=2)

@@ -139,7 +139,8 @@ SAVED = {
 def test_ways_of_saving_give_the_same_drawing(way):
     drawing = read_drawing(SAVED[way])
     assert bounds(drawing) == pytest.approx([10, 20, 40, 60])
-    assert (drawing.shapes[0].layer, drawing.page_size, drawing.notes) == ("Découpe", (100, 100), ())
+    assert (drawing.shapes[0].layer, drawing.page_size) == ("Découpe", (100, 100))
+    assert ["Windows-1252" in note for note in drawing.notes] == ([True] if way == "windows" else [])
 
 
 def test_paint_and_layers():
@@ -216,3 +217,21 @@ def test_other_peoples_cut_files(outside_files):
     for name, size in sizes.items():
         left, top, right, bottom = bounds(read_drawing(outside_files / "cuts" / f"{name}.svg"))
         assert (right - left, bottom - top) == pytest.approx(size, abs=0.1)
+
+
+def test_opacity_does_not_apply_inside_a_clip_path():
+    clip = '<clipPath id="c"><rect width="100" height="100" opacity="0" fill="none"/></clipPath>'
+    assert bounds(read_drawing(svg(f'{clip}<g clip-path="url(#c)">{BOX}</g>'))) == pytest.approx([10, 20, 40, 60])
+
+
+@pytest.mark.parametrize("color", ["red", "#F00", "rgb(100%,0%,0%)", "hsl(0 100% 50%)", "#ff0000 icc-color(a, 1)"])
+def test_colors(color):
+    assert read_drawing(svg(f'<g fill="{color}">{BOX}</g>')).shapes[0].fill == "#ff0000"
+
+
+def test_too_many_segments_are_refused_before_parsing(monkeypatch):
+    data = svg('<path d="M0 0 1e-1,2h3 4c1 2 3-4 5 6"/><polyline points="0,0 1,1 2,0"/>')
+    assert sum(len(path.cubics) for shape in read_drawing(data, most_segments=6).shapes for path in shape.subpaths) == 6
+    monkeypatch.setattr("jigsaw.inputs.svg.parse_tree", None)
+    with pytest.raises(JigsawError, match="limit of 5 segments"):
+        read_drawing(data, most_segments=5)

@@ -1,4 +1,4 @@
-"""Strands joined into cuts, from junction to junction, and the mending of ends that miss their junction."""
+"""Segments joined into cuts, from junction to junction, and the mending of ends that miss their junction."""
 
 from __future__ import annotations
 
@@ -8,33 +8,47 @@ import numpy as np
 
 from jigsaw.geometry import ragged
 from jigsaw.geometry.cubics import point_at
-from jigsaw.geometry.curves import Curves
+from jigsaw.geometry.curves import Curves, lines
 from jigsaw.geometry.graphs import components
 from jigsaw.geometry.ragged import Bools, Floats, Ints
-from jigsaw.inputs.rebuild.strands import Strands, feet, near, noded, welded
+from jigsaw.geometry.vectors import length
+from jigsaw.inputs.rebuild.segments import Segments, pairs_within, passes_near, split_where_they_meet, weld
+
+_HOOK_REACH = 3  # in tolerances: past where a crossing would have been welded into its junction
+_HOOK_SAMPLES = (0.01, 0.1, 0.4)  # shares of that reach at which the order of the lines is compared
 
 
 @dataclass(frozen=True, eq=False)
 class Chains:
+    """Segments joined end to end."""
+
     curves: Curves
     ends: Ints  # (E, 2) vertices
-    strand: Ints  # that each of the curves' cubics is
+    segment: Ints  # which segment each cubic of `curves` is
 
-    def strands_of(self, chosen: Bools) -> Bools:
-        result = np.zeros(len(self.strand), dtype=bool)
-        result[self.strand] = np.repeat(chosen, self.curves.counts)
+    def segments_of(self, chosen: Bools) -> Bools:
+        """Whether each segment is in one of the chosen chains."""
+        result = np.zeros(len(self.segment), dtype=bool)
+        result[self.segment] = np.repeat(chosen, self.curves.counts)
         return result
 
 
-def chained(strands: Strands, stops: Bools | None = None) -> Chains:
-    """Chains run through every vertex that joins two strands, unless it is among the `stops`."""
-    tail = strands.graph[1].ravel()
-    through = strands.degrees == 2 if stops is None else (strands.degrees == 2) & ~stops
+@dataclass(frozen=True, eq=False)
+class Network:
+    segments: Segments  # they meet only at their ends
+    repeats: Segments  # second copies of a line, which were taken out
+    mended: int  # ends that were moved onto their junction
+
+
+def chain_segments(segments: Segments, stops: Bools | None = None) -> Chains:
+    """Join segments through every vertex that has just two, unless it is among the `stops`."""
+    tail = segments.ends.ravel()
+    through = segments.degrees == 2 if stops is None else (segments.degrees == 2) & ~stops
     pairs = np.argsort(tail, kind="stable")
     pairs = pairs[through[tail[pairs]]].reshape(-1, 2)
     onward = np.full(len(tail), -1)
     onward[pairs ^ 1] = pairs[:, ::-1]
-    after, seen = onward.tolist(), bytearray(len(strands))
+    after, seen = onward.tolist(), bytearray(len(segments))
     walked: list[int] = []
     offsets = [0]
     # What is left after the open chains are closed loops.
@@ -46,107 +60,154 @@ def chained(strands: Strands, stops: Bools | None = None) -> Chains:
                 dart = after[dart]
             offsets.append(len(walked))
     darts, bounds = np.array(walked, dtype=np.int64), np.array(offsets)
-    curves = Curves(strands.curves.along(darts).cubics, bounds)
+    curves = Curves(segments.curves.along(darts).cubics, bounds)
     return Chains(curves, np.stack([tail[darts[bounds[:-1]]], tail[darts[bounds[1:] - 1] ^ 1]], axis=1), darts >> 1)
 
 
-def joined(drawn: Strands, tolerance: float, reach: float) -> tuple[Strands, Strands, int]:
-    """A network whose strands meet only at their ends, the repeats taken out of it, and how many ends were mended.
+def join_ends(drawn: Segments, tolerance: float, reach: float) -> Network:
+    """Make a network of the segments as they were drawn.
 
     Lines within `tolerance` are one line. Ends within `reach` of where they should be are put there.
     """
-    strands = drawn
-    if _tips(drawn):
+    segments = drawn
+    if _count_loose_ends(drawn):
         # The ends of a short line are left for later: it may be one step of a curve.
-        chains, takes_part = chained(drawn), drawn.degrees > 2
+        chains, takes_part = chain_segments(drawn), drawn.degrees > 2
         takes_part[chains.ends[chains.curves.lengths() > 3 * reach]] = True
-        strands = welded(drawn, reach, only=takes_part & (drawn.degrees != 2))
-    gathered, strands = strands, welded(strands, tolerance)
-    if not len(strands):
-        return strands, strands, 0
-    strands = welded(strands, reach, only=strands.degrees != 2)
-    tips = drawn.graph[0][drawn.degrees == 1]
-    missed = len(tips) - len(ragged.distinct(near(tips, gathered.graph[0], tolerance)[0]))
-    if not len(strands):
-        return strands, strands, missed
-    strands, repeats = noded(strands, tolerance)
-    if before := _tips(strands):
-        chains = chained(strands)
-        stubs = (np.count_nonzero(strands.degrees[chains.ends] == 1, axis=1) == 1) & (chains.curves.lengths() <= reach)
-        trimmed = strands = strands.take(~chains.strands_of(stubs))
-        if _tips(strands):
-            strands = _onto_lines(strands, reach)
-        if strands is not trimmed and len(strands):
-            strands = noded(strands, tolerance)[0]
-        missed += before - _tips(strands)
-    return _contracted(strands, drawn, reach) if len(strands) else strands, repeats, missed
+        segments = weld(drawn, reach, only=takes_part & (drawn.degrees != 2))
+    gathered, segments = segments, weld(segments, tolerance)
+    if not len(segments):
+        return Network(segments, segments, 0)
+    segments = weld(segments, reach, only=segments.degrees != 2)
+    tips = drawn.vertices[drawn.degrees == 1]
+    missed = len(tips) - len(ragged.distinct(pairs_within(tips, gathered.vertices, tolerance)[0]))
+    if not len(segments):
+        return Network(segments, segments, missed)
+    segments, repeats = split_where_they_meet(segments, tolerance)
+    if before := _count_loose_ends(segments):
+        chains = chain_segments(segments)
+        stubs = (np.count_nonzero(segments.degrees[chains.ends] == 1, axis=1) == 1) & (chains.curves.lengths() <= reach)
+        trimmed = segments = segments.take(~chains.segments_of(stubs))
+        if _count_loose_ends(segments):
+            segments = _extend_to_lines(segments, reach)
+        if segments is not trimmed and len(segments):
+            segments = split_where_they_meet(segments, tolerance)[0]
+        missed += before - _count_loose_ends(segments)
+    if len(segments):
+        segments = _straighten_hooks(_merge_near_junctions(segments, drawn, reach), _HOOK_REACH * tolerance)
+    return Network(segments, repeats, missed)
 
 
-def _tips(strands: Strands) -> int:
-    return int(np.count_nonzero(strands.degrees == 1))
+def _straighten_hooks(segments: Segments, radius: float) -> Segments:
+    """Straighten the first `radius` mm of the lines at each junction where one hooks across another so soon.
+
+    Regions are traced by the order in which lines leave a junction, and a hook would put its line out of turn.
+    """
+    darts = np.flatnonzero(segments.degrees[segments.ends.ravel()] > 2)
+    if not len(darts):
+        return segments
+    outward, junction = segments.curves.along(darts).cubics, segments.ends.ravel()[darts]
+    # A short segment is followed a third of its way, so that it can be straightened at both ends.
+    t = np.zeros(len(darts))
+    for step in 0.5 ** np.arange(2, 12):
+        further = np.minimum(t + step, 1 / 3)
+        t = np.where(length(point_at(outward, further) - outward[:, 0]) < radius, further, t)
+    t = np.maximum(t, 1e-4)
+
+    def next_around(headings: Floats) -> Ints:
+        order = np.lexsort((np.arctan2(headings[:, 1], headings[:, 0]), junction))
+        counts = np.bincount(junction)
+        following = np.empty(len(order), dtype=np.int64)
+        following[order] = order[ragged.following(ragged.offsets_of(counts[counts > 0]))]
+        return following
+
+    stops = point_at(outward, t)
+    settled = next_around(stops - outward[:, 0])
+    swapped = np.any(
+        [next_around(point_at(outward, t * share) - outward[:, 0]) != settled for share in _HOOK_SAMPLES], 0
+    )
+    hooked = np.isin(junction, junction[swapped]) & ~segments.curves.straight[darts >> 1]
+    if not hooked.any():
+        return segments
+    darts, t, stops = darts[hooked], t[hooked], stops[hooked]
+    split = segments.split(darts >> 1, np.where(darts & 1, 1 - t, t), stops)
+    is_new, is_hooked = (
+        np.isin(split.cubics[:, ::3] @ [1, 1j], points @ [1, 1j])
+        for points in (stops, segments.vertices[junction[hooked]])
+    )
+    is_stub = (
+        is_new.any(axis=1) & is_hooked.any(axis=1) & (length(split.cubics[:, 3] - split.cubics[:, 0]) <= 1.01 * radius)
+    )
+    cubics = np.where(is_stub[:, None, None], lines(split.cubics[:, 0], split.cubics[:, 3]), split.cubics)
+    return Segments(cubics, split.role, split.error)
 
 
-def _onto_lines(strands: Strands, reach: float) -> Strands:
-    vertices = strands.graph[0]
-    tips = np.flatnonzero(strands.degrees == 1)
+def _count_loose_ends(segments: Segments) -> int:
+    return int(np.count_nonzero(segments.degrees == 1))
+
+
+def _extend_to_lines(segments: Segments, reach: float) -> Segments:
+    """Move each loose end onto the nearest other line within `reach`, and give that line a vertex there."""
+    vertices = segments.vertices
+    tips = np.flatnonzero(segments.degrees == 1)
     if not len(tips):
-        return strands
-    tip, strand, t, gap = feet(strands, vertices[tips], reach, 0)
+        return segments
+    tip, segment, t, gap = passes_near(segments, vertices[tips], reach, 0)
     # An end is always near the last stretch of its own line.
-    chains = chained(strands)
-    chain, along, at_tip = (np.empty(size, dtype=np.int64) for size in (len(strands), len(strands), len(vertices)))
-    chain[chains.strand], along[chains.strand] = ragged.owners(chains.curves.offsets), np.arange(len(strands))
-    at_tip[strands.graph[1]] = np.arange(len(strands))[:, None]
+    chains = chain_segments(segments)
+    chain, along, at_tip = (np.empty(size, dtype=np.int64) for size in (len(segments), len(segments), len(vertices)))
+    chain[chains.segment], along[chains.segment] = ragged.owners(chains.curves.offsets), np.arange(len(segments))
+    at_tip[segments.ends] = np.arange(len(segments))[:, None]
     own, walked = at_tip[tips[tip]], np.append(0, np.cumsum(chains.curves.cubic_lengths()))
-    low, high = np.minimum(along[own], along[strand]), np.maximum(along[own], along[strand])
-    other = np.flatnonzero((chain[own] != chain[strand]) | (walked[high + 1] - walked[low] > 8 * gap))
+    low, high = np.minimum(along[own], along[segment]), np.maximum(along[own], along[segment])
+    other = np.flatnonzero((chain[own] != chain[segment]) | (walked[high + 1] - walked[low] > 8 * gap))
     other = other[np.argsort(gap[other], kind="stable")]
     best = other[np.unique(tip[other], return_index=True)[1]]
     if not len(best):
-        return strands
-    landing = point_at(strands.cubics[strand[best]], t[best])
-    split = strands.split(strand[best], t[best], landing)
-    places = split.graph[0].copy()
-    which, vertex = near(vertices[tips[tip[best]]], places, 0)
+        return segments
+    landing = point_at(segments.cubics[segment[best]], t[best])
+    split = segments.split(segment[best], t[best], landing)
+    places = split.vertices.copy()
+    which, vertex = pairs_within(vertices[tips[tip[best]]], places, 0)
     places[vertex] = landing[which]
     return split.moved(places, reach)
 
 
-def _contracted(strands: Strands, drawn: Strands, reach: float) -> Strands:
-    """Ends that miss each other leave a knot of tiny cuts, which becomes one junction."""
-    loose = drawn.graph[0][drawn.degrees == 1]
+def _merge_near_junctions(segments: Segments, drawn: Segments, reach: float) -> Segments:
+    """Make one junction of each cluster of tiny cuts that is left where drawn ends miss each other."""
+    loose = drawn.vertices[drawn.degrees == 1]
     if not len(loose):
-        return strands
-    chains, vertices = chained(strands), strands.graph[0]
-    tiny = np.flatnonzero((chains.curves.lengths() <= reach) & (strands.degrees[chains.ends] > 2).all(axis=1))
+        return segments
+    chains, vertices = chain_segments(segments), segments.vertices
+    tiny = np.flatnonzero((chains.curves.lengths() <= reach) & (segments.degrees[chains.ends] > 2).all(axis=1))
     knotted = np.zeros(len(chains.ends), dtype=bool)
-    knotted[tiny[near(vertices[chains.ends[tiny, 0]], loose, 1.5 * reach)[0]]] = True
+    knotted[tiny[pairs_within(vertices[chains.ends[tiny, 0]], loose, 1.5 * reach)[0]]] = True
     if not knotted.any():
-        return strands
-    rest = strands.take(~chains.strands_of(knotted))
-    places = rest.graph[0].copy()
+        return segments
+    rest = segments.take(~chains.segments_of(knotted))
+    places = rest.vertices.copy()
     group = components(len(vertices), chains.ends[knotted])
     changed = np.flatnonzero(group != np.arange(len(vertices)))
-    which, vertex = near(vertices[changed], places, 0)
+    which, vertex = pairs_within(vertices[changed], places, 0)
     places[vertex] = vertices[group[changed[which]]]
     return rest.moved(places, 3 * reach)
 
 
-def pruned(strands: Strands) -> tuple[Strands, Floats]:
-    """Without the lines that lead nowhere; and those lines."""
-    ends, degrees = strands.graph[1], strands.degrees.copy()
-    alive = np.ones(len(strands), dtype=bool)
-    # With one strand left at a vertex, the sum of its strands' numbers names it.
+def prune_dead_ends(segments: Segments) -> tuple[Segments, Floats]:
+    """Return the segments without the lines that lead nowhere, and the cubics of those lines."""
+    ends, degrees = segments.ends, segments.degrees.copy()
+    alive = np.ones(len(segments), dtype=bool)
+    # With one segment left at a vertex, the sum of its segments' numbers names it.
     total = np.zeros(len(degrees), dtype=np.int64)
-    np.add.at(total, ends, np.arange(len(strands))[:, None])
+    np.add.at(total, ends, np.arange(len(segments))[:, None])
     tips = np.flatnonzero(degrees == 1).tolist()
     while tips:
         tip = tips.pop()
         if degrees[tip] == 1:
-            strand = total[tip]
-            alive[strand] = False
-            for vertex in ends[strand]:
+            segment = total[tip]
+            alive[segment] = False
+            for vertex in ends[segment]:
                 degrees[vertex] -= 1
-                total[vertex] -= strand
+                total[vertex] -= segment
                 tips.append(vertex)
-    return strands if alive.all() else strands.take(alive), strands.cubics[~alive]
+    return segments if alive.all() else segments.take(alive), segments.cubics[~alive]

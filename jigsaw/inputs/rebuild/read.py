@@ -13,23 +13,30 @@ from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import RESOLUTION, Curves, lines, snap
 from jigsaw.geometry.ragged import Floats
 from jigsaw.geometry.vectors import length
-from jigsaw.inputs.rebuild.ends import joined
+from jigsaw.inputs.rebuild.choose import BORDER, UNNAMED, CutFile, choose_cuts, mixture_notes, role_of
+from jigsaw.inputs.rebuild.ends import join_ends
+from jigsaw.inputs.rebuild.extras import usual_area
 from jigsaw.inputs.rebuild.grid import numbered_as_grid
-from jigsaw.inputs.rebuild.regions import BORDER, CUTS, OTHER, VOIDS, NoPuzzleError, enclosed, with_corners
-from jigsaw.inputs.rebuild.strands import Strands, near
-from jigsaw.inputs.shapes import Drawing, Shape, Subpath
+from jigsaw.inputs.rebuild.pieces import NoPuzzleError, Pieces, add_corners, find_pieces
+from jigsaw.inputs.rebuild.segments import Segments, pairs_within
+from jigsaw.inputs.shapes import Drawing, Shape, Subpath, Units
 from jigsaw.options.recipe import LARGEST_MM
 from jigsaw.puzzle import OPEN, Puzzle
 
 MOST_SEGMENTS = 2_000_000
 
-_LAYERS = {"cuts": CUTS, "border": BORDER, "voids": VOIDS}
-_NOT_CUTS = {"engraving", "numbers", "marks", "tray", "backing"}
+# Lengths in cells.
+_SAME_LINE = 1 / 500  # lines this close are one line
+_SAME_OUTLINE = 1 / 80  # the same, for outlines of pieces that were each rounded on their own
+_NEAR_MISS = 1 / 40  # an end this close to a line or a junction was meant to be on it
+_FLATTENING = 1 / 4000
+_USUAL_CORNER = 0.8  # an arc of a larger radius is a corner only if that makes the pieces a grid
+_WIDEST_CORNER = 3.4  # a larger one would cut the corner piece away
 
-# In cells. Lines this close are one line; outlines that were each rounded on their own are allowed more.
-_SAME, _SAME_OUTLINE = 1 / 500, 1 / 80
-_HAIR = 1 / 40
+_LINE_PER_CELL = 3.2  # the length of a piece's own two joints, in cells
 _SCRAP = 0.25  # of a usual piece's area
+_SAME_PROPORTIONS = 0.02  # a size that was measured with a ruler may be off by this share
+_SAME_SIZE_MM = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,144 +50,197 @@ class Rebuilt:
     cut_length: float
     travel: float
     notes: tuple[str, ...]
+    units: Units = Units()
+    is_sized_by_user: bool = False
 
 
-def rebuild(drawing: Drawing, name: str) -> Rebuilt:
+def rebuild(drawing: Drawing, name: str, wanted: CutFile) -> Rebuilt:
     """Raises JigsawError if the drawing holds no puzzle. `name` is what the message calls it."""
-    shapes = [shape for shape in drawing.shapes if shape.layer.lower() not in _NOT_CUTS]
-    stroked = [shape for shape in shapes if shape.stroke]
-    notes = list(drawing.notes)
     try:
+        shapes = choose_cuts(drawing.shapes, wanted)
+        stroked = [shape for shape in shapes if shape.stroke]
+        notes = ["ignored filled shapes that have no stroke"] if len(stroked) < len(shapes) else []
         try:
-            areas = ["ignored filled shapes that have no stroke"] * (len(stroked) < len(shapes))
-            return _rebuilt(stroked, drawing.page_size, notes + areas)
+            cuts, rebuilt = stroked, _at_true_size(stroked, drawing, wanted.size)
         except NoPuzzleError:
             if len(stroked) == len(shapes):
                 raise
-            return _rebuilt(shapes, drawing.page_size, [*notes, "read the edges of filled shapes as cuts"])
+            cuts, rebuilt = shapes, _at_true_size(shapes, drawing, wanted.size)
+            notes = ["read the edges of filled shapes as cuts"]
     except JigsawError as error:
         ignored = "".join(f" ({note})" for note in drawing.notes if note.startswith("ignored"))
-        raise JigsawError(f"{name} {error}{ignored}") from None
+        raise JigsawError(f"{name} {error}{'' if error.option else ignored}", error.option) from None
+    scale_notes = [f"{rebuilt.units.note}; --size gives the true size"] if rebuilt.units.note else []
+    file_notes = [note for note in drawing.notes if note != drawing.units.note]
+    return replace(rebuilt, notes=(*scale_notes, *file_notes, *notes, *mixture_notes(cuts, wanted), *rebuilt.notes))
 
 
-def _rebuilt(
-    shapes: Sequence[Shape], page: tuple[float, float] | None, notes: list[str], is_framed: bool = False
-) -> Rebuilt:
-    paths = [(path, _LAYERS.get(shape.layer.lower(), OTHER)) for shape in shapes for path in shape.subpaths]
-    file = Curves.of([path.cubics for path, _ in paths])
-    real = np.ptp(file.cubics, axis=1).max(axis=1) > 0
-    if not real.any():
+def _at_true_size(shapes: Sequence[Shape], drawing: Drawing, size: tuple[float, float] | None) -> Rebuilt:
+    """Rebuild the shapes as drawn, or else scaled evenly so that the puzzle, not its page or frame, has `size`."""
+    if not shapes:
         raise NoPuzzleError("holds no puzzle: it has no cut lines")
-    if len(file.cubics) > MOST_SEGMENTS:
-        raise JigsawError(f"has {len(file.cubics):,} segments, and the limit is {MOST_SEGMENTS:,}")
+    if size is None:
+        return replace(_rebuild_shapes(shapes, drawing.page_size), units=drawing.units)
+    ends = np.concatenate([path.cubics[:, ::3] for shape in shapes for path in shape.subpaths]).reshape(-1, 2)
+    factor = max(size) / (np.ptp(ends, axis=0).max() or 1)
+    rebuilt = _rebuild_shapes(_scaled(shapes, factor), None)
+    correction = max(size) / max(rebuilt.puzzle.size)
+    width, height = (side * correction for side in rebuilt.puzzle.size)
+    if max(abs(width / size[0] - 1), abs(height / size[1] - 1)) > _SAME_PROPORTIONS:
+        raise JigsawError(
+            f"has other proportions than --size {size[0]:g}x{size[1]:g}, and is never stretched: "
+            f"use --size {width:.4g}x{height:.4g}, or another size of that shape",
+            "size",
+        )
+    if abs(correction - 1) * max(size) > RESOLUTION:
+        rebuilt = _rebuild_shapes(_scaled(shapes, factor * correction), None)
+    if np.allclose(rebuilt.puzzle.size, size, rtol=0, atol=_SAME_SIZE_MM):
+        rebuilt = replace(rebuilt, puzzle=replace(rebuilt.puzzle, size=size))
+    return replace(rebuilt, is_sized_by_user=True)
+
+
+def _scaled(shapes: Sequence[Shape], factor: float) -> list[Shape]:
+    return [
+        replace(shape, subpaths=tuple(Subpath(cubics * factor, closed) for cubics, closed in shape.subpaths))
+        for shape in shapes
+    ]
+
+
+def _rebuild_shapes(shapes: Sequence[Shape], page: tuple[float, float] | None, may_add_border: bool = True) -> Rebuilt:
+    file = Curves.of([path.cubics for shape in shapes for path in shape.subpaths])
+    has_length = np.ptp(file.cubics, axis=1).max(axis=1) > 0
+    if not has_length.any():
+        raise NoPuzzleError("holds no puzzle: it has no cut lines")
+    roles = np.repeat([role_of(shape) for shape in shapes], [len(shape.subpaths) for shape in shapes])
     lengths = file.lengths()
     cut_length, travel = float(lengths.sum()), float(length(file.starts[1:] - file.stops[:-1]).sum())
     cell = _rough_cell(file, cut_length)
-    closed = length(file.stops - file.starts) <= _SAME * cell
-    outlined = np.count_nonzero(closed) > 1 and lengths[closed].sum() > 0.9 * lengths.sum()
-    layers = np.repeat([layer for _, layer in paths], file.counts)
-    same = _SAME_OUTLINE if outlined and (layers == OTHER).all() else _SAME
-    tolerance, reach = max(cell * same, 2 * RESOLUTION), cell * _HAIR
-    drawn = Strands(file.cubics[real] + 0.0, layers[real], cell / 4000)
+    closed = length(file.stops - file.starts) <= _SAME_LINE * cell
+    is_outlines = np.count_nonzero(closed) > 1 and lengths[closed].sum() > 0.9 * lengths.sum()
+    same = _SAME_OUTLINE if is_outlines and (roles == UNNAMED).all() else _SAME_LINE
+    tolerance, reach = max(cell * same, 2 * RESOLUTION), cell * _NEAR_MISS
+    # Adding zero turns -0.0 into 0.0, so that equal points have equal bytes.
+    drawn = Segments(file.cubics[has_length] + 0.0, np.repeat(roles, file.counts)[has_length], cell * _FLATTENING)
 
-    strands, repeats, missed = joined(drawn, tolerance, reach)
-    puzzle, strands, strays = enclosed(strands, tolerance if outlined and len(repeats) else 0, notes)
-    if len(strays) and not is_framed and (framed := _framed(shapes, file, strays, cell, page, notes)):
-        return replace(framed, cut_length=cut_length, travel=travel)
-    rim = puzzle.curves.take(puzzle.rim)
-    points = rim.flatten_within(strands.error / (20 if len(puzzle.joints) else 1)).points
-    origin, size = points.min(axis=0), np.ptp(points, axis=0)
-    if page and np.abs([origin, size - page]).max() <= 2 * _SAME * cell:
+    network = join_ends(drawn, tolerance, reach)
+    sliver = tolerance if is_outlines and len(network.repeats) else 0
+    pieces = find_pieces(network.segments, cell, sliver, drawn.vertices[drawn.degrees != 2])
+    if may_add_border and (bordered := _with_added_border(shapes, file, pieces.strays, cell, page)):
+        return replace(bordered, cut_length=cut_length, travel=travel)
+    _expect_puzzle(pieces, shapes, has_border_layer=BORDER in roles)
+    origin, size = _bounds(pieces.puzzle, drawn.error)
+    if page and np.abs([origin, size - page]).max() <= 2 * _SAME_LINE * cell:
         origin, size = np.zeros(2), np.array(page)
-    if len(puzzle.joints) or len(puzzle) == 1:
-        puzzle = with_corners(puzzle, strands, cell)
-    if not len(puzzle.joints) and not (layers == BORDER).any():
-        _expect_separate_pieces(puzzle, shapes)
-    elif not any(shape.stroke for shape in shapes) and strands.degrees.max() < 3:
-        raise NoPuzzleError("holds no puzzle: it is a picture made of filled shapes")
     if size.max() > LARGEST_MM:
-        raise JigsawError(f"is over {LARGEST_MM / 1e6:g} km across: check its units")
+        raise JigsawError(f"is over {LARGEST_MM / 1e6:g} km across: give its true size with --size")
+    puzzle = _with_corners_and_grid(pieces, cell)
 
-    crossings = _crossings(puzzle, drawn, tolerance, reach)
-    notes += [f"mended {plural(missed, 'end')} that overshot or fell short by under {reach:.2g} mm"] * bool(missed)
-    if stray := float(Curves.of([strays]).cubic_lengths().sum()):
+    notes = list(pieces.notes)
+    if network.mended:
+        notes.append(f"mended {plural(network.mended, 'end')} that overshot or fell short by under {reach:.2g} mm")
+    if stray := float(Curves.of([pieces.strays]).cubic_lengths().sum()):
         notes.append(f"{stray:,.1f} mm of line parts no two pieces and was left out")
-    puzzle = replace(
-        puzzle,
-        size=(round(float(size[0]), 3), round(float(size[1]), 3)),
-        nodes=snap(puzzle.nodes - origin),
-        curves=Curves(snap(puzzle.curves.cubics - origin), puzzle.curves.offsets),
-        styles=(*puzzle.styles, "imported"),
-        edge_style=np.where(puzzle.edge_style == OPEN, len(puzzle.styles), puzzle.edge_style),
-    )
     return Rebuilt(
-        numbered_as_grid(puzzle),
-        snap(crossings - origin),
-        Curves.regular(repeats.cubics[:, None] - origin),
-        Curves.regular(strays[:, None] - origin),
+        replace(
+            puzzle,
+            size=(round(float(size[0]), 3), round(float(size[1]), 3)),
+            nodes=snap(puzzle.nodes - origin),
+            curves=Curves(snap(puzzle.curves.cubics - origin), puzzle.curves.offsets),
+            styles=(*puzzle.styles, "imported"),
+            edge_style=np.where(puzzle.edge_style == OPEN, len(puzzle.styles), puzzle.edge_style),
+        ),
+        snap(_crossings(puzzle, drawn, tolerance, reach) - origin),
+        Curves.regular(network.repeats.cubics[:, None] - origin),
+        Curves.regular(pieces.strays[:, None] - origin),
         cut_length,
         travel,
         tuple(notes),
     )
 
 
-def _framed(
-    shapes: Sequence[Shape],
-    file: Curves,
-    strays: Floats,
-    cell: float,
-    page: tuple[float, float] | None,
-    notes: list[str],
+def _bounds(puzzle: Puzzle, error: float) -> tuple[Floats, Floats]:
+    """Return the top left of the outline, and its size. Loose pieces are all outline, so they get fewer points."""
+    points = puzzle.curves.take(puzzle.rim).flatten_within(error / 20 if len(puzzle.joints) else error).points
+    return points.min(axis=0), np.ptp(points, axis=0)
+
+
+def _with_corners_and_grid(pieces: Pieces, cell: float) -> Puzzle:
+    if len(pieces.puzzle) > 1 and not len(pieces.puzzle.joints):
+        return pieces.puzzle
+    puzzle = numbered_as_grid(add_corners(pieces, cell, _USUAL_CORNER * cell))
+    # A grid's corner piece that has lost its corner is left with three sides.
+    if puzzle.grid is None and np.isin(np.diff(puzzle.ring_offsets)[puzzle.piece_offsets[:-1]], (2, 3, 4)).all():
+        rounder = numbered_as_grid(add_corners(pieces, cell, _WIDEST_CORNER * cell))
+        return rounder if rounder.grid else puzzle
+    return puzzle
+
+
+def _with_added_border(
+    shapes: Sequence[Shape], file: Curves, strays: Floats, cell: float, page: tuple[float, float] | None
 ) -> Rebuilt | None:
-    """For a board that is already cut to size: the puzzle with a border, if that gives its loose lines an end."""
+    """Rebuild a file for a board that is already cut to size, whose lines end on a rectangle that is not drawn.
+
+    Returns None unless stray lines reach all four sides, and the rectangle gives nine tenths of them an end.
+    """
+    if not len(strays):
+        return None
     ends = file.cubics[:, ::3].reshape(-1, 2)
     box, stray = np.array([ends.min(axis=0), ends.max(axis=0)]), Curves.of([strays]).cubic_lengths().sum()
-    reached = np.abs(strays[:, ::3].reshape(-1, 1, 2) - box) < _HAIR * cell
+    reached = np.abs(strays[:, ::3].reshape(-1, 1, 2) - box) < _NEAR_MISS * cell
     if stray < 2 * cell or not reached.any(axis=0).all():
         return None
     corners = box[[[0, 0], [1, 0], [1, 1], [0, 1]], [0, 1]]
     border = Shape((Subpath(lines(corners, np.roll(corners, -1, axis=0)), closed=True),), stroke="#000000")
+    bordered = _rebuild_shapes([*shapes, border], page, may_add_border=False)
+    if bordered.strays.cubic_lengths().sum() >= stray / 10:
+        return None
     note = "the file has no outer border, so one was drawn through the ends of its lines"
-    framed = _rebuilt([*shapes, border], page, [*notes, note], is_framed=True)
-    return framed if framed.strays.cubic_lengths().sum() < stray / 10 else None
+    return replace(bordered, notes=(note, *bordered.notes))
 
 
-def _rough_cell(file: Curves, total: float) -> float:
-    """A piece's size, from the length of line in the area where most of it is."""
+def _rough_cell(file: Curves, total_length: float) -> float:
+    """Estimate a piece's size from the length of line in the area where most of it is."""
     cubics = file.cubics
     spans = np.quantile(cubics[:, ::3].reshape(-1, 2), [0.1, 0.9], axis=0, method="nearest")
     whole = np.ptp(cubics.reshape(-1, 2), axis=0)
     width, height = np.clip(1.5 * (spans[1] - spans[0]), whole / 4, whole)
     if min(width, height) < 20 * RESOLUTION:
-        raise NoPuzzleError("holds no puzzle: its lines enclose nothing" if max(whole) > 1 else "is under 1 mm across")
-    return float(min(3.2 * width * height / total, width, height))
+        if max(whole) > 1:
+            raise NoPuzzleError("holds no puzzle: its lines enclose nothing")
+        raise NoPuzzleError("is under 1 mm across: give its true size with --size")
+    return float(min(_LINE_PER_CELL * width * height / total_length, width, height))
 
 
-def _expect_separate_pieces(puzzle: Puzzle, shapes: Sequence[Shape]) -> None:
-    if not any(shape.stroke for shape in shapes):
+def _expect_puzzle(pieces: Pieces, shapes: Sequence[Shape], has_border_layer: bool) -> None:
+    """One outline is a puzzle only in our own file of a lost piece, which names its border and its voids."""
+    if len(pieces.puzzle) == 1 and pieces.holes and any(shape.stroke for shape in shapes):
+        raise NoPuzzleError("holds no puzzle: it has one outline with holes in it, and no cuts across it")
+    if has_border_layer and not len(pieces.puzzle.joints):
+        return
+    if not any(shape.stroke for shape in shapes) and (
+        pieces.segments.degrees.max() < 3 or not len(pieces.puzzle.joints)
+    ):
         raise NoPuzzleError("holds no puzzle: it is a picture made of filled shapes")
-    if len(puzzle) == 1:
+    if len(pieces.puzzle) == 1:
         raise NoPuzzleError("holds no puzzle: it has one outline and no cuts across it")
 
 
-def _crossings(puzzle: Puzzle, drawn: Strands, tolerance: float, reach: float) -> Floats:
-    """Long lines may cross at the corners of pieces. A crossing is a fault where it cuts off a scrap."""
+def _crossings(puzzle: Puzzle, drawn: Segments, tolerance: float, reach: float) -> Floats:
+    """Return the nodes where lines cross and cut off a scrap. Long lines may cross at the corners of pieces."""
     areas = puzzle.flatten(drawn.error * 10).areas()
-    ordered = np.sort(areas)
-    usual = ordered[np.searchsorted(np.cumsum(ordered), ordered.sum() / 2)]
     sides, tails = np.diff(puzzle.dart_offsets), puzzle.ends.ravel()[puzzle.darts]
-    small, busy = areas < _SCRAP * usual, np.bincount(puzzle.ends.ravel()) >= 4
-    suspects = ragged.distinct(tails[np.repeat(small | (sides <= 2), sides) & busy[tails]])
+    is_scrap, is_four_way = areas < _SCRAP * usual_area(areas), np.bincount(puzzle.ends.ravel()) >= 4
+    suspects = ragged.distinct(tails[np.repeat(is_scrap | (sides <= 2), sides) & is_four_way[tails]])
     if not len(suspects):
         return puzzle.nodes[suspects]
-    # A junction that was meant has the end of a line at it, or a vertex of each line.
+    # A junction that was meant has the end of a line near it, or three drawn segments that meet exactly at it.
     places = puzzle.nodes[suspects]
-    at, vertex = near(places, drawn.graph[0], reach)
-    exact = length(places[at] - drawn.graph[0][vertex]) <= tolerance
-    weight = np.where(drawn.degrees[vertex] == 1, 3, exact * drawn.degrees[vertex])
-    crossing = np.zeros(len(busy), dtype=bool)
-    crossing[suspects] = np.bincount(at, weight, minlength=len(places)) < 3
+    at, vertex = pairs_within(places, drawn.vertices, reach)
+    exact = length(places[at] - drawn.vertices[vertex]) <= tolerance
+    evidence = np.where(drawn.degrees[vertex] == 1, 3, exact * drawn.degrees[vertex])
+    is_crossing = np.zeros(len(is_four_way), dtype=bool)
+    is_crossing[suspects] = np.bincount(at, evidence, minlength=len(places)) < 3
     # Some programs put a vertex wherever lines meet. A small lens between two lines still shows that they cross.
-    unexplained = ragged.reduce(np.logical_and, (busy & ~crossing)[tails], puzzle.dart_offsets)
-    crossing[tails[np.repeat(small & (sides <= 2) & unexplained, sides)]] = True
-    return puzzle.nodes[crossing]
+    unexplained = ragged.reduce(np.logical_and, (is_four_way & ~is_crossing)[tails], puzzle.dart_offsets)
+    is_crossing[tails[np.repeat(is_scrap & (sides <= 2) & unexplained, sides)]] = True
+    return puzzle.nodes[is_crossing]

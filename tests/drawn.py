@@ -1,5 +1,8 @@
+"""Cut files drawn without jigsaw, for the tests of the importer and the solver."""
+
+import io
 import json
-from types import SimpleNamespace
+from contextlib import redirect_stderr, redirect_stdout
 
 import numpy as np
 import pytest
@@ -76,19 +79,9 @@ def polyline(points):
     return "M" + " ".join(f"{z.real:.3f},{z.imag:.3f}" for z in points)
 
 
-@pytest.fixture(scope="session")
-def draw():
-    return SimpleNamespace(
-        Board=Board, svg=svg, cubics=cubics, flattened=flattened, polyline=polyline, TAB=TAB, PLAIN=PLAIN
-    )
-
-
-@pytest.fixture
-def run(capsys):
-    def run(*arguments):
-        with pytest.raises(SystemExit) as stop:
-            main([str(argument) for argument in arguments])
-        out, err = capsys.readouterr()
-        return stop.value.code, json.loads(out) if "--json" in arguments else out, err
-
-    return run
+def run(*arguments):
+    """Run the command in this process. Returns its exit status, its output (parsed, with --json) and its errors."""
+    out, err = io.StringIO(), io.StringIO()
+    with redirect_stdout(out), redirect_stderr(err), pytest.raises(SystemExit) as stop:
+        main([str(argument) for argument in arguments])
+    return stop.value.code, json.loads(out.getvalue()) if "--json" in arguments else out.getvalue(), err.getvalue()

@@ -4,6 +4,7 @@ import io
 from itertools import pairwise
 from xml.etree import ElementTree
 
+import drawn
 import judges
 import numpy as np
 import pytest
@@ -26,9 +27,9 @@ def check(data, **limits):
     return jigsaw.check(data, name="theirs.svg", **limits).report
 
 
-def test_long_lines_that_cross_at_the_corners(draw):
-    board = draw.Board()
-    data = draw.svg([*map(draw.cubics, board.long_lines()), board.frame()])
+def test_long_lines_that_cross_at_the_corners():
+    board = drawn.Board()
+    data = drawn.svg([*map(drawn.cubics, board.long_lines()), board.frame()])
     report = check(data)
     assert counts(report) == SOUND
     assert (report.size_mm, report.expected_border, report.min_wall_mm, report.double_cut_mm) == ((80, 60), 10, 2, 0)
@@ -41,48 +42,50 @@ def test_long_lines_that_cross_at_the_corners(draw):
     assert middles.tolist() == [[column, row] for row in range(3) for column in range(4)]
 
 
-def test_closed_outlines_cut_every_joint_twice(draw):
-    board = draw.Board()
-    report = check(draw.svg(draw.cubics(outline) + "Z" for outline in board.outlines()))
-    joints = sum(np.abs(np.diff(draw.flattened(joint, 200))).sum() for joint in board.joints())
+def test_closed_outlines_cut_every_joint_twice():
+    board = drawn.Board()
+    report = check(drawn.svg(drawn.cubics(outline) + "Z" for outline in board.outlines()))
+    joints = sum(np.abs(np.diff(drawn.flattened(joint, 200))).sum() for joint in board.joints())
     assert counts(report) == SOUND
     assert report.double_cut_mm == pytest.approx(joints, rel=0.005)
     assert report.cut_length_mm == pytest.approx(2 * joints + 280, rel=0.005)
 
 
 @pytest.mark.parametrize("rounding", [3, 1])
-def test_outlines_that_were_each_flattened_their_own_way(draw, rounding):
-    outlines = [draw.flattened(points, 16 + 3 * n).round(rounding) for n, points in enumerate(draw.Board().outlines())]
-    assert counts(check(draw.svg(draw.polyline(points) + "Z" for points in outlines))) == SOUND
+def test_outlines_that_were_each_flattened_their_own_way(rounding):
+    outlines = [
+        drawn.flattened(points, 16 + 3 * n).round(rounding) for n, points in enumerate(drawn.Board().outlines())
+    ]
+    assert counts(check(drawn.svg(drawn.polyline(points) + "Z" for points in outlines))) == SOUND
 
 
-def test_lines_with_no_vertex_at_the_corners(draw):
+def test_lines_with_no_vertex_at_the_corners():
     paths = ["M0,0H60V40H0Z", "M20,0V40", "M40,0V40", "M0,20H60"]
-    report = check(draw.svg(paths))
+    report = check(drawn.svg(paths))
     assert (*counts(report), report.loose_joints) == (6, 4, 6, (3, 2), 0, True, 7)
 
 
 @settings(max_examples=8)
 @given(st.integers(0, 10**6), st.booleans())
-def test_ends_that_miss_by_a_hair(draw, seed, long):
-    board, random = draw.Board(), np.random.RandomState(seed)
+def test_ends_that_miss_by_a_hair(seed, long):
+    board, random = drawn.Board(), np.random.RandomState(seed)
     lines = [points.copy() for points in (board.long_lines() if long else board.joints())]
     for points in lines:
         points[[0, -1]] += random.uniform(-0.12, 0.12, (2, 2)) @ [1, 1j]
-    report = check(draw.svg([*map(draw.cubics, lines), board.frame()]))
+    report = check(drawn.svg([*map(drawn.cubics, lines), board.frame()]))
     assert counts(report) == SOUND
     assert report.size_mm == pytest.approx((80, 60), abs=0.2)
 
 
-def test_lines_that_run_well_past_the_border(draw):
-    report = check(draw.svg(["M-3,0H63", "M-3,40H63", "M-3,20H63", *(f"M{x},-3V43" for x in (0, 20, 40, 60))]))
+def test_lines_that_run_well_past_the_border():
+    report = check(drawn.svg(["M-3,0H63", "M-3,40H63", "M-3,20H63", *(f"M{x},-3V43" for x in (0, 20, 40, 60))]))
     assert (report.pieces, report.grid, report.size_mm) == (6, (3, 2), (60, 40))
     assert "42.0 mm of line" in report.notes[-1]
 
 
 @pytest.mark.parametrize("transform", ["rotate(30)", "scale(-1 1)", "translate(5 7) skewX(10)"])
-def test_transforms(draw, transform):
-    assert counts(check(draw.svg(draw.Board().short_lines(), group=f'transform="{transform}"'))) == SOUND
+def test_transforms(transform):
+    assert counts(check(drawn.svg(drawn.Board().short_lines(), group=f'transform="{transform}"'))) == SOUND
 
 
 @pytest.mark.parametrize(
@@ -94,8 +97,8 @@ def test_transforms(draw, transform):
     ],
     ids=["arcs", "chamfers", "short lines"],
 )
-def test_corners_that_are_not_sharp(draw, frame):
-    assert counts(check(draw.svg([*draw.Board().short_lines()[:-1], frame]))) == SOUND
+def test_corners_that_are_not_sharp(frame):
+    assert counts(check(drawn.svg([*drawn.Board().short_lines()[:-1], frame]))) == SOUND
 
 
 @pytest.mark.parametrize(
@@ -107,95 +110,95 @@ def test_corners_that_are_not_sharp(draw, frame):
         ('<path d="M30,28l1,3" stroke="red"/>', "parts no two pieces"),
     ],
 )
-def test_what_is_not_a_cut_is_left_out_with_a_note(draw, extra, note):
-    report = check(draw.svg(draw.Board().short_lines(), before=extra))
+def test_what_is_not_a_cut_is_left_out_with_a_note(extra, note):
+    report = check(drawn.svg(drawn.Board().short_lines(), before=extra))
     assert (counts(report), report.size_mm) == (SOUND, (80, 60))
     assert note in " ".join(report.notes)
 
 
-def test_engraving_is_no_cut(draw):
+def test_engraving_is_no_cut():
     extra = '<g id="engraving"><circle cx="30" cy="30" r="25" stroke="black"/></g>'
-    assert counts(check(draw.svg(draw.Board().short_lines(), before=extra))) == SOUND
+    assert counts(check(drawn.svg(drawn.Board().short_lines(), before=extra))) == SOUND
 
 
-def test_dxf_of_single_lines(draw):
+def test_dxf_of_single_lines():
     import ezdxf
 
     document, text = ezdxf.new(units=4), io.StringIO()
-    for side in draw.Board().sides.values():
-        points = draw.flattened(side, 12)
+    for side in drawn.Board().sides.values():
+        points = drawn.flattened(side, 12)
         for start, stop in pairwise(points):
             document.modelspace().add_line((start.real, start.imag), (stop.real, stop.imag))
     document.write(text)
     assert counts(jigsaw.check(text.getvalue().encode(), name="theirs.dxf").report) == SOUND
 
 
-def facing_blanks(draw, height):
+def facing_blanks(height):
     """Piece 1,1 has blanks of this height on its left and right."""
-    board, tall = draw.Board(), draw.TAB.real + 1j * draw.TAB.imag * height / 5
-    board.set(1, 1, "h", draw.TAB.conj())
-    board.set(1, 2, "h", draw.TAB)
+    board, tall = drawn.Board(), drawn.TAB.real + 1j * drawn.TAB.imag * height / 5
+    board.set(1, 1, "h", drawn.TAB.conj())
+    board.set(1, 2, "h", drawn.TAB)
     board.set(1, 1, "v", tall.conj())
     board.set(2, 1, "v", tall)
-    return draw.svg(board.short_lines())
+    return drawn.svg(board.short_lines())
 
 
-def test_tabs_that_cross(draw):
-    report = check(facing_blanks(draw, 11))
+def test_tabs_that_cross():
+    report = check(facing_blanks(11))
     assert (report.pieces, report.crossings, report.sound, report.thinnest_wall_mm) == (14, 2, False, 0)
 
 
-def test_a_cut_that_crosses_itself(draw):
-    report = check(draw.svg(["M0,0H40V20H0Z", "M20,0V6C32,18 32,2 20,14V20"]), min_wall=0.5)
+def test_a_cut_that_crosses_itself():
+    report = check(drawn.svg(["M0,0H40V20H0Z", "M20,0V6C32,18 32,2 20,14V20"]), min_wall=0.5)
     assert (report.crossings, report.sound) == (1, False)
 
 
 @pytest.mark.parametrize(("wall", "kerf", "weak"), [(0.95, 0, 0), (1.05, 0, 1), (0.9, 0.2, 1)])
-def test_a_wall_of_one_millimeter(draw, wall, kerf, weak):
-    report = check(facing_blanks(draw, 9.5), min_wall=wall, kerf=kerf)
+def test_a_wall_of_one_millimeter(wall, kerf, weak):
+    report = check(facing_blanks(9.5), min_wall=wall, kerf=kerf)
     assert (report.crossings, report.weak_pieces, report.sound) == (0, weak, not weak)
     assert report.thinnest_wall_mm == pytest.approx(1 - kerf, abs=0.03)
 
 
 @pytest.mark.parametrize(("base", "weak"), [(10, 1), (22, 0)])
-def test_a_long_spike_is_weak_and_a_blunt_one_is_not(draw, base, weak):
+def test_a_long_spike_is_weak_and_a_blunt_one_is_not(base, weak):
     paths = ["M0,0H80V40H0Z", f"M20,0V{20 - base / 2}L60,20L20,{20 + base / 2}V40"]
-    assert check(draw.svg(paths), min_wall=2).weak_pieces == weak
+    assert check(drawn.svg(paths), min_wall=2).weak_pieces == weak
 
 
 @pytest.mark.parametrize("wall", [3.2, 3.6, 4.2])
-def test_weak_pieces_agree_with_shaving_every_piece(draw, wall):
-    board = draw.Board(6, 5, seed=3)
-    pieces = np.array([shapely.Polygon(draw.flattened(o, 64).view(float).reshape(-1, 2)) for o in board.outlines()])
-    assert check(draw.svg(board.short_lines()), min_wall=wall).weak_pieces == len(judges.weak(pieces, wall))
+def test_weak_pieces_agree_with_shaving_every_piece(wall):
+    board = drawn.Board(6, 5, seed=3)
+    pieces = np.array([shapely.Polygon(drawn.flattened(o, 64).view(float).reshape(-1, 2)) for o in board.outlines()])
+    assert check(drawn.svg(board.short_lines()), min_wall=wall).weak_pieces == len(judges.weak(pieces, wall))
 
 
-def test_one_loose_joint_passes_and_an_unheld_piece_fails(draw):
-    board = draw.Board()
-    board.set(1, 1, "h", draw.PLAIN)
-    report = check(draw.svg(board.short_lines()))
+def test_one_loose_joint_passes_and_an_unheld_piece_fails():
+    board = drawn.Board()
+    board.set(1, 1, "h", drawn.PLAIN)
+    report = check(drawn.svg(board.short_lines()))
     assert (report.loose_joints, report.unheld_pieces, report.sound) == (1, 0, True)
     for side in ((1, 2, "h"), (1, 1, "v"), (2, 1, "v")):
-        board.set(*side, draw.PLAIN)
-    report = check(draw.svg(board.short_lines()))
+        board.set(*side, drawn.PLAIN)
+    report = check(drawn.svg(board.short_lines()))
     assert (report.loose_joints, report.unheld_pieces, report.sound) == (4, 1, False)
 
 
-def test_a_disc_is_held_by_the_pieces_around_it(draw):
-    board = draw.Board(2, 2)
-    arms = [draw.cubics(30 + 30j + way * (10 + draw.TAB)) for way in (1, 1j, -1, -1j)]
-    data = draw.svg([*arms, board.frame().replace("40", "60"), "M20,30a10,10 0 0 0 20,0a10,10 0 0 0 -20,0"])
+def test_a_disc_is_held_by_the_pieces_around_it():
+    board = drawn.Board(2, 2)
+    arms = [drawn.cubics(30 + 30j + way * (10 + drawn.TAB)) for way in (1, 1j, -1, -1j)]
+    data = drawn.svg([*arms, board.frame().replace("40", "60"), "M20,30a10,10 0 0 0 20,0a10,10 0 0 0 -20,0"])
     report = check(data)
     assert (report.pieces, report.loose_joints, report.sound) == (5, 4, True)
 
 
-def test_identical_joints_all_fit_each_other(draw):
-    assert check(draw.svg(draw.Board(alike=True).short_lines())).false_fits == 17 * 16 // 2
+def test_identical_joints_all_fit_each_other():
+    assert check(drawn.svg(drawn.Board(alike=True).short_lines())).false_fits == 17 * 16 // 2
 
 
-def test_outlines_that_lie_apart(draw):
-    outlines = [points + 0.8 * points[0] for points in draw.Board().outlines()]
-    report = check(draw.svg(draw.cubics(points) + "Z" for points in outlines))
+def test_outlines_that_lie_apart():
+    outlines = [points + 0.8 * points[0] for points in drawn.Board().outlines()]
+    report = check(drawn.svg(drawn.cubics(points) + "Z" for points in outlines))
     assert (report.pieces, report.weak_pieces, report.border, report.loose_joints) == (12, 0, None, None)
 
 
@@ -218,34 +221,34 @@ def test_a_file_with_no_puzzle_is_refused(content, cause):
         check(content)
 
 
-def test_a_scribble_is_refused(draw):
+def test_a_scribble_is_refused():
     with pytest.raises(jigsaw.JigsawError, match="all over each other"):
-        check(draw.svg([draw.polyline(np.random.RandomState(0).uniform(0, 100, (3000, 2)) @ [1, 1j])]))
+        check(drawn.svg([drawn.polyline(np.random.RandomState(0).uniform(0, 100, (3000, 2)) @ [1, 1j])]))
 
 
-def test_the_marks_are_where_the_faults_are(draw):
-    root = ElementTree.fromstring(jigsaw.check(facing_blanks(draw, 11)).marked_svg())
+def test_the_marks_are_where_the_faults_are():
+    root = ElementTree.fromstring(jigsaw.check(facing_blanks(11)).marked_svg())
     rings = root.findall(".//*[@id='crossings']/*")
     assert [float(ring.get("cx")) for ring in rings] == pytest.approx([30, 30], abs=0.05)
     assert {"Not sound", "2 crossings"} <= set(root.itertext())
-    root = ElementTree.fromstring(jigsaw.check(facing_blanks(draw, 9.5)).marked_svg())
+    root = ElementTree.fromstring(jigsaw.check(facing_blanks(9.5)).marked_svg())
     assert list(root.find(".//*[@id='weak-pieces']").itertext()) == ["piece_1_1"]
 
 
-def test_the_command(draw, run, tmp_path):
+def test_the_command(tmp_path):
     file = tmp_path / "theirs.svg"
-    file.write_bytes(facing_blanks(draw, 9.5))
-    status, report, _ = run("check", file, "--json", "-o", tmp_path / "marked.svg")
+    file.write_bytes(facing_blanks(9.5))
+    status, report, _ = drawn.run("check", file, "--json", "-o", tmp_path / "marked.svg")
     assert (status, report["weak_pieces"], (tmp_path / "marked.svg").exists()) == (1, 1, True)
-    status, text, _ = run("check", file, "--min-wall", "0.05cm")
+    status, text, _ = drawn.run("check", file, "--min-wall", "0.05cm")
     assert status == 0
     assert "TBTB  two opposite tabs" in text
     for wrong in (["-o", file], ["-o", tmp_path / "marked.png"], ["--kerf", "wide"]):
-        assert run("check", file, *wrong)[0] == 2
-    assert run("export", file, "--min-wall", "0.5", "-o", file)[0] == 2
-    assert file.read_bytes() == facing_blanks(draw, 9.5)
-    assert run("export", file, "-o", tmp_path / "pieces.glb")[0] == 1
-    assert run("export", file, "--min-wall", "0.5", "-o", tmp_path / "pieces.glb")[0] == 0
+        assert drawn.run("check", file, *wrong)[0] == 2
+    assert drawn.run("export", file, "--min-wall", "0.5", "-o", file)[0] == 2
+    assert file.read_bytes() == facing_blanks(9.5)
+    assert drawn.run("export", file, "-o", tmp_path / "pieces.glb")[0] == 1
+    assert drawn.run("export", file, "--min-wall", "0.5", "-o", tmp_path / "pieces.glb")[0] == 0
     assert jigsaw.check(tmp_path / "pieces.glb").report.solids == 12
 
 

@@ -1,6 +1,7 @@
 import math
 from xml.etree import ElementTree
 
+import drawn
 import numpy as np
 import pytest
 import shapely
@@ -38,18 +39,18 @@ def brute_force(board):
 
 @pytest.mark.parametrize(("columns", "rows"), [(2, 2), (4, 1), (3, 2), (4, 2), (3, 3), (4, 3)])
 @pytest.mark.parametrize("seed", range(3))
-def test_identical_joints_agree_with_brute_force(draw, columns, rows, seed):
-    board = draw.Board(columns, rows, seed, alike=True)
-    solution = jigsaw.solve(draw.svg(board.short_lines()))
+def test_identical_joints_agree_with_brute_force(columns, rows, seed):
+    board = drawn.Board(columns, rows, seed, alike=True)
+    solution = jigsaw.solve(drawn.svg(board.short_lines()))
     assert (solution.assemblies, solution.complete) == (brute_force(board), True)
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_flat_inner_sides_agree_with_brute_force(draw, seed):
-    board = draw.Board(3, 3, seed, alike=True)
+def test_flat_inner_sides_agree_with_brute_force(seed):
+    board = drawn.Board(3, 3, seed, alike=True)
     for side in [(1, 1, "h"), (1, 0, "v"), (2, 2, "v")][: seed + 1]:
-        board.set(*side, draw.PLAIN)
-    assert jigsaw.solve(draw.svg(board.short_lines())).assemblies == brute_force(board)
+        board.set(*side, drawn.PLAIN)
+    assert jigsaw.solve(drawn.svg(board.short_lines())).assemblies == brute_force(board)
 
 
 @pytest.mark.parametrize(
@@ -65,13 +66,13 @@ def test_flat_inner_sides_agree_with_brute_force(draw, seed):
         (["M0,0a20,20 0 0 0 40,0a20,20 0 0 0 -40,0", "M0,0H20V20", "M20,0l16,-12"], 2),
     ],
 )
-def test_straight_cuts_with_known_counts(draw, paths, count):
-    solution = jigsaw.solve(draw.svg(paths))
+def test_straight_cuts_with_known_counts(paths, count):
+    solution = jigsaw.solve(drawn.svg(paths))
     assert (solution.assemblies, solution.complete) == (count, True)
 
 
-def test_a_piece_inside_another(draw):
-    assert jigsaw.solve(draw.svg(["M0,0H50V30H0Z", "M10,10C30,0 30,25 12,20Z"])).assemblies == 1
+def test_a_piece_inside_another():
+    assert jigsaw.solve(drawn.svg(["M0,0H50V30H0Z", "M10,10C30,0 30,25 12,20Z"])).assemblies == 1
 
 
 @pytest.mark.parametrize(
@@ -100,18 +101,18 @@ def test_trick_puzzles_from_the_written_file(recipe, count, tmp_path):
     assert jigsaw.solve(tmp_path / "cut.svg").assemblies == count
 
 
-def test_the_tolerance_decides_whether_near_twins_swap(draw):
-    board = draw.Board(5, 3, seed=4)
+def test_the_tolerance_decides_whether_near_twins_swap():
+    board = drawn.Board(5, 3, seed=4)
     for column, row, way in ((1, 1, "h"), (1, 2, "h"), (1, 1, "v"), (2, 1, "v")):
         board.sides[column + 2, row, way] = board.sides[column, row, way] + 40
     board.sides[3, 1, "h"][2:8] += 0.1
-    data = draw.svg(board.short_lines())
+    data = drawn.svg(board.short_lines())
     assert [jigsaw.solve(data, fit_tolerance=tolerance).assemblies for tolerance in (0.05, 0.15)] == [1, 2]
 
 
-def test_every_assembly_fills_the_outline_whatever_the_shuffle(draw):
-    board = draw.Board(3, 2, seed=1, alike=True)
-    loaded = jigsaw.load(draw.svg(board.short_lines()))
+def test_every_assembly_fills_the_outline_whatever_the_shuffle():
+    board = drawn.Board(3, 2, seed=1, alike=True)
+    loaded = jigsaw.load(drawn.svg(board.short_lines()))
     for shuffle in range(2):
         pile = Pile.of(loaded.puzzle, 0.3, shuffle)
         found = list(assemblies(pile, count_assemblies(pile, 1000, math.inf).layouts))
@@ -124,9 +125,9 @@ def test_every_assembly_fills_the_outline_whatever_the_shuffle(draw):
             assert shapely.union_all(pieces).symmetric_difference(shapely.box(0, 0, 60, 40)).area < 2
 
 
-def test_limits_are_reported(draw):
-    board = draw.Board(3, 3, alike=True)
-    data, count = draw.svg(board.short_lines()), brute_force(board)
+def test_limits_are_reported():
+    board = drawn.Board(3, 3, alike=True)
+    data, count = drawn.svg(board.short_lines()), brute_force(board)
     assert jigsaw.solve(data, limit=count).complete
     short = jigsaw.solve(data, limit=count - 1)
     assert (short.assemblies, short.complete, short.stopped_by) == (count - 1, False, "limit")
@@ -134,17 +135,17 @@ def test_limits_are_reported(draw):
     assert (1 <= late.assemblies <= count, late.complete, late.stopped_by) == (True, False, "time")
 
 
-def test_the_command(draw, run, tmp_path):
-    board = draw.Board(3, 3, alike=True)
-    (tmp_path / "cut.svg").write_bytes(draw.svg(board.short_lines()))
-    status, result, _ = run("solve", tmp_path / "cut.svg", "--json", "-o", tmp_path / "ways.svg", "--draw", 3)
+def test_the_command(tmp_path):
+    board = drawn.Board(3, 3, alike=True)
+    (tmp_path / "cut.svg").write_bytes(drawn.svg(board.short_lines()))
+    status, result, _ = drawn.run("solve", tmp_path / "cut.svg", "--json", "-o", tmp_path / "ways.svg", "--draw", 3)
     assert (status, result["assemblies"], result["complete"]) == (0, brute_force(board), True)
     groups = ElementTree.parse(tmp_path / "ways.svg").iterfind("{*}g")
     assert [group.get("id") for group in groups] == [f"assembly-{n}" for n in range(1, 4)]
-    assert run("solve", tmp_path / "cut.svg", "--seconds", "soon")[0] == 2
+    assert drawn.run("solve", tmp_path / "cut.svg", "--seconds", "soon")[0] == 2
 
 
-def test_too_many_fits_are_refused(draw, monkeypatch):
+def test_too_many_fits_are_refused(monkeypatch):
     monkeypatch.setattr("jigsaw.solver.forms.MOST_FITS", 50)
     with pytest.raises(jigsaw.JigsawError, match="smaller --fit-tolerance"):
-        jigsaw.solve(draw.svg(draw.Board().short_lines()), fit_tolerance=5)
+        jigsaw.solve(drawn.svg(drawn.Board().short_lines()), fit_tolerance=5)

@@ -1,6 +1,7 @@
 import json
 import struct
 
+import drawn
 import numpy as np
 import pytest
 import shapely
@@ -79,10 +80,74 @@ def test_a_file_that_was_cut_short_is_refused(suffix):
         jigsaw.check(boxes(suffix, lambda faces: faces)[:-130], name=f"boxes.{suffix}")
 
 
-def test_the_command(run, tmp_path):
+def test_the_command(tmp_path):
     (tmp_path / "boxes.glb").write_bytes(boxes("glb", lambda faces: faces[1:]))
-    status, text, _ = run("check", tmp_path / "boxes.glb")
+    status, text, _ = drawn.run("check", tmp_path / "boxes.glb")
     assert (status, "bad: not closed" in text) == (1, True)
-    status, report, _ = run("check", tmp_path / "boxes.glb", "--json")
+    status, report, _ = drawn.run("check", tmp_path / "boxes.glb", "--json")
     assert (report["pieces"], report["crossings"]) == (2, None)
-    assert run("check", tmp_path / "boxes.glb", "-o", tmp_path / "marked.svg")[0] == 2
+    assert drawn.run("check", tmp_path / "boxes.glb", "-o", tmp_path / "marked.svg")[0] == 2
+
+
+def box(low, high):
+    return trimesh.creation.box(bounds=[low, high])
+
+
+@pytest.mark.parametrize("one_object", [True, False])
+@pytest.mark.parametrize("face_down", [True, False])
+def test_layers_of_color_belong_to_their_piece(one_object, face_down):
+    parts = [box([0, 0, 0], [20, 20, 2]), box([2, 2, 2], [9, 18, 2.4]), box([3, 3, 2.4], [8, 8, 2.8])]
+    parts += [part.copy().apply_translation([20, 0, 0]) for part in parts]
+    parts = [part.apply_scale([1, 1, -1 if face_down else 1]) for part in parts]
+    scene = trimesh.Scene([trimesh.util.concatenate(parts)] if one_object else parts)
+    report = jigsaw.check(scene.export(file_type="3mf")).report
+    assert (report.pieces, report.solids, report.volume_mm3) == (2, 2, pytest.approx(2 * (800 + 44.8 + 10)))
+
+
+def test_pieces_in_a_tray_are_not_part_of_it():
+    parts = [box([0, 0, 0], [50, 30, 2]), box([2, 2, 2], [22, 22, 5]), box([24, 2, 2], [44, 22, 5])]
+    assert jigsaw.check(trimesh.Scene(parts).export(file_type="3mf")).report.pieces == 3
+
+
+def test_a_sealed_pocket_is_not_inside_out():
+    pocket = box([5, 5, 1], [11, 11, 2])
+    pocket.invert()
+    report = jigsaw.check(
+        trimesh.util.concatenate([box([0, 0, 0], [20, 20, 3]), pocket]).export(file_type="stl")
+    ).report
+    assert (report.pieces, report.sound, report.volume_mm3) == (1, True, 1164)
+
+
+@pytest.mark.parametrize(("count", "padding"), [(0, 0), (5, 0), (12, 2), (12, 100)])
+def test_an_stl_with_a_wrong_count_or_padding(count, padding):
+    data = box([0, 0, 0], [4, 3, 2]).export(file_type="stl")
+    report = jigsaw.check(data[:80] + struct.pack("<I", count) + data[84:] + bytes(padding), name="a.stl").report
+    assert (report.triangles, report.volume_mm3) == (12, 24)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "code", "normalized"), [("<i2", 5122, True), ("u1", 5121, True), ("<u2", 5123, False)]
+)
+def test_a_quantized_glb_has_its_true_size(dtype, code, normalized):
+    top, cube = np.iinfo(dtype).max, box([0, 0, 0], [1, 1, 1])
+    points = np.pad(cube.vertices * top, [(0, 0), (0, 1)]).astype(dtype).tobytes()
+    binary = points + cube.faces.astype("<u2").tobytes()
+    header = {
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"mesh": 0, "scale": [side / (1 if normalized else top) for side in (0.02, 0.003, 0.01)]}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1}]}],
+        "accessors": [
+            {"bufferView": 0, "componentType": code, "normalized": normalized, "count": 8, "type": "VEC3"},
+            {"bufferView": 1, "componentType": 5123, "count": 36, "type": "SCALAR"},
+        ],
+        "bufferViews": [
+            {"buffer": 0, "byteLength": len(points), "byteStride": len(points) // 8},
+            {"buffer": 0, "byteOffset": len(points), "byteLength": 72},
+        ],
+        "buffers": [{"byteLength": len(binary)}],
+    }
+    text = json.dumps(header).encode().ljust(1000)
+    chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(binary), b"BIN") + binary
+    report = jigsaw.check(struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks).report
+    assert (report.size_mm, report.thickness_mm, report.sound) == ((20, 10), 3, True)

@@ -1,0 +1,136 @@
+"""The pieces that a network of segments encloses."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from edgecheck.words import plural
+from jigsaw.errors import JigsawError
+from jigsaw.geometry import ragged
+from jigsaw.geometry.cubics import point_at
+from jigsaw.geometry.ragged import Bools, Floats, Ints
+from jigsaw.inputs.rebuild import extras
+from jigsaw.inputs.rebuild.choose import BORDER, VOIDS
+from jigsaw.inputs.rebuild.corners import find_corners
+from jigsaw.inputs.rebuild.ends import chain_segments, prune_dead_ends
+from jigsaw.inputs.rebuild.segments import Segments, pairs_within
+from jigsaw.puzzle import OUTSIDE, VOID, Puzzle
+from jigsaw.trace import trace, without
+
+
+class NoPuzzleError(JigsawError):
+    """These lines hold no puzzle, though others of the same drawing may."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pieces:
+    puzzle: Puzzle  # in the file's coordinates, with no corners yet
+    segments: Segments  # all that bound a piece, a void or a hole
+    strays: Floats  # cubics that part no two pieces
+    holes: int  # the regions that were found to be holes by their size alone
+    notes: tuple[str, ...]
+
+
+def find_pieces(segments: Segments, cell: float, sliver: float, drawn_junctions: Floats) -> Pieces:
+    """Trace the regions, dropping lines until each one that is left parts two of them.
+
+    Regions under `sliver` mm wide lie between two copies of one line, and are closed up.
+    """
+    strays: list[Floats] = [np.empty((0, 4, 2))]
+    speck_sizes: list[float] = []
+    has_frame = False
+    while True:
+        segments, dead_ends = prune_dead_ends(segments)
+        if not len(segments):
+            raise NoPuzzleError("holds no puzzle: its lines enclose nothing")
+        regions, segment_of_cubic = _trace_regions(segments)
+        dropped = regions.sides[:, 0] == regions.sides[:, 1]
+        strays += [dead_ends, regions.curves.take(np.flatnonzero(dropped)).cubics]
+        if sliver and not dropped.any():
+            dropped = extras.longest_sides(regions, extras.narrower_than(regions, sliver))
+        if not dropped.any() and (specks := extras.find_specks(regions, cell, drawn_junctions)).any():
+            low, high = regions.select(np.flatnonzero(specks)).flatten().bounds()
+            speck_sizes += (high - low).max(axis=1).tolist()
+            dropped = extras.longest_sides(regions, specks)
+        if not dropped.any() and (frames := extras.find_frames(regions, cell)).any():
+            has_frame = True
+            dropped = (regions.sides.min(axis=1) < 0) & frames[regions.sides.max(axis=1)]
+        if not dropped.any():
+            break
+        segments = segments.take(np.sort(segment_of_cubic[~np.repeat(dropped, regions.curves.counts)]))
+
+    puzzle, holes, marks = _without_empty_regions(regions, cell)
+    notes = []
+    if speck_sizes:
+        notes.append(f"ignored {plural(len(speck_sizes), 'tiny loop')}, up to {max(speck_sizes):.1f} mm across")
+    if has_frame:
+        notes.append("ignored a frame or sheet around the pieces")
+    if holes:
+        notes.append(f"read {plural(holes, 'small loop')} inside a piece as holes, not as pieces")
+    if marks:
+        notes.append(f"ignored {plural(marks, 'small loop')} beside the puzzle")
+    return Pieces(puzzle, segments, np.concatenate(strays), holes, tuple(notes))
+
+
+def add_corners(pieces: Pieces, cell: float, widest_radius: float) -> Puzzle:
+    """Return the puzzle with a node at each corner of its outline. `widest_radius` is a round corner's, in mm."""
+    puzzle, segments = pieces.puzzle, pieces.segments
+    outlines = _outlines(puzzle)
+    places = [find_corners(outline, cell, widest_radius) for outline in outlines]
+    hosts = np.concatenate([outline[at.astype(np.int64)] for outline, at in zip(outlines, places, strict=True)])
+    if not len(hosts):
+        return puzzle
+    t = np.concatenate(places) % 1
+    corners = np.where(t[:, None] > 0, point_at(hosts, t), hosts[:, 0])
+    # A corner inside a cubic splits the segment that has the same middle, which may run the other way.
+    inner = np.flatnonzero(t > 0)
+    found, segment = pairs_within(point_at(hosts[inner], 0.5), point_at(segments.cubics, 0.5), 1e-7)
+    found = inner[found]
+    forward = (segments.cubics[segment, 0] == hosts[found, 0]).all(axis=1)
+    segments = segments.split(segment, np.where(forward, t[found], 1 - t[found]), corners[found])
+    is_corner = np.zeros(len(segments.degrees), dtype=bool)
+    is_corner[pairs_within(corners, segments.vertices, 0)[1]] = True
+    return _without_empty_regions(_trace_regions(segments, is_corner)[0], cell)[0]
+
+
+def _outlines(puzzle: Puzzle) -> list[Floats]:
+    """Return each closed chain of cubics that has the outside along it."""
+    darts = puzzle.darts[puzzle.across == OUTSIDE]
+    sides, heads = puzzle.curves.along(darts), puzzle.ends.ravel()[darts ^ 1].tolist()
+    leaving: dict[int, list[int]] = {}
+    for side, node in enumerate(puzzle.ends.ravel()[darts].tolist()):
+        leaving.setdefault(node, []).append(side)
+    outlines = []
+    for node in list(leaving):
+        ring = []
+        while leaving.get(node):
+            ring.append(leaving[node].pop())
+            node = heads[ring[-1]]
+        if ring:
+            outlines.append(sides.take(np.array(ring)).cubics)
+    return outlines
+
+
+def _trace_regions(segments: Segments, stops: Bools | None = None) -> tuple[Puzzle, Ints]:
+    """Return every enclosed region, and the segment that each of its cubics is. A cut's `edge_key` is its role."""
+    chains = chain_segments(segments, stops)
+    used, ends = np.unique(chains.ends, return_inverse=True)
+    puzzle = trace((0, 0), segments.vertices[used], ends.reshape(-1, 2), chains.curves)
+    return replace(puzzle, edge_key=segments.role[chains.segment[chains.curves.offsets[:-1]]]), chains.segment
+
+
+def _without_empty_regions(regions: Puzzle, cell: float) -> tuple[Puzzle, int, int]:
+    """Remove the regions that their layers or their size show to be empty. Also counts the holes and the marks."""
+    for role, becomes in ((VOIDS, VOID), (BORDER, OUTSIDE)):
+        is_rim = (regions.edge_key[regions.darts >> 1] == role) & (regions.across >= 0)
+        empty = ragged.reduce(np.logical_and, is_rim, regions.dart_offsets)
+        if empty.any() and not empty.all():
+            regions = without(regions, empty, becomes)
+    holes, marks = extras.find_holes(regions, cell)
+    if marks.any():
+        regions = without(regions, marks, OUTSIDE)
+    if holes.any():
+        regions = without(regions, holes[~marks], VOID)
+    return replace(regions, edge_key=np.arange(len(regions.ends))), int(holes.sum()), int(marks.sum())
