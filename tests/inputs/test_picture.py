@@ -1,10 +1,11 @@
 import io
 import struct
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, PngImagePlugin, TiffImagePlugin
 
 from jigsaw.errors import JigsawError
 from jigsaw.inputs.picture import crop_to_fit, load_picture
@@ -98,8 +99,12 @@ def png_claiming(width, height):
     ("data", "words"),
     [
         (b"", "empty"),
-        (b"hello", "JPEG, PNG, WebP or TIFF"),
-        (b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", "HEIC"),
+        (b"hello", "JPEG, PNG, WebP, HEIC or TIFF"),
+        (b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", "damaged"),
+        (b"FUJIFILMCCD-RAW 0201" + bytes(99), "camera raw file"),
+        (b"II*\0\x10\0\0\0CR\2\0" + bytes(99), "camera raw file"),
+        (saved(Image.fromarray(UPRIGHT), "TIFF", tiffinfo={50706: b"\1\4\0\0"}), "camera raw file"),
+        (saved(Image.fromarray(UPRIGHT), "TIFF", tiffinfo={254: 1, 330: (8,)}), "camera raw file"),
         (b"<svg/>", "export it as PNG"),
         (saved(Image.fromarray(UPRIGHT), "JPEG")[:-60], "cut short"),
         (saved(Image.fromarray(UPRIGHT), "PNG")[:70], "cut short"),
@@ -148,3 +153,48 @@ def test_other_peoples_pictures(outside_files):
         assert np.abs(other[::9, ::9].astype(int) - first[::9, ::9]).mean() < 5
     for path in folder.glob("*.png"):
         assert 60 < np.asarray(load_picture(path)).mean() < 230
+
+
+def test_a_heic_photo_comes_out_upright_once():
+    """The file is STORED[6], encoded by libheif with that orientation both in its container and in its EXIF."""
+    data = Path(__file__).with_name("turned.heic").read_bytes()
+    assert_upright(load_picture(data))
+    with pytest.raises(JigsawError, match="cut short"):
+        load_picture(data[:-40])
+
+
+def test_a_png_with_a_long_editing_history():
+    text = PngImagePlugin.PngInfo()
+    text.add_itxt("XML:com.adobe.xmp", "<rdf:li>edit</rdf:li>" * 200_000, zip=True)
+    before = PngImagePlugin.MAX_TEXT_CHUNK
+    assert_upright(load_picture(saved(Image.fromarray(UPRIGHT), "PNG", pnginfo=text)))
+    assert before == PngImagePlugin.MAX_TEXT_CHUNK
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+def test_a_jpeg_may_lack_its_end_marker_but_no_more(progressive):
+    noise = np.random.default_rng(0).integers(0, 256, (48, 64, 3), np.uint8)
+    exif = Image.Exif()
+    exif[274] = 6
+    data = saved(Image.fromarray(noise), "JPEG", progressive=progressive, exif=exif)
+    assert load_picture(data[:-2]) == load_picture(data)
+    for lost in (30, 200, len(data) // 2):
+        with pytest.raises(JigsawError, match="cut short"):
+            load_picture(data[:-lost])
+
+
+def test_a_tiff_that_starts_with_its_thumbnail():
+    buffer = io.BytesIO()
+    with TiffImagePlugin.AppendingTiffWriter(buffer) as pages:
+        Image.new("RGB", (8, 4)).save(pages, "TIFF", tiffinfo={254: 1})
+        pages.newFrame()
+        Image.fromarray(UPRIGHT).save(pages, "TIFF")
+        pages.newFrame()
+    assert_upright(load_picture(buffer.getvalue()))
+
+
+def test_other_peoples_odd_pictures(outside_files):
+    for name in ("big-xmp.png", "no-eoi.jpg"):
+        assert load_picture(outside_files / "faults" / name).size == (160, 120)
+    with pytest.raises(JigsawError, match="camera raw file"):
+        load_picture(outside_files / "faults" / "raw-like.dng")
