@@ -8,8 +8,10 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from jigsaw.errors import JigsawError
 from jigsaw.inputs.areas import parts_of
 
+MAX_PARTS = 100  # that are joined into one figure
 ARC_STEPS = 24  # segments in a quarter circle
 
 
@@ -22,11 +24,20 @@ class Figure:
     lines: shapely.MultiLineString = field(default_factory=shapely.MultiLineString)
     notes: tuple[str, ...] = ()  # on what was left out of the file; `sturdy` passes them on
     is_text: bool = False  # the holes of letters are empty spaces, so they may be narrower than a wall
+    # The edges of the picture that it was traced from, if any. They move and scale with the shape.
+    frame: BaseGeometry = field(default_factory=shapely.Polygon)
 
     def fitted(self, size: float) -> Figure:
         """Scaled so that its longer side is `size`, with the middle of its bounds on the origin."""
-        shape, lines = fit(size, self.shape, self.lines)
-        return replace(self, shape=shape, lines=as_lines(lines))
+        shape, lines, frame = fit(size, self.shape, self.lines, self.frame)
+        return replace(self, shape=shape, lines=as_lines(lines), frame=frame)
+
+
+def too_many_parts(name: str, count: int) -> JigsawError:
+    return JigsawError(
+        f"{name} has {count:,} separate parts, and a figure joins at most {MAX_PARTS}; "
+        "save the one shape that you want in a file of its own"
+    )
 
 
 def fit(size: float, leader: BaseGeometry, *followers: BaseGeometry) -> list[BaseGeometry]:

@@ -14,9 +14,11 @@ from jigsaw.inputs.drawing import is_drawing, read_drawing
 from jigsaw.inputs.files import display_name, one_line, read_bytes
 from jigsaw.inputs.shapes import MAX_BYTES
 
-__all__ = ["OUTLINES", "WHIMSIES", "load_figure"]
+__all__ = ["OUTLINES", "WHIMSIES", "is_file_spec", "load_figure"]
 
 OUTLINES = ("circle", "ellipse", "heart", "hexagon")
+
+_LONGEST_NAME = 100  # a longer word is not looked for on disk, where it could be too long for a path
 
 # Sides, and height over width.
 _POLYGONS = {"circle": (1440, 1.0), "ellipse": (1440, 0.7), "hexagon": (6, 1.0)}
@@ -39,7 +41,7 @@ def load_figure(spec: str | Path | bytes, *, font: str | Path | None = None) -> 
             return Figure(word, shapely.Polygon([(math.cos(a), height * math.sin(a)) for a in angles]))
         if word in WHIMSIES:
             return built_in_figure(word)
-        if not set(word) & set("./\\") and (len(word) > 100 or not Path(spec).is_file()):
+        if not is_file_spec(spec):
             raise _unknown(spec.strip())
     source = display_name(spec, "the silhouette")
     name = "silhouette" if isinstance(spec, bytes) else one_line(Path(spec).stem)
@@ -47,8 +49,19 @@ def load_figure(spec: str | Path | bytes, *, font: str | Path | None = None) -> 
     if is_drawing(data):
         return figure_from_drawing(read_drawing(data, source), name, source)
     from jigsaw.figures.raster import figure_from_picture
+    from jigsaw.inputs.picture import load_with_alpha
 
-    return figure_from_picture(data, name, source)
+    return figure_from_picture(*load_with_alpha(data, source), name, source)
+
+
+def is_file_spec(spec: str | Path | bytes) -> bool:
+    """True if `load_figure` would read a file for this, whether or not the file is there."""
+    if not isinstance(spec, str):
+        return True
+    word = spec.strip().lower()
+    if word.startswith("text:") or word in _POLYGONS or word in WHIMSIES:
+        return False
+    return bool(set(word) & set("./\\")) or (len(word) <= _LONGEST_NAME and Path(spec).is_file())
 
 
 def _unknown(typed: str) -> JigsawError:

@@ -1,5 +1,7 @@
 """The silhouette in a picture: what is opaque, or else what differs from the color around the rim."""
 
+import math
+
 import contourpy
 import numpy as np
 import shapely
@@ -7,33 +9,41 @@ from PIL import Image, ImageFilter, ImageOps
 
 from jigsaw.errors import JigsawError
 from jigsaw.figures.figure import Figure, as_area, as_lines
-from jigsaw.figures.stairs import without_stairs
+from jigsaw.figures.line_art import filled_if_line_art
+from jigsaw.figures.stairs import stair_size, without_stairs
 from jigsaw.geometry.ragged import Floats
-from jigsaw.inputs.picture import load_with_alpha
 
 _SIDE = 1000  # pixels at which every picture is traced
 _FAINT = 24  # of 255: JPEG noise and paper grain stay below this
+_HIGHLIGHT = 176  # of 255: on a transparent picture, the edges of patches lighter than this are engraved
 _SPECK = 30  # square pixels
-_FEW_SHADES = 8  # so few that edges cannot have been antialiased
 
 
-def figure_from_picture(data: bytes, name: str, source: str) -> Figure:
-    color, alpha = load_with_alpha(data, source)
-    if alpha is not None and sum(alpha.histogram()[:128]) > 0.02 * alpha.width * alpha.height:
-        opacity = _smoothed(alpha, 0)
-        shape = _above(opacity, max(float(opacity.max()) / 2, _FAINT), _stair(alpha))
+def is_cut_out(alpha: Image.Image | None) -> bool:
+    """True if enough of a picture is transparent for its opaque part to be meant as a shape."""
+    return alpha is not None and sum(alpha.histogram()[:128]) > 0.02 * alpha.width * alpha.height
+
+
+def figure_from_picture(color: Image.Image, alpha: Image.Image | None, name: str, source: str) -> Figure:
+    """The figure is in the picture's pixels, with the picture's edges as its frame."""
+    if alpha is not None and is_cut_out(alpha):
+        tracer = _Tracer(color.size, stair_size(alpha, 0))
+        opacity = tracer.smoothed(alpha, 0)
+        level = max(float(opacity.max()) / 2, _FAINT)
+        shape = tracer.above(opacity, level)
         gray = Image.composite(color.convert("L"), Image.new("L", color.size, 128), alpha)
-        highlights = _above(_smoothed(gray, 128), 176)
-        lines = as_lines(highlights.boundary & shape.buffer(-_SIDE / 80))
+        highlights = tracer.above(tracer.smoothed(gray, 128), _HIGHLIGHT)
+        lines = as_lines(highlights.boundary & shape.buffer(-max(color.size) / 80))
     else:
         background = _background(color, source)
-        contrast = np.abs(_smoothed(color, background) - background).max(axis=2)
+        tracer = _Tracer(color.size, stair_size(color, background))
+        contrast = np.abs(tracer.smoothed(color, background) - background).max(axis=2)
         inked = contrast[contrast > _FAINT]
         level = max(float(np.percentile(inked, 30)) / 2, _FAINT) if len(inked) else _FAINT
-        shape, lines = _above(contrast, level, _stair(color)), shapely.MultiLineString()
+        shape, lines = tracer.above(contrast, level), shapely.MultiLineString()
     if not shape.area:
         raise JigsawError(f"{source} has nothing filled in; use a dark shape on white, or transparency")
-    return Figure(name, shape, lines)
+    return filled_if_line_art(Figure(name, shape, lines, frame=shapely.box(0, 0, *color.size)))
 
 
 def _background(color: Image.Image, source: str) -> tuple[int, ...]:
@@ -41,35 +51,39 @@ def _background(color: Image.Image, source: str) -> tuple[int, ...]:
     rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
     # The corners outvote a figure that was cropped tightly and so takes up much of the rim.
     corners = np.repeat(pixels[[0, 0, -1, -1], [0, -1, 0, -1]], len(rim) // 4, axis=0)
-    background = np.median(np.concatenate([rim, corners]), axis=0)
+    background = np.quantile(np.concatenate([rim, corners]), 0.5, axis=0, method="higher")
     if (np.abs(rim - background).max(axis=1) < 2 * _FAINT).mean() < 0.4:
         raise JigsawError(f"{source} has no plain background; use a dark shape on white, or transparency")
     return tuple(int(channel) for channel in background)
 
 
-def _smoothed(image: Image.Image, margin_color: int | tuple[int, ...]) -> Floats:
-    """At the tracing size, inside a margin, with the stairs of its pixels blurred away."""
-    scale = _SIDE / max(image.size)
-    size = (max(2, round(image.width * scale)), max(2, round(image.height * scale)))
-    blur = max(1.2, 0.6 * min(scale, _SIDE / 16))
-    framed = ImageOps.expand(image.resize(size, Image.Resampling.BICUBIC), round(4 * blur), margin_color)
-    return np.asarray(framed.filter(ImageFilter.GaussianBlur(blur)), dtype=np.float32)
+class _Tracer:
+    """Traces contours at one working size, whatever the picture's, and returns them in the picture's pixels."""
 
+    def __init__(self, picture_size: tuple[int, int], stair: float) -> None:
+        scale = _SIDE / max(picture_size)
+        self.size = max(2, round(picture_size[0] * scale)), max(2, round(picture_size[1] * scale))
+        self.pixel = np.divide(picture_size, self.size)
+        self.step = max(stair * scale, 1)  # of the stairs in an edge, at the working size
+        self.blur = max(1.2, 0.6 * min(self.step, _SIDE / 16))
+        self.margin = math.ceil(4 * self.blur)
 
-def _stair(image: Image.Image) -> float:
-    """The size of a pixel as it is traced, if edges are hard; else 0."""
-    return max(_SIDE / max(image.size), 1) if image.getcolors(_FEW_SHADES) else 0
+    def smoothed(self, image: Image.Image, margin_color: int | tuple[int, ...]) -> Floats:
+        """At the working size, inside a margin, and a little blurred."""
+        framed = ImageOps.expand(image.resize(self.size, Image.Resampling.BICUBIC), self.margin, margin_color)
+        return np.asarray(framed.filter(ImageFilter.GaussianBlur(self.blur)), dtype=np.float32)
 
-
-def _above(values: Floats, level: float, stair: float = 0) -> shapely.MultiPolygon:
-    contours = contourpy.contour_generator(z=np.pad(values, 1), fill_type=contourpy.FillType.OuterOffset)
-    polygons = []
-    for points, offsets in zip(*contours.filled(level + 0.01, np.inf)[:2], strict=True):
-        rings = map(shapely.LinearRing, np.split(np.asarray(points), np.asarray(offsets)[1:-1]))
-        kept = [ring for ring in rings if shapely.Polygon(ring).area > _SPECK]
-        if kept:
-            shell, *holes = (without_stairs(ring, stair) if stair else ring for ring in kept)
-            polygons.append(shapely.Polygon(shell, holes))
-    return as_area(
-        shapely.make_valid(shapely.MultiPolygon(polygons).simplify(0.03 if stair else 0.2), method="structure")
-    )
+    def above(self, values: Floats, level: float) -> shapely.MultiPolygon:
+        """Where smoothed values are over `level`, with no stairs in its edges."""
+        contours = contourpy.contour_generator(z=np.pad(values, 1), fill_type=contourpy.FillType.OuterOffset)
+        polygons = []
+        for points, offsets in zip(*contours.filled(level + 0.01, np.inf)[:2], strict=True):
+            rings = map(shapely.LinearRing, np.split(np.asarray(points), np.asarray(offsets)[1:-1]))
+            kept = [ring for ring in rings if shapely.Polygon(ring).area > _SPECK]
+            if kept:
+                shell, *holes = (without_stairs(ring, self.step) for ring in kept)
+                polygons.append(shapely.Polygon(shell, holes))
+        traced = shapely.MultiPolygon(polygons).simplify(0.03)
+        # Contours run through pixel centers, and the values were padded by one more than the margin.
+        traced = shapely.transform(traced, lambda points: (points - self.margin - 0.5) * self.pixel)
+        return as_area(shapely.make_valid(traced, method="structure"))

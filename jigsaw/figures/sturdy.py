@@ -1,6 +1,7 @@
 """Any silhouette made into one piece that is sound, and that leaves its neighbors sound."""
 
 import math
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -8,8 +9,22 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from jigsaw.errors import JigsawError
-from jigsaw.figures.figure import ARC_STEPS, Figure, as_area, as_lines, closed, fit, grown, opened, without_holes
+from jigsaw.figures.figure import (
+    ARC_STEPS,
+    MAX_PARTS,
+    Figure,
+    as_area,
+    as_lines,
+    closed,
+    fit,
+    grown,
+    opened,
+    too_many_parts,
+    without_holes,
+)
 from jigsaw.figures.narrows import U_TURN, Narrows, find_narrows, thin_spines
+from jigsaw.figures.points import points_rounded
+from jigsaw.figures.splits import with_open_splits
 from jigsaw.geometry.ragged import Floats
 from jigsaw.inputs.areas import parts_of
 
@@ -31,9 +46,9 @@ _CLOSED, _THICKENED = "closed narrow gaps", "thickened thin parts"
 def sturdy(figure: Figure, size_mm: float, wall_mm: float, *, keep_holes: bool) -> tuple[Figure, list[str]]:
     """One valid polygon, `size_mm` on its longer side and centered on the origin, and notes on what changed.
 
-    Only what is too narrow is touched, so other corners stay crisp. Splits and holes that are closed become
-    lines to engrave. With `keep_holes`, holes that are wide enough stay open. The holes of text are
-    meant to be left empty, so they only have to be wide enough to cut.
+    Only what is too narrow or too pointed is touched, so other corners stay crisp.
+    Splits and holes that are closed become lines to engrave. With `keep_holes`, holes that are wide enough stay
+    open. The holes of text are meant to be left empty, so they only have to be wide enough to cut.
     """
     if not (math.isfinite(size_mm + wall_mm) and size_mm > 0 and wall_mm >= 0):
         raise JigsawError(f"a figure needs a positive size and wall, not {size_mm:g} and {wall_mm:g} mm")
@@ -56,7 +71,7 @@ def _repaired(figure: Figure, size_mm: float, width: float, keep_holes: bool) ->
     for attempt in range(_GIVE_UP):
         if repair.improve(attempt):
             shape = shapely.orient_polygons(parts_of(repair.shape, 2)[0])
-            return Figure(figure.name, shape, repair.engraving(), is_text=figure.is_text), repair.notes()
+            return replace(figure, shape=shape, lines=repair.engraving(), notes=(), frame=repair.frame), repair.notes()
     raise JigsawError(f"{figure.name} cannot be made sturdy at {size_mm:.3g} mm; make it larger or simpler")
 
 
@@ -70,12 +85,14 @@ class _Repair:
         self.figure, self.size, self.width, self.keep_holes = figure, size, width, keep_holes
         self.radius = rolling_radius(width)
         self.noise = min(self.radius / 300, 0.005)
-        whole, self.lines = fit(size, as_area(shapely.make_valid(figure.shape)), figure.lines)
+        whole, self.lines, self.frame = fit(size, as_area(shapely.make_valid(figure.shape)), figure.lines, figure.frame)
         self.drawn = self.shape = whole.simplify(self.noise)
         self.changes: dict[str, None] = {}
         self.stalled = False
         self.searched: tuple[BaseGeometry, Narrows] | None = None
         self.drop_specks()
+        self.merge_crowd()
+        self.shape = with_open_splits(self.shape, size, self.radius)
 
     def improve(self, attempt: int) -> bool:
         """Mend what is wrong now, and say whether nothing was. Each mend can call for another."""
@@ -83,7 +100,8 @@ class _Repair:
         if attempt >= _SWELL:
             self.shape = grown(self.shape, self.radius / 4)
         self.fill_holes()
-        self.shape, self.drawn, self.lines = fit(self.size, self.shape, self.drawn, self.lines)
+        self.shape = points_rounded(self.shape, self.width)
+        self.shape, self.drawn, self.lines, self.frame = fit(self.size, self.shape, self.drawn, self.lines, self.frame)
         necks, slots = self.narrows()
         if not len(necks) + len(slots) and len(parts_of(self.shape, 2)) == 1:
             return True
@@ -193,8 +211,17 @@ class _Repair:
         if stray.any():
             self.changes["dropped stray specks"] = None
             kept = shapely.MultiPolygon(list(parts[~stray]))
-            self.shape, self.lines = fit(self.size, kept, self.lines)
+            self.shape, self.lines, self.frame = fit(self.size, kept, self.lines, self.frame)
             self.drawn = self.shape
+
+    def merge_crowd(self) -> None:
+        """Close all narrow gaps at once in a figure of very many parts, such as a mosaic, or else refuse it."""
+        if (count := len(parts_of(self.shape, 2))) > MAX_PARTS:
+            rough = parts_of(self.shape.simplify(self.radius / 10), 2)
+            merged = shapely.union_all(shapely.buffer(rough, self.radius, quad_segs=4))
+            if len(parts_of(merged, 2)) > MAX_PARTS:
+                raise too_many_parts(self.figure.name, count)
+            self.change(grown(without_holes(merged), -self.radius), _CLOSED)
 
     def fill_holes(self) -> None:
         solids, least = [], (LETTER_HOLE if self.figure.is_text else _HOLE) * self.width

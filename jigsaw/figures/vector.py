@@ -3,11 +3,13 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
 from jigsaw.errors import JigsawError
-from jigsaw.figures.figure import Figure, as_area, as_lines
+from jigsaw.figures.figure import MAX_PARTS, Figure, as_area, as_lines, grown, too_many_parts, without_holes
+from jigsaw.figures.line_art import FINE_LINE, enclosed_by, filled_if_line_art
 from jigsaw.inputs.areas import extent, filled, parts_of, traced
 from jigsaw.inputs.shapes import Drawing, Shape
 
@@ -15,8 +17,9 @@ MAX_SHAPES = 5_000
 MAX_SEGMENTS = 200_000
 
 _TOLERANCE = 2e-5  # of the drawing's size: 0.01 mm on a 500 mm outline
+_USUAL_SEGMENTS = 4_000  # a drawing with more is flattened more coarsely, which bounds the work
+_GROUT = 0.005  # of the drawing's size: parts closer than this are tiles of one figure
 _SAME_COLOR = 24  # in each channel, of 255
-_FINE_LINE = 0.025  # of the drawing's size; a wider stroke is an area
 
 
 class _Paint(NamedTuple):
@@ -37,21 +40,61 @@ def figure_from_drawing(drawing: Drawing, name: str, source: str) -> Figure:
         )
     notes = tuple(note for note in drawing.notes if not note.endswith(("px/in", "as mm")))
     shapes, background = _without_backdrop(shapes, drawing.page_size)
-    size = extent(shapes) if shapes else 0
-    areas = [filled(shape, _TOLERANCE * size) if shape.fill else shapely.Polygon() for shape in shapes]
-    if any(area.area for area in areas):
-        inks = {color for shape in shapes for color in (shape.fill, shape.stroke) if color}
-        if all(_alike(color, background) for color in inks):  # a white icon, made for a dark page
-            background = None
-        paints = [_paint(shape, area, background, size) for shape, area in zip(shapes, areas, strict=True)]
-        _, ink, lines = _stacked(paints)
-        if ink.area:
-            # Where a fine line sticks out, its edges already show it.
-            fine = [s.stroke_width for s in shapes if _is_fine(s, size) and not _alike(s.stroke, background)]
-            edges = ink.boundary.buffer(max(size / 1000, 0.6 * max(fine, default=0)), quad_segs=2)
-            return Figure(name, as_area(ink), as_lines(lines - edges), notes)
-    left_out = f" ({notes[0]})" if notes else ""
-    raise JigsawError(f"{source} has nothing filled in{left_out}; give its shape a fill color, as SVG or PNG")
+    figure = None
+    if shapes:
+        size = extent(shapes)
+        _refuse_a_sheet(shapes, size, source)
+        tolerance = _TOLERANCE * size * max(1, segments / _USUAL_SEGMENTS)
+        figure = _painted(shapes, background, size, tolerance, name) or _outlined(shapes, size, tolerance, name)
+    if figure is None:
+        left_out = f" ({notes[0]})" if notes else ""
+        raise JigsawError(f"{source} has nothing filled in{left_out}; close its outline, or give it a fill color")
+    return replace(figure, notes=notes)
+
+
+def _painted(shapes: list[Shape], background: str | None, size: float, tolerance: float, name: str) -> Figure | None:
+    """The figure that fills and strokes paint, or None if nothing is filled."""
+    areas = [filled(shape, tolerance) if shape.fill else shapely.Polygon() for shape in shapes]
+    if not any(area.area for area in areas):
+        return None
+    inks = {color for shape in shapes for color in (shape.fill, shape.stroke) if color}
+    if all(_alike(color, background) for color in inks):  # a white icon, made for a dark page
+        background = None
+    paints = [_paint(shape, area, background, size, tolerance) for shape, area in zip(shapes, areas, strict=True)]
+    _, ink, lines = _stacked(paints)
+    if not ink.area:
+        return None
+    figure = Figure(name, as_area(ink), as_lines(lines))
+    if (solid := filled_if_line_art(figure)) is not figure or lines.is_empty:
+        return solid
+    # Where a fine line sticks out, its edges already show it.
+    fine = [shape.stroke_width for shape in shapes if _is_fine(shape, size) and not _alike(shape.stroke, background)]
+    edges = ink.boundary.buffer(max(size / 1000, 0.6 * max(fine, default=0)), quad_segs=2)
+    return replace(figure, lines=as_lines(lines - edges))
+
+
+def _outlined(shapes: list[Shape], size: float, tolerance: float, name: str) -> Figure | None:
+    """The figure that strokes alone draw, or None if they are fine lines that enclose nothing."""
+    paths = [(shape, traced(shape, tolerance)) for shape in shapes if shape.stroke]
+    lines = shapely.MultiLineString([line for _, path in paths for line in path.geoms])
+    inside = enclosed_by(lines, size)
+    broad = [grown(path, shape.stroke_width / 2) for shape, path in paths if shape.stroke_width >= FINE_LINE * size]
+    area = without_holes(shapely.union_all([inside, *broad]))
+    return Figure(name, as_area(area), as_lines(lines & inside.buffer(-size / 500))) if area.area else None
+
+
+def _refuse_a_sheet(shapes: list[Shape], size: float, source: str) -> None:
+    """Raise if the drawing is plainly many separate things, before the slow work of painting them."""
+    corners = [cubics.reshape(-1, 2) for shape in shapes for cubics, _ in shape.subpaths]
+    if len(corners) <= MAX_PARTS:
+        return
+    reach = _GROUT * size / 2
+    boxes = shapely.box(*np.array([[*each.min(axis=0) - reach, *each.max(axis=0) + reach] for each in corners]).T)
+    groups = parts_of(shapely.union_all(boxes), 2)
+    # Specks beside one main part are dropped later, and do not count.
+    count = int((shapely.area(groups) > min(shapely.area(groups).max(), size**2 / 100) / 100).sum())
+    if count > MAX_PARTS:
+        raise too_many_parts(source, count)
 
 
 def _on_the_page(drawing: Drawing) -> list[Shape]:
@@ -91,13 +134,13 @@ def _alike(a: str | None, b: str | None) -> bool:
 
 
 def _is_fine(shape: Shape, size: float) -> bool:
-    return not shape.fill and shape.stroke_width < _FINE_LINE * size
+    return not shape.fill and shape.stroke_width < FINE_LINE * size
 
 
-def _paint(shape: Shape, area: BaseGeometry, background: str | None, size: float) -> _Paint:
+def _paint(shape: Shape, area: BaseGeometry, background: str | None, size: float, tolerance: float) -> _Paint:
     nothing = shapely.Polygon()
     shape = shape if shape.stroke_width or not shape.fill else replace(shape, stroke=None)
-    path = traced(shape, _TOLERANCE * size)
+    path = traced(shape, tolerance)
     stroke = path.buffer(shape.stroke_width / 2, quad_segs=24) if shape.stroke else nothing
     erases = _alike(shape.stroke, background)
     if _is_fine(shape, size):

@@ -90,7 +90,7 @@ BAD = {
     "needs letters": "text: ",
     r"U\+732B": "text:猫",
     "at most 40": "text:" + "a" * 41,
-    "nothing filled in; give": svg('<circle fill="none" stroke="black" r="9"/>'),
+    "nothing filled in; close": svg('<path fill="none" stroke="black" stroke-width=".2" d="M9 9L50 80L90 9"/>'),
     r"nothing filled in \(ignored text": svg("<text>Hi</text>"),
     "nothing filled in; use": png(Image.new("RGB", (9, 9), "white")),
     "has nothing filled": png(Image.new("RGBA", (9, 9))),
@@ -124,4 +124,64 @@ def test_the_stairs_of_hard_pixels_are_smoothed_and_corners_stay():
     assert turning < 1.05 * 2 * np.pi
     wedge = rim((y > 20 + x / 15) & (y < 280) & (x > 20) & (x < 280))
     assert wedge.area == pytest.approx(wedge.convex_hull.area, rel=0.003)
-    assert wedge.area == pytest.approx(259 * 249.5 * (1000 / 300) ** 2, rel=0.005)
+    assert wedge.area == pytest.approx(259 * 249.5, rel=0.005)
+
+
+@pytest.mark.parametrize("kind", ["enlarged", "JPEG", "photo"])
+def test_stairs_are_smoothed_however_the_picture_came_by_them(kind):
+    y, x = np.mgrid[:120, :120]
+    inside = np.hypot(x - 60, y - 60) < 55
+    image = Image.fromarray(~inside).convert("L")
+    if kind == "enlarged":
+        image = image.resize((840, 840), Image.Resampling.NEAREST)
+    if kind == "photo":
+        image = Image.fromarray(np.where(inside, x // 4, 255).astype(np.uint8))
+    buffer = io.BytesIO()
+    image.save(buffer, "JPEG" if kind == "JPEG" else "PNG")
+    (disc,) = load_figure(buffer.getvalue()).shape.geoms
+    assert disc.length < 1.001 * disc.convex_hull.length
+    assert disc.area == pytest.approx(np.pi * (55 * image.width / 120) ** 2, rel=0.02)
+
+
+INNER = '<path fill="none" stroke="black" stroke-width=".2" d="M30 70h40"/>'
+
+
+@pytest.mark.parametrize(
+    "outline",
+    [
+        f'<path fill="none" stroke="black" stroke-width=".2" d="{PATH}"/>',
+        '<path fill="none" stroke="red" stroke-width=".2" d="M20 20h30v30h30M80 50v30H20V20"/>',
+        '<path fill="none" stroke="red" stroke-width=".2" d="M20 20h30v30h30v30H20V20.3"/>',
+        f'<path fill-rule="evenodd" d="{PATH}M20.5 20.5h29v30h30v29h-59z"/>',
+        f'<path fill="none" stroke="black" stroke-width=".2" d="{PATH}"/><circle cx="30" cy="30" r="1"/>',
+    ],
+    ids=["stroke", "in two strokes", "not quite closed", "stroke made a path", "with a filled eye"],
+)
+def test_a_figure_drawn_as_lines_is_what_they_enclose(outline):
+    figure = load_figure(svg(outline + INNER))
+    assert mismatch(figure) < 0.01
+    assert figure.lines.length == pytest.approx(40, abs=0.5)
+
+
+def test_a_picture_of_lines_is_what_they_enclose():
+    image = Image.new("L", (600, 600), 255)
+    ImageDraw.Draw(image).polygon([(6 * x, 6 * y) for x, y in ELL], outline=0, width=4)
+    assert mismatch(load_figure(png(image))) < 0.02
+
+
+def test_a_broad_ring_is_not_line_art():
+    ring = load_figure(svg('<path fill-rule="evenodd" d="M0 0h99v99H0zM6 6h87v87H6z"/>'))
+    assert ring.shape.area == pytest.approx(99**2 - 87**2)
+
+
+def test_a_sheet_of_many_parts_is_refused():
+    parts = "".join(f'<circle cx="{4 + 8 * x}" cy="{4 + 8 * y}" r="3"/>' for x in range(12) for y in range(12))
+    with pytest.raises(JigsawError, match="144 separate parts"):
+        load_figure(svg(parts))
+
+
+def test_other_peoples_line_drawings(outside_files):
+    areas = [
+        load_figure(outside_files / "faults" / f"{name}-figure.svg").shape.area for name in ("line-art", "stroke-only")
+    ]
+    assert areas == pytest.approx([np.pi * 48**2, 50 * 35 / 2 + 30 * 18], rel=0.005)

@@ -61,7 +61,7 @@ def test_built_in_whimsies_need_no_repair_at_40_mm_and_survive_25(name):
     figure = load_figure(name)
     result, notes = made(figure)
     assert not notes and result.lines.length > 5
-    assert (result.shape ^ figure.fitted(40).shape).area < 0.01 * result.shape.area
+    assert shapely.hausdorff_distance(result.shape, figure.fitted(40).shape) < 1.1  # only points are rounded
     made(figure, 25)
 
 
@@ -87,7 +87,7 @@ def test_a_split_and_an_eye_become_engraving():
 
 
 def test_a_split_too_wide_to_close_is_webbed_along_its_length():
-    result, _ = made(SQUARE - shapely.box(-1, -20, 1, 20), 400, keep_holes=True)
+    result, _ = made(SQUARE - shapely.box(-0.5, -20, 0.5, 20), 400, keep_holes=True)
     assert result.shape.contains(shapely.LineString([(0, -180), (0, 180)]))
 
 
@@ -145,3 +145,48 @@ def test_a_caller_may_change_the_notes_that_it_was_given():
     figure = Figure("test", NEEDLE)
     sturdy(figure, 40, WALL, keep_holes=False)[1].clear()
     assert sturdy(figure, 40, WALL, keep_holes=False)[1] == ["test: blunted sharp tips"]
+
+
+def sharpest_corner(shape):
+    """In degrees, between the points 1.5 mm back along the outline either way."""
+    ring = shape.exterior
+    stops = np.arange(0, ring.length, 0.05)
+    before, here, after = (
+        shapely.get_coordinates(shapely.line_interpolate_point(ring, (stops + step) % ring.length)) @ [1, 1j]
+        for step in (-1.5, 0, 1.5)
+    )
+    return np.degrees(np.abs(np.angle((before - here) / (after - here)))).min()
+
+
+@pytest.mark.parametrize("angle", [25, 38, 42, 50, 58])
+def test_pointed_tips_and_notches_are_rounded(angle):
+    half = 20 * np.tan(np.radians(angle / 2))
+    tip = shapely.Polygon([(0, -20), (half, 0), (20, 0), (20, 20), (-20, 20), (-20, 0), (-half, 0)])
+    notch = SQUARE - shapely.Polygon([(0, 0), (half, 20), (-half, 20)])
+    for shape in (tip, notch):
+        assert sharpest_corner(shape) == pytest.approx(angle, abs=1.5)
+        assert sharpest_corner(made(shape)[0].shape) > 57
+
+
+@pytest.mark.parametrize("name", WHIMSIES)
+def test_no_built_in_whimsy_gives_a_piece_a_point(name):
+    assert sharpest_corner(sturdy(load_figure(name), 40, WALL, keep_holes=False)[0].shape) > 56
+
+
+@pytest.mark.parametrize("size", [32, 45, 300])
+def test_a_boat_keeps_the_gaps_between_its_hull_and_sails(size):
+    hull = shapely.Polygon([(0, 40), (48, 40), (42, 48), (6, 48)])
+    jib, mainsail = shapely.Polygon([(2, 37), (19, 37), (19, 12)]), shapely.Polygon([(21, 37), (46, 37), (21, 0)])
+    result, notes = made(hull | jib | mainsail, size)
+    assert "joined 3 separate parts" in notes
+    between = shapely.LineString([(-size, 0.3 * size), (size, 0.3 * size)])
+    assert (result.shape & between).length < 0.25 * size
+
+
+def test_a_mosaic_is_merged_and_a_scatter_refused():
+    def tiles(side):
+        return shapely.MultiPolygon([shapely.box(x, y, x + side, y + side) for x in range(20) for y in range(20)])
+
+    assert made(tiles(0.9), 300)[0].shape.area == pytest.approx(300**2, rel=0.01)
+    with pytest.raises(JigsawError, match="400 separate parts"):
+        made(tiles(0.5), 300)
