@@ -1,12 +1,13 @@
 """Imports run down one list, and edgecheck stands apart."""
 
 import ast
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parent.parent
-LAYERS = "cli studio jobs formats cut figures solid solver verify inputs options trace puzzle geometry errors"
+LAYERS = "cli studio jobs formats arrange cut figures solid solver verify inputs options trace puzzle geometry errors"
 
 
 def imports(path):
@@ -32,6 +33,13 @@ def test_a_layer_imports_only_from_below(layer):
 def test_every_part_of_jigsaw_is_a_layer():
     parts = {path.relative_to(ROOT / "jigsaw").parts[0].removesuffix(".py") for path in (ROOT / "jigsaw").rglob("*.py")}
     assert parts - {"__init__", "__main__"} == set(LAYERS.split())
+
+
+def test_the_writers_have_no_import_circle():
+    """Imports inside functions count too, since that is where a circle hides."""
+    paths = [path for layer in ("formats", "arrange", "solid") for path in (ROOT / "jigsaw" / layer).rglob("*.py")]
+    graph = {".".join(path.relative_to(ROOT).with_suffix("").parts): set(imports(path)) for path in paths}
+    assert "jigsaw.formats.strokes" in TopologicalSorter(graph).static_order()
 
 
 def test_edgecheck_imports_nothing_from_jigsaw():

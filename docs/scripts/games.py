@@ -70,7 +70,7 @@ def sprites(folder: Path, size: tuple[int, int]) -> Image.Image:
 
 def main() -> None:
     from browser import chromium
-    from game.site import visit
+    from formats.site import visit
 
     sheet = Image.new("RGB", (2800, 1400), "white")
     with tempfile.TemporaryDirectory() as temporary, chromium() as browser:

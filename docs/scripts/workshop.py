@@ -86,7 +86,7 @@ def laser_and_paper() -> None:
 
 def printed() -> None:
     from browser import chromium
-    from game.site import visit
+    from formats.site import visit
 
     puzzle = jigsaw.make(HARBOR, preset=["print3d", "kids"], grid="4x3", size="140x100", gap=0.4, seed=3)
     puzzle.write("relief.stl", relief=1.5, relief_step=0.4, tray=True, tray_width=6, spacing=8, sheet="330x120")

@@ -4,10 +4,12 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
 import numpy as np
+import shapely
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
@@ -29,6 +31,7 @@ _MOST_PIXELS = 300_000_000
 _BLANK_CELL, _BLANK_SIDE = 100, 8192
 _LEAST_CELL, _COARSE_CELL = 2, 16
 _TOLERANCE = 0.02  # pixels
+_OUTLINE_SLACK = 0.01  # of a piece's width: how far the outline in a manifest may stray from the true one
 
 
 def canvas_size(job: Job) -> tuple[int, int]:
@@ -75,8 +78,21 @@ class Cutouts:
         columns = (puzzle.piece_id.tolist(), puzzle.names(), self.boxes.tolist(), classify(puzzle).tolist())
         return [
             {"id": number, "file": f"{name}.png", "x": x, "y": y, "kind": KINDS[kind], "neighbors": neighbors[a:b]}
-            for number, name, (x, y, _, _), kind, a, b in zip(*columns, offsets, offsets[1:], strict=False)
+            | shape
+            for number, name, (x, y, _, _), kind, shape, a, b in zip(
+                *columns, self._simplified(), offsets, offsets[1:], strict=False
+            )
         ]
+
+    def _simplified(self) -> Iterator[dict[str, Any]]:
+        """Each piece's "outline", and its "holes" if it has any, in pixels from its sprite's top left."""
+        polygons = self._exact.to_shapely()
+        simple = Outlines.from_shapely(shapely.simplify(polygons, _OUTLINE_SLACK * np.sqrt(shapely.area(polygons))))
+        corners = np.repeat(self.boxes[:, :2], np.diff(simple.point_offsets), axis=0)
+        rings = np.split((simple.points - corners).round(2), simple.ring_offsets[1:-1])
+        for first, last in pairwise(simple.piece_offsets.tolist()):
+            outline, *holes = (ring.tolist() for ring in rings[first:last])
+            yield {"outline": outline} | ({"holes": holes} if holes else {})
 
     def render(self, pieces: Ints) -> Iterator[Pixels]:
         """The sprites at these positions, each with MARGIN transparent pixels all round."""
@@ -120,8 +136,6 @@ def save_png(pixels: Pixels, file: BinaryIO | Path) -> None:
 def _grown(outlines: Outlines, pixels: int) -> Outlines:
     if not pixels:
         return outlines
-    import shapely
-
     return Outlines.from_shapely(shapely.buffer(outlines.to_shapely(), pixels))
 
 

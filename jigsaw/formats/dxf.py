@@ -11,8 +11,10 @@ import numpy as np
 from ezdxf import colors, filemanagement, units
 from ezdxf.lldxf.const import VALID_DXF_LINEWEIGHTS
 
+from jigsaw.arrange.placing import Size
 from jigsaw.formats import digits
-from jigsaw.formats.strokes import LineFormat, Size, Spell, Stroke
+from jigsaw.formats.cut_files import prepare_cut_file
+from jigsaw.formats.strokes import Contents, LineFormat, Spell, Stroke
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.ragged import Ints
 from jigsaw.options import Output
@@ -36,14 +38,14 @@ def _spell(tolerance: float, height: float, cuts: Curves, offsets: Ints) -> tupl
     return digits.render_groups(rows, *columns), np.diff(rows)
 
 
-def _write(file: BinaryIO, output: Output, size: Size, layers: list[str], strokes: Iterable[Stroke]) -> None:
-    head, owner, tail = _document(output, size, layers)
+def _write(file: BinaryIO, output: Output, contents: Contents, strokes: Iterable[Stroke]) -> None:
+    head, owner, tail = _document(output, contents)
     file.write(head)
     for handle, stroke in zip(_STROKE_HANDLES, strokes, strict=False):
         file.write(
             f"\n  0\nLWPOLYLINE\n  5\n{handle:X}\n330\n{owner}\n100\nAcDbEntity\n  8\n{stroke.layer.upper()}"
             f"\n100\nAcDbPolyline\n 90\n{stroke.points + (not stroke.closed)}\n 70\n{int(stroke.closed)}"
-            f"\n 10\n{stroke.start[0]:.3f}\n 20\n{size[1] - stroke.start[1]:.3f}".encode()
+            f"\n 10\n{stroke.start[0]:.3f}\n 20\n{contents.size[1] - stroke.start[1]:.3f}".encode()
         )
         last = b""
         for text in stroke.text:
@@ -54,8 +56,10 @@ def _write(file: BinaryIO, output: Output, size: Size, layers: list[str], stroke
     file.write(tail)
 
 
-def _document(output: Output, size: Size, layers: list[str]) -> tuple[bytes, str, bytes]:
+def _document(output: Output, contents: Contents) -> tuple[bytes, str, bytes]:
     """The text before the entities, the handle of their owner, and the text after them."""
+    size, ((left, top), (right, bottom)) = contents.size, contents.bounds.tolist()
+    low, high = np.round([(left, size[1] - bottom, 0), (right, size[1] - top, 0)], 3).tolist()
     weight = min(VALID_DXF_LINEWEIGHTS, key=lambda hundredths: abs(hundredths - 100 * output.stroke_width))
     text = io.StringIO()
     # ezdxf's only switch for leaving out dates and random ids is a global.
@@ -64,10 +68,11 @@ def _document(output: Output, size: Size, layers: list[str]) -> tuple[bytes, str
         before, settings.write_fixed_meta_data_for_testing = settings.write_fixed_meta_data_for_testing, True
         try:
             drawing = filemanagement.new("R2000", units=units.MM)
-            for name in layers:
+            for name in contents.layers:
                 drawing.layers.add(name.upper(), color=_color_index(output.color_of(name)), lineweight=weight)
             space = drawing.modelspace()
-            space.dxf.extmin, space.dxf.extmax = (0, 0, 0), (*size, 0)
+            # ezdxf copies the extents into the header only if neither is the origin.
+            space.dxf.extmin, space.dxf.extmax = drawing.header["$EXTMIN"], drawing.header["$EXTMAX"] = low, high
             space.dxf.limmin, space.dxf.limmax = (0, 0), size
             drawing.set_modelspace_vport(1.1 * max(size[1], size[0] / 1.4), (size[0] / 2, size[1] / 2))
             drawing.entitydb.handles.reset(f"{_STROKE_HANDLES.stop:X}")
@@ -89,4 +94,4 @@ def _color_index(color: str) -> int:
 
 
 LINES = LineFormat(_speller, _write, bytes_a_piece=1500)
-prepare = LINES.prepare
+prepare = partial(prepare_cut_file, LINES)

@@ -4,51 +4,57 @@ import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from jigsaw.errors import JigsawError
-from jigsaw.formats.glb_file import LARGEST_FILE, Batch, GlbFile, Indices, text_a_piece
+from jigsaw.formats.glb_file import LARGEST_FILE, GlbFile, text_a_piece
+from jigsaw.formats.glb_vertices import METERS, CompactVertices, FloatVertices, Packed, VertexFormat
 from jigsaw.formats.job import Job, Writer
-from jigsaw.formats.poses import Poses, Scene, arranged
+from jigsaw.formats.mesh_writer import MeshWriter, Posed, prepare_scene
 from jigsaw.geometry.ragged import Floats
-from jigsaw.puzzle import ROLES, Puzzle
+from jigsaw.puzzle import ROLES
 from jigsaw.solid.build import SolidSpec
+from jigsaw.solid.extrude import Solids
 from jigsaw.solid.shade import shade
 from jigsaw.verify.classify import KINDS, classify
 
-_METERS = 0.001
+MOST_WITH_COLLIDERS = 50_000
+"""Pieces. Finding convex parts takes far longer than making a mesh."""
 
 
 def prepare(job: Job, target: Path) -> Writer:
-    return arranged(job, _Parts(job, target))
+    spec, info = job.solid_spec(for_printing=False), job.info
+    if job.output.colliders and info.piece_count > MOST_WITH_COLLIDERS:
+        raise JigsawError(f"--colliders takes at most {MOST_WITH_COLLIDERS:,} pieces: use fewer", "colliders")
+    kind: VertexFormat = FloatVertices()
+    if job.output.compact:
+        kind = CompactVertices.of(info.cell, info.picture)
+        spec = kind.coarser(spec)
+    return prepare_scene(job, _Parts(job, target, kind, spec), spec)
 
 
-def _encode(spec: SolidSpec, poses: Poses | None, pieces: Puzzle) -> Batch:
-    solids = spec(pieces)
-    surfaces = shade(solids, pieces.size, _METERS)
-    front, body = surfaces.front, surfaces.body
-    counts = np.empty(len(front.stencils), dtype=np.int64)
-    counts[front.stencil_of] = np.diff(surfaces.vertex_offsets)
-    kinds = list(map(Indices.of, front.stencils, body.stencils, counts.tolist()))
-    indices = [kinds[kind] for kind in front.stencil_of.tolist()]
-    low, high = (np.float32(_METERS) * bound for bound in solids.outlines.bounds())
-    half = repr(float(np.float32(spec.thickness / 2 * _METERS)))
-    bounds = [
-        f'"min":[{x0:.9g},-{half},{z0:.9g}],"max":[{x1:.9g},{half},{z1:.9g}]'
-        for x0, z0, x1, z1 in np.hstack([low, high]).tolist()
-    ]
-    nodes = _nodes(pieces, solids.centers, spec.thickness, poses)
-    return Batch(
-        surfaces.attributes.astype("<f4", copy=False), surfaces.vertex_offsets.tolist(), indices, bounds, nodes
-    )
+def _encode(kind: VertexFormat, colliders: bool, batch: Posed) -> tuple[Packed, list[str]]:
+    """The meshes, and the members of each node's JSON but for its mesh and its scale."""
+    more_extras = _colliders(batch.solids) if colliders else [""] * len(batch.pieces)
+    return kind.pack(batch.solids, shade(batch.solids, batch.pieces.size, METERS)), _nodes(batch, more_extras)
 
 
-def _nodes(pieces: Puzzle, centers: Floats, thickness: float, poses: Poses | None) -> list[str]:
+def _colliders(solids: Solids) -> list[str]:
+    """For each piece, a JSON member with the (x, z) corners of its convex parts, in meters from its pivot."""
+    from jigsaw.solid.convex import convex_parts
+
+    pieces = map(convex_parts, solids.outlines.to_shapely())
+    listed = ([(METERS * corners).round(6).tolist() for corners in parts] for parts in pieces)
+    return [',"colliders":' + json.dumps(parts, separators=(",", ":")) for parts in listed]
+
+
+def _nodes(batch: Posed, more_extras: list[str]) -> list[str]:
+    pieces, poses, centers, thickness = batch.pieces, batch.poses, batch.solids.centers, batch.solids.thickness
+
     def vectors(places: Floats) -> list[str]:
-        y = f"{thickness / 2 * _METERS:.7g}"
-        return [f"[{x:.8f},{y},{z:.8f}]" for x, z in ((places - np.array(pieces.size) / 2) * _METERS).tolist()]
+        y = f"{thickness / 2 * METERS:.7g}"
+        return [f"[{x:.8f},{y},{z:.8f}]" for x, z in ((places - np.array(pieces.size) / 2) * METERS).tolist()]
 
     transforms = solved = vectors(centers)
     if poses:
@@ -61,28 +67,39 @@ def _nodes(pieces: Puzzle, centers: Floats, thickness: float, poses: Poses | Non
     flat, offsets = (array.tolist() for array in pieces.neighbors())
     neighbors, ids = list(map(str, flat)), pieces.piece_id.tolist()
     labels = [f',"label":{json.dumps(pieces.labels[number])}' if number in pieces.labels else "" for number in ids]
-    columns = (pieces.names(), transforms, ids, classify(pieces).tolist(), pieces.role.tolist(), labels, solved)
+    columns = (
+        pieces.names(),
+        transforms,
+        ids,
+        classify(pieces).tolist(),
+        pieces.role.tolist(),
+        labels,
+        solved,
+        more_extras,
+    )
     return [
         f'"name":"{name}","translation":{transform},"extras":{{"id":{number},"kind":"{KINDS[kind]}",'
-        f'"role":"{ROLES[role]}"{label},"neighbors":[{",".join(neighbors[start:stop])}],"solved":{place}}}'
-        for name, transform, number, kind, role, label, place, start, stop in zip(
+        f'"role":"{ROLES[role]}"{label},"neighbors":[{",".join(neighbors[start:stop])}],"solved":{place}{more}}}'
+        for name, transform, number, kind, role, label, place, more, start, stop in zip(
             *columns, offsets, offsets[1:], strict=False
         )
     ]
 
 
-class _Parts(Scene):
+class _Parts(MeshWriter[Posed]):
     """One file, or numbered files of `part_size` pieces."""
 
     pieces_at_once = 512
 
-    def __init__(self, job: Job, target: Path) -> None:
-        self._job, self._target, self._mold = job, target, job.solid_spec(for_printing=False)
+    def __init__(self, job: Job, target: Path, kind: VertexFormat, spec: SolidSpec) -> None:
+        self._job, self._target, self._kind = job, target, kind
         count = job.info.piece_count
         self._part_size = job.output.part_size or LARGEST_FILE
-        # A ribbon's pieces share their indices. Other cuts' have their own, and half as many sides again.
-        back, ring = (99, 33) if job.info.options.get("cut", "ribbon") == "ribbon" else (180, 66)
-        each = text_a_piece(count) + (4 * self._mold.points + 4) * (back + ring * self._mold.bevel_segments)
+        # Bytes for each point of a four-sided piece, and more for each ring of its bevel. A ribbon's pieces share
+        # their indices. Other cuts' have their own, and half as many sides again.
+        body, ring = (99, 33) if job.info.options.get("cut", "ribbon") == "ribbon" else (180, 66)
+        floats = (4 * spec.points + 4) * (body + ring * spec.bevel_segments)
+        each = text_a_piece(count) + floats * kind.stride // FloatVertices.stride
         if min(count, self._part_size) * each > LARGEST_FILE:
             most = int(float(f"{0.7 * LARGEST_FILE / each:.0e}"))
             raise JigsawError(
@@ -96,23 +113,24 @@ class _Parts(Scene):
     def _open(self, expected_bytes: int = 0) -> GlbFile:
         left = max(self._job.info.piece_count - self._started * self._part_size, 0)
         self._started += 1
-        return GlbFile(self._job, self._name(self._started), min(left, self._part_size), expected_bytes)
+        return GlbFile(self._job, self._name(self._started), self._kind, min(left, self._part_size), expected_bytes)
 
     def _name(self, part: int) -> Path:
         target = self._target
         return target.with_stem(f"{target.stem}-{part:03}") if self._job.output.part_size else target
 
-    def encoder(self, examples: Callable[[], Puzzle]) -> Callable[[Puzzle], Any]:
-        return partial(_encode, self._mold.trained(examples()), self.poses)
+    def encoder(self) -> Callable[[Posed], tuple[Packed, list[str]]]:
+        return partial(_encode, self._kind, self._job.output.colliders)
 
-    def add(self, encoded: Batch) -> None:
+    def add(self, encoded: tuple[Packed, list[str]]) -> None:
+        meshes, nodes = encoded
         start = 0
-        while start < len(encoded.nodes):
+        while start < len(nodes):
             if self._part.count == self._part_size:
                 self._part.finish()
                 self._part = self._open()
-            stop = min(len(encoded.nodes), start + self._part_size - self._part.count)
-            self._part.add(encoded, slice(start, stop))
+            stop = min(len(nodes), start + self._part_size - self._part.count)
+            self._part.add(meshes, nodes, slice(start, stop))
             start = stop
 
     def finish(self) -> None:

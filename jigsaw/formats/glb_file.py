@@ -5,83 +5,56 @@ from __future__ import annotations
 import json
 import shutil
 import struct
-from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
-from typing import Any, NamedTuple
+from typing import Any
 
 from jigsaw.errors import JigsawError
+from jigsaw.formats.glb_vertices import Indices, Packed, VertexFormat
 from jigsaw.formats.job import Job
-from jigsaw.formats.texture import BLANK, CARDBOARD
-from jigsaw.geometry.ragged import Floats, Ints
 
 LARGEST_FILE = 2**32 - 1
 _HEADERS = 28  # the file's, and those of its two chunks
 _BLOCK = 1 << 21
 _LISTS = ("nodes", "meshes", "accessors", "bufferViews")
-_VERTEX = 32  # bytes
 _MOST_REMEMBERED = 1 << 24
 """Bytes of indices that later pieces may share. Common patterns all turn up long before it is reached."""
 
 
-class Indices(NamedTuple):
-    data: bytes  # the front, then the body
-    width: int
-    front: int  # count
-
-    @staticmethod
-    def of(front: Ints, body: Ints, vertex_count: int) -> Indices:
-        """A closed mesh has an even number of faces, so 16-bit indices end on a 4-byte boundary."""
-        width = 2 if vertex_count < 0xFFFF else 4
-        return Indices(b"".join(part.astype(f"<u{width}").tobytes() for part in (front, body)), width, front.size)
-
-
-@dataclass(frozen=True, eq=False)
-class Batch:
-    vertices: Floats  # (N, 8)
-    offsets: list[int]
-    indices: list[Indices]
-    bounds: list[str]
-    nodes: list[str]  # all but the mesh number
-
-
 class GlbFile:
-    def __init__(self, job: Job, target: Path, expected_count: int, expected_bytes: int) -> None:
-        self._info = job.info
+    """The JSON must come first in the file, so room is left for it, and it is written last."""
+
+    def __init__(self, job: Job, target: Path, kind: VertexFormat, expected_count: int, expected_bytes: int) -> None:
+        self._info, self._kind = job.info, kind
         self._file = job.files.file(target, expected_bytes)
         self._room = _room_for(expected_count)
+        self._pads = not job.output.compact  # room that is left over is kept, which saves moving all the data
         self._file.seek(_HEADERS + self._room)
         self.count = self._size = self._index_views = self._remembered = 0
-        self._shared: dict[Indices, int] = {}  # the accessor of the front, which the body's follows
+        self._shared: dict[Indices, int] = {}  # the number of their first accessor
         # A full file has some 170 MB of JSON, which waits on the same disk rather than in memory.
         folder = str(Path(self._file.name).parent)
         self._lists = {name: SpooledTemporaryFile(_BLOCK, dir=folder) for name in _LISTS}  # noqa: SIM115
 
-    def add(self, batch: Batch, rows: slice) -> None:
-        """Each piece's vertices come after its indices, unless an earlier piece had the same ones."""
+    def add(self, batch: Packed, node_members: list[str], rows: slice) -> None:
+        """Append these pieces. Each one's vertices come after its indices, unless an earlier piece had the same."""
         nodes, meshes, accessors, views = text = [list[str]() for _ in _LISTS]
-        offsets, unwritten = batch.offsets[rows.start : rows.stop + 1], batch.offsets[rows.start]
-        pieces = zip(pairwise(offsets), batch.indices[rows], batch.bounds[rows], batch.nodes[rows], strict=True)
-        for number, ((start, stop), indices, bounds, node) in enumerate(pieces, self.count):
-            front = self._shared.get(indices)
-            if front is None:
+        offsets, unwritten, kind = batch.offsets[rows.start : rows.stop + 1], batch.offsets[rows.start], self._kind
+        columns = (batch.indices[rows], batch.bounds[rows], batch.scales[rows], node_members[rows])
+        pieces = zip(pairwise(offsets), *columns, strict=True)
+        for number, ((start, stop), indices, bounds, scale, members) in enumerate(pieces, self.count):
+            first = self._shared.get(indices)
+            if first is None:
                 self._file.writelines([batch.vertices[unwritten:start].data, indices.data])
-                front, unwritten = self._list_indices(indices, number, accessors, views), start
-            view, position = number + self._index_views, 3 * number + 2 * self._index_views
-            floats = f'{{"bufferView":{view},"componentType":5126,"count":{stop - start}'
-            shared, length = f'"POSITION":{position},"NORMAL":{position + 1}', _VERTEX * (stop - start)
-            nodes.append(f'{{"mesh":{number},{node}}}')
-            meshes.append(
-                f'{{"primitives":[{{"attributes":{{{shared},"TEXCOORD_0":{position + 2}}},"indices":{front},'
-                f'"material":0}},{{"attributes":{{{shared}}},"indices":{front + 1},"material":1}}]}}'
-            )
-            accessors.append(
-                f'{floats},"type":"VEC3",{bounds}}},{floats},"byteOffset":12,"type":"VEC3"}},'
-                f'{floats},"byteOffset":24,"type":"VEC2"}}'
-            )
+                first, unwritten = self._list_indices(indices, number, accessors, views), start
+            length = kind.stride * (stop - start)
+            nodes.append(f'{{"mesh":{number},{members}{scale}}}')
+            meshes.append(kind.mesh(3 * number + kind.primitives * self._index_views, first))
+            accessors.append(kind.vertex_accessors(number + self._index_views, stop - start, bounds))
             views.append(
-                f'{{"buffer":0,"byteOffset":{self._size},"byteLength":{length},"byteStride":32,"target":34962}}'
+                f'{{"buffer":0,"byteOffset":{self._size},"byteLength":{length},"byteStride":{kind.stride},'
+                '"target":34962}'
             )
             self._size += length
         self._file.write(batch.vertices[unwritten : offsets[-1]].data)
@@ -90,20 +63,19 @@ class GlbFile:
         self.count += len(nodes)
 
     def _list_indices(self, indices: Indices, piece: int, accessors: list[str], views: list[str]) -> int:
-        data, width, front = indices
-        first = 3 * piece + 2 * self._index_views
-        head = f'{{"bufferView":{piece + self._index_views},"componentType":{5121 + width},"type":"SCALAR","count":'
-        accessors.append(f'{head}{front}}},{head}{len(data) // width - front},"byteOffset":{front * width}}}')
-        views.append(f'{{"buffer":0,"byteOffset":{self._size},"byteLength":{len(data)},"target":34963}}')
-        self._size, self._index_views = self._size + len(data), self._index_views + 1
+        """Add their view and accessors to the lists, and return the number of the first accessor."""
+        first, length = 3 * piece + self._kind.primitives * self._index_views, len(indices.data)
+        accessors.append(self._kind.index_accessors(piece + self._index_views, indices))
+        views.append(f'{{"buffer":0,"byteOffset":{self._size},"byteLength":{length},"target":34963}}')
+        self._size, self._index_views = self._size + length, self._index_views + 1
         if self._remembered < _MOST_REMEMBERED:
-            self._shared[indices], self._remembered = first, self._remembered + len(data)
+            self._shared[indices], self._remembered = first, self._remembered + length
         return first
 
     def finish(self) -> None:
         head = json.dumps(self._head(), separators=(",", ":")).encode()[:-1]
         needed = len(head) + sum(len(f',"{name}":[]') + items.tell() for name, items in self._lists.items()) + 1
-        room = max(_room_for(self.count), needed + -needed % 4)
+        room = max(_room_for(self.count) if self._pads else 0, needed + -needed % 4)
         total = _HEADERS + room + self._size
         if total > LARGEST_FILE:
             raise JigsawError(f"the GLB passed 4 GiB: add --part-size {self.count * 2**31 // total}", "part_size")
@@ -120,20 +92,21 @@ class GlbFile:
             file.write(b"}".ljust(1 + room - needed) + struct.pack("<I4s", self._size, b"BIN\0"))
 
     def _append(self, name: str, items: list[str]) -> None:
-        self._lists[name].write(("," * bool(self.count) + ",".join(items)).encode())
+        self._lists[name].write((("," if self.count else "") + ",".join(items)).encode())
 
     def _head(self) -> dict[str, Any]:
         """Everything but the per-piece lists. Appends the picture to the data."""
-        front, body = _material("picture", BLANK, 0.55), _material("cardboard", CARDBOARD, 0.95)
+        materials, texture = self._kind.materials(self._info.picture)
         head: dict[str, Any] = {
             "asset": {"version": "2.0", "generator": "jigsawkit"},
             "scene": 0,
             "scenes": [{"name": "puzzle", "nodes": list(range(self.count)), "extras": {"size_mm": self._info.size}}],
-            "materials": [front, body],
+            "materials": materials,
         }
-        if self._info.picture:
-            data, kind = self._info.picture.texture()
-            front["pbrMetallicRoughness"] |= {"baseColorFactor": [1, 1, 1, 1], "baseColorTexture": {"index": 0}}
+        if self._kind.extensions:
+            head["extensionsUsed"] = head["extensionsRequired"] = self._kind.extensions
+        if texture:
+            data, kind = texture.texture()
             head["textures"] = [{"source": 0, "sampler": 0}]
             head["samplers"] = [{"magFilter": 9729, "minFilter": 9987, "wrapS": 33071, "wrapT": 33071}]
             head["images"] = [{"bufferView": self.count + self._index_views, "mimeType": f"image/{kind}"}]
@@ -159,11 +132,4 @@ def text_a_piece(count: int) -> int:
 
 
 def _room_for(count: int) -> int:
-    """The JSON must come first, so room is left for it and filled at the end."""
     return 2000 + count * text_a_piece(count)
-
-
-def _material(name: str, color: tuple[int, int, int], roughness: float) -> dict[str, Any]:
-    linear = [round(((channel / 255 + 0.055) / 1.055) ** 2.4, 4) for channel in color]
-    factors = {"baseColorFactor": [*linear, 1], "metallicFactor": 0, "roughnessFactor": roughness}
-    return {"name": name, "pbrMetallicRoughness": factors}

@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 
 CUT, PRINTED = (".svg", ".dxf", ".pdf"), (".stl", ".3mf")
 
-_USUAL_GAP = _USUAL_BEVEL = 0.3
+_APART = ("exploded", "sheets")
+_USUAL_GAP = _USUAL_BEVEL = 0.3  # mm
+_CLOSED_BY_SLICERS = 0.1  # mm
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +56,14 @@ class Job:
         fits = not output.sheet or all(side <= room for side, room in zip(self.info.size, output.sheet, strict=True))
         return fits and output.layout in (None, "assembled") and not (output.tray or self.info.partial)
 
+    @property
+    def engraves(self) -> bool:
+        """Whether the puzzle's inner lines are scored or cut in. An inscription asks for that by itself."""
+        return bool(self.output.engrave or self.info.options.get("inscribe"))
+
+    def note_lines_left_out(self) -> None:
+        self.note("The preview shows inner lines of figures that this file leaves out: --engrave adds them.")
+
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
@@ -71,6 +81,11 @@ class Job:
                     f"The gap between pieces is only {gap:g} mm, which is what their joints were proven for: "
                     f"make the puzzle with --gap {_USUAL_GAP:g} for more."
                 )
+        if for_printing and gap <= _CLOSED_BY_SLICERS and info.piece_count > 1 and output.layout not in _APART:
+            self.note(
+                f"Warning: slicers close a gap of {_CLOSED_BY_SLICERS:g} mm or less, so these pieces will fuse if they "
+                "are printed side by side: use --gap 0.2 or more, or --layout exploded."
+            )
         if bevel is None:
             bevel = min(_USUAL_BEVEL, output.thickness / 5, info.cell / 50)
         tolerance = output.tolerance or (min(USUAL_TOLERANCE, info.cell / 200) if for_printing else None)

@@ -12,11 +12,9 @@ import numpy as np
 from jigsaw.formats import digits
 from jigsaw.formats.companions import plain_stem
 from jigsaw.formats.job import Job, Writer
-from jigsaw.formats.poses import Poses, Scene, arranged
+from jigsaw.formats.mesh_writer import MeshWriter, Posed, prepare_scene
 from jigsaw.formats.texture import BLANK, CARDBOARD
 from jigsaw.geometry.ragged import Ints
-from jigsaw.puzzle import Puzzle
-from jigsaw.solid.build import SolidSpec
 from jigsaw.solid.shade import shade
 
 _BYTES_A_POINT = 800
@@ -32,11 +30,11 @@ class _Batch:
 
 
 def prepare(job: Job, target: Path) -> Writer:
-    return arranged(job, _Objects(job, target))
+    return prepare_scene(job, _ObjWriter(job, target), job.solid_spec(for_printing=False))
 
 
-def _encode(spec: SolidSpec, poses: Poses | None, pieces: Puzzle) -> _Batch:
-    solids = spec(pieces)
+def _encode(batch: Posed) -> _Batch:
+    pieces, solids, poses = batch.pieces, batch.solids, batch.poses
     surfaces = shade(solids, pieces.size)
     offsets = surfaces.vertex_offsets
     x, y, z, nx, ny, nz, u, v = surfaces.attributes.T.astype(float)
@@ -49,7 +47,7 @@ def _encode(spec: SolidSpec, poses: Poses | None, pieces: Puzzle) -> _Batch:
     center_x, center_z = np.repeat((places - np.array(pieces.size) / 2).T, np.diff(offsets), axis=1)
     fine = partial(digits.decimal, places=7)
     lines = {
-        b"v": [fine(x + center_x), fine((y + spec.thickness / 2).round(5)), fine(z + center_z)],
+        b"v": [fine(x + center_x), fine((y + solids.thickness / 2).round(5)), fine(z + center_z)],
         b"vt": [fine(u), fine(1 - v)],
         b"vn": [fine(axis.round(4)) for axis in (nx, ny, nz)],
     }
@@ -61,12 +59,11 @@ def _encode(spec: SolidSpec, poses: Poses | None, pieces: Puzzle) -> _Batch:
     return _Batch([b"".join(parts) for parts in zip(names, *blocks, strict=True)], int(offsets[-1]), faces)
 
 
-class _Objects(Scene):
+class _ObjWriter(MeshWriter[Posed]):
     pieces_at_once = 64
 
     def __init__(self, job: Job, target: Path) -> None:
-        self._mold = job.solid_spec(for_printing=False)
-        self._file = job.files.file(target, job.info.piece_count * 4 * self._mold.points * _BYTES_A_POINT)
+        self._file = job.files.file(target, job.info.piece_count * 4 * job.output.points * _BYTES_A_POINT)
         self._vertices = 0
         stem, front = plain_stem(target), (255, 255, 255) if job.info.picture else BLANK
         materials = _material("cardboard", CARDBOARD) + _material("picture", front)
@@ -78,8 +75,8 @@ class _Objects(Scene):
         job.files.file(target.with_name(f"{stem}.mtl")).write(materials.encode())
         self._file.write(f"# jigsawkit: millimeters, y up\nmtllib {stem}.mtl".encode())
 
-    def encoder(self, examples: Callable[[], Puzzle]) -> Callable[[Puzzle], Any]:
-        return partial(_encode, self._mold.trained(examples()), self.poses)
+    def encoder(self) -> Callable[[Posed], _Batch]:
+        return _encode
 
     def add(self, encoded: _Batch) -> None:
         columns: list[Any] = [encoded.objects]

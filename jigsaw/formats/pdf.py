@@ -10,11 +10,11 @@ from reportlab import rl_config
 from reportlab.lib.units import mm
 from reportlab.pdfgen.canvas import Canvas
 
+from jigsaw.arrange.placing import Size
 from jigsaw.errors import JigsawError
 from jigsaw.formats import digits
 from jigsaw.formats.job import Job, Writer
-from jigsaw.formats.strokes import Size
-from jigsaw.formats.workshop.arrange import check_layout
+from jigsaw.formats.workshop.layouts import check_layout
 from jigsaw.formats.workshop.sheets import Sheet, cut_sheets
 from jigsaw.geometry.curves import Curves
 from jigsaw.options import Output

@@ -1,61 +1,61 @@
 """Binary STL: mm, z up, with a gap between the pieces so that a reader cannot weld them together."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from jigsaw.errors import JigsawError
-from jigsaw.formats.companions import note_other_sheets
-from jigsaw.formats.job import Job, Stream, Writer
-from jigsaw.geometry.ragged import Floats, Ints
+from jigsaw.formats.job import Job, Writer
+from jigsaw.formats.mesh_writer import MeshStream, MeshWriter
+from jigsaw.formats.part import Part
 from jigsaw.puzzle import Puzzle
 from jigsaw.solid.build import SolidSpec
 from jigsaw.solid.extrude import on_grid, pitch_for
-
-if TYPE_CHECKING:
-    from jigsaw.formats.workshop.plates import Part
 
 _TITLE = b"jigsawkit binary STL, millimeters".ljust(80, b"\0")  # readers in C print it up to the first NUL
 _FACET = np.dtype([("x", "<f4"), ("y", "<f4"), ("z", "<f4"), ("corners", "V36"), ("spare", "<u2")])
 _AT_ONCE = 8192
 _MOST_FACETS = 2**32 - 1
+_LEAST_STEPS_A_CELL = 2000  # of the grid of float32 numbers; on a coarser one, a bevel would vanish
 
 
 def prepare(job: Job, target: Path) -> Writer:
     output = job.output
-    if output.gap == 0 and output.layout in (None, "assembled") and job.info.piece_count > 1:
-        job.note("With no gap, a program that welds the STL's vertices will fuse its pieces.")
-    if job.leaves_in_place and not output.relief:
-        note_other_sheets(job, target, [target.name])
-        return _Plate(job, target)
-    from jigsaw.formats.workshop.plates import SolidFormat
+    # Figures may have inner lines, and only the whole board tells whether to engrave them or to say that it does not.
+    may_have_lines = job.engraves or job.info.options.get("whimsy") or job.info.options.get("whimsies")
+    is_plain = not (output.relief or output.numbers or may_have_lines or (output.colors and output.stepped))
+    if job.leaves_in_place and is_plain and not output.sheet:
+        return _streamed(job, target)
+    from jigsaw.formats.workshop.plates import PlateFormat  # it needs shapely, which is slow to import
 
-    return SolidFormat("an STL file", write_parts, pitch_for, _FACET.itemsize, _MOST_FACETS).prepare(job, target)
-
-
-def write_parts(file: BinaryIO, parts: Iterable[Part]) -> None:
-    file.write(header(0))
-    count = 0
-    for part in parts:
-        file.write(facets(part.vertices, part.faces).view(np.uint8).data)
-        count += len(part.faces)
-    file.seek(0)
-    file.write(header(count))
+    plates = PlateFormat("an STL file", lambda file, colors: StlWriter(file), pitch_for, _FACET.itemsize, _MOST_FACETS)
+    return plates.prepare(job, target)
 
 
-def header(facet_count: int) -> bytes:
-    return _TITLE + facet_count.to_bytes(4, "little")
+class StlWriter(MeshWriter[Part]):
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self._count = file, 0
+        file.write(_TITLE + bytes(4))
+
+    def encoder(self) -> Callable[[Part], NDArray[Any]]:
+        return _facets
+
+    def add(self, encoded: NDArray[Any]) -> None:
+        self._file.write(encoded.view(np.uint8).data)
+        self._count += len(encoded)
+
+    def finish(self) -> None:
+        self._file.seek(len(_TITLE))
+        self._file.write(self._count.to_bytes(4, "little"))
 
 
-def facets(vertices: Floats, faces: Ints) -> NDArray[Any]:
-    """The 50-byte records of these triangles."""
+def _facets(part: Part) -> NDArray[Any]:
+    """The 50-byte records of its triangles."""
+    vertices, faces = part.vertices, part.faces
     records = np.empty(len(faces), dtype=_FACET)
     points = np.ascontiguousarray(vertices, dtype=np.float32)
     for start in range(0, len(faces), _AT_ONCE):
@@ -69,34 +69,19 @@ def facets(vertices: Floats, faces: Ints) -> NDArray[Any]:
     return records
 
 
-def _encode(spec: SolidSpec, pieces: Puzzle) -> NDArray[Any]:
+def _streamed(job: Job, target: Path) -> Writer:
+    """The board where it lies, a few pieces at a time."""
+    info, expected = job.info, job.printed_triangles()
+    spec = replace(job.solid_spec(for_printing=True), pitch=pitch_for(max(info.size)))
+    if expected > _MOST_FACETS:
+        most = info.piece_count * _MOST_FACETS // expected
+        raise JigsawError(f"an STL file holds about {most:,} such pieces: use fewer, or write SVG or OBJ")
+    if spec.pitch > info.cell / _LEAST_STEPS_A_CELL:
+        raise JigsawError("this board is too long for STL's 32-bit coordinates: write GLB or OBJ")
+    return MeshStream(StlWriter(job.files.file(target, expected * _FACET.itemsize)), spec, _as_one_part)
+
+
+def _as_one_part(spec: SolidSpec, pieces: Puzzle) -> Part:
+    """STL has no names, so many pieces can be encoded at once."""
     meshes = spec(pieces).meshes().placed(float(on_grid(np.array(pieces.size[1]), spec.pitch)))
-    return facets(meshes.vertices, meshes.triangles.among_all(meshes.vertex_offsets))
-
-
-class _Plate(Stream):
-    pieces_at_once = 256
-
-    def __init__(self, job: Job, target: Path) -> None:
-        info = job.info
-        self._mold = replace(job.solid_spec(for_printing=True), pitch=pitch_for(max(info.size)))
-        expected = job.printed_triangles()
-        if expected > _MOST_FACETS:
-            most = info.piece_count * _MOST_FACETS // expected
-            raise JigsawError(f"an STL file holds about {most:,} such pieces: use fewer, or write SVG or OBJ")
-        if self._mold.pitch > info.cell / 2000:
-            raise JigsawError("this board is too long for STL's 32-bit coordinates: write GLB or OBJ")
-        self._file = job.files.file(target, expected * _FACET.itemsize)
-        self._file.write(header(0))
-        self._count = 0
-
-    def encoder(self, examples: Callable[[], Puzzle]) -> Callable[[Puzzle], Any]:
-        return partial(_encode, self._mold.trained(examples()))
-
-    def add(self, encoded: NDArray[Any]) -> None:
-        self._file.write(encoded.view(np.uint8).data)
-        self._count += len(encoded)
-
-    def finish(self) -> None:
-        self._file.seek(0)
-        self._file.write(header(self._count))
+    return Part("", meshes.vertices, meshes.triangles.among_all(meshes.vertex_offsets))

@@ -2,15 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import pairwise
-from pathlib import Path
-from typing import Any, BinaryIO, TypeAlias
+from typing import BinaryIO
 
 import numpy as np
 
-from jigsaw.formats.companions import note_other_sheets
-from jigsaw.formats.job import Job, Stream, Writer
+from jigsaw.arrange.placing import Size
 from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.ragged import Floats, Ints
@@ -20,9 +17,9 @@ from jigsaw.puzzle import VOID, Puzzle
 Spell = Callable[[Curves, Ints], tuple[list[bytes], Ints]]
 """From cuts, and the offsets of runs of them, to each run's text after its first point and its count of points."""
 
-Size: TypeAlias = tuple[float, float]
-
 PUZZLE_LAYERS = ("cuts", "voids", "border")
+
+_BOUNDS_ERROR = 0.005  # mm
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,39 +43,28 @@ class Stroke:
     text: Iterator[bytes]
 
 
+@dataclass(frozen=True, eq=False)
+class Contents:
+    """What a writer must know of a sheet before its first stroke."""
+
+    size: Size
+    layers: list[str]  # those in use, in order
+    bounds: Floats  # the least and greatest (x, y) of the strokes
+
+
 @dataclass(frozen=True)
 class LineFormat:
     """A format that holds one sheet of strokes in layers."""
 
     speller: Callable[[Output, Size], Spell]
-    write: Callable[[BinaryIO, Output, Size, list[str], Iterable[Stroke]], None]  # given the layers in use, in order
+    write: Callable[[BinaryIO, Output, Contents, Iterable[Stroke]], None]
     bytes_a_piece: int
 
-    def prepare(self, job: Job, target: Path) -> Writer:
-        output = job.output
-        engraves = output.engrave or output.numbers or output.marks or output.print
-        if job.leaves_in_place and not (engraves or output.mirror or output.grow):
-            note_other_sheets(job, target, [target.name])
-            return _CutLines(self, job, target)
-        from jigsaw.formats.workshop.sheets import prepare_sheet_files
 
-        return prepare_sheet_files(self, job, target)
-
-
-class _CutLines(Stream):
-    def __init__(self, kind: LineFormat, job: Job, target: Path) -> None:
-        self._kind, self._output, self._size = kind, job.output, job.info.size
-        self._file = job.files.file(target, 2 * kind.bytes_a_piece * job.info.piece_count)
-        self._spool = Spool(job.files.scratch(target))
-
-    def encoder(self, examples: Callable[[], Puzzle]) -> Callable[[Puzzle], Any]:
-        return partial(encode_runs, self._kind.speller(self._output, self._size))
-
-    def add(self, encoded: Any) -> None:
-        self._spool.add(encoded)
-
-    def finish(self) -> None:
-        self._kind.write(self._file, self._output, self._size, self._spool.layers(), self._spool.strokes())
+def bounds_of(curves: Curves) -> Floats:
+    """The least and greatest (x, y), which are infinite if there are no curves."""
+    points = curves.flatten_within(_BOUNDS_ERROR).points if len(curves) else np.empty((0, 2))
+    return np.array([points.min(axis=0, initial=np.inf), points.max(axis=0, initial=-np.inf)])
 
 
 def layer_of_cuts(sides: Ints) -> Ints:

@@ -2,12 +2,14 @@
 
 import itertools
 from collections.abc import Iterable
+from functools import partial
 from typing import BinaryIO
 
 import numpy as np
 
 from jigsaw.formats import digits
-from jigsaw.formats.strokes import LineFormat, Size, Stroke
+from jigsaw.formats.cut_files import prepare_cut_file
+from jigsaw.formats.strokes import Contents, LineFormat, Stroke
 from jigsaw.formats.svg_document import document
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.ragged import Ints
@@ -29,8 +31,8 @@ def spell_curves(cuts: Curves, offsets: Ints) -> tuple[list[bytes], Ints]:
     return digits.render_groups(cuts.offsets[offsets], handles, end, digits.decimal(y)), np.diff(cuts.offsets[offsets])
 
 
-def _write(file: BinaryIO, output: Output, size: Size, layers: list[str], strokes: Iterable[Stroke]) -> None:
-    width = number(output.stroke_width)
+def _write(file: BinaryIO, output: Output, contents: Contents, strokes: Iterable[Stroke]) -> None:
+    size, layers, width = contents.size, contents.layers, number(output.stroke_width)
     groups = [{"id": name, "fill": "none", "stroke": output.color_of(name), "stroke_width": width} for name in layers]
     *heads, tail = document(number(size[0]), number(size[1]), groups)
     for head, (_, layer) in zip(heads, itertools.groupby(strokes, lambda stroke: stroke.layer), strict=True):
@@ -43,4 +45,4 @@ def _write(file: BinaryIO, output: Output, size: Size, layers: list[str], stroke
 
 
 LINES = LineFormat(lambda output, size: spell_curves, _write, bytes_a_piece=330)
-prepare = LINES.prepare
+prepare = partial(prepare_cut_file, LINES)

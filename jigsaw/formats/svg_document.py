@@ -1,38 +1,28 @@
-"""The document around an SVG's path text. svgwrite is archived, so this is the only module that uses it."""
+"""The document around an SVG's contents. svgwrite is archived, so this is the only module that imports it."""
 
-import importlib
-import sys
-from collections.abc import Callable
-from types import ModuleType
-from typing import Any
+from typing import Any, TypeAlias
 
-_VALIDATORS = "svgwrite.data.svgparser"
+Drawing: TypeAlias = Any
+"""An `svgwrite.Drawing`, which has no type annotations."""
+
+
+def blank_drawing(left: str, top: str, width: str, height: str, **attributes: str) -> Drawing:
+    """An empty drawing at true size, whose user unit is the millimeter."""
+    import svgwrite  # slow to import, and most formats never need it
+
+    box = f"{left} {top} {width} {height}"
+    return svgwrite.Drawing(size=(f"{width}mm", f"{height}mm"), viewBox=box, debug=False, **attributes)
+
+
+def as_text(drawing: Drawing) -> str:
+    """The whole file."""
+    markup: str = drawing.tostring()
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + markup.replace("<defs />", "") + "\n"
 
 
 def document(width: str, height: str, layers: list[dict[str, str]]) -> list[bytes]:
     """The text before, between and after the contents of one group for each layer's attributes."""
-    drawing = _svgwrite().Drawing(size=(f"{width}mm", f"{height}mm"), viewBox=f"0 0 {width} {height}", debug=False)
+    drawing = blank_drawing("0", "0", width, height)
     for attributes in layers:
         drawing.add(drawing.g(**attributes)).add(drawing.path())
-    text = '<?xml version="1.0" encoding="UTF-8"?>\n' + drawing.tostring().replace("<defs />", "") + "\n"
-    return [part.encode() for part in text.replace("<path />", "\n\0").split("\0")]
-
-
-def _svgwrite() -> ModuleType:
-    """Imported with its validators put off until someone calls one.
-
-    Compiling their patterns takes longer than cutting a thousand pieces, and `debug=False` never uses them.
-    """
-    if "svgwrite" in sys.modules:
-        return importlib.import_module("svgwrite")
-    stand_in = sys.modules[_VALIDATORS] = ModuleType(_VALIDATORS)
-    for name in ("is_valid_transferlist", "is_valid_pathdata", "is_valid_animation_timing"):
-        setattr(stand_in, name, _on_demand(name))
-    try:
-        return importlib.import_module("svgwrite")
-    finally:
-        sys.modules.pop(_VALIDATORS, None)
-
-
-def _on_demand(name: str) -> Callable[[str], Any]:
-    return lambda text: getattr(importlib.import_module(_VALIDATORS), name)(text)
+    return [part.encode() for part in as_text(drawing).replace("<path />", "\n\0").split("\0")]

@@ -21,6 +21,7 @@ _FEW_COLORS = 4096
 class Picture:
     image: Image  # RGB
     _encoded: bytes | None = None
+    file_size: int | None = None  # bytes of the file that it came from, which a playable page must not outgrow
 
     def encoded(self) -> bytes:
         """JPEG for a photo, PNG for flat colors."""
@@ -30,11 +31,17 @@ class Picture:
 
     def texture(self) -> tuple[bytes, str]:
         """Bytes that any graphics card takes, and "jpeg" or "png"."""
-        if max(self.image.size) > _LARGEST_TEXTURE:
-            smaller = self.image.copy()
-            smaller.thumbnail((_LARGEST_TEXTURE, _LARGEST_TEXTURE))
-            return Picture(smaller).texture()
-        return self.encoded(), format_of(self.encoded())
+        image = self.fitted()
+        data = self.encoded() if image is self.image else _encode(image)
+        return data, format_of(data)
+
+    def fitted(self, stretch: float = 1) -> Image:
+        """The picture, scaled down if it would not fit a texture once its height grows by the factor `stretch`."""
+        scale = _LARGEST_TEXTURE / max(self.image.width, self.image.height * stretch)
+        if scale >= 1:
+            return self.image
+        width, height = (max(round(side * scale - 0.25), 1) for side in self.image.size)
+        return self.image.resize((width, height), reducing_gap=2)
 
 
 def format_of(encoded: bytes) -> str:

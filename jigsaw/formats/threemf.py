@@ -1,21 +1,30 @@
-"""3MF: millimeters, z up, in the positive octant, with a named object for each piece."""
+"""3MF: millimeters, z up, in the positive octant, with a named object for each piece.
+
+A piece in color is still one mesh, made of a closed run of triangles for each filament. The triangles carry their
+color as the standard has it. PrusaSlicer would take the standard's components for separate objects, so the runs are
+also listed in its own settings file, which makes each a part with its extruder.
+"""
 
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import BinaryIO
 from xml.sax.saxutils import quoteattr
 
 from jigsaw.errors import JigsawError
 from jigsaw.formats import digits
-from jigsaw.formats.workshop.plates import Part, SolidFormat
+from jigsaw.formats.mesh_writer import MeshWriter
+from jigsaw.formats.part import Part
+from jigsaw.formats.workshop.plates import PlateFormat
 from jigsaw.geometry.curves import RESOLUTION
 
 _XML = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _PACKAGE = "http://schemas.openxmlformats.org/package/2006"
 _MODEL = "3D/3dmodel.model"
+_SETTINGS = "Metadata/Slic3r_PE_model.config"
 _FIXED_FILES = {
     "[Content_Types].xml": f'{_XML}<Types xmlns="{_PACKAGE}/content-types">'
     '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
+    '<Default Extension="config" ContentType="application/xml"/>'
     '<Default Extension="model" ContentType="application/vnd.ms-package.3dmanufacturing-3dmodel+xml"/></Types>\n',
     "_rels/.rels": f'{_XML}<Relationships xmlns="{_PACKAGE}/relationships"><Relationship Id="model" Target="/{_MODEL}" '
     'Type="http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"/></Relationships>\n',
@@ -31,40 +40,91 @@ _MOST_BYTES = 1_900_000_000
 _MOST_TRIANGLES = 25_000_000
 
 
-def _write(file: BinaryIO, parts: Iterable[Part]) -> None:
-    # Entries that are opened by name are dated 1980, so the bytes are the same each time.
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=2) as package:
+_MATERIALS = 1  # the id of the filament colors, which come before all objects
+
+
+class ThreeMfWriter(MeshWriter[Part]):
+    def __init__(self, file: BinaryIO, colors: tuple[str, ...] = ()) -> None:
+        self._colors, self._written = colors, 0
+        self._items: list[str] = []
+        self._settings: list[str] = []
+        # Entries that are opened by name are dated 1980, so the bytes are the same each time.
+        self._package = zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=2)
         for name, content in _FIXED_FILES.items():
-            with package.open(name, "w") as entry:
-                entry.write(content.encode())
-        with package.open(_MODEL, "w") as model:
-            model.write(_HEAD.encode())
-            items, written = [], 0
-            for number, part in enumerate(parts, 1):
-                text = _object(number, part)
-                if (written := written + len(text)) > _MOST_BYTES:
-                    raise JigsawError(f"a 3MF file holds about {number - 1:,} such pieces: use fewer, or write STL")
-                model.write(text)
-                items.append(f'<item objectid="{number}"/>\n')
-            model.write(f"</resources>\n<build>\n{''.join(items)}</build>\n</model>\n".encode())
+            self._add_entry(name, content)
+        self._model = self._package.open(_MODEL, "w")
+        self._model.write(_HEAD.encode())
+        if colors:
+            bases = "".join(f'<base name="{color}" displaycolor="{color.upper()}"/>' for color in colors)
+            self._model.write(f'<basematerials id="{_MATERIALS}">{bases}</basematerials>\n'.encode())
+
+    def write(self, batches: Iterable[Part]) -> None:
+        # A zip that a failure left open would try to finish itself later, in a file that is gone.
+        with self._package, self._model:
+            super().write(batches)
+
+    def encoder(self) -> Callable[[Part], tuple[Part, bytes]]:
+        return _with_mesh_text
+
+    def add(self, encoded: tuple[Part, bytes]) -> None:
+        part, mesh = encoded
+        self._written += len(mesh)
+        if self._written > _MOST_BYTES:
+            raise JigsawError(f"a 3MF file holds about {len(self._items):,} such pieces: use fewer, or write STL")
+        number = len(self._items) + 1 + (_MATERIALS if self._colors else 0)
+        color = f' pid="{_MATERIALS}" pindex="{part.colors[0][0]}"' if part.colors else ""
+        head = f'<object id="{number}" name={quoteattr(part.name)} type="model"{color}>'
+        self._model.writelines([head.encode(), mesh, b"</object>\n"])
+        self._items.append(f'<item objectid="{number}"/>\n')
+        if part.colors:
+            self._settings.append(self._slicer_parts(number, part))
+
+    def finish(self) -> None:
+        self._model.write(f"</resources>\n<build>\n{''.join(self._items)}</build>\n</model>\n".encode())
+        self._model.close()
+        if self._settings:
+            self._add_entry(_SETTINGS, f"{_XML}<config>\n{''.join(self._settings)}</config>\n")
+        self._package.close()
+
+    def _add_entry(self, name: str, content: str) -> None:
+        with self._package.open(name, "w") as entry:
+            entry.write(content.encode())
+
+    def _slicer_parts(self, number: int, part: Part) -> str:
+        volumes = "".join(
+            f'<volume firstid="{faces[0]}" lastid="{faces[-1]}">'
+            f'<metadata type="volume" key="name" value="{self._colors[color]}"/>'
+            f'<metadata type="volume" key="extruder" value="{color + 1}"/></volume>\n'
+            for color, faces in part.colors
+        )
+        name = f'<metadata type="object" key="name" value={quoteattr(part.name)}/>'
+        return f'<object id="{number}" instances_count="1">{name}\n{volumes}</object>\n'
 
 
-def _object(number: int, part: Part) -> bytes:
+def _with_mesh_text(part: Part) -> tuple[Part, bytes]:
+    text = digits.literal
     x, y, z = (digits.decimal(axis, b'"') for axis in part.vertices.T)
-    a, b, c = (digits.whole(corner, b'"') for corner in part.faces.T)
-    text, end = digits.literal, digits.literal(b'"/>\n')
-    return b"".join(
-        [
-            f'<object id="{number}" name={quoteattr(part.name)} type="model"><mesh><vertices>\n'.encode(),
-            digits.render(len(part.vertices), text(b"<vertex x="), x, text(b'" y='), y, text(b'" z='), z, end),
-            b"</vertices><triangles>\n",
-            digits.render(len(part.faces), text(b"<triangle v1="), a, text(b'" v2='), b, text(b'" v3='), c, end),
-            b"</triangles></mesh></object>\n",
-        ]
+    vertices = digits.render(
+        len(part.vertices), text(b"<vertex x="), x, text(b'" y='), y, text(b'" z='), z, text(b'"/>\n')
+    )
+    runs = [(part.faces[faces.start : faces.stop], f' pid="{_MATERIALS}" p1="{color}"') for color, faces in part.colors]
+    triangles = []
+    for faces, color in runs or [(part.faces, "")]:
+        a, b, c = (digits.whole(corner, b'"') for corner in faces.T)
+        end = text(f'"{color}/>\n'.encode())
+        triangles.append(
+            digits.render(len(faces), text(b"<triangle v1="), a, text(b'" v2='), b, text(b'" v3='), c, end)
+        )
+    return part, b"".join(
+        [b"<mesh><vertices>\n", vertices, b"</vertices><triangles>\n", *triangles, b"</triangles></mesh>"]
     )
 
 
-SOLIDS = SolidFormat(
-    "a 3MF file", _write, lambda extent: RESOLUTION, bytes_a_triangle=14, most_triangles=_MOST_TRIANGLES
-)
-prepare = SOLIDS.prepare
+prepare = PlateFormat(
+    "a 3MF file",
+    ThreeMfWriter,
+    lambda extent: RESOLUTION,
+    bytes_a_triangle=14,
+    most_triangles=_MOST_TRIANGLES,
+    holds_colors=True,
+).prepare

@@ -94,9 +94,9 @@ def _widths(pair: Puzzle, usual: tuple[float, float], least: Any, most: Any, ste
 def _write(files: Staging, target: Path, trials: Trials, output: Output) -> None:
     file, suffix = files.file(target), target.suffix.lower()
     if suffix == ".stl":
-        stl.write_parts(file, trials.parts(output.thickness, pitch_for(40 * trials.pair.size[1])))
+        stl.StlWriter(file).write(trials.parts(output.thickness, pitch_for(40 * trials.pair.size[1])))
     elif suffix == ".3mf":
-        threemf.SOLIDS.write(file, trials.parts(output.thickness, RESOLUTION))
+        threemf.ThreeMfWriter(file).write(trials.parts(output.thickness, RESOLUTION))
     elif suffix == ".pdf":
         pdf.write_sheets(file, output, [trials.sheet()])
     else:

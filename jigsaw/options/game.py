@@ -23,4 +23,8 @@ class GameOptions(Options):
         "Shade a rim of this width on each sprite, lit from the top left.")
     scatter: bool = option(False, switch, "", "game",
         "In GLB and OBJ, shuffle and turn the pieces, and lay them around the empty board.")
+    compact: bool = option(False, switch, "", "game",
+        "Write a small GLB with one draw call a piece. Engines must read KHR_mesh_quantization.")
+    colliders: bool = option(False, switch, "", "game",
+        "Give each piece of a GLB a few convex parts, for a physics engine.")
 # fmt: on

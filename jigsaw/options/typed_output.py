@@ -16,6 +16,10 @@ class OutputOptions(TypedDict, total=False):
     relief: Amount
     relief_step: Amount
     invert_relief: bool | None
+    colors: int | Texts
+    stepped: bool | None
+    color_depth: Amount
+    nozzle: Amount
     thickness: Amount
     bevel: Amount
     bevel_segments: Count
@@ -24,6 +28,7 @@ class OutputOptions(TypedDict, total=False):
     tolerance: Amount
     layout: str | None
     sheet: Pair
+    bed_margin: Amount
     spacing: Amount
     tray: bool | None
     tray_width: Amount
@@ -49,3 +54,5 @@ class OutputOptions(TypedDict, total=False):
     sprite_bleed: Count
     sprite_bevel: Amount
     scatter: bool | None
+    compact: bool | None
+    colliders: bool | None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from jigsaw.options.table import Options, option
-from jigsaw.options.values import PAGES, choice, length, path, size, switch
+from jigsaw.options.values import PAGES, choice, length, path, size, switch, whole
 
 LAYERS = {
     "marks": "#000000",
@@ -23,20 +23,41 @@ SCORED = ("marks", "numbers", "engraving")
 """The layers that are not cut through."""
 
 
-def _layer_color(value: Any) -> str:
-    """As LAYER=#rrggbb, or only #rrggbb."""
+MOST_COLORS = 16
+"""The most filaments that a printer's changer commonly holds."""
+
+
+def _color(value: Any) -> str:
+    """A color's name or hex code, as #rrggbb."""
     from PIL import ImageColor
 
-    layer, equals, color = (part.strip() for part in str(value).lower().rpartition("="))
-    if equals:
-        choice(*LAYERS)(layer)
+    color = str(value).strip().lower()
     try:
         red, green, blue = ImageColor.getrgb(f"#{color}" if re.fullmatch("[0-9a-f]{6}", color) else color)[:3]
     except ValueError:
         raise ValueError(f"{color!r} is not a color: type it like red or ff0000") from None
     if max(red, green, blue) > 255:
         raise ValueError(f"{color!r} is not a color: each part runs from 0 to 255")
-    return f"{layer}{equals}#{red:02x}{green:02x}{blue:02x}"
+    return f"#{red:02x}{green:02x}{blue:02x}"
+
+
+def _layer_color(value: Any) -> str:
+    """As LAYER=#rrggbb, or only #rrggbb."""
+    layer, equals, color = (part.strip() for part in str(value).lower().rpartition("="))
+    if equals:
+        choice(*LAYERS)(layer)
+    return f"{layer}{equals}{_color(color)}"
+
+
+def _filaments(value: Any) -> int | str:
+    """A count of colors, or the colors themselves as "#rrggbb,#rrggbb"."""
+    names = list(value) if isinstance(value, list | tuple) else re.split(r"[,;](?![^(]*\))", str(value).strip(" ,;"))
+    if len(names) == 1 and re.fullmatch(r"[-+]?[\d.]{1,5}", str(names[0]).strip()):
+        return whole(2, MOST_COLORS)(names[0])
+    colors = list(dict.fromkeys(map(_color, names)))
+    if not 2 <= len(colors) <= MOST_COLORS:
+        raise ValueError(f"name 2 to {MOST_COLORS} different colors, such as black,white,red, not {len(colors)}")
+    return ",".join(colors)
 
 
 def _feed(value: Any) -> float:
@@ -51,10 +72,12 @@ def _feed(value: Any) -> float:
 # fmt: off
 @dataclass(frozen=True)
 class WorkshopOptions(Options):
-    layout: str | None = option(None, choice("assembled", "exploded", "sheets"), "assembled|exploded|sheets", "output",
-        "Pieces in their places, spread apart, or packed on sheets (default assembled, if that fits --sheet).")
+    layout: str | None = option(None, choice("assembled", "exploded", "sheets", "panels"), "assembled|exploded|sheets|panels", "output",
+        "Pieces in their places, spread apart, packed on sheets, or in assembled sections that fit them (default assembled, if that fits --sheet).")
     sheet: tuple[float, float] | None = option(None, size(1, 100_000), "WxH", "output",
         "Size of the material or of the printer's bed.")
+    bed_margin: float = option(8.0, length(0, 200), "MM", "output",
+        "Room left along the edges of the printer's bed, for the slicer's skirt.")
     spacing: float = option(3.0, length(0.2, 100), "MM", "output",
         "Least room between pieces that are exploded or on sheets.")
     tray: bool = option(False, switch, "", "output",
@@ -73,9 +96,9 @@ class WorkshopOptions(Options):
     mirror: bool = option(False, switch, "", "laser",
         "Mirror the cut file, to cut with the picture face down.")
     numbers: bool = option(False, switch, "", "laser",
-        "Engrave each piece's id. With --mirror, it lands on the back.")
+        "Engrave each piece's id: on the back of a printed piece, or of a cut one with --mirror.")
     engrave: bool = option(False, switch, "", "laser",
-        "Engrave the inner lines of whimsies.")
+        "Engrave the inner lines of whimsies, in cut files and in printed pieces.")
     marks: bool = option(False, switch, "", "laser",
         "Add registration marks, as --print does.")
     print: str | None = option(None, path, "FILE.pdf", "laser",
@@ -94,6 +117,14 @@ class WorkshopOptions(Options):
         "Distance between the relief's points.")
     invert_relief: bool = option(False, switch, "", "solids",
         "Raise the dark parts instead, as in a lithophane.")
+    colors: int | str | None = option(None, _filaments, "N|COLOR,COLOR...", "solids",
+        "Inlay the picture in the top face of a 3MF, in this many filament colors or in those that you name.")
+    stepped: bool = option(False, switch, "", "solids",
+        "Give each of the --colors its own height instead, to change filament by hand on a printer with one nozzle.")
+    color_depth: float = option(0.6, length(0.05, 20), "MM", "solids",
+        "Depth of the inlay, or height of each step. Use a whole number of layers.")
+    nozzle: float = option(0.4, length(0.1, 2), "MM", "solids",
+        "Width of the printer's nozzle. No island of color is smaller, and engraved lines are half as wide again.")
     stl_pieces: str | None = option(None, path, "DIR", "output",
         "Write an STL for each piece into this folder.")
 

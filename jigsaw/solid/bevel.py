@@ -19,7 +19,9 @@ _SMOOTHING_ROUNDS = 12
 
 def bevel(solids: Solids, width: float, segments: int = 1) -> Solids:
     """A chamfer, or with more segments a fillet. It narrows where a piece has no room for its full width."""
-    thickness = solids.heights[-1]
+    if not isinstance(solids, Solids):
+        raise JigsawError(f"bevel takes the solids that extrude returns, not {type(solids).__name__}")
+    thickness = solids.thickness
     if not 0 <= width < thickness:
         raise JigsawError(f"a bevel of {width:g} mm does not fit a thickness of {thickness:g} mm", "bevel")
     if segments < 1:

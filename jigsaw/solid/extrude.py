@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from jigsaw.errors import JigsawError
 from jigsaw.geometry import ragged
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.ragged import Floats, Ints
+from jigsaw.solid.shapes import Shapes, as_outlines
 from jigsaw.solid.triangles import Triangles, alike
-from jigsaw.solid.triangulate import Templates, triangulate
+from jigsaw.solid.triangulate import Templates, proven
 
 if TYPE_CHECKING:
     import trimesh
@@ -35,6 +37,9 @@ class Meshes:
     vertex_offsets: Ints
     triangles: Triangles
     centers: Floats  # (P, 2) on the board, y down
+
+    def __repr__(self) -> str:
+        return f"<Meshes of {len(self):,} pieces, {len(self.vertices):,} vertices, {self.face_offsets[-1]:,} faces>"
 
     def __len__(self) -> int:
         return len(self.centers)
@@ -79,6 +84,17 @@ class Solids:
     top: Triangles
     pitch: float  # of the grid that all coordinates lie on
 
+    def __repr__(self) -> str:
+        edge = f", with a bevel of {self.thickness - self.heights[1]:.3g} mm" if len(self.rings) > 2 else ""
+        return f"<Solids of {len(self):,} pieces, {self.thickness:g} mm thick{edge}>"
+
+    def __len__(self) -> int:
+        return len(self.centers)
+
+    @property
+    def thickness(self) -> float:
+        return self.heights[-1]
+
     def meshes(self) -> Meshes:
         """Point i of ring k is vertex i * rings + k."""
         layers, offsets = len(self.rings), self.outlines.point_offsets
@@ -98,6 +114,11 @@ class Solids:
         ]
         faces = Triangles.split(*ragged.interleave(parts), kind)
         return Meshes(vertices.reshape(-1, 3), layers * offsets, faces, self.centers)
+
+    def ring_on_board(self, ring: int) -> NDArray[Any]:
+        """One of `rings` as a shapely polygon for each piece, in the board's coordinates."""
+        centers = np.repeat(self.centers, np.diff(self.outlines.point_offsets), axis=0)
+        return replace(self.outlines, points=self.rings[ring] + centers).to_shapely()
 
     def pairs_of_caps(self) -> list[int]:
         """A number for each piece that is the same only where the rings and both caps are joined up alike."""
@@ -130,11 +151,20 @@ def on_grid(coordinates: Floats, pitch: float) -> Floats:
 
 
 def extrude(
-    outlines: Outlines, thickness: float, templates: Templates | None = None, pitch: float = FINEST_PITCH
+    outlines: Shapes, thickness: float, templates: Triangles | Templates | None = None, pitch: float = FINEST_PITCH
 ) -> Solids:
-    """Straight-walled solids. Points go onto a grid before they are triangulated, so no rounding comes after."""
+    """Straight-walled solids, from a puzzle, its `flatten()`, or shapely polygons.
+
+    The third argument may be what `triangulate` returned for the same shapes. Points go onto a grid of `pitch` mm
+    first, so that no rounding comes after; a piece whose triangles no longer tile it then gets new ones.
+    """
     if not 0 < thickness < np.inf:
         raise JigsawError(f"a thickness must be above 0, not {thickness}", "thickness")
+    outlines, own_position = as_outlines(outlines)
+    if isinstance(templates, Triangles):
+        templates = _among_outline_points(templates, outlines, own_position)
+    elif not isinstance(templates, Templates | None):
+        raise JigsawError(f"extrude takes what triangulate returned, not {type(templates).__name__}")
     centers, local = np.empty((len(outlines), 2)), np.empty(outlines.points.shape, dtype=np.float32)
     for pieces, points, some in outlines.spans(_AT_ONCE):
         low, high = some.bounds()
@@ -142,8 +172,22 @@ def extrude(
         own_center = np.repeat(centers[pieces], np.diff(some.point_offsets), axis=0)
         local[points] = on_grid((some.points - own_center).astype(np.float32), pitch)
     outlines = _without_repeats(replace(outlines, points=local))
-    caps = triangulate(outlines, templates)
+    caps = proven(outlines, templates)
     return Solids(outlines, centers, (outlines.points,) * 2, (0.0, thickness), caps, caps, pitch)
+
+
+def _among_outline_points(triangles: Triangles, outlines: Outlines, own_position: Ints | None) -> Triangles:
+    """Refuses triangles of other shapes, and undoes the renumbering that `triangulate` does for shapely polygons."""
+    expected = np.diff(outlines.point_offsets) + 2 * np.diff(outlines.piece_offsets) - 4
+    if not np.array_equal(np.diff(triangles.offsets), expected):
+        raise JigsawError("these triangles are of other outlines: give triangulate and extrude the same ones")
+    if own_position is None:
+        return triangles
+    inverses = []
+    for positions in np.split(own_position, outlines.point_offsets[1:-1]):
+        inverses.append(np.zeros(positions.max() + 1, dtype=np.int32))
+        inverses[-1][positions] = np.arange(len(positions))
+    return triangles.renumbered(inverses)
 
 
 def _without_repeats(outlines: Outlines) -> Outlines:

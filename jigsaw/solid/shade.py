@@ -27,6 +27,21 @@ class Surfaces:
     vertex_offsets: Ints
     front: Triangles  # the top and its bevel, which show the picture
     body: Triangles  # the walls and the back, shared by the same pieces as the front
+    layers: int  # vertices over each point: the back, the wall's foot and its top, and then those of the front
+
+    def with_walls_on_back(self) -> "Surfaces":
+        """Without the layer at the wall's foot. Walls end on the back's vertices, whose normals point down."""
+        fewer = self.layers - 1
+
+        def renumbered(triangles: Triangles) -> Triangles:
+            places = [np.divmod(stencil, self.layers) for stencil in triangles.stencils]
+            return Triangles(
+                [column * fewer + (layer - 1).clip(min=0) for column, layer in places], triangles.stencil_of
+            )
+
+        attributes = np.delete(self.attributes.reshape(-1, self.layers, 8), 1, axis=1).reshape(-1, 8)
+        offsets = self.vertex_offsets // self.layers * fewer
+        return Surfaces(attributes, offsets, renumbered(self.front), renumbered(self.body), fewer)
 
 
 def shade(solids: Solids, board_size: tuple[float, float], scale: float = 1.0) -> Surfaces:
@@ -68,7 +83,7 @@ def shade(solids: Solids, board_size: tuple[float, float], scale: float = 1.0) -
         block = slice(first, first + _BLOCK)
         np.matmul(rows[:, block].T, spread.reshape(len(rows), -1), out=attributes[block])
 
-    return Surfaces(attributes.reshape(-1, 8), count * offsets, *_faces(solids, creased, count))
+    return Surfaces(attributes.reshape(-1, 8), count * offsets, *_faces(solids, creased, count), count)
 
 
 def _faces(solids: Solids, creased: Bools, count: int) -> tuple[Triangles, Triangles]:

@@ -28,6 +28,9 @@ class Triangles:
     def split(corners: Ints, offsets: Ints, stencil_of: Ints) -> Triangles:
         return Triangles([corners[start:stop] for start, stop in pairwise(offsets.tolist())], stencil_of)
 
+    def __repr__(self) -> str:
+        return f"<Triangles: {self.offsets[-1]:,} in {len(self):,} outlines>"
+
     def __len__(self) -> int:
         return len(self.stencil_of)
 
@@ -57,6 +60,10 @@ class Triangles:
         chosen = self.stencil_of[pieces]
         used = ragged.distinct(chosen)
         return Triangles([self.stencils[number] for number in used.tolist()], np.searchsorted(used, chosen))
+
+    def renumbered(self, numbers: list[Ints]) -> Triangles:
+        """With corner i of each piece replaced by item i of that piece's `numbers`."""
+        return Triangles([own[corners] for own, corners in zip(numbers, self, strict=True)], np.arange(len(self)))
 
     def replaced(self, pieces: Ints, others: Triangles) -> Triangles:
         stencil_of = self.stencil_of.copy()

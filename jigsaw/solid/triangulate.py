@@ -16,8 +16,12 @@ from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import mix
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.ragged import Bools, Floats, Ints
+from jigsaw.solid.shapes import Shapes, as_outlines
 from jigsaw.solid.tiling import LEAST_AREA, tiles
 from jigsaw.solid.triangles import Triangles
+
+MOST_EXAMPLES = 600
+"""Pieces from which templates are learned. The common patterns of tabs all turn up among so many."""
 
 _SAMPLES, _STRIDE = 16, 6
 """A signature looks at the quarters of four equal sides, or else at every sixth point."""
@@ -57,11 +61,22 @@ class Templates:
         return Triangles([*self.stencils, _DEGENERATE], slot)
 
 
-def triangulate(outlines: Outlines, templates: Templates | None = None) -> Triangles:
-    """Wound like the outer rings. Raises JigsawError for an outline that is not a simple polygon."""
-    if templates is None:
-        templates = Templates.learn(outlines.take(np.arange(0, len(outlines), 1 + len(outlines) // 600)))
-    triangles, failed = mend(outlines, templates.guess(outlines))
+def triangulate(outlines: Shapes, templates: Templates | None = None) -> Triangles:
+    """Triangles of positive area that fill each outline. Raises JigsawError for one that is not a simple polygon.
+
+    Takes a puzzle, its `flatten()`, or shapely polygons. For a polygon, the corners count through the points of its
+    exterior and then of each hole, as they stand, without the points that close the rings.
+    """
+    flat, own_position = as_outlines(outlines)
+    triangles = proven(flat, templates)
+    return triangles if own_position is None else triangles.renumbered(np.split(own_position, flat.point_offsets[1:-1]))
+
+
+def proven(outlines: Outlines, guess: Templates | Triangles | None) -> Triangles:
+    """The guessed triangles of each piece where they tile it, and fresh ones elsewhere."""
+    if guess is None:
+        guess = Templates.learn(outlines.take(np.arange(0, len(outlines), 1 + len(outlines) // MOST_EXAMPLES)))
+    triangles, failed = mend(outlines, guess.guess(outlines) if isinstance(guess, Templates) else guess)
     if failed.any():
         raise JigsawError(f"outline {np.flatnonzero(failed)[0]} is not a simple polygon")
     return triangles

@@ -4,19 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import shapely
 
-from jigsaw.formats.strokes import Size
-from jigsaw.formats.workshop.arrange import Moves
+from jigsaw.arrange.placing import Moves, Size
+from jigsaw.formats.part import Part
 from jigsaw.formats.workshop.numerals import labels
-from jigsaw.formats.workshop.plates import Part
 from jigsaw.formats.workshop.sheets import Sheet, closed_outlines
 from jigsaw.geometry.curves import Curves, snap
-from jigsaw.geometry.polylines import as_arrays
 from jigsaw.geometry.ragged import Floats
 from jigsaw.puzzle import Puzzle
+from jigsaw.solid.booleans import grooves, mesh_of, prism
 from jigsaw.solid.inset import shrink
-from jigsaw.solid.tray import recessed
 
 _SPACING = 3.0
 _PAIRS_A_ROW = 2
@@ -47,7 +44,8 @@ class Trials:
         for width, pair in zip(self.widths, shifts, strict=True):
             plates = shrink(self.pair.flatten(_FLATNESS), width / 2).to_shapely()
             for side, plate, number, shift in zip("ab", plates, self._labels(width), pair, strict=True):
-                mesh = recessed(plate, _grooves(number), thickness, floor, pitch)
+                cleared = grooves(number, _GROOVE_WIDTH * float(np.ptp(number.cubics[:, 0, 1])))
+                mesh = mesh_of(prism(plate, 0, thickness) - prism(cleared, floor, 2 * thickness))
                 yield Part(f"gap_{width:g}_{side}", *mesh).placed(Moves.by(shift), size[1], pitch)
 
     def _labels(self, width: float) -> list[Curves]:
@@ -62,10 +60,3 @@ class Trials:
         place = np.stack(np.divmod(np.arange(len(self.widths)), _PAIRS_A_ROW)[::-1], axis=1)
         width, height = np.ceil((place.max(axis=0) + 1) * step + (0, clear)).tolist()
         return (width, height), snap(clear + (place * step)[:, None] + [(0, 0), (apart, 0)])
-
-
-def _grooves(number: Curves) -> Floats:
-    flat = number.flatten_within(_FLATNESS)
-    strokes = shapely.MultiLineString(as_arrays(flat))
-    area = shapely.buffer(strokes, _GROOVE_WIDTH * np.ptp(flat.points[:, 1]) / 2, quad_segs=4)
-    return np.asarray(shapely.get_parts(shapely.simplify(area, _FLATNESS)))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jigsaw.formats.strokes import Size
+from jigsaw.arrange.placing import Size
 from jigsaw.geometry.curves import Curves, lines
 from jigsaw.geometry.ragged import Floats
 

@@ -7,19 +7,20 @@ from typing import BinaryIO
 import numpy as np
 import shapely
 from reportlab.pdfgen.canvas import Canvas
+from shapely.geometry.base import BaseGeometry
 
+from jigsaw.arrange.placing import Moves, Placing
 from jigsaw.errors import JigsawError
 from jigsaw.formats import pdf
 from jigsaw.formats.job import Job, Writer
-from jigsaw.formats.workshop.arrange import Placing, check_layout
 from jigsaw.formats.workshop.files import pdf_file
+from jigsaw.formats.workshop.layouts import check_layout
 from jigsaw.formats.workshop.marks import registration_marks
 from jigsaw.formats.workshop.pictures import paint, warn_if_coarse
 from jigsaw.formats.workshop.sheets import cut_placings, cut_sheets
 from jigsaw.formats.workshop.tiles import Tiling
 from jigsaw.geometry.curves import snap
 from jigsaw.puzzle import Puzzle
-from jigsaw.solid.tray import tray_plan
 
 _FLATNESS = 0.03
 _HALO = 0.35  # of white around a mark
@@ -48,26 +49,35 @@ def _write(job: Job, file: BinaryIO, puzzle: Puzzle) -> None:
                     content(shapely.box(0, 0, *placing.size))
 
 
-def _areas(job: Job, puzzle: Puzzle, placing: Placing) -> list[shapely.Polygon]:
-    """What is printed, on the board: one area for each piece that is apart, or one for them all."""
-    output = job.output
-    outlines = puzzle.select(placing.pieces).flatten(_FLATNESS)
-    if placing.apart:
-        bleed = min(output.print_bleed, output.spacing / 2)
-        return list(shapely.buffer(outlines.to_shapely(), bleed + _FLATNESS, quad_segs=4))
-    if output.tray:
-        return list(shapely.buffer(tray_plan(puzzle, 0.0, output.tray_width)[1], output.print_bleed))
-    low, high = outlines.points.min(axis=0), outlines.points.max(axis=0)
-    return [shapely.box(*(low - output.print_bleed), *(high + output.print_bleed))]
+def _areas(job: Job, puzzle: Puzzle, placing: Placing) -> list[tuple[BaseGeometry, Moves]]:
+    """What is printed of the board for each section or loose piece, and the move that puts it on the sheet."""
+    output, sections = job.output, list(placing.sections())
+    for extra in placing.extras:
+        if extra.around_pieces:
+            return [(shapely.Polygon(extra.area.exterior).buffer(output.print_bleed), extra.move)]
+    if len(sections) == 1 and not placing.apart:
+        points = puzzle.select(sections[0][0]).flatten(_FLATNESS).points
+        low, high = points.min(axis=0) - output.print_bleed, points.max(axis=0) + output.print_bleed
+        return [(shapely.box(*low, *high), sections[0][1])]
+    bleed = min(output.print_bleed, output.spacing / 2) + _FLATNESS
+    outlines = [puzzle.select(pieces).flatten(_FLATNESS).to_shapely() for pieces, _ in sections]
+    areas = [shapely.union_all(shapely.buffer(polygons, bleed, quad_segs=4)) for polygons in outlines]
+    return [(area, move) for area, (_, move) in zip(areas, sections, strict=True)]
 
 
 def _draw(
-    canvas: Canvas, job: Job, puzzle: Puzzle, placing: Placing, areas: list[shapely.Polygon], window: shapely.Polygon
+    canvas: Canvas,
+    job: Job,
+    puzzle: Puzzle,
+    placing: Placing,
+    areas: list[tuple[BaseGeometry, Moves]],
+    window: shapely.Polygon,
 ) -> None:
     assert job.info.picture
     marks = registration_marks(placing.size)
     printable = window - shapely.MultiLineString(list(marks.cubics)).buffer(_HALO, quad_segs=2)
-    for area, (cosine, sine), shift in zip(areas, placing.moves.headings, snap(placing.moves.shifts), strict=False):
+    for area, move in areas:
+        (cosine, sine), shift = move.headings, snap(move.shifts)
         back = np.array([[cosine, -sine], [sine, cosine]])
         visible = shapely.transform(printable, lambda points: (points - shift) @ back)  # noqa: B023
         canvas.saveState()

@@ -27,6 +27,7 @@ _GLYPHS = {
 }
 _WIDTHS = {".": 0.6}
 _BETWEEN = 2.2
+_TALLEST_ID = 6.0  # mm
 
 
 @cache
@@ -44,6 +45,17 @@ def _lettered(text: str, center: Floats, height: float, mirrored: bool) -> list[
         x += _WIDTHS.get(character, 6) + _BETWEEN
     scale = np.array([-height if mirrored else height, height]) / 10
     return [(chain - [(x - _BETWEEN) / 2, 5]) * scale + center for chain in chains]
+
+
+def piece_numbers(pieces: Puzzle, cell: float, mirrored: bool, share: float = 1 / 6) -> list[Curves]:
+    """Each piece's id, at most `share` of a cell tall."""
+    return labels(pieces, list(map(str, pieces.piece_id.tolist())), min(share * cell, _TALLEST_ID), mirrored)
+
+
+def inner_lines(pieces: Puzzle) -> dict[int, Curves]:
+    """The lines that are drawn on these pieces, by position, for those that have any."""
+    drawn = pieces.engraving
+    return {at: drawn[number] for at, number in enumerate(pieces.piece_id.tolist()) if len(drawn.get(number, ()))}
 
 
 def labels(pieces: Puzzle, texts: list[str], tallest: float, mirrored: bool = False) -> list[Curves]:

@@ -1,6 +1,7 @@
 """The picture on a PDF page, at its own resolution, running on past the board's edges."""
 
 import io
+import itertools
 import math
 
 import numpy as np
@@ -15,6 +16,11 @@ from jigsaw.formats.texture import Picture
 from jigsaw.geometry.ragged import Floats
 
 COARSEST_DPI = 150
+
+_LARGEST_TILE = 8192
+"""Pixels a side. reportlab reopens each image with Pillow, which objects to 90 megapixels or more."""
+
+_OVERLAP = 2  # pixels, so that no viewer draws a hairline between tiles
 
 
 def warn_if_coarse(job: Job, image: Image.Image) -> None:
@@ -45,7 +51,17 @@ def paint(canvas: Canvas, image: Image.Image, board: tuple[float, float], area: 
             path.lineTo(*point)
         path.close()
     canvas.clipPath(path, stroke=0)
+    for corner in itertools.product(
+        *(range(start, stop, _LARGEST_TILE) for start, stop in zip(low, high, strict=True))
+    ):
+        _draw_tile(canvas, image, pixel, np.array(corner), np.minimum(np.add(corner, _LARGEST_TILE + _OVERLAP), high))
+    canvas.restoreState()
+
+
+def _draw_tile(canvas: Canvas, image: Image.Image, pixel: Floats, low: Floats, high: Floats) -> None:
+    """Draw the columns and rows from `low` up to `high`, each pixel `pixel` mm in size."""
     (x, top), (width, height) = low * pixel, (high - low) * pixel
+    canvas.saveState()
     canvas.addLiteral(f"{width:.4f} 0 0 {-height:.4f} {x:.4f} {top + height:.4f} cm")
     canvas.drawImage(ImageReader(io.BytesIO(Picture(_reflected(image, low, high)).encoded())), 0, 0, 1, 1)
     canvas.restoreState()

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from jigsaw.arrange.placing import Moves
 from jigsaw.errors import JigsawError
 from jigsaw.formats.companions import note_leftovers
 from jigsaw.formats.job import Job, Writer
-from jigsaw.formats.stl import write_parts
-from jigsaw.formats.workshop.arrange import MOST_APART, Moves, check_layout
-from jigsaw.formats.workshop.plates import PartMaker, count_triangles, tray
+from jigsaw.formats.stl import StlWriter
+from jigsaw.formats.workshop.layouts import MOST_APART, check_layout
+from jigsaw.formats.workshop.parts import PartMaker, Tray, count_triangles
 from jigsaw.puzzle import Puzzle
 from jigsaw.solid.extrude import pitch_for
 
@@ -26,9 +27,10 @@ def prepare(job: Job, target: Path) -> Writer:
 def _write(job: Job, target: Path, folder: Path, puzzle: Puzzle) -> None:
     pitch = pitch_for(max(puzzle.size) + 3 * job.output.tray_width)
     pieces = PartMaker(job, puzzle, pitch)(np.arange(len(puzzle)))
-    for part in chain(pieces, [tray(job, puzzle, pitch)] if job.output.tray else []):
+    trays = [Tray(job, puzzle)] if job.output.tray else []
+    for part in chain(pieces, (tray.part("tray", tray.area) for tray in trays)):
         low, high = part.bounds()
         with (folder / f"{part.name}.stl").open("wb") as file:
-            write_parts(file, [part.placed(Moves.by(-low), high[1] - low[1], pitch)])
+            StlWriter(file).write([part.placed(Moves.by(-low), high[1] - low[1], pitch)])
     if not job.info.partial:
         note_leftovers(job, target, r"(piece(_\d+)+|tray)\.stl", (path.name for path in folder.iterdir()))

@@ -6,27 +6,29 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
+import shapely
 
+from jigsaw.arrange.layouts import Stock
+from jigsaw.arrange.placing import Moves, Placing, Size
+from jigsaw.arrange.tour import rings_in_lanes, short_tour
 from jigsaw.cut.order import in_cutting_order
 from jigsaw.errors import JigsawError
 from jigsaw.formats.job import Job, Writer
-from jigsaw.formats.strokes import PUZZLE_LAYERS, LineFormat, Size, Spell, Stroke, layer_of_cuts
-from jigsaw.formats.workshop.arrange import Moves, Placing, Room, arrange, check_layout
+from jigsaw.formats.strokes import PUZZLE_LAYERS, Contents, LineFormat, Spell, Stroke, bounds_of, layer_of_cuts
 from jigsaw.formats.workshop.files import numbered_files
+from jigsaw.formats.workshop.layouts import check_layout, lay_out
 from jigsaw.formats.workshop.marks import MARGIN, registration_marks
-from jigsaw.formats.workshop.numerals import labels
+from jigsaw.formats.workshop.numerals import inner_lines, piece_numbers
 from jigsaw.formats.workshop.offset import as_curves, grown
 from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import Curves, snap
 from jigsaw.geometry.outlines import Outlines
-from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.geometry.vectors import length
 from jigsaw.options import Output
 from jigsaw.options.workshop import LAYERS, SCORED
 from jigsaw.puzzle import OUTSIDE, Puzzle
 from jigsaw.solid.tray import tray_plan
 
-_TALLEST_NUMBER = 6.0
 _WIDEST_USUAL_KERF = 0.3
 _MOST_OVERLAP = 0.2
 _TRAY_PLAY = 0.15
@@ -50,7 +52,8 @@ class Sheet:
         return Sheet(size, layers)
 
     def write(self, file: BinaryIO, kind: LineFormat, output: Output) -> None:
-        kind.write(file, output, self.size, list(self.layers), self._strokes(kind.speller(output, self.size)))
+        contents = Contents(self.size, list(self.layers), bounds_of(Curves.concatenate(list(self.layers.values()))))
+        kind.write(file, output, contents, self._strokes(kind.speller(output, self.size)))
 
     def _strokes(self, spell: Spell) -> Iterator[Stroke]:
         for name, curves in self.layers.items():
@@ -94,40 +97,37 @@ def cut_sheets(job: Job, puzzle: Puzzle) -> list[Sheet]:
         apart = any(placing.apart for placing in cut_placings(job, puzzle))
         if apart:
             _check_fit(job)
-        if apart and job.info.picture and not output.print:
-            job.note("The pieces are cut apart, so the whole picture will not match: --print lays it out as they lie.")
+        sections = sum(len(ragged.distinct(placing.section)) for placing in cut_placings(job, puzzle))
+        if (apart or sections > 1) and job.info.picture and not output.print:
+            what = "pieces" if apart else "sections"
+            job.note(f"The {what} are cut apart, so the whole picture will not match: --print lays it out as they lie.")
         if output.grow and not apart:
             job.note("A cut that two pieces share cannot be moved, so --grow needs --layout exploded or sheets.")
         if output.numbers and not output.mirror:
             job.note("The numbers are engraved on the side that faces up: --mirror makes that the back.")
         if output.engrave and not scored["engraving"]:
             job.note("--engrave has nothing to score: no whimsy here has inner lines.")
-        if output.engrave and output.mirror and scored["engraving"]:
-            job.note("With --mirror, the whimsies' lines are engraved on the back.")
+        if output.mirror and scored["engraving"]:
+            job.note("With --mirror, inner lines and inscriptions are engraved on the back.")
+        if not job.engraves and inner_lines(puzzle):
+            job.note_lines_left_out()
     return list(job.shared["sheets"])
 
 
 def cut_placings(job: Job, puzzle: Puzzle) -> list[Placing]:
     """Where everything lies, picture side up. The cut file and its print both follow this."""
     if "placings" not in job.shared:
-        output, frame, extras = job.output, None, {}
-        if output.tray:
-            edge = _tray_lines(job, puzzle)[1].cubics.reshape(-1, 2)
-            frame = extras["backing"] = np.array([edge.min(axis=0), edge.max(axis=0)])
-        marked = bool(output.marks or output.print)
-        room = Room(MARGIN, MARGIN if marked else 0.0, max(_growth(job), 0), marked)
-        job.shared["placings"] = arrange(job, puzzle, room, extras, frame)
+        output = job.output
+        rim = MARGIN if output.marks or output.print else 0.0
+        stock = Stock(output.sheet, output.spacing, MARGIN, rim, "for registration marks", max(_growth(job), 0))
+        job.shared["placings"] = lay_out(job, puzzle, stock, _tray(job, puzzle) if output.tray else {}, framed=True)
     return list(job.shared["placings"])
 
 
 def scored_lines(job: Job, puzzle: Puzzle) -> dict[str, dict[int, Curves]]:
-    """By layer, then by position in the puzzle."""
-    output, ids = job.output, puzzle.piece_id.tolist()
-    tallest = min(job.info.cell / 6, _TALLEST_NUMBER)
-    numbers = labels(puzzle, list(map(str, ids)), tallest, output.mirror) if output.numbers else []
-    drawn = puzzle.engraving if output.engrave else {}
-    engraving = {at: drawn[number] for at, number in enumerate(ids) if len(drawn.get(number, ()))}
-    return {"numbers": dict(enumerate(numbers)), "engraving": engraving}
+    """The lines to score: by layer, in cutting order, and then by position in the puzzle."""
+    numbers = piece_numbers(puzzle, job.info.cell, job.output.mirror) if job.output.numbers else []
+    return {"numbers": dict(enumerate(numbers)), "engraving": inner_lines(puzzle) if job.engraves else {}}
 
 
 def shared_cuts(puzzle: Puzzle) -> list[tuple[str, Curves]]:
@@ -149,28 +149,43 @@ def closed_outlines(pieces: Puzzle, growth: float, moves: Moves) -> list[tuple[s
     owner = np.repeat(ragged.owners(piece_offsets), rings.counts)
     rings = Curves(moves[owner[:, None]](rings.cubics), rings.offsets)
     outer = ragged.ranks(piece_offsets) == 0
-    return [("cuts", rings.take(np.flatnonzero(~outer))), ("border", _toured(rings.take(np.flatnonzero(outer))))]
+    holes, borders = rings.take(np.flatnonzero(~outer)), rings.take(np.flatnonzero(outer))
+    return [("cuts", holes), ("border", rings_in_lanes(borders))]
 
 
 def _sheet(job: Job, puzzle: Puzzle, placing: Placing, scored: dict[str, dict[int, Curves]]) -> Sheet:
-    output, moves = job.output, placing.moves
-    moves = Moves(moves.headings, snap(moves.shifts))
-    parts = [("marks", registration_marks(placing.size))] if output.marks or output.print else []
+    placing = replace(placing, moves=Moves(placing.moves.headings, snap(placing.moves.shifts)))
+    parts = _cut_through(job, puzzle, placing)
+    # Scoring comes first, so each of its layers is ordered to end where the next layer begins.
+    finish = next(iter(Sheet.of(placing.size, parts).layers.values())).starts[0]
+    for layer, lines in reversed(scored.items()):
+        here = [(at, piece) for at, piece in enumerate(placing.pieces.tolist()) if piece in lines]
+        if here:
+            strokes = short_tour(
+                Curves.concatenate([_moved(lines[piece], placing.moves[at]) for at, piece in here]), finish
+            )
+            parts.append((layer, strokes))
+            finish = strokes.starts[0]
+    if job.output.marks or job.output.print:
+        parts.append(("marks", registration_marks(placing.size)))
+    return Sheet.of(placing.size, parts, job.output.mirror)
+
+
+def _cut_through(job: Job, puzzle: Puzzle, placing: Placing) -> list[tuple[str, Curves]]:
+    """The strokes of a sheet's pieces and trays, each with its layer."""
+    parts = []
     if placing.apart:
-        parts += closed_outlines(puzzle.select(placing.pieces), _growth(job), moves)
-    elif len(placing.pieces):
-        parts += [(name, _moved(curves, moves[0])) for name, curves in shared_cuts(puzzle)]
-    for layer, lines in scored.items():
-        here = [at for at, piece in enumerate(placing.pieces.tolist()) if piece in lines]
-        if drawn := [_moved(lines[int(placing.pieces[at])], moves[at]) for at in here]:
-            order = _back_and_forth(np.array([curves.starts[0] for curves in drawn]))
-            parts += [(layer, drawn[at]) for at in order]
-    for name, move in placing.extras.items():
-        opening, edge = _tray_lines(job, puzzle)
-        # A frame around the puzzle is opened by the puzzle's own border.
-        alone = name == "tray" and (placing.apart or not len(placing.pieces))
-        parts += [(name, _moved(curves, move)) for curves in ([opening, edge] if alone else [edge])]
-    return Sheet.of(placing.size, parts, output.mirror)
+        parts += closed_outlines(puzzle.select(placing.pieces), _growth(job), placing.moves)
+    else:
+        for pieces, move in placing.sections():
+            section = puzzle if len(pieces) == len(puzzle) else puzzle.select(pieces)
+            parts += [(layer, _moved(curves, move)) for layer, curves in shared_cuts(section)]
+    for extra in placing.extras:
+        rings = as_curves(Outlines.from_shapely(extra.area))
+        # The outer ring is first, and is cut last. A frame around the puzzle is opened by the puzzle's own border.
+        order = np.arange(1 if extra.around_pieces else len(rings))[::-1]
+        parts.append((extra.kind, _moved(rings.take(order), extra.move)))
+    return parts
 
 
 def _growth(job: Job) -> float:
@@ -196,33 +211,14 @@ def _check_fit(job: Job) -> None:
         job.note(f"Neighbors overlap by {overlap:g} mm, which is a press fit: --grow {kerf / 2:g} is snug.")
 
 
-def _tray_lines(job: Job, puzzle: Puzzle) -> list[Curves]:
-    """The frame's opening and its outer edge."""
-    if "tray" not in job.shared:
-        plan = tray_plan(puzzle, _TRAY_PLAY - _growth(job), job.output.tray_width)
-        job.shared["tray"] = [as_curves(Outlines.from_shapely(polygons)) for polygons in plan]
-    return list(job.shared["tray"])
+def _tray(job: Job, puzzle: Puzzle) -> dict[str, shapely.Polygon]:
+    """The frame, and the board that it is glued on."""
+    openings, edge = tray_plan(puzzle, _TRAY_PLAY - _growth(job), job.output.tray_width)
+    return {"tray": shapely.Polygon(edge.exterior, [opening.exterior for opening in openings]), "backing": edge}
 
 
 def _moved(curves: Curves, move: Moves) -> Curves:
     return Curves(move(curves.cubics), curves.offsets)
-
-
-def _back_and_forth(points: Floats) -> Ints:
-    """An order with little travel: along lanes a little wider than the points are apart."""
-    lane = np.sqrt(2 * (np.ptp(points, axis=0) + 1).prod() / len(points))
-    row = (points[:, 1] - points[:, 1].min()) // lane
-    return np.lexsort((np.where(row % 2, -points[:, 0], points[:, 0]), row))
-
-
-def _toured(rings: Curves) -> Curves:
-    """In lanes, back and forth, each ring starting at its point nearest to where the one before it ended."""
-    low, high = (ragged.reduce(extreme, rings.cubics[:, 0], rings.offsets) for extreme in (np.minimum, np.maximum))
-    chains, at = [], np.zeros(2)
-    for ring in _back_and_forth((low + high) / 2).tolist():
-        chains.append(np.roll(rings[ring], -int(length(rings[ring][:, 0] - at).argmin()), axis=0))
-        at = chains[-1][0, 0]
-    return Curves.of(chains)
 
 
 def _measure(job: Job, sheets: list[Sheet]) -> None:

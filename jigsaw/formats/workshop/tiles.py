@@ -8,9 +8,9 @@ import numpy as np
 import shapely
 from reportlab.pdfgen.canvas import Canvas
 
+from jigsaw.arrange.placing import Size
 from jigsaw.errors import JigsawError
 from jigsaw.formats import pdf
-from jigsaw.formats.strokes import Size
 from jigsaw.formats.workshop.marks import segments
 from jigsaw.geometry.ragged import Floats
 

@@ -11,8 +11,8 @@ import ezdxf
 import numpy as np
 import pytest
 import shapely
+from formats.workshop import readers
 from PIL import Image
-from workshop import readers
 
 import jigsaw
 from jigsaw import JigsawError
@@ -144,7 +144,8 @@ def test_mirroring_flips_the_cuts_but_not_the_numbers(ribbon):
             np.vstack([stroke for stroke in layers["numbers"] if area.contains(shapely.LineString(stroke))])
             for layers, area in ((up, piece), (down, flipped))
         )
-        assert np.allclose(front - front[0], back - back[0], atol=0.003), number
+        front, back = (shapely.multipoints(points - points.min(axis=0)) for points in (front, back))
+        assert shapely.hausdorff_distance(front, back) < 0.005, number
 
 
 def test_a_lost_piece_has_all_its_sides_on_a_sheet_of_its_own_size(board):

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 import shapely
-from game.reading import alpha_sum, box_of, contents, ramps, read_sprites
+from formats.reading import alpha_sum, box_of, contents, ramps, read_sprites
 from PIL import Image
 
 import jigsaw
@@ -38,7 +38,7 @@ def test_the_command_writes_the_manifest(tmp_path):
     assert list(manifest) == ["width", "height", "pieces"]
     assert (manifest["width"], manifest["height"]) == (100, 61)
     first = {"id": 0, "file": "piece_0_0.png", "x": 0, "y": 0, "kind": "corner", "neighbors": [1, 3]}
-    assert manifest["pieces"][0] == first
+    assert first.items() <= manifest["pieces"][0].items()
     assert [piece["kind"][0] for piece, _ in sprites] == list("ceceiecec")
     assert sprites[4][0]["neighbors"] == [1, 3, 5, 7]
     assert len(np.unique(sprites[4][1][..., 3])) > 50, "edges are antialiased"

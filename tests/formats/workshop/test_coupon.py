@@ -5,8 +5,8 @@ import judges
 import numpy as np
 import pytest
 import shapely
+from formats.workshop import readers
 from shapely import affinity
-from workshop import readers
 
 import jigsaw
 from jigsaw import JigsawError

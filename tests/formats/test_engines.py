@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from browser import chromium
-from game.reading import Glb
-from game.site import visit
+from formats.reading import Glb
+from formats.site import visit
 from PIL import Image
 
 PHASER, PIXI, SNAP = re.findall(r"```js\n(.*?)```", (Path(__file__).parents[2] / "docs/games.md").read_text(), re.S)

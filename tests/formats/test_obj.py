@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import trimesh
-from game.reading import Glb, contents
+from formats.reading import Glb, contents
 
 import jigsaw
 

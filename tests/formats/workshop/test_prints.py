@@ -7,9 +7,9 @@ import judges
 import numpy as np
 import pytest
 import shapely
+from formats.workshop import readers
 from PIL import Image
 from scipy import ndimage
-from workshop import readers
 
 import jigsaw
 from jigsaw import JigsawError

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 import shapely
 import trimesh
+from formats.workshop import readers
 from PIL import Image
 from shapely import affinity
-from workshop import readers
 
 import jigsaw
 from jigsaw import JigsawError

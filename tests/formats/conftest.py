@@ -1,7 +1,7 @@
 from functools import cache
 
 import pytest
-from game.reading import ramps
+from formats.reading import ramps
 
 import jigsaw
 
@@ -14,9 +14,10 @@ KINDS = {
     "whimsy": {"grid": "7x5", "whimsy": ["cat"]},
     "heart with a void": {"grid": "8x6", "outline": "heart", "void": ["star"]},
 }
-# A disc in a ring in a frame.
+# A disc in a ring in a frame, beside a strip.
 NESTED = b"""<svg xmlns="http://www.w3.org/2000/svg" width="80.2mm" height="61.4mm" viewBox="0 0 80.2 61.4">
-<g fill="none" stroke="black"><path d="M0 0H80.2V61.4H0Z"/><circle cx="38" cy="30" r="22"/>
+<g fill="none" stroke="black"><path d="M0 0H80.2V61.4H0ZM70 0V61.4"/>
+<circle cx="38" cy="30" r="22"/>
 <circle cx="39" cy="31" r="10"/></g></svg>"""
 
 

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 import shapely
+from formats.workshop import readers
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from workshop import readers
 
 import jigsaw
 from jigsaw import JigsawError
+from jigsaw.arrange.explode import explode
 from jigsaw.cut.styles import STYLES
-from jigsaw.formats.workshop.explode import explode
 from jigsaw.formats.workshop.offset import as_curves, grown
 from jigsaw.geometry.outlines import Outlines
 

@@ -19,7 +19,7 @@ _BOARDS = {
 
 @cache
 def _made(name):
-    with Image.open(Path(__file__).parents[2] / "examples" / "harbor.jpg") as picture:
+    with Image.open(Path(__file__).parents[3] / "examples" / "harbor.jpg") as picture:
         return jigsaw.make(picture.reduce(6), seed=3, kerf=0.2, **_BOARDS[name])
 
 

@@ -7,16 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jigsaw.formats.job import Job, Stream, Writer
 from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import Dice
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.puzzle import Puzzle
 
-_CLEARANCE = 0.08  # of a cell
-_SPREAD = (1.2, 2.2)
-_EXAMPLES = 256
+_LEAST_SPREAD = 1.2
+_MOST_SPREAD = 2.2
+"""Factors on each piece's distance from the middle. A piece that needs more than the most is set aside instead."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,44 +25,20 @@ class Poses:
     turns: Floats  # radians, counter-clockwise from above
 
     def of(self, pieces: Puzzle) -> tuple[Floats, Floats]:
+        """The places and turns of these pieces."""
         rows = np.searchsorted(self.piece_id, pieces.piece_id)
         return self.places[rows], self.turns[rows]
 
 
-class Scene(Stream):
-    """A stream whose pieces can be moved. With no poses, they are in their solved places."""
-
-    poses: Poses | None = None
-
-
-def arranged(job: Job, scene: Scene) -> Writer:
-    """An assembled scene streams. Any other needs the whole board first, so that no two pieces overlap."""
-    if job.output.layout in (None, "assembled") and not job.output.scatter:
-        return scene
-    if job.output.layout == "sheets" and not job.output.scatter:
-        job.note("GLB and OBJ have no sheets, so their pieces are spread apart instead.")
-
-    def write(puzzle: Puzzle) -> None:
-        clearance, seed = _CLEARANCE * job.info.cell, job.info.options.get("seed")
-        dice = Dice(seed if isinstance(seed, int) else 0, puzzle.piece_id)
-        scene.poses = (_scattered if job.output.scatter else _exploded)(puzzle, clearance, dice)
-        encode = scene.encoder(lambda: puzzle.select(np.arange(min(len(puzzle), _EXAMPLES))))
-        step = scene.pieces_at_once or len(puzzle)
-        for start in range(0, len(puzzle), step):
-            scene.add(encode(puzzle.select(np.arange(start, min(start + step, len(puzzle))))))
-        scene.finish()
-
-    return write
-
-
-def _scattered(puzzle: Puzzle, clearance: float, dice: Dice) -> Poses:
+def scattered(puzzle: Puzzle, clearance: float, dice: Dice) -> Poses:
+    """Shuffled and turned, in rows around the empty board, at least `clearance` mm apart."""
     order = np.argsort(dice.uniform("shuffle"), kind="stable")
     places, widths = np.empty((len(puzzle), 2)), _diameters(puzzle.flatten()) + clearance
     places[order] = _around(np.zeros(2), np.array(puzzle.size), widths[order], dice.uniform("stray")[order])
     return Poses(puzzle.piece_id, places, np.pi * dice.signed("turn"))
 
 
-def _exploded(puzzle: Puzzle, clearance: float, dice: Dice) -> Poses:
+def exploded(puzzle: Puzzle, clearance: float, dice: Dice) -> Poses:
     """Spread from the middle until the pieces' boxes are clear. One that wraps around another is set aside."""
     import shapely
 
@@ -76,9 +51,9 @@ def _exploded(puzzle: Puzzle, clearance: float, dice: Dice) -> Poses:
     needed = ((halves[one] + halves[other]) / np.maximum(np.abs(centers[one] - centers[other]), 1e-9)).min(axis=1)
     rank = np.argsort(np.argsort(halves.prod(axis=1), kind="stable"))
     aside = np.zeros(len(puzzle), dtype=bool)
-    aside[one[(needed > _SPREAD[1]) & (rank[one] > rank[other])]] = True
+    aside[one[(needed > _MOST_SPREAD) & (rank[one] > rank[other])]] = True
     middle = np.array(puzzle.size) / 2
-    places = middle + (centers - middle) * needed[~aside[one] & ~aside[other]].max(initial=_SPREAD[0])
+    places = middle + (centers - middle) * needed[~aside[one] & ~aside[other]].max(initial=_LEAST_SPREAD)
     if aside.any():
         widths = _diameters(outlines)[aside] + clearance
         taken = (places - halves)[~aside].min(axis=0), (places + halves)[~aside].max(axis=0)
@@ -87,7 +62,7 @@ def _exploded(puzzle: Puzzle, clearance: float, dice: Dice) -> Poses:
 
 
 def _diameters(outlines: Outlines) -> Floats:
-    """Of the circle that each piece sweeps when it turns about its center."""
+    """The diameter of the circle that each piece sweeps when it turns about its center."""
     centers = np.repeat(np.mean(outlines.bounds(), axis=0), np.diff(outlines.point_offsets), axis=0)
     x, y = (outlines.points - centers).T
     return np.asarray(2 * np.sqrt(ragged.reduce(np.maximum, x * x + y * y, outlines.point_offsets)))

@@ -3,7 +3,7 @@ import re
 
 import numpy as np
 import pytest
-from game.reading import contents, read_sprites
+from formats.reading import contents, read_sprites
 from PIL import Image
 
 import jigsaw

@@ -7,7 +7,7 @@ from pathlib import Path
 import judges
 import lib3mf
 import pytest
-from workshop import readers
+from formats.workshop import readers
 
 
 def rewritten_3mf(pattern, replacement):

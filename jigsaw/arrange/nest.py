@@ -10,16 +10,14 @@ import shapely
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from jigsaw.arrange.placing import HEADINGS
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.geometry.vectors import turned
 from jigsaw.puzzle import Puzzle
 
-HEADINGS = np.array([(1.0, 0.0), (0.0, 1.0), (-1.0, 0.0), (0.0, -1.0)])
-"""Of no turn, then of each further quarter turn."""
-
-_COLUMNS_A_CELL = 40
-_MOST_COLUMNS = 4000
-_PULL_LEFT = 0.4
+_COLUMNS_A_CELL = 40  # of the skyline; finer ones pack no tighter
+_MOST_COLUMNS = 4000  # bounds the time on a very wide sheet
+_PULL_LEFT = 0.4  # mm of depth that a piece gives up to lie 1 mm farther left
 
 
 def footprints(puzzle: Puzzle, clearance: float, cell: float) -> NDArray[Any]:

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import shapely
 import trimesh
-from game.reading import Glb, ramps
+from formats.reading import Glb, ramps
 from PIL import Image
 
 import jigsaw

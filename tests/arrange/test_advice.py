@@ -26,11 +26,10 @@ def test_packing_on_sheets_names_the_size_that_fits_one(tmp_path, marks, size):
 @pytest.mark.parametrize(("name", "outline"), [("p.3mf", None), ("p.svg", None), ("p.stl", "heart")])
 def test_a_tray_too_large_for_the_bed_names_the_size_that_fits(tmp_path, name, outline):
     options = {"pieces": 24, "seed": 1, "preset": "kids", "outline": outline, "tray": True, "sheet": "220x220"}
-    with pytest.raises(jigsaw.JigsawError, match="too small for the tray") as refusal:
-        jigsaw.make(outputs=tmp_path / name, **options)
-    report = jigsaw.make(size=suggested(str(refusal.value)), outputs=tmp_path / name, **options).report
-    assert 195 < max(report.size_mm) < 200
-    assert not any("packed" in note for note in report.notes)
+    (note,) = (n for n in jigsaw.make(outputs=tmp_path / name, **options).report.notes if "The tray is larger" in n)
+    report = jigsaw.make(size=suggested(note), outputs=tmp_path / name, **options).report
+    assert 0 < (200 if name == "p.svg" else 184) - max(report.size_mm) < 5
+    assert not any("packed" in note or "split" in note for note in report.notes)
 
 
 def test_a_picture_on_loose_pieces_is_said_to_need_its_print(tmp_path):

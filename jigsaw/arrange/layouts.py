@@ -1,0 +1,248 @@
+"""Where pieces and trays go: in their places, spread apart, in assembled sections, or packed on sheets."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from shapely import Polygon
+
+from jigsaw.arrange.boxes import pack_boxes
+from jigsaw.arrange.explode import explode
+from jigsaw.arrange.nest import footprints, least_room, nest
+from jigsaw.arrange.panels import panels, piece_bounds
+from jigsaw.arrange.placing import HEADINGS, Extra, Moves, Placing, Size, as_size, fits
+from jigsaw.arrange.seams import split
+from jigsaw.errors import JigsawError
+from jigsaw.geometry.ragged import Floats, Ints
+from jigsaw.puzzle import Puzzle
+
+MOST_SHEETS = 2_000
+
+_CLEAR_OF_EDGE = 5.0  # mm that are left at the top left of a sheet that has room to spare
+_TRAY_SLACK = 0.5  # mm, since a tray's rim does not follow a shaped outline to scale
+_LEAST_SIDE = 10.0  # mm, of a puzzle worth suggesting
+_AROUND_LOST_PIECES = 1.0  # mm
+
+
+@dataclass(frozen=True)
+class Stock:
+    """The material or the printer's bed, and what the machine needs around things. Lengths are mm."""
+
+    sheet: Size | None
+    spacing: float  # between things that are apart
+    margin: float  # along the sheet's edges, if pieces are apart
+    rim: float  # along its edges otherwise
+    rim_purpose: str = ""  # completes "with 5 mm all round"
+    growth: float = 0.0  # of each piece that is apart
+    seam_gap: float = 0.0  # between the parts of a tray that is split
+    centered: bool = False  # in the middle of the sheet, rather than at its top left
+
+
+@dataclass(frozen=True, eq=False)
+class Arranger:
+    """Lays one puzzle out. What the user should know about the result is added to `notes`."""
+
+    puzzle: Puzzle
+    cell: float
+    partial: bool  # whether the puzzle is only some pieces of its board
+    stock: Stock
+    extras: dict[str, Polygon]  # by kind. A "tray" with an opening stays around an assembled puzzle if `framed`.
+    framed: bool = False
+    notes: list[str] = field(default_factory=list)
+
+    def arrange(self, layout: str | None) -> list[Placing]:
+        """One placing for each sheet. With no `layout`, the puzzle stays assembled if it fits the sheet."""
+        stock, whole = self.stock, self._extent()
+        is_too_large = not self._fits(np.ptp(whole, axis=0))
+        if layout is None and is_too_large:
+            layout = "sheets"
+            purpose = f", with {stock.rim:g} mm all round {stock.rim_purpose}" if stock.rim else ""
+            self.notes.append(
+                f"The puzzle needs {_spelled(np.ptp(whole, axis=0) + 2 * stock.rim)} mm in one piece{purpose}, so its "
+                f"pieces were packed on sheets: --layout panels keeps them assembled.{self._would_fit_whole()}"
+            )
+        if layout == "sheets":
+            extras = self._extra_blocks()
+            return self._nested(extras) + self._on_sheets(extras, stock.rim)
+        if layout == "exploded":
+            return self._on_sheets([self._exploded(), *self._extra_blocks()], stock.margin)
+        if layout == "panels" and is_too_large:
+            return self._on_sheets([*self._panels(), *self._extra_blocks()], stock.rim)
+        everyone = np.arange(len(self.puzzle))
+        frame = self.extras.get("tray") if self.framed else None
+        if frame is not None and self._fits(_size_of(frame)):
+            block = _block(_bounds(frame), everyone, Extra("tray", frame, Moves.by(np.zeros(2)), around_pieces=True))
+            return self._on_sheets([block, *self._extra_blocks(but="tray")], stock.rim)
+        return self._on_sheets([_block(whole, everyone), *self._extra_blocks()], stock.rim)
+
+    def _room(self, margin: float) -> Floats:
+        return np.subtract(self.stock.sheet or (np.inf, np.inf), 2 * margin)
+
+    def _fits(self, size: Floats) -> bool:
+        return fits(size.round(3), self._room(self.stock.rim))
+
+    def _extent(self) -> Floats:
+        if not self.partial:
+            return np.array([(0, 0), self.puzzle.size])
+        points = self.puzzle.flatten_cuts(0.005).points
+        return np.array([points.min(axis=0) - _AROUND_LOST_PIECES, points.max(axis=0) + _AROUND_LOST_PIECES])
+
+    def _extra_blocks(self, but: str = "") -> list[Placing]:
+        """A block for each extra, or for each of its parts if it is larger than the sheet."""
+        blocks, stay = [], Moves.by(np.zeros(2))
+        # The wider margin is left free, since the parts may share a sheet with pieces that are apart.
+        room = self._room(max(self.stock.rim, self.stock.margin))
+        for kind, area in self.extras.items():
+            if kind == but:
+                continue
+            parts = [area] if self._fits(_size_of(area)) else split(area, room, self.stock.seam_gap)
+            if len(parts) > 1:
+                self.notes.append(
+                    f"The {kind} is larger than the sheet, so it is split into {len(parts)} parts that join with "
+                    f"dovetails.{self._would_fit_whole() if kind == 'tray' else ''}"
+                )
+            for number, part in enumerate(parts, 1 if len(parts) > 1 else 0):
+                blocks.append(_block(_bounds(part), np.arange(0), Extra(kind, part, stay, number)))
+        return blocks
+
+    def _footprints(self) -> Floats:
+        return footprints(self.puzzle, self.stock.spacing / 2 + self.stock.growth, self.cell)
+
+    def _exploded(self) -> Placing:
+        shifts, extent = explode(self._footprints())
+        everyone = np.arange(len(self.puzzle))
+        return Placing(as_size(extent), everyone, Moves.by(shifts), everyone, apart=True)
+
+    def _panels(self) -> list[Placing]:
+        low, high = piece_bounds(self.puzzle)
+        room, largest = self._room(self.stock.rim), np.sort(high - low, axis=1).max(axis=0)
+        if not fits(largest, room):
+            needs = [largest, *map(_size_of, self.extras.values())]
+            raise self._too_small("the largest piece", [size + 2 * self.stock.rim for size in needs])
+        _check_count(math.ceil(self.puzzle.flatten().areas().sum() / room.prod()))
+        sections = panels(self.puzzle, room, self.stock.spacing)
+        self.notes.append(f"The puzzle is parted along its joints into {len(sections):,} assembled sections.")
+        return [_block(section.bounds, section.pieces) for section in sections]
+
+    def _nested(self, extras: list[Placing]) -> list[Placing]:
+        """Loose pieces, packed by their outlines. `extras` only have a say in the sheet that a refusal suggests."""
+        sheet, margin, shapes = self.stock.sheet, self.stock.margin, self._footprints()
+        assert sheet
+        needed = least_room(shapes, self._room(margin), self.cell)
+        if needed is not None:
+            others = [np.add(block.size, 2 * self.stock.rim) for block in extras]
+            raise self._too_small("the largest piece", [needed + 2 * margin, *others])
+        sheets, headings, shifts = nest(shapes, self._room(margin), self.cell)
+        _check_count(int(sheets.max()) + 1)
+        moves, placings = Moves(headings, shifts), []
+        for pieces in np.split(np.argsort(sheets, kind="stable"), np.cumsum(np.bincount(sheets))[:-1]):
+            placing, shift = Placing(sheet, pieces, moves[pieces], pieces, apart=True), np.full(2, margin)
+            if self.stock.centered:
+                corners = np.concatenate([moves[piece](_bounds(shapes[piece])) for piece in pieces.tolist()])
+                shift = (sheet - corners.min(axis=0) - corners.max(axis=0)) / 2
+            placings.append(placing.moved(Moves.by(shift)))
+        return placings
+
+    def _on_sheets(self, blocks: list[Placing], margin: float) -> list[Placing]:
+        """Side by side, each with its own margin, if one sheet has room. Else packed closely, and turned if need be."""
+        if not blocks:
+            return []
+        room, spacing = self._room(margin), self.stock.spacing
+        rows = [_in_a_row(blocks, axis, spacing + 2 * margin) for axis in (0, 1)]
+        if not self.stock.sheet:
+            row = min(rows, key=lambda row: max(row.size))
+            return [replace(row.moved(Moves.by(np.full(2, margin))), size=as_size(np.add(row.size, 2 * margin)))]
+        for row in rows:
+            if (row.size <= room).all():
+                return [self._positioned(row, margin)]
+        for block in blocks:
+            if not fits(block.size, room):
+                raise self._refusal(block, [np.add(other.size, 2 * margin) for other in blocks])
+        sizes = np.array([block.size for block in blocks])
+        sheets: dict[int, list[Placing]] = defaultdict(list)
+        extents: dict[int, Floats] = defaultdict(lambda: np.zeros(2))
+        for block, size, spot in zip(blocks, sizes, pack_boxes(sizes, room, spacing), strict=True):
+            corner = np.array([spot.left, spot.top])
+            move = Moves(HEADINGS[1], corner + np.array([size[1], 0])) if spot.turned else Moves.by(corner)
+            sheets[spot.sheet].append(block.moved(move))
+            extents[spot.sheet] = np.maximum(extents[spot.sheet], corner + (size[::-1] if spot.turned else size))
+            if spot.turned and len(block.pieces) == len(self.puzzle):
+                self.notes.append("The puzzle was turned on its side to fit the sheet.")
+        _check_count(len(sheets))
+        return [self._positioned(Placing.together(sheets[n], as_size(extents[n])), margin) for n in sheets]
+
+    def _positioned(self, block: Placing, margin: float) -> Placing:
+        """On a whole sheet: centered, or near the top left, which leaves the largest offcut."""
+        assert self.stock.sheet
+        half_spare = np.floor((self._room(margin) - block.size).clip(min=0) * 5) / 10
+        shift = margin + (half_spare if self.stock.centered else np.minimum(half_spare, _CLEAR_OF_EDGE))
+        return replace(block.moved(Moves.by(shift)), size=self.stock.sheet)
+
+    def _size_that_fits(self) -> str:
+        """The --size, of the same proportions, at which the puzzle and its tray each fit a sheet, or else ""."""
+        size, room = np.array(self.puzzle.size), self._room(self.stock.rim)
+        around = np.max([size, *(_size_of(area) + _TRAY_SLACK for area in self.extras.values())], axis=0) - size
+        scale = max(((way - around) / size).min() for way in (room, room[::-1]))
+        width, height = np.floor(10 * scale * size + 1e-6) / 10
+        return "" if self.partial or min(width, height) < _LEAST_SIDE else f"--size {width:.10g}x{height:.10g}"
+
+    def _would_fit_whole(self) -> str:
+        smaller = self._size_that_fits()
+        return f" One made with {smaller} would fit whole." if smaller else ""
+
+    def _refusal(self, block: Placing, needs: list[Floats]) -> JigsawError:
+        """The error for a block that fits no sheet, with the other ways out."""
+        if block.apart:
+            return self._too_small("the exploded puzzle", needs, ", or --layout sheets")
+        other = ", or --layout panels" if len(block.pieces) > 1 else ""
+        if smaller := self._size_that_fits():
+            other += f", or make the puzzle with {smaller}"
+        what = "the assembled puzzle" if len(block.pieces) else f"the {block.extras[0].kind}"
+        return self._too_small(what, needs, other)
+
+    def _too_small(self, what: str, needs: list[Floats], other: str = "") -> JigsawError:
+        sheet = self.stock.sheet
+        assert sheet
+        least = np.sort(np.array([sheet, *needs]), axis=1).max(axis=0)
+        works = _spelled(least if sheet[0] < sheet[1] else least[::-1])
+        purpose = f", with {self.stock.rim:g} mm all round {self.stock.rim_purpose}" if self.stock.rim else ""
+        return JigsawError(
+            f"--sheet {sheet[0]:g}x{sheet[1]:g} is too small for {what}{purpose}: use --sheet {works}{other}", "sheet"
+        )
+
+
+def _block(bounds: Floats, pieces: Ints, *extras: Extra) -> Placing:
+    """Things that stay as they lie to each other, moved to the top left of a block that just holds them."""
+    still = Moves.by(np.zeros((len(pieces), 2)))
+    section = np.repeat(pieces[:1], len(pieces))
+    return Placing(as_size(bounds[1] - bounds[0]), pieces, still, section, False, extras).moved(Moves.by(-bounds[0]))
+
+
+def _in_a_row(blocks: list[Placing], axis: int, spacing: float) -> Placing:
+    sizes = np.array([block.size for block in blocks])
+    ends = np.cumsum(sizes[:, axis] + spacing)
+    extent = sizes.max(axis=0)
+    extent[axis] = ends[-1] - spacing
+    starts = np.append(0, ends[:-1])
+    moved = [block.moved(Moves.by(start * HEADINGS[axis])) for block, start in zip(blocks, starts, strict=True)]
+    return Placing.together(moved, as_size(extent))
+
+
+def _check_count(sheets: int) -> None:
+    if sheets > MOST_SHEETS:
+        raise JigsawError(f"that takes {sheets:,} sheets, past the limit of {MOST_SHEETS:,}: use larger ones", "sheet")
+
+
+def _bounds(area: Polygon) -> Floats:
+    return np.reshape(area.bounds, (2, 2))
+
+
+def _size_of(area: Polygon) -> Floats:
+    return np.asarray(np.ptp(_bounds(area), axis=0))
+
+
+def _spelled(size: Floats) -> str:
+    return "x".join(str(math.ceil(side)) for side in as_size(size))

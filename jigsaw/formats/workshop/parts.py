@@ -1,0 +1,175 @@
+"""The solids of a job that is to be printed: its pieces, finished as the options ask, and its tray."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import shapely
+
+from jigsaw.errors import JigsawError
+from jigsaw.formats.job import Job
+from jigsaw.formats.part import Part
+from jigsaw.formats.workshop.numerals import inner_lines, piece_numbers
+from jigsaw.geometry.ragged import Ints
+from jigsaw.puzzle import Puzzle
+from jigsaw.solid.booleans import mesh_of, prism, solid_of
+from jigsaw.solid.filaments import ColorMap
+from jigsaw.solid.finish import Finish
+from jigsaw.solid.relief import Relief
+from jigsaw.solid.tray import tray_plan
+from jigsaw.solid.triangulate import MOST_EXAMPLES
+
+MOST_IN_COLOR = 5_000
+"""Pieces. Each takes some hundredths of a second, and a color print of more takes weeks."""
+
+_AT_ONCE = 256
+_NUMBER_HEIGHT = 1 / 4  # of a cell; taller than a laser's, since a groove is wider than a scored line
+_MOST_RELIEF_TRIANGLES = 20_000_000
+
+_TRAY_PLAY = 0.1  # mm all round
+_THINNEST_FLOOR = 1.6  # mm
+_FLOOR_SHARE = 0.4  # of a piece's thickness, where that is more
+_TRAY_DEPTH = 0.8  # of a piece's thickness, so that fingers can lift one
+_LEDGE = 2.5  # mm of floor that an open frame keeps for the border pieces to rest on
+
+
+class PartMaker:
+    """Makes the pieces' solids a few at a time, so that memory stays small.
+
+    Colors are inlaid only with `inlay`, since few formats can hold them. Steps of color are plain geometry.
+    """
+
+    def __init__(self, job: Job, puzzle: Puzzle, pitch: float, for_printing: bool = True, inlay: bool = False) -> None:
+        output, picture = job.output, job.info.picture
+        self._job, self._puzzle = job, puzzle
+        self.colors = _color_map(job) if output.colors and (inlay or output.stepped) else None
+        self._finish = Finish(output.thickness, output.nozzle, self.colors, output.color_depth)
+        spec = replace(job.solid_spec(for_printing=for_printing), pitch=pitch)
+        if self.colors and output.stepped:
+            spec = replace(spec, thickness=spec.thickness + (len(self.colors.colors) - 1) * output.color_depth)
+        self._spec = spec.trained(puzzle.select(np.arange(min(len(puzzle), MOST_EXAMPLES))))
+        self._relief = None
+        if output.relief and picture:
+            self._relief = Relief.of(
+                picture.image, puzzle.size, output.relief, output.relief_step, output.invert_relief
+            )
+        if output.engrave and not inner_lines(puzzle):
+            job.note("--engrave has nothing to score: no whimsy here has inner lines.")
+        if not job.engraves and inner_lines(puzzle):
+            job.note_lines_left_out()
+
+    def __call__(self, positions: Ints) -> Iterator[Part]:
+        """The parts of the pieces at these positions, in that order."""
+        # A selection must ascend, and the sections on a plate start over.
+        breaks = np.flatnonzero(np.diff(positions) < 0) + 1
+        for start, stop in pairwise(sorted({*range(0, len(positions), _AT_ONCE), *breaks.tolist(), len(positions)})):
+            yield from self._parts(self._puzzle.select(positions[start:stop]))
+
+    def _parts(self, pieces: Puzzle) -> Iterator[Part]:
+        job, solids = self._job, self._spec(pieces)
+        meshes = self._relief.meshes(solids) if self._relief else solids.meshes().placed(0.0)
+        fronts = inner_lines(pieces) if job.engraves else {}
+        backs = dict(
+            enumerate(piece_numbers(pieces, job.info.cell, True, _NUMBER_HEIGHT) if job.output.numbers else [])
+        )
+        faces = list(zip(solids.ring_on_board(-1), solids.ring_on_board(0), strict=True)) if self.colors else []
+        for at, (name, mesh) in enumerate(zip(pieces.names(), meshes, strict=True)):
+            if not (self.colors or at in fronts or at in backs):
+                yield Part(name, *mesh)
+                continue
+            solid = self._finish.engraved(solid_of(*mesh), fronts.get(at), backs.get(at))
+            if not self.colors:
+                yield Part(name, *mesh_of(solid))
+            elif job.output.stepped:
+                yield Part(name, *mesh_of(self._finish.stepped(solid, *faces[at])))
+            else:
+                by_color = self._finish.inlaid(solid, *faces[at])
+                yield Part.in_colors(name, {color: mesh_of(part) for color, part in by_color.items()})
+
+
+class Tray:
+    """A plate with a pocket for the puzzle. That of a lithophane is an open frame, so that light comes through."""
+
+    def __init__(self, job: Job, puzzle: Puzzle) -> None:
+        output = job.output
+        pockets, edge = tray_plan(puzzle, job.solid_spec(for_printing=True).gap / 2 + _TRAY_PLAY, output.tray_width)
+        self._pocket = shapely.MultiPolygon(list(pockets))
+        self._floor = max(_THINNEST_FLOOR, round(_FLOOR_SHARE * output.thickness, 1))
+        self._height = self._floor + _TRAY_DEPTH * output.thickness
+        is_open = output.relief and output.invert_relief
+        windows = list(shapely.get_parts(self._pocket.buffer(-_LEDGE))) if is_open else []
+        self.area = shapely.Polygon(edge.exterior, [window.exterior for window in windows if window.area])
+        """What it covers of the table."""
+
+    def part(self, name: str, area: shapely.Polygon) -> Part:
+        """The solid over `area`, which is the tray's own or a part of it."""
+        return Part(name, *mesh_of(prism(area, 0, self._height) - prism(self._pocket, self._floor, 2 * self._height)))
+
+
+def check_colors(job: Job) -> None:
+    """Refuse --colors that cannot be printed."""
+    output, info = job.output, job.info
+    if not info.picture:
+        raise JigsawError("--colors needs a picture to take the colors from: name one", "colors")
+    if info.piece_count > MOST_IN_COLOR:
+        raise JigsawError(f"at most {MOST_IN_COLOR:,} pieces are printed in color: use fewer", "colors")
+    if output.stepped and output.relief:
+        raise JigsawError("--stepped and --relief both set the heights of the top face: leave one out", "stepped")
+    if not output.stepped and output.color_depth > output.thickness / 2:
+        raise JigsawError(
+            f"an inlay {output.color_depth:g} mm deep is over half of a piece {output.thickness:g} mm thick: "
+            f"use --color-depth {output.thickness / 2:g} or less",
+            "color_depth",
+        )
+
+
+def _color_map(job: Job) -> ColorMap:
+    """The job's filaments, which go into the report. They come from the whole picture, so a lost piece matches."""
+    if "colors" not in job.shared:
+        check_colors(job)
+        output = job.output
+        assert job.info.picture and output.colors
+        wanted = output.colors if isinstance(output.colors, int) else output.colors.split(",")
+        found = job.shared["colors"] = ColorMap.of(job.info.picture.image, job.info.size, wanted, output.nozzle)
+        listed = job.facts["colors"] = [
+            {"filament": number, "color": color, "share": round(share, 3)}
+            for number, (color, share) in enumerate(zip(found.colors, found.shares, strict=True), 1)
+        ]
+        if len(listed) < (wanted if isinstance(wanted, int) else len(wanted)):
+            job.note(f"The picture takes only {len(listed)} of the colors: {', '.join(found.colors)}.")
+        if output.stepped:
+            heights = [
+                0.0,
+                *(round(output.thickness + step * output.color_depth, 3) for step in range(len(listed) - 1)),
+            ]
+            for entry, height in zip(listed, heights, strict=True):
+                entry["from_mm"] = height
+            changes = [f"to {entry['color']} above {entry['from_mm']:g} mm" for entry in listed[1:]]
+            job.note(
+                f"Start with {found.colors[0]}" + (f", and change filament {', '.join(changes)}." if changes else ".")
+            )
+    colors: ColorMap = job.shared["colors"]
+    return colors
+
+
+def count_triangles(job: Job) -> int:
+    """Roughly how many the pieces have. Refuses a relief that cannot be made."""
+    info, count = job.info, job.printed_triangles()
+    if not job.output.relief:
+        return count
+    if not info.picture:
+        raise JigsawError("--relief needs a picture: name one, or use --relief 0", "relief")
+    step = job.output.relief_step
+    surface = 2 * info.size[0] * info.size[1] / step**2
+    if surface > _MOST_RELIEF_TRIANGLES:
+        enough = math.ceil(100 * step * math.sqrt(surface / _MOST_RELIEF_TRIANGLES)) / 100
+        raise JigsawError(
+            f"this relief has {surface:,.0f} triangles, past the limit of {_MOST_RELIEF_TRIANGLES:,}: "
+            f"use --relief-step {enough:g} or more",
+            "relief_step",
+        )
+    return 2 * count + round(2 * info.piece_count * (info.cell / step) ** 2)
