@@ -2,15 +2,37 @@
 
 from __future__ import annotations
 
+import io
 import os
 import shutil
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from types import TracebackType
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from jigsaw.errors import JigsawError
+
+
+class _PartFile(io.FileIO):
+    """A new file that raises only its first failure to write, and keeps it.
+
+    Later writes are dropped, so that a zip or a buffer that is closed after the failure does not fail again.
+    """
+
+    def __init__(self, path: Path, target: Path) -> None:
+        super().__init__(path, "x+")
+        self.target = target
+        self.failure: OSError | None = None
+
+    def write(self, data: Any, /) -> int:
+        if self.failure:
+            return memoryview(data).nbytes
+        try:
+            return super().write(data)
+        except OSError as error:
+            self.failure = error
+            raise
 
 
 class Staging:
@@ -23,7 +45,9 @@ class Staging:
         self._scratch: list[Path] = []
         self._stale: list[Path] = []
         self._open = ExitStack()
-        self._promised: dict[int, int] = {}
+        self._parts: list[_PartFile] = []
+        self._promised: dict[int, int] = {}  # bytes, by disk
+        self._by_folded_name: dict[str, Path] = {}
 
     def file(self, target: Path, expected_bytes: int = 0) -> BinaryIO:
         """An open file that will become `target`. Refuses at once if the disk lacks `expected_bytes`."""
@@ -58,9 +82,9 @@ class Staging:
 
     def _claim(self, target: Path, expected_bytes: int) -> Path:
         real = Path(os.path.realpath(target))
-        if real in self._protected:
+        if self._is_input(real):
             raise JigsawError(f"{str(target)!r} is an input: choose another name for the output")
-        if real in self._moves:
+        if real in self._moves or self._is_claimed_in_another_case(real):
             raise JigsawError(f"{str(target)!r} would be written twice: give each output its own name")
         if not real.parent.is_dir():
             raise JigsawError(f"cannot write {str(target)!r}: there is no folder {str(target.parent)!r}")
@@ -73,11 +97,25 @@ class Staging:
                 f"{free / 1e6:,.1f} MB is free; free some, write elsewhere, or use fewer pieces"
             )
         self.written.append(target)
+        self._by_folded_name[str(real).casefold()] = real
         return real
+
+    def _is_input(self, path: Path) -> bool:
+        """Compares files, not names, since most disks of Windows and macOS ignore case."""
+        return path in self._protected or (
+            path.exists() and any(source.exists() and path.samefile(source) for source in self._protected)
+        )
+
+    def _is_claimed_in_another_case(self, path: Path) -> bool:
+        """Whether another output differs only by case, on a disk that ignores case."""
+        other = self._by_folded_name.get(str(path).casefold())
+        temporary = self._moves.get(other) if other else None
+        return temporary is not None and temporary.with_name(temporary.name.swapcase()).exists()
 
     def _create(self, path: Path, target: Path) -> BinaryIO:
         try:
-            return self._open.enter_context(path.open("x+b"))
+            self._parts.append(_PartFile(path, target))
+            return self._open.enter_context(io.BufferedRandom(self._parts[-1]))
         except OSError as error:
             raise JigsawError(f"cannot write {str(target)!r}: {error.strerror}") from None
 
@@ -88,6 +126,9 @@ class Staging:
         try:
             if error is None:
                 self._open.close()
+                for part in self._parts:
+                    if part.failure:
+                        raise part.failure
                 self._commit()
         except OSError as failure:
             error = failure
@@ -98,7 +139,8 @@ class Staging:
                 with suppress(OSError):
                     shutil.rmtree(path) if path.is_dir() else path.unlink()
         if isinstance(error, OSError):
-            names = ", ".join(repr(str(path)) for path in self.written[:4])
+            failed = [part.target for part in self._parts if part.failure] or self.written
+            names = ", ".join(repr(str(path)) for path in failed[:4])
             raise JigsawError(f"cannot write {names}: {error.strerror or error}") from error
 
     def _commit(self) -> None:
@@ -110,15 +152,61 @@ class Staging:
                 raise JigsawError(f"{str(twice)!r} would be written twice: give each output its own name")
             moves |= more
         for target in moves:
-            if target.is_dir() or target in self._protected:
+            if target.is_dir() or self._is_input(target):
                 raise JigsawError(f"cannot replace {str(target)!r}: it is a folder or an input")
+        _replace_all(moves)
+        for path in set(self._stale) - moves.keys():
+            with suppress(OSError):
+                if not self._is_input(path):
+                    path.unlink()
+
+
+def _replace_all(moves: dict[Path, Path]) -> None:
+    """Move each temporary onto its target. If one cannot be replaced, those before it are put back as they were."""
+    backups: dict[Path, Path] = {}
+    done: list[Path] = []
+    try:
         for target, temporary in moves.items():
             if target.is_file():
                 shutil.copymode(target, temporary)
+                if len(done) < len(moves) - 1:  # nothing can fail after the last
+                    backups[target] = _beside(target)
+                    _duplicate(target, backups[target])
             temporary.replace(target)
-        for path in set(self._stale) - moves.keys() - self._protected:
+            done.append(target)
+    except BaseException as error:
+        left = [note for moved in done if (note := _put_back(moved, moves[moved], backups.pop(moved, None)))]
+        if not isinstance(error, OSError):
+            raise
+        outcome = "; ".join(left[:4]) or "no file was changed"
+        raise JigsawError(
+            f"cannot replace {str(target)!r}: {error.strerror or error}; close it if it is open elsewhere ({outcome})"
+        ) from error
+    finally:
+        for backup in backups.values():
             with suppress(OSError):
-                path.unlink()
+                backup.unlink()
+
+
+def _duplicate(path: Path, copy: Path) -> None:
+    try:
+        os.link(path, copy)
+    except OSError:  # a memory stick has no links
+        shutil.copy2(path, copy)
+
+
+def _put_back(target: Path, temporary: Path, backup: Path | None) -> str | None:
+    """Undo one move. If that fails too, return words that say what was left, and keep the backup."""
+    try:
+        if backup:
+            backup.replace(target)
+        elif target.is_dir():
+            target.replace(temporary)
+        else:
+            target.unlink()
+    except OSError:
+        return f"{str(target)!r} is new" + (f", and its old content is in {str(backup)!r}" if backup else "")
+    return None
 
 
 def _beside(target: Path) -> Path:

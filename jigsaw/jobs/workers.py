@@ -12,11 +12,18 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from jigsaw.errors import JigsawError
+
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
+
+_UNGUARDED = (
+    "the worker processes could not start, because each one runs your script again: "
+    'put its work under `if __name__ == "__main__":`, or use jobs=1'
+)
 
 
 @dataclass(frozen=True)
@@ -50,10 +57,21 @@ class Workers:
 
 
 def _posted(folder: str, work: Callable[[_Item], object], item: _Item) -> str:
-    path = os.path.join(folder, os.urandom(8).hex())
-    with open(path, "wb") as file:
-        pickle.dump(work(item), file, pickle.HIGHEST_PROTOCOL)
+    """Do the work in a worker, and return the path of a file in `folder` that holds its result."""
+    path, result = os.path.join(folder, os.urandom(8).hex()), work(item)
+    try:
+        with open(path, "wb") as file:
+            pickle.dump(result, file, pickle.HIGHEST_PROTOCOL)
+    except OSError as error:
+        raise _no_temporary_space(os.path.dirname(folder), error) from None
     return path
+
+
+def _no_temporary_space(folder: str, error: OSError) -> JigsawError:
+    return JigsawError(
+        f"cannot write to the temporary folder {folder!r}: {error.strerror}; "
+        "free some space there, set TMPDIR to another folder, or use --jobs 1"
+    )
 
 
 def _collected(path: str) -> Any:
@@ -86,25 +104,69 @@ def in_background(consume: Callable[[_Item], None], worthwhile: bool) -> Iterato
 
 @contextmanager
 def workers(executor: Executor | None, jobs: int) -> Iterator[Workers]:
-    """The caller's executor, kept busy with `jobs` tasks if that is set; or else processes of our own."""
-    if executor is not None:
-        yield Workers(executor, jobs if jobs > 1 else os.cpu_count() or 2)
-    elif jobs == 1:
-        yield Workers()
-    else:
-        import multiprocessing
-        from concurrent.futures import ProcessPoolExecutor
-        from tempfile import TemporaryDirectory
+    """Yield the caller's executor, kept busy with `jobs` tasks if that is set; or else processes of our own.
 
-        others = set(multiprocessing.active_children())
-        ignoring: Any = (signal.SIGINT, signal.SIG_IGN)
-        with (
-            TemporaryDirectory(prefix="jigsaw-") as mailbox,
-            ProcessPoolExecutor(jobs, initializer=signal.signal, initargs=ignoring) as pool,
-        ):
+    Raises JigsawError if a worker dies.
+    """
+    if executor is None and jobs == 1:
+        yield Workers()
+        return
+    from concurrent.futures import BrokenExecutor
+
+    try:
+        if executor is not None:
+            yield Workers(executor, jobs if jobs > 1 else os.cpu_count() or 2)
+        else:
+            with _own_processes(jobs) as pool:
+                yield pool
+    except BrokenExecutor:
+        raise JigsawError("a worker process was killed, perhaps for lack of memory: use fewer --jobs") from None
+
+
+@contextmanager
+def _own_processes(jobs: int) -> Iterator[Workers]:
+    import multiprocessing
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+    from tempfile import TemporaryDirectory
+
+    if getattr(multiprocessing.current_process(), "_inheriting", False):
+        # This is a worker that is importing a script with no main guard. Its parent will say so, once.
+        raise SystemExit(2)
+    try:
+        mailbox = TemporaryDirectory(prefix="jigsaw-", ignore_cleanup_errors=True)
+    except OSError as error:
+        raise _no_temporary_space(os.path.dirname(error.filename or "") or "TMPDIR", error) from None
+    others = set(multiprocessing.active_children())
+    with mailbox as folder, ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(folder,)) as pool:
+        try:
             try:
-                yield Workers(pool, jobs, mailbox)
-            except BaseException:
-                for process in set(multiprocessing.active_children()) - others:
-                    process.kill()
-                raise
+                pool.submit(int).result()
+            except (BrokenExecutor, EOFError, ConnectionError):
+                if multiprocessing.get_start_method() == "fork":
+                    raise
+                raise JigsawError(_UNGUARDED, "jobs") from None
+            yield Workers(pool, jobs, folder)
+        except BaseException:
+            for process in set(multiprocessing.active_children()) - others:
+                process.kill()
+            raise
+
+
+def _start_worker(mailbox: str) -> None:
+    """Leave the terminal's signals to the parent, which ends its workers; and do not outlive it if it is killed."""
+    import multiprocessing
+    import shutil
+    import threading
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    if hasattr(signal, "SIGHUP"):
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            shutil.rmtree(mailbox, ignore_errors=True)
+            os._exit(2)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
