@@ -24,12 +24,12 @@ def png(image):
     return buffer.getvalue()
 
 
-def mask(spike=False):
+def mask(speck=False):
     """An ellipse from (40, 30) to (160, 130), antialiased."""
     large = Image.new("L", (1000, 800))
     ImageDraw.Draw(large).ellipse((160, 120, 639, 519), 255)
-    if spike:
-        ImageDraw.Draw(large).polygon([(600, 290), (960, 320), (600, 350)], 255)
+    if speck:
+        ImageDraw.Draw(large).ellipse((900, 700, 914, 714), 255)
     return large.reduce(4)
 
 
@@ -63,12 +63,12 @@ def test_the_picture_is_cropped_to_the_outline_and_has_no_white_rim(picture, out
     assert pixels[12, 15, :2] == pytest.approx((57, 45), abs=10)
 
 
-def test_the_picture_follows_an_outline_whose_tip_was_blunted():
-    cutout, _ = cut_out(on_white(mask(spike=True), True), "picture").made_sturdy(200, 2.4)
+def test_the_picture_follows_an_outline_that_lost_a_speck():
+    cutout, _ = cut_out(on_white(mask(speck=True), True), "picture").made_sturdy(60, 2.4)
     picture = cutout.picture()
     low, high = np.reshape(cutout.figure.shape.bounds, (2, 2))
     assert picture.width / picture.height == pytest.approx((high - low)[0] / (high - low)[1], rel=0.01)
-    assert picture.width != cut_out(on_white(mask(spike=True), True), "picture").picture().width
+    assert picture.size == (120, 100) and cut_out(on_white(mask(speck=True), True), "picture").picture().width > 180
     # The ellipse's center is half its height down, and 0.6 of its height from the left.
     center = picture.getpixel((round(0.6 * picture.height), picture.height // 2))
     assert center[:2] == pytest.approx((100, 80), abs=1)
