@@ -33,8 +33,12 @@ def command(file: str, as_json: bool, **options: Any) -> int:
         None: "complete",
         "limit": f"stopped past {solution.limit:,}; raise --limit to count on",
         "time": f"stopped after {solution.seconds:g} s; raise --seconds to count on",
+        "shape": "not complete: the solver cannot follow these shapes, so there may be more",
     }[solution.stopped_by]
     click.secho(solution.summary, bold=True)
+    if solution.assemblies > 1:
+        count = f"{'' if solution.complete else 'at least '}{solution.distinct_assemblies:,}"
+        show_rows("distinct", [f"{count}, not counting swaps of congruent pieces or turns of symmetric ones"])
     show_rows("pieces", [f"{solution.pieces:,}, fitted within {solution.fit_tolerance_mm:g} mm"])
     show_rows("search", [search])
     show_rows("wrote", solution.files)

@@ -20,8 +20,8 @@ from jigsaw.options.table import parsed
 from jigsaw.options.values import duration, whole
 from jigsaw.puzzle import Puzzle
 from jigsaw.solver.doubles import find_double
-from jigsaw.solver.pile import Pile
-from jigsaw.solver.search import Layout, count_assemblies
+from jigsaw.solver.pieces import LoosePieces
+from jigsaw.solver.search import Arrangement, count_assemblies
 from jigsaw.verify.inspection import inlaid_pieces, is_whole
 from jigsaw.verify.report import with_lists
 from jigsaw.verify.walls import find_pinches
@@ -36,19 +36,20 @@ class Solution:
 
     assemblies: int
     complete: bool
-    stopped_by: str | None  # "limit" or "time"
+    stopped_by: str | None  # "limit", "time", or "shape" if the search cannot follow these pieces
     pieces: int
     fit_tolerance_mm: float
     limit: int
     seconds: float  # allowed
     notes: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
-    _found: tuple[Puzzle, Pile, list[Layout]] = field(kw_only=True, repr=False)
+    distinct_assemblies: int = 1  # when swapping congruent pieces or turning a symmetric one makes no new one
+    _found: tuple[Puzzle, LoosePieces, list[Arrangement]] = field(kw_only=True, repr=False)
 
     @property
     def summary(self) -> str:
         count = f"{self.assemblies:,} assembl{'y' if self.assemblies == 1 else 'ies'}"
-        return {None: "", "limit": "more than ", "time": "at least "}[self.stopped_by] + count
+        return {None: "", "limit": "more than ", "time": "at least ", "shape": "at least "}[self.stopped_by] + count
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
@@ -60,9 +61,9 @@ class Solution:
         from jigsaw.formats.assemblies import assemblies_svg
         from jigsaw.solver.assemblies import assemblies
 
-        puzzle, pile, layouts = self._found
-        shown = list(islice(assemblies(pile, layouts), max(min(most, self.assemblies), 1)))
-        part = f"; the first {len(shown):,}" * (len(shown) < self.assemblies)
+        puzzle, loose, arrangements = self._found
+        shown = list(islice(assemblies(loose, arrangements), max(min(most, self.assemblies), 1)))
+        part = f"; the first {len(shown):,}" if len(shown) < self.assemblies else ""
         return assemblies_svg(puzzle, shown, f"{self.summary.capitalize()} of {self.pieces:,} pieces{part}")
 
 
@@ -93,8 +94,8 @@ def solve(
         drawing = files.file(target) if target else None
         _expect_solvable(opened)
         deadline = time.monotonic() + allowed
-        pile = Pile.of(opened.puzzle, tolerance)
-        count = count_assemblies(pile, most, deadline)
+        loose = LoosePieces.of(opened.puzzle, tolerance)
+        count = count_assemblies(loose, most, deadline)
         solution = Solution(
             count.assemblies,
             count.stopped_by is None,
@@ -105,7 +106,8 @@ def solve(
             allowed,
             (*opened.notes, *_uncounted(opened.puzzle, tolerance)),
             tuple(map(str, files.written)),
-            _found=(opened.puzzle, pile, count.layouts),
+            count.distinct,
+            _found=(opened.puzzle, loose, count.arrangements),
         )
         if drawing:
             drawing.write(solution.svg(drawn).encode())

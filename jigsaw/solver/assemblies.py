@@ -1,4 +1,4 @@
-"""From layouts of kinds to assemblies of pieces: where each piece goes."""
+"""From arrangements of types to assemblies of pieces: where each piece goes."""
 
 import cmath
 import math
@@ -10,79 +10,83 @@ from typing import TypeAlias
 import numpy as np
 import shapely
 
-from jigsaw.solver.pile import Pile, Pose
-from jigsaw.solver.search import Layout, Spots, home_layout
+from jigsaw.solver.pieces import LoosePieces
+from jigsaw.solver.poses import Pose, PoseNumbers
+from jigsaw.solver.search import Arrangement, home_arrangement
 
 Assembly: TypeAlias = dict[int, Pose]
 """For each piece that is not where the puzzle has it, the motion from there."""
 
+# A drawing is easier to read if few pieces move. These bound the search for the turn that moves the fewest.
+_PLACES_TRIED, _HOMES_TRIED = 12, 4
 
-def assemblies(pile: Pile, layouts: list[Layout]) -> Iterator[Assembly]:
-    """Each different assembly that the layouts stand for. The first is the puzzle as it was cut."""
-    spots, seen = Spots(pile.cell), set()
-    homes = {piece: home for kind in pile.kinds for piece, home in kind.members}
-    for layout in [home_layout(pile), *layouts]:
+
+def assemblies(loose: LoosePieces, arrangements: list[Arrangement]) -> Iterator[Assembly]:
+    """Yield each different assembly that the arrangements stand for, beginning with the puzzle as it was cut."""
+    numbers, seen = PoseNumbers(loose.cell), set()
+    homes = {piece: home for kind in loose.types for piece, home in kind.members}
+    for arrangement in [home_arrangement(loose), *arrangements]:
         places = defaultdict(list)
-        for kind, pose in _upright(pile, layout):
+        for kind, pose in _turned_home(loose, arrangement):
             places[kind].append(pose)
-        for poses in _fillings(pile, places):
-            back = poses[0].undone()
-            view = frozenset(spots.number(piece, back.after(pose)) for piece, pose in poses.items())
+        for poses in _assignments(loose, places):
+            back = poses[0].inverse()
+            view = frozenset(numbers.number(piece, back.after(pose)) for piece, pose in poses.items())
             if view not in seen:
                 seen.add(view)
-                moved = (piece for piece in sorted(poses) if not _same(pile, poses[piece], homes[piece]))
-                yield {piece: poses[piece].after(homes[piece].undone()) for piece in moved}
+                moved = (piece for piece in sorted(poses) if not poses[piece].is_near(homes[piece], loose.cell))
+                yield {piece: poses[piece].after(homes[piece].inverse()) for piece in moved}
 
 
-def _same(pile: Pile, one: Pose, other: Pose, symmetry: int = 1) -> bool:
-    return abs(one.shift - other.shift) < pile.cell / 8 and abs((one.turn / other.turn) ** symmetry - 1) < 0.2
-
-
-def _upright(pile: Pile, layout: Layout) -> Layout:
-    """Turned as a whole, within the outline, so that the most pieces are at home."""
-    rim = pile.outline.boundary
+def _turned_home(loose: LoosePieces, arrangement: Arrangement) -> Arrangement:
+    """Turn an arrangement as a whole, within the outline, so that the most pieces are where they were cut."""
+    rim = loose.outline.boundary
     points = shapely.get_coordinates(rim) @ np.array([1, 1j])
     points = points[:: len(points) // 100 + 1]
     motions = [Pose(1, 0)] + [
-        home.after(pose.undone()) for kind, pose in layout[:12] for _, home in pile.kinds[kind].members[:4]
+        home.after(pose.inverse())
+        for kind, pose in arrangement[:_PLACES_TRIED]
+        for _, home in loose.types[kind].members[:_HOMES_TRIED]
     ]
 
     def at_home(motion: Pose) -> int:
         moved = motion.turn * points + motion.shift
-        if not shapely.dwithin(rim, shapely.points(moved.real, moved.imag), 2 * pile.tolerance).all():
+        if not shapely.dwithin(rim, shapely.points(moved.real, moved.imag), 2 * loose.tolerance).all():
             return -1
-        placed = ((pile.kinds[kind], motion.after(pose)) for kind, pose in layout)
-        return sum(any(_same(pile, pose, home) for _, home in kind.members[:8]) for kind, pose in placed)
+        placed = ((loose.types[kind], motion.after(pose)) for kind, pose in arrangement)
+        return sum(
+            any(pose.is_near(home, loose.cell) for _, home in kind.members[: 2 * _HOMES_TRIED]) for kind, pose in placed
+        )
 
     best = max(motions, key=at_home)
-    return [(kind, best.after(pose)) for kind, pose in layout]
+    return [(kind, best.after(pose)) for kind, pose in arrangement]
 
 
-def _fillings(pile: Pile, places: dict[int, list[Pose]]) -> Iterator[dict[int, Pose]]:
-    """Every way to put each kind's pieces in its places, counted like an odometer so that none is made in vain."""
-    numbers = sorted(places, key=lambda number: min(piece for piece, _ in pile.kinds[number].members))
-    wheels = [_ways(pile, number, places[number]) for number in numbers]
+def _assignments(loose: LoosePieces, places: dict[int, list[Pose]]) -> Iterator[dict[int, Pose]]:
+    """Yield every way to put each type's pieces in its places. `itertools.product` would list all of them first."""
+    numbers = sorted(places, key=lambda number: min(piece for piece, _ in loose.types[number].members))
+    counters = [_assignments_of_type(loose, number, places[number]) for number in numbers]
     poses: dict[int, Pose] = {}
-    for wheel in wheels:
-        poses |= next(wheel)
+    for counter in counters:
+        poses |= next(counter)
     while True:
         yield dict(poses)
         for place, number in enumerate(numbers):
-            if way := next(wheels[place], None):
+            if way := next(counters[place], None):
                 poses |= way
                 break
-            wheels[place] = _ways(pile, number, places[number])
-            poses |= next(wheels[place])
+            counters[place] = _assignments_of_type(loose, number, places[number])
+            poses |= next(counters[place])
         else:
             return
 
 
-def _ways(pile: Pile, number: int, places: list[Pose]) -> Iterator[dict[int, Pose]]:
-    """The first leaves at home every piece that can stay."""
-    kind, free = pile.kinds[number], list(places)
+def _assignments_of_type(loose: LoosePieces, number: int, places: list[Pose]) -> Iterator[dict[int, Pose]]:
+    """Yield every way to put one type's pieces in its places. The first moves as few of them as it can."""
+    kind, free = loose.types[number], list(places)
     staying = {}
     for piece, home in kind.members:
-        if pose := next((pose for pose in free if _same(pile, pose, home, kind.symmetry)), None):
+        if pose := next((pose for pose in free if pose.is_near(home, loose.cell, kind.symmetry)), None):
             free.remove(pose)
             staying[piece] = home
     pieces = [*staying, *(piece for piece, _ in kind.members if piece not in staying)]

@@ -1,42 +1,45 @@
-"""Sort the sides of pieces by their shape, and find which shapes fit against each other."""
+"""Sort the sides of pieces by their shape, and find which shapes fit against each other.
+
+A *form* is a number for the shape of a curved side as its piece walks it. Congruent sides have the same form.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
-import shapely
 
 from jigsaw.errors import JigsawError
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.graphs import components
-from jigsaw.geometry.polylines import as_linestrings
-from jigsaw.geometry.ragged import Floats, Ints
+from jigsaw.geometry.ragged import Ints
 from jigsaw.verify.fits import Shapes, aligned, matches
 
 MOST_FITS = 500_000
 CONGRUENT = 0.01  # mm
 
+_ROUNDING_OFFSET = 0.37  # so that the round numbers of a drawing do not fall on the edges between two steps
+_FLATTENING = 1 / 40  # of the tolerance
+_SHAPES_AT_ONCE = 32  # each is also compared with the others of its batch, in vain
 
-def forms_of(curves: Curves, cell: float, tolerance: float) -> tuple[Ints, list[set[int]]]:
-    """Each curve's form, and the forms that each one fits against."""
-    if not len(curves):
-        return np.empty(0, dtype=np.int64), []
-    # Form 2n is shape n, and 2n + 1 is the same walked backwards, as the piece across its joint walks it.
-    count = len(curves)
-    both = aligned(curves.take(np.repeat(np.arange(count), 2), np.tile([False, True], count)))
-    rounded = Curves(np.floor(both.cubics / CONGRUENT + 0.37), both.offsets)
-    known: dict[bytes, int] = {}
-    examples: list[int] = []
-    forms = np.empty(count, dtype=np.int64)
-    for number in range(count):
-        key = rounded[2 * number].tobytes()
-        if key not in known:
-            known[rounded[2 * number + 1].tobytes()], known[key] = 2 * len(examples) + 1, 2 * len(examples)
-            examples.append(number)
-        forms[number] = known[key]
-    distinct, error = curves.take(np.array(examples)), min(tolerance, 0.3) / 20
-    shapes, lopsided = Shapes.of(distinct, cell, error), _lopsidedness(distinct, error, tolerance)
+
+@dataclass(frozen=True, eq=False)
+class Forms:
+    of_side: Ints
+    mates: list[set[int]]  # for each form, those that fit against it after the best shift and turn
+    counterpart: list[int]  # for each form, the one that fits against it exactly
+
+
+def find_forms(sides: Curves, cell: float, tolerance: float) -> Forms:
+    """Raises JigsawError if so many sides fit within `tolerance` mm that a search would not end."""
+    if not len(sides):
+        return Forms(np.empty(0, dtype=np.int64), [], [])
+    forms, examples = _group_copies(sides)
+    distinct, error = sides.take(examples), min(tolerance, 0.3) * _FLATTENING
+    shapes = Shapes.of(distinct, cell, error)
 
     def alike(within: float) -> Ints:
-        symmetric = 2 * np.flatnonzero(lopsided <= within)
-        found, total = [], 0
+        """Return the (n, 2) pairs of forms that are within this distance of each other."""
+        own = 2 * _symmetric_shapes(distinct, cell, error, within)
+        found, total = [np.stack([own, own + 1], axis=1)], 0
         for i, j, turned in matches(shapes, shapes, within):
             found.append(np.stack([2 * i, 2 * j + turned], axis=1))
             total += len(i)
@@ -46,24 +49,44 @@ def forms_of(curves: Curves, cell: float, tolerance: float) -> tuple[Ints, list[
                     "use a smaller --fit-tolerance",
                     "fit_tolerance",
                 )
-        pairs = np.concatenate([np.stack([symmetric, symmetric + 1], axis=1), *found])
+        pairs = np.concatenate(found)
         return np.concatenate([pairs, pairs ^ 1])
 
-    merged = components(2 * len(examples), alike(CONGRUENT))
-    mates: list[set[int]] = [set() for _ in merged]
-    pairs = np.concatenate([alike(tolerance), np.repeat(np.arange(len(merged))[:, None], 2, axis=1)])
-    pairs = merged[pairs ^ [0, 1]]
+    every = np.arange(2 * len(examples))
+    merged = components(len(every), alike(CONGRUENT))
+    pairs = merged[np.concatenate([alike(tolerance), np.stack([every, every], axis=1)]) ^ [0, 1]]
+    mates: list[set[int]] = [set() for _ in every]
     for one, other in pairs[np.isin(pairs, merged[forms]).all(axis=1)].tolist():
         mates[one].add(other)
         mates[other].add(one)
-    return merged[forms], mates
+    return Forms(merged[forms], mates, merged[every ^ 1].tolist())
 
 
-def _lopsidedness(curves: Curves, error: float, most: float) -> Floats:
-    """How far each curve is from itself turned half round; infinite where that is plainly over `most`."""
-    flat = aligned(curves).flatten_within(error)
-    lines, turned = (as_linestrings(way * flat.points, flat.offsets) for way in (1, -1))
-    near = np.abs(shapely.bounds(lines) - shapely.bounds(turned)).max(axis=1) <= most
-    result = np.full(len(curves), np.inf)
-    result[near] = shapely.hausdorff_distance(lines[near], turned[near])
-    return result
+def _group_copies(sides: Curves) -> tuple[Ints, Ints]:
+    """Return each side's form, and a side of each shape. Only copies with the same control points are grouped.
+
+    Form 2n is shape n, and 2n + 1 is the same walked backwards, as the piece across its joint walks it.
+    """
+    count = len(sides)
+    both = aligned(sides.take(np.repeat(np.arange(count), 2), np.tile([False, True], count)))
+    rounded = Curves(np.floor(both.cubics / CONGRUENT + _ROUNDING_OFFSET), both.offsets)
+    known: dict[bytes, int] = {}
+    examples: list[int] = []
+    forms = np.empty(count, dtype=np.int64)
+    for number in range(count):
+        key = rounded[2 * number].tobytes()
+        if key not in known:
+            known[rounded[2 * number + 1].tobytes()], known[key] = 2 * len(examples) + 1, 2 * len(examples)
+            examples.append(number)
+        forms[number] = known[key]
+    return forms, np.array(examples)
+
+
+def _symmetric_shapes(curves: Curves, cell: float, error: float, tolerance: float) -> Ints:
+    """Return the curves that fit themselves turned half round, after the best shift and turn."""
+    found = [np.empty(0, dtype=np.int64)]
+    for start in range(0, len(curves), _SHAPES_AT_ONCE):
+        # `matches` pairs a shape with itself only if it is given two sets.
+        some, copies = (Shapes.of(curves.span(start, start + _SHAPES_AT_ONCE), cell, error) for _ in range(2))
+        found += [start + i[(i == j) & turned] for i, j, turned in matches(some, copies, tolerance)]
+    return np.concatenate(found)

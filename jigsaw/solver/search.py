@@ -1,7 +1,7 @@
-"""Count the assemblies of a pile, by backtracking from the opening that the fewest pieces fit.
+"""Count the assemblies of loose pieces, by backtracking from the open side that the fewest pieces fit.
 
-The search lays kinds, not pieces. Each layout that it finds stands for every way to swap congruent pieces and
-turn symmetric ones, so 32 assemblies made by five swaps cost no more than one.
+The search places types, not pieces. Each arrangement that it finds stands for every way to swap congruent pieces
+and turn symmetric ones, so 32 assemblies made by five swaps cost no more than one.
 """
 
 from __future__ import annotations
@@ -14,99 +14,91 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from jigsaw.solver.pile import FLAT, Pile, Pose, Side
-from jigsaw.solver.table import Move, Opening, Places, Table
+from jigsaw.solver.partial import OpenSide, PartialAssembly, Placement
+from jigsaw.solver.pieces import FLAT, LoosePieces, Side
+from jigsaw.solver.poses import Pose, PoseNumbers
 
-Layout: TypeAlias = list[tuple[int, Pose]]
-"""A kind and a pose for each place."""
+Arrangement: TypeAlias = list[tuple[int, Pose]]
+"""A type of piece and a pose for each place."""
 
 _Candidate: TypeAlias = tuple[int, Side, list[Side]]
-"""A kind, the side to lay it by, and all its sides, beginning with the two next to that one."""
+"""A type, the side to place it by, and all its sides, beginning with the two next to that one."""
 
-_MOST_KEPT = 200
-_MANY = 4  # moves
-_LOOKED_AT = 48  # openings, for one that is forced
+_MOST_KEPT = 200  # arrangements, for drawing
+_MANY = 4  # an open side's placements are counted only this far when choosing among open sides
+_LOOKED_AT = 48  # open sides that are searched for one with a single placement
+_NEARBY = 1.2  # in cells: a new piece may change the placements of open sides this close
 
 
 @dataclass(frozen=True)
 class Count:
     assemblies: int
-    stopped_by: str | None  # "limit" or "time", if there may be more
-    layouts: list[Layout]  # the first few
+    distinct: int  # assemblies, when swapping congruent pieces or turning a symmetric one makes no new one
+    stopped_by: Literal["limit", "time", "shape"] | None  # set if there may be more
+    arrangements: list[Arrangement]  # the first few
 
 
 class _OutOfTimeError(Exception):
     pass
 
 
-def count_assemblies(pile: Pile, limit: int, deadline: float) -> Count:
-    """Stops past `limit` assemblies, or when `time.monotonic` passes `deadline`."""
-    # Any layout gives at least this many, even if turning the whole puzzle maps it onto itself.
-    swaps = math.prod(math.factorial(len(kind.members)) * kind.symmetry ** len(kind.members) for kind in pile.kinds)
-    least, home = swaps // min(len(kind.members) * kind.symmetry for kind in pile.kinds), home_layout(pile)
-    if least > limit:
-        return Count(limit, "limit", [home])
-    seen, total = _Seen(pile), 0
-    layouts: list[Layout] = []
+def count_assemblies(loose: LoosePieces, limit: int, deadline: float) -> Count:
+    """Count until there are over `limit` assemblies, or `time.monotonic` passes `deadline`.
+
+    The puzzle as it was cut always counts. If the search ends without finding it, the count is "stopped by shape".
+    """
+    swaps = math.prod(math.factorial(len(kind.members)) * kind.symmetry ** len(kind.members) for kind in loose.types)
+    home = home_arrangement(loose)
+    # Any arrangement gives at least this many, even if turning the whole puzzle maps it onto itself.
+    if swaps // min(len(kind.members) * kind.symmetry for kind in loose.types) > limit:
+        return Count(limit, 1, "limit", [home])
+    seen, total, distinct = _SeenArrangements(loose), 0, 0
+    kept: list[Arrangement] = []
+    stopped_by: Literal["time", "shape"] | None = None
     try:
-        for layout in _Search(pile, deadline).layouts():
-            if turns := seen.add(layout):
-                total += swaps // turns
-                layouts += [layout] * (len(layouts) < _MOST_KEPT)
+        for arrangement in _Search(loose, deadline).arrangements():
+            if turns := seen.add(arrangement):
+                total, distinct = total + swaps // turns, distinct + 1
+                if len(kept) < _MOST_KEPT:
+                    kept.append(arrangement)
                 if total > limit:
-                    return Count(limit, "limit", layouts)
+                    return Count(limit, min(distinct, limit), "limit", kept)
     except _OutOfTimeError:
-        # The puzzle as it was cut counts, though the search had not come to it.
-        if turns := seen.add(home):
-            total, layouts = total + swaps // turns, [home, *layouts]
-        return Count(min(total, limit), "time", layouts)
-    return Count(total, None, layouts)
+        stopped_by = "time"
+    if turns := seen.add(home):
+        return Count(min(total + swaps // turns, limit), distinct + 1, stopped_by or "shape", [home, *kept])
+    return Count(total, distinct, stopped_by, kept)
 
 
-def home_layout(pile: Pile) -> Layout:
-    return [(number, home) for number, kind in enumerate(pile.kinds) for _, home in kind.members]
+def home_arrangement(loose: LoosePieces) -> Arrangement:
+    """Return the puzzle as it was cut."""
+    return [(number, home) for number, kind in enumerate(loose.types) for _, home in kind.members]
 
 
-class Spots:
-    """Numbers for poses, the same for two that are nearly equal."""
+class _SeenArrangements:
+    """Remembers arrangements relative to a piece of the rarest type, so that turning the whole makes no new one."""
 
-    def __init__(self, cell: float) -> None:
-        self._reach = cell / 8
-        self._known: dict[int, Places[tuple[complex, complex, int]]] = defaultdict(lambda: Places(self._reach))
-        self._count = 0
-
-    def number(self, label: int, pose: Pose, symmetry: int = 1) -> int:
-        known, heading = self._known[label], pose.turn**symmetry
-        for at, other, number in known.near(pose.shift):
-            if abs(at - pose.shift) < self._reach and abs(other - heading) < 0.2:
-                return number
-        self._count += 1
-        known.add(pose.shift, (pose.shift, heading, self._count))
-        return self._count
-
-
-class _Seen:
-    """Layouts as seen from a piece of the rarest kind, so that turning the whole puzzle does not make a new one."""
-
-    def __init__(self, pile: Pile) -> None:
-        self._kinds, self._spots = pile.kinds, Spots(pile.cell)
-        self._root = min(range(len(pile.kinds)), key=lambda n: len(pile.kinds[n].members) * pile.kinds[n].symmetry)
+    def __init__(self, loose: LoosePieces) -> None:
+        self._types, self._numbers = loose.types, PoseNumbers(loose.cell)
+        self._root = min(range(len(loose.types)), key=lambda n: len(loose.types[n].members) * loose.types[n].symmetry)
         self._views: set[bytes] = set()
 
-    def add(self, layout: Layout) -> int:
-        """0 if it was seen before. Else the number of turns that map it onto itself."""
-        symmetry, views = self._kinds[self._root].symmetry, []
-        for root in (pose for kind, pose in layout if kind == self._root):
+    def add(self, arrangement: Arrangement) -> int:
+        """Return 0 if it was seen before, and else the number of turns that map it onto itself."""
+        symmetry, views = self._types[self._root].symmetry, []
+        for root in (pose for kind, pose in arrangement if kind == self._root):
             for step in range(symmetry):
-                back = root.after(Pose(cmath.rect(1, math.tau * step / symmetry), 0)).undone()
-                spots = [self._spots.number(k, back.after(pose), self._kinds[k].symmetry) for k, pose in layout]
-                views.append(np.sort(spots).tobytes())
+                back = root.after(Pose(cmath.rect(1, math.tau * step / symmetry), 0)).inverse()
+                numbers = [
+                    self._numbers.number(k, back.after(pose), self._types[k].symmetry) for k, pose in arrangement
+                ]
+                views.append(np.sort(numbers).tobytes())
                 if views[-1] in self._views:
                     return 0
         self._views.update(views)
@@ -114,119 +106,125 @@ class _Seen:
 
 
 class _Search:
-    def __init__(self, pile: Pile, deadline: float) -> None:
-        self._pile, self._table, self._deadline = pile, Table(pile), deadline
+    def __init__(self, loose: LoosePieces, deadline: float) -> None:
+        self._loose, self._partial, self._deadline = loose, PartialAssembly(loose), deadline
         self._with_form: dict[int, list[_Candidate]] = defaultdict(list)
-        for number, kind in enumerate(pile.kinds):
+        for number, kind in enumerate(loose.types):
             for place, side in enumerate(kind.sides[: len(kind.sides) // kind.symmetry]):
-                if abs(side.stop - side.start) >= self._table.speck:
+                if abs(side.stop - side.start) >= self._partial.shortest_side:
                     others = kind.sides[place + 1 :] + kind.sides[:place]
                     self._with_form[side.form].append((number, side, [*others[-1:], *others[:-1], side]))
         self._fitting = cache(self._sides_that_fit)
 
     def _sides_that_fit(self, form: int) -> list[_Candidate]:
-        forms = [FLAT] if form == FLAT else sorted(self._pile.mates[form])
+        forms = [FLAT] if form == FLAT else sorted(self._loose.mates[form])
         return [entry for mate in forms for entry in self._with_form.get(mate, ())]
 
-    def layouts(self) -> Iterator[Layout]:
-        table, size = self._table, len(self._pile)
-        choices = [self._first_moves()]
+    def arrangements(self) -> Iterator[Arrangement]:
+        partial, size = self._partial, len(self._loose)
+        choices = [self._first_placements()]
         while choices:
-            move = next(choices[-1], None)
-            if move is None:
+            placement = next(choices[-1], None)
+            if placement is None:
                 choices.pop()
                 if choices:
-                    table.lift()
+                    partial.remove_last()
                 continue
-            table.lay(move)
-            is_open = bool(table.curved or table.flat)
-            if len(table.laid) == size and not is_open:
-                yield [(laid.kind, laid.pose) for laid in table.laid]
-            choices.append(iter(self._next_moves() if is_open and len(table.laid) < size else ()))
+            partial.add(placement)
+            is_open = bool(partial.curved or partial.flat)
+            if len(partial.placed) == size and not is_open:
+                yield [(placed.kind, placed.pose) for placed in partial.placed]
+            choices.append(iter(self._next_placements() if is_open and len(partial.placed) < size else ()))
 
-    def _first_moves(self) -> Iterator[Move]:
-        """Each side that can lie along the outline from its starting point."""
-        pile = self._pile
-        ring = shapely.get_coordinates(shapely.orient_polygons(pile.outline).exterior)[:-1] @ np.array([1, 1j])
-        ring = np.roll(ring, -int(np.abs(ring - pile.start).argmin()))
+    def _first_placements(self) -> Iterator[Placement]:
+        """Yield a placement for each side that can lie along the outline from its starting point."""
+        loose = self._loose
+        ring = shapely.get_coordinates(shapely.orient_polygons(loose.outline).exterior)[:-1] @ np.array([1, 1j])
+        ring = np.roll(ring, -int(np.abs(ring - loose.start).argmin()))
         rim = np.append(ring, ring[0]) - ring[0]
         farthest = float(np.abs(rim).max())
         sides = [entry for form in sorted(self._with_form) for entry in self._with_form[form]]
-        if _is_round(pile):
+        if _is_round(loose):
             # Any assembly can be turned to bring here a side that fits no other.
-            sides = [entry for entry in sides if entry[1].form != FLAT and not pile.mates[entry[1].form]][:1] or sides
+            sides = [entry for entry in sides if entry[1].form != FLAT and not loose.mates[entry[1].form]][:1] or sides
         for number, side, every in sides:
-            self._mind_the_time()
+            self._check_deadline()
             chord = side.stop - side.start
-            for stop in _at_distance(rim, abs(chord), farthest, pile.tolerance):
+            for stop in _at_distance(rim, abs(chord), farthest, loose.tolerance):
                 turn = stop / chord / abs(stop / chord)
                 shift = complex(ring[0]) - turn * side.start
-                if self._table.lies_on_rim(side, turn, shift) and (
-                    move := self._table.tried(number, every, turn, shift)
+                if self._partial.lies_on_rim(side, turn, shift) and (
+                    placement := self._partial.try_placement(number, every, turn, shift)
                 ):
-                    yield move
+                    yield placement
                     break
 
-    def _next_moves(self) -> list[Move]:
-        """All the moves for one opening. Any opening would do, but one with few keeps the search small."""
-        table, start = self._table, self._pile.start
-        openings: Iterable[Opening]
-        if table.curved:
-            # Working outward from the start keeps the front short, so a wrong guess is soon hemmed in.
-            nearest = sorted(table.curved, key=lambda opening: abs(opening.start + opening.stop - 2 * start))
-            openings = self._promising(nearest[:_LOOKED_AT])
+    def _next_placements(self) -> list[Placement]:
+        """Return all placements for one open side. Any would do, but one with few keeps the search small."""
+        partial, start = self._partial, self._loose.start
+        open_sides: Iterable[OpenSide]
+        if partial.curved:
+            # Working outward from the start keeps the front short, so a wrong guess soon fails.
+            nearest = sorted(partial.curved, key=lambda open_side: abs(open_side.start + open_side.stop - 2 * start))
+            open_sides = self._promising(nearest[:_LOOKED_AT])
         else:
-            nooks = (opening for opening in reversed(table.flat) if table.begins_in_a_nook(opening, table.flat))
-            openings = list(islice(nooks, 4)) or [next(iter(table.flat))]
-        latest, undecided = table.laid[-1].pose.shift, []
-        for opening in openings:
-            if not opening.choices or abs((opening.start + opening.stop) / 2 - latest) < 1.2 * self._pile.cell:
-                moves = list(islice(self._moves(opening), _MANY))
-                if len(moves) < 2:
-                    return moves
-                opening.choices = len(moves)
-            undecided.append(opening)
-        return list(self._moves(min(undecided, key=lambda opening: opening.choices)))
+            cornered = (
+                open_side for open_side in reversed(partial.flat) if partial.starts_in_a_corner(open_side, partial.flat)
+            )
+            open_sides = list(islice(cornered, 4)) or [next(iter(partial.flat))]
+        latest, undecided = partial.placed[-1].pose.shift, []
+        for open_side in open_sides:
+            if (
+                not open_side.choices
+                or abs((open_side.start + open_side.stop) / 2 - latest) < _NEARBY * self._loose.cell
+            ):
+                placements = list(islice(self._placements(open_side), _MANY))
+                if len(placements) < 2:
+                    return placements
+                open_side.choices = len(placements)
+            undecided.append(open_side)
+        return list(self._placements(min(undecided, key=lambda open_side: open_side.choices)))
 
-    def _promising(self, openings: list[Opening]) -> Iterator[Opening]:
-        """Those that few sides fit, or where a piece must fit two things at once; all, if there are none such."""
-        table, found = self._table, False
-        for opening in openings:
-            few = len(self._fitting(opening.form)) <= 2
-            if few or table.begins_in_a_nook(opening, openings) or table.is_at_rim(opening.stop):
+    def _promising(self, open_sides: list[OpenSide]) -> Iterator[OpenSide]:
+        """Yield those that few sides fit, or where a piece must fit two things at once; or else all of them."""
+        partial, found = self._partial, False
+        for open_side in open_sides:
+            few = len(self._fitting(open_side.form)) <= 2
+            if few or partial.starts_in_a_corner(open_side, open_sides) or partial.is_at_rim(open_side.stop):
                 found = True
-                yield opening
-        yield from () if found else openings
+                yield open_side
+        yield from () if found else open_sides
 
-    def _moves(self, opening: Opening) -> Iterator[Move]:
-        self._mind_the_time()
-        table, wanted = self._table, opening.stop - opening.start
-        for number, side, every in self._fitting(opening.form):
-            if table.left[number]:
+    def _placements(self, open_side: OpenSide) -> Iterator[Placement]:
+        self._check_deadline()
+        partial, wanted = self._partial, open_side.stop - open_side.start
+        for number, side, every in self._fitting(open_side.form):
+            if partial.left[number]:
                 turn = wanted / (side.stop - side.start)
                 turn /= abs(turn)
-                if opening.form == FLAT:
-                    shift = opening.start - turn * side.start
+                if open_side.form == FLAT:
+                    shift = open_side.start - turn * side.start
                 else:
-                    shift = (opening.start + opening.stop - turn * (side.start + side.stop)) / 2
-                if (move := table.tried(number, every, turn, shift)) and opening in move.closed:
-                    yield move
+                    shift = (open_side.start + open_side.stop - turn * (side.start + side.stop)) / 2
+                if (placement := partial.try_placement(number, every, turn, shift)) and open_side in placement.closed:
+                    yield placement
 
-    def _mind_the_time(self) -> None:
+    def _check_deadline(self) -> None:
         if time.monotonic() > self._deadline:
             raise _OutOfTimeError
 
 
-def _is_round(pile: Pile) -> bool:
-    rings = shapely.get_rings(pile.outline)
-    center = pile.outline.centroid
+def _is_round(loose: LoosePieces) -> bool:
+    """Whether the outline and its voids are circles about one center."""
+    rings = shapely.get_rings(loose.outline)
+    center = loose.outline.centroid
     return bool(
-        (shapely.hausdorff_distance(center, rings) - shapely.distance(center, rings) < pile.tolerance / 4).all()
+        (shapely.hausdorff_distance(center, rings) - shapely.distance(center, rings) < loose.tolerance / 4).all()
     )
 
 
 def _at_distance(rim: NDArray[np.complex128], distance: float, farthest: float, tolerance: float) -> Iterator[complex]:
-    """The points of a closed polyline, from the origin on, that are this far from the origin."""
+    """Yield the points of a closed polyline, which starts at the origin, that are this far from the origin."""
     if distance > farthest + tolerance:
         return
     beyond = np.abs(rim) >= min(distance, farthest)
@@ -235,3 +233,7 @@ def _at_distance(rim: NDArray[np.complex128], distance: float, farthest: float, 
         along = -(start / step).real
         half = math.sqrt(max(along**2 + (distance**2 - abs(start) ** 2) / abs(step) ** 2, 0))
         yield start + step * min(max(along + (half if beyond[index + 1] else -half), 0), 1)
+    # At a notch or a cusp, the outline touches that distance and turns back without crossing it.
+    radii = np.abs(rim)
+    turns_back = np.diff(radii[:-1]) * np.diff(radii[1:]) <= 0
+    yield from rim[1:-1][turns_back & (np.abs(radii[1:-1] - distance) <= tolerance) & (radii[1:-1] > 0)].tolist()

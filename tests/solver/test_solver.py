@@ -9,7 +9,7 @@ import shapely.affinity
 
 import jigsaw
 from jigsaw.solver.assemblies import assemblies
-from jigsaw.solver.pile import Pile
+from jigsaw.solver.pieces import LoosePieces
 from jigsaw.solver.search import count_assemblies
 
 
@@ -21,17 +21,17 @@ def brute_force(board):
         pieces.append([int(np.sign(round(-head.imag, 6))) for head in heads])
     columns, rows = board.columns, board.rows
 
-    def ways(laid, left):
+    def ways(placed, left):
         if not left:
             return 1
-        row, column = divmod(len(laid), columns)
+        row, column = divmod(len(placed), columns)
         total = 0
         for piece in left:
             for turn in range(4):
                 top, right, bottom, side = sides = pieces[piece][turn:] + pieces[piece][:turn]
-                fits = top == (-laid[-columns][2] if row else 0) and side == (-laid[-1][1] if column else 0)
+                fits = top == (-placed[-columns][2] if row else 0) and side == (-placed[-1][1] if column else 0)
                 if fits and not (right and column == columns - 1) and not (bottom and row == rows - 1):
-                    total += ways([*laid, sides], left - {piece})
+                    total += ways([*placed, sides], left - {piece})
         return total
 
     return ways([], frozenset(range(len(pieces)))) // (4 if columns == rows else 2)
@@ -114,8 +114,8 @@ def test_every_assembly_fills_the_outline_whatever_the_shuffle():
     board = drawn.Board(3, 2, seed=1, alike=True)
     loaded = jigsaw.load(drawn.svg(board.short_lines()))
     for shuffle in range(2):
-        pile = Pile.of(loaded.puzzle, 0.3, shuffle)
-        found = list(assemblies(pile, count_assemblies(pile, 1000, math.inf).layouts))
+        loose = LoosePieces.of(loaded.puzzle, 0.3, shuffle)
+        found = list(assemblies(loose, count_assemblies(loose, 1000, math.inf).arrangements))
         assert (len(found), found[0]) == (brute_force(board), {})
         for assembly in found:
             pieces = loaded.to_shapely()
@@ -149,3 +149,26 @@ def test_too_many_fits_are_refused(monkeypatch):
     monkeypatch.setattr("jigsaw.solver.forms.MOST_FITS", 50)
     with pytest.raises(jigsaw.JigsawError, match="smaller --fit-tolerance"):
         jigsaw.solve(drawn.svg(drawn.Board().short_lines()), fit_tolerance=5)
+
+
+@pytest.mark.parametrize(
+    ("paths", "distinct"),
+    [(["M0,0H40V40H0Z", "M20,0V40", "M0,20H40"], 1), (["M0,0H60V40H0Z", "M20,0V40", "M40,0V40"], 2)],
+    ids=["four squares", "three dominoes"],
+)
+def test_distinct_assemblies_leave_out_swaps_of_congruent_pieces(paths, distinct):
+    assert jigsaw.solve(drawn.svg(paths)).to_dict()["distinct_assemblies"] == distinct
+
+
+def test_a_joint_that_ends_in_cusps_of_the_outline():
+    joint = "M0,0H14A4,4 0 1 1 20,0H40"
+    solution = jigsaw.solve(
+        drawn.svg([f"{joint}a8,8 0 0 0 0,-16H0a8,8 0 0 0 0,16", "M40,0a12,12 0 0 1 0,24H0A12,12 0 0 1 0,0"])
+    )
+    assert (solution.assemblies, solution.complete) == (1, True)
+
+
+def test_the_puzzle_as_it_was_cut_counts_even_if_the_search_misses_it(monkeypatch):
+    monkeypatch.setattr("jigsaw.solver.search._Search.arrangements", lambda _: iter(()))
+    solution = jigsaw.solve(drawn.svg(drawn.Board().short_lines()))
+    assert (solution.summary, solution.complete, solution.stopped_by) == ("at least 1 assembly", False, "shape")

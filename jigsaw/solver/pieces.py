@@ -1,7 +1,6 @@
-"""A puzzle tipped out of its frame: shuffled, turned pieces, sorted by shape, and the outline that they must fill.
+"""A puzzle as the solver gets it: shuffled, turned pieces sorted by shape, and the outline that they must fill.
 
-The solver gets only this, so it cannot see where a piece came from. Points here are complex numbers: the search
-is a loop over small things, and none of its arithmetic ends up in a cut.
+The search sees nothing else, so it cannot tell where a piece came from.
 """
 
 from __future__ import annotations
@@ -18,43 +17,33 @@ import shapely
 
 from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import mix
-from jigsaw.geometry.cubics import point_at
 from jigsaw.geometry.curves import Curves, split
+from jigsaw.geometry.polylines import points_along, way_along
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import cross, length, unit
 from jigsaw.puzzle import Puzzle
-from jigsaw.solver.forms import CONGRUENT, forms_of
+from jigsaw.solver.forms import CONGRUENT, find_forms
+from jigsaw.solver.poses import Pose
 
 FLAT = -1
 """The form of a straight side, which slides along any other."""
 
-
-_PROBES = 5
-
-
-class Pose(NamedTuple):
-    """Takes z to turn * z + shift."""
-
-    turn: complex
-    shift: complex
-
-    def after(self, first: Pose) -> Pose:
-        return Pose(self.turn * first.turn, self.turn * first.shift + self.shift)
-
-    def undone(self) -> Pose:
-        return Pose(1 / self.turn, -self.shift / self.turn)
+_PROBES = 5  # points along each side
+_NEARLY_CLOSED = 0.05  # a cut whose chord is under this share of its length
+_MOST_COMPARED = 200  # earlier types with the same forms, so that sorting stays linear
+_LOOSEST = 0.1  # in cells: a greater tolerance would confuse one junction with the next
 
 
 class Side(NamedTuple):
     start: complex
     stop: complex
     form: int  # the same for congruent curves, or FLAT
-    probes: tuple[complex, ...]  # points along it
+    probes: tuple[complex, ...]  # points at even steps along it, between its ends
 
 
 @dataclass(eq=False)
-class Kind:
-    """Pieces that are congruent. Its origin is the mean of its junctions."""
+class PieceType:
+    """The shape of some congruent pieces. Its origin is the mean of its junctions."""
 
     sides: list[Side]
     center: complex  # of a disc inside it
@@ -64,9 +53,10 @@ class Kind:
 
 
 @dataclass(frozen=True, eq=False)
-class Pile:
-    kinds: list[Kind]
+class LoosePieces:
+    types: list[PieceType]
     mates: list[set[int]]  # for each form, the forms that fit against it
+    counterpart: list[int]  # for each form, the one that fits against it exactly
     outline: shapely.Polygon  # with its voids
     start: complex  # where some piece must have a junction: a corner, if the outline has one
     inner_flat: float  # the length of straight side that the outline leaves over, in any assembly
@@ -74,8 +64,8 @@ class Pile:
     tolerance: float
 
     @staticmethod
-    def of(puzzle: Puzzle, tolerance: float, seed: int = 0) -> Pile:
-        """`puzzle` must be whole and in one part."""
+    def of(puzzle: Puzzle, tolerance: float, seed: int = 0) -> LoosePieces:
+        """`puzzle` must be whole and in one part. `seed` decides the shuffle."""
         tolerance = max(tolerance, 2 * CONGRUENT)
         polygons = puzzle.flatten(min(tolerance, 0.3) / 10).to_shapely()
         cell = math.sqrt(shapely.area(polygons).mean())
@@ -83,27 +73,31 @@ class Pile:
         piece = ragged.owners(puzzle.piece_offsets)[ring]
         flat = _is_flat(curves)
         forms = np.full(len(curves), FLAT)
-        forms[~flat], mates = forms_of(curves.take(np.flatnonzero(~flat)), cell, tolerance)
-        marks = zip(_marks(curves).tolist(), forms.tolist(), strict=True)
+        curved = find_forms(curves.take(np.flatnonzero(~flat)), cell, tolerance)
+        forms[~flat] = curved.of_side
+        marks = zip(_ends_and_probes(curves).tolist(), forms.tolist(), strict=True)
         sides = [Side(points[0], points[-1], form, tuple(points[1:-1])) for points, form in marks]
         discs = shapely.get_coordinates(shapely.maximum_inscribed_circle(polygons, cell / 30)).reshape(-1, 2, 2)
-        lots = mix(np.arange(len(puzzle), dtype=np.uint64) + np.uint64(seed << 32))
-        bounds, sorter = ragged.offsets_of(np.bincount(piece)).tolist(), _Sorter()
-        for number in np.argsort(lots).tolist():
+        random_keys = mix(np.arange(len(puzzle), dtype=np.uint64) + np.uint64(seed << 32))
+        bounds, sorter = ragged.offsets_of(np.bincount(piece)).tolist(), _TypeSorter()
+        for number in np.argsort(random_keys).tolist():
             span = slice(bounds[number], bounds[number + 1])
-            own = _straightened(sides[span], rim[span].tolist())
-            home = Pose(cmath.rect(1, int(lots[number]) % 6283 / 1000), sum(side.start for side in own) / len(own))
-            turn, shift = home.undone()
+            own = _merge_straight_sides(sides[span], rim[span].tolist())
+            home = Pose(
+                cmath.rect(1, int(random_keys[number]) % 6283 / 1000), sum(side.start for side in own) / len(own)
+            )
+            turn, shift = home.inverse()
             center, edge = _complex(discs[number]).tolist()
-            loose = [_moved(side, turn, shift) for side in own]
-            sorter.add(Kind(loose, turn * center + shift, abs(edge - center), 1, [(number, home)]))
+            sides_at_origin = [_moved(side, turn, shift) for side in own]
+            sorter.add(PieceType(sides_at_origin, turn * center + shift, abs(edge - center), 1, [(number, home)]))
 
         outline: Any = shapely.coverage_union_all(polygons)
         inner_flat = float(length(curves.stops - curves.starts)[flat & ~rim].sum())
-        return Pile(sorter.kinds, mates, outline, _start(puzzle, outline), inner_flat, cell, min(tolerance, cell / 10))
+        start, tolerance = _starting_point(puzzle, outline), min(tolerance, _LOOSEST * cell)
+        return LoosePieces(sorter.types, curved.mates, curved.counterpart, outline, start, inner_flat, cell, tolerance)
 
     def __len__(self) -> int:
-        return sum(len(kind.members) for kind in self.kinds)
+        return sum(len(kind.members) for kind in self.types)
 
 
 def _complex(points: Floats) -> Any:
@@ -116,12 +110,12 @@ def _moved(side: Side, turn: complex, shift: complex) -> Side:
 
 
 def _sides(puzzle: Puzzle) -> tuple[Curves, Ints, Bools]:
-    """Each side as its piece walks it, its ring, and whether it has no piece against it.
+    """Return each side as its piece walks it, its ring, and whether it has no piece against it.
 
-    A cut that nearly closes has no chord to lay it by, so it counts as two.
+    A cut that nearly closes has no chord to place it by, so it counts as two.
     """
     cuts = puzzle.curves
-    closing = length(cuts.stops - cuts.starts) < 0.05 * cuts.lengths()
+    closing = length(cuts.stops - cuts.starts) < _NEARLY_CLOSED * cuts.lengths()
     first = np.arange(len(cuts))
     if closing.any():
         halves = [np.stack(split(cuts[int(cut)], 0.5), axis=1).reshape(2, -1, 4, 2) for cut in np.flatnonzero(closing)]
@@ -139,15 +133,18 @@ def _is_flat(curves: Curves) -> Bools:
     return np.asarray(ragged.reduce(np.maximum, aside, curves.offsets) <= 2 * CONGRUENT)
 
 
-def _marks(curves: Curves) -> Any:
-    """The ends of each chain, and points spread between them."""
-    place = curves.counts[:, None] * np.arange(1, _PROBES + 1) / (_PROBES + 1)
-    between = point_at(curves.cubics[curves.offsets[:-1, None] + place.astype(np.int64)], place % 1)
+def _ends_and_probes(curves: Curves) -> Any:
+    """Return the start of each chain, points at even steps of its length, and its end."""
+    lines = curves.flatten_within(CONGRUENT)
+    way = way_along(lines.points)
+    first, last = way[lines.offsets[:-1], None], way[lines.offsets[1:] - 1, None]
+    stops = first + (last - first) * np.arange(1, _PROBES + 1) / (_PROBES + 1)
+    between = points_along(lines.points, way, stops.ravel()).reshape(len(curves), _PROBES, 2)
     return _complex(np.concatenate([curves.starts[:, None], between, curves.stops[:, None]], axis=1))
 
 
-def _straightened(sides: list[Side], rim: list[bool]) -> list[Side]:
-    """Straight sides in line are one side: the junction between them leaves no trace on the piece."""
+def _merge_straight_sides(sides: list[Side], rim: list[bool]) -> list[Side]:
+    """Join straight sides that are in line, since the junction between them does not show on the piece."""
     result = list(zip(sides, rim, strict=True))
     for place in range(len(result) - 1, -1, -1):
         (before, outer), (side, also_outer) = result[place - 1], result[place]
@@ -160,27 +157,27 @@ def _straightened(sides: list[Side], rim: list[bool]) -> list[Side]:
     return [side for side, _ in result]
 
 
-class _Sorter:
+class _TypeSorter:
     """Puts each piece with those that it is congruent to."""
 
     def __init__(self) -> None:
-        self.kinds: list[Kind] = []
-        self._alike: dict[tuple[int, ...], list[Kind]] = defaultdict(list)
+        self.types: list[PieceType] = []
+        self._alike: dict[tuple[int, ...], list[PieceType]] = defaultdict(list)
 
-    def add(self, piece: Kind) -> None:
+    def add(self, piece: PieceType) -> None:
         alike = self._alike[tuple(sorted(side.form for side in piece.sides))]
-        for kind in alike[-200:]:
+        for kind in alike[-_MOST_COMPARED:]:
             if onto := next(_congruences(kind.sides, piece.sides), None):
                 number, home = piece.members[0]
                 kind.members.append((number, home.after(Pose(onto, 0))))
                 return
         piece.symmetry = len(list(_congruences(piece.sides, piece.sides)))
         alike.append(piece)
-        self.kinds.append(piece)
+        self.types.append(piece)
 
 
 def _congruences(sides: list[Side], others: list[Side]) -> Iterator[complex]:
-    """The turns that lay one piece on the other, side for side."""
+    """Yield the turns that lay one piece on the other, side for side."""
     for first in range(len(others)):
         pairs = list(zip(sides, others[first:] + others[:first], strict=True))
         if all(a.form == b.form for a, b in pairs):
@@ -190,7 +187,8 @@ def _congruences(sides: list[Side], others: list[Side]) -> Iterator[complex]:
                 yield turn
 
 
-def _start(puzzle: Puzzle, outline: Any) -> complex:
+def _starting_point(puzzle: Puzzle, outline: Any) -> complex:
+    """Return the junction of the outer outline that is nearest its top left, preferring a corner."""
     rim = ragged.distinct(puzzle.ends[puzzle.sides.min(axis=1) < 0])
     places = puzzle.nodes[rim]
     outer = shapely.get_exterior_ring(shapely.get_geometry(outline, 0))
