@@ -26,6 +26,7 @@ MAX_LETTERS = 40
 _THINNING = 0.008
 _SLOT = 0.084  # the mouths of e, s and g are widened to this
 _LINK = 0.088  # thinner than a stroke, so that it is not read as one
+_LEAST_STROKE = 0.085  # on average, in the user's font
 _LETTER_GAP = 0.105
 _WORD_GAP = 0.34
 _TUCK = 0.06  # how far a letter may slide under its neighbor, as o does under T
@@ -106,8 +107,14 @@ def _reads(shape: BaseGeometry, width: float) -> bool:
 
 
 def letter_form(glyph: BaseGeometry, face: Font) -> BaseGeometry:
-    """A glyph of this font as one polygon, fit to be cut. The user's own font keeps its weight."""
-    return _joined(_lightened(glyph) if face.is_built_in else glyph)
+    """A glyph of this font as one polygon, fit to be cut. The user's own font is made bolder if it is light."""
+    if face.is_built_in:
+        return _joined(_lightened(glyph))
+    return _joined(grown(glyph, max(_LEAST_STROKE - _mean_stroke(glyph), 0) / 2))
+
+
+def _mean_stroke(letter: BaseGeometry) -> float:
+    return 2 * letter.area / letter.length
 
 
 def _lightened(letter: BaseGeometry) -> BaseGeometry:
@@ -166,11 +173,13 @@ def _set_after(before: list[BaseGeometry], letter: BaseGeometry, gap: float) -> 
 def _link(left: BaseGeometry, right: BaseGeometry) -> BaseGeometry:
     """A level bar between two letters. It lies low, but not at the foot of an F, which it would turn into an E."""
     # The bar ends inside each letter, where the stroke is about as thick as the bar, so no corner of it shows.
-    cores = [letter.buffer(-0.45 * _LINK) or letter for letter in (left, right)]
+    cores = [letter.buffer(-min(0.45 * _LINK, 0.4 * _mean_stroke(letter))) or letter for letter in (left, right)]
     levels = shapely.linestrings([[(left.bounds[0], -y), (right.bounds[2], -y)] for y in _LINK_HEIGHTS])
     starts = shapely.bounds(shapely.intersection(levels, cores[0]))[:, 2]
     stops = shapely.bounds(shapely.intersection(levels, cores[1]))[:, 0]
     costs = stops - starts + _HEIGHT_COST * np.abs(_LINK_HEIGHTS - _FOOT)
+    if right.bounds[0] - left.bounds[2] > 0.99 * _WORD_GAP:  # any higher, it would read as a hyphen
+        costs = np.where(np.isnan(costs), np.nan, _LINK_HEIGHTS)
     if np.isnan(costs).all():  # nothing is level, as between a comma and a quotation mark
         return grown(shapely.shortest_line(*cores), _LINK / 2)
     bars = [

@@ -1,5 +1,6 @@
 """Names, separate letters and inscriptions."""
 
+from importlib.resources import files
 from itertools import pairwise
 
 import numpy as np
@@ -104,6 +105,14 @@ def test_a_font_with_no_unicode_map(platform, code, tmp_path):
     assert load_figure("text:A", font=tmp_path / "old.ttf").shape.area == pytest.approx(0.21, rel=0.01)
     with pytest.raises(JigsawError, match='has no "B"'):
         load_figure("text:B", font=tmp_path / "old.ttf")
+
+
+def test_a_light_font_is_made_bold_enough_to_cut():
+    figure = load_figure("text:Bella", font=str(files("reportlab") / "fonts" / "VeraIt.ttf"))
+    size = least_text_size(figure, WALL)
+    piece, _ = sturdy(figure, size, WALL, keep_holes=True)
+    assert size < 130 and len(piece.shape.interiors) == 4
+    assert_sturdy(piece.shape)
 
 
 def placed(letters):
