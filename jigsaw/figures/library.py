@@ -1,15 +1,48 @@
 """The built-in whimsies, and the themes that they belong to."""
 
+import zlib
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
+from jigsaw.errors import JigsawError
 from jigsaw.figures.figure import Figure
 from jigsaw.figures.vector import figure_from_drawing
+from jigsaw.geometry.chance import Dice
 from jigsaw.inputs.drawing import read_drawing
+from jigsaw.inputs.files import one_line
 
 _ART = Path(__file__).with_name("art")
 
 WHIMSIES = tuple(sorted(path.stem for path in _ART.glob("*.svg")))
+
+THEMES = {
+    "animals": ("bird", "cat", "dog", "elephant", "fox", "hedgehog", "owl", "rabbit", "squirrel", "swan", "turtle"),
+    "garden": ("bird", "butterfly", "cat", "hedgehog", "leaf", "rabbit", "snail", "teapot", "tree", "tulip"),
+    "sea": ("anchor", "crab", "dolphin", "fish", "octopus", "seahorse", "shell", "ship", "turtle", "whale"),
+    "sky": ("balloon", "bird", "butterfly", "moon", "owl", "rocket", "star"),
+    "storybook": ("balloon", "crown", "heart", "key", "moon", "mushroom", "ship", "star", "swan", "teapot"),
+    "woodland": ("bird", "fox", "hedgehog", "leaf", "mushroom", "owl", "rabbit", "snail", "squirrel", "tree"),
+}
+
+
+def pick_whimsies(count: int, seed: int, theme: str | None = None) -> list[str]:
+    """The names of `count` whimsies, from a theme or from all. None comes twice until all have come once.
+
+    A larger count with the same seed keeps the names that a smaller one gave.
+    """
+    if count < 0:
+        raise JigsawError(f"the number of whimsies cannot be negative, as {count} is", "whimsies")
+    names = WHIMSIES if theme is None else THEMES.get(theme.strip().lower())
+    if names is None:
+        raise JigsawError(
+            f'there is no theme named "{one_line(theme, 40)}"; use one of {", ".join(THEMES)}', "whimsies"
+        )
+    # Each name draws for itself, so adding a drawing leaves the others in their order.
+    draws = Dice(seed, np.array([zlib.crc32(name.encode()) for name in names])).uniform("whimsy")
+    order = np.argsort(draws, kind="stable").tolist()
+    return [names[order[number % len(names)]] for number in range(count)]
 
 
 @cache
