@@ -94,12 +94,15 @@ def find_holes(regions: Puzzle, cell: float) -> tuple[Bools, Bools]:
         areas = shapely.area(pieces)
         joined = areas[~_are_free_loops(regions)]
         usual = np.median(joined) if len(joined) else usual_area(areas)
-        share, is_convex, is_round = shapely.area(loops) / usual, _are_convex(loops), _are_round(loops)
+        hosts = np.where(is_hole[candidates], areas[ragged.owners(regions.piece_offsets)[candidates]], np.inf)
+        share = shapely.area(loops) / np.minimum(usual, hosts)
+        is_convex, is_round = _are_convex(loops), _are_round(loops)
         is_small = (share < _LARGEST_HOLE) & (is_round | ~_are_longer(loops, _SMALLEST_PIECE_MM))
         is_small |= (share < _LARGEST_CORNERED_HOLE) & is_convex
-        # One outline with plain openings of any size in it is a plate.
+        # One outline with plain openings of any size in it is a plate, unless there is more inside them.
+        is_nested = np.count_nonzero(np.diff(regions.piece_offsets) > 1) > 1
         is_plain = (is_convex if np.count_nonzero(is_hole) > 1 else is_round) | is_small
-        if np.count_nonzero(is_mark) == 1 and not len(joined) and is_plain[is_hole[candidates]].all():
+        if np.count_nonzero(is_mark) == 1 and not (len(joined) or is_nested) and is_plain[is_hole[candidates]].all():
             is_small = is_hole[candidates]
         loop, region = shapely.STRtree(pieces).query(loops[is_small], predicate="covers")
         found[is_mark[candidates[is_small]][loop].astype(int), region] = True

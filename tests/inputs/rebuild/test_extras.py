@@ -98,3 +98,7 @@ def test_large_round_corners_keep_the_grid(radius):
     frame = f'<rect width="120" height="100" rx="{radius}" fill="none" stroke="black"/>'
     report = jigsaw.check(drawn.svg(drawn.Board(6, 5).short_lines()[:-1], before=frame)).report
     assert (report.pieces, report.corner, report.grid) == (30, 4, (6, 5))
+
+
+def test_a_disc_in_a_ring_in_a_frame_is_three_pieces():
+    assert len(jigsaw.load(drawn.svg(["M0,0H80V60H0Z", circle(38, 30, 22), circle(39, 31, 10)]))) == 3
