@@ -1,4 +1,4 @@
-"""Check a rectangular jigsaw's border: a sorted pile, or a generated layout, against the formula."""
+"""Check a rectangular jigsaw's border: a sorted pile, photos of pieces, or a generated layout, against the formula."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from edgecheck.box import box_scenarios
     from edgecheck.read import parse_piles, read_piles
     from edgecheck.reading import Pile, Reading
+    from edgecheck.scan import Scan, ScannedPicture, Shape, scan_pictures
     from edgecheck.write.spreadsheet import to_csv
     from edgecheck.write.stubs import to_html
 else:
@@ -18,9 +19,13 @@ else:
     _LAZY = {
         "Pile": "reading",
         "Reading": "reading",
+        "Scan": "scan",
+        "ScannedPicture": "scan",
+        "Shape": "scan",
         "box_scenarios": "box",
         "parse_piles": "read",
         "read_piles": "read",
+        "scan_pictures": "scan",
         "to_csv": "write.spreadsheet",
         "to_html": "write.stubs",
     }
@@ -41,12 +46,16 @@ __all__ = [
     "Pile",
     "Problem",
     "Reading",
+    "Scan",
+    "ScannedPicture",
+    "Shape",
     "box_scenarios",
     "check_counts",
     "check_layout",
     "grid_counts",
     "parse_piles",
     "read_piles",
+    "scan_pictures",
     "to_csv",
     "to_html",
 ]

@@ -5,11 +5,12 @@ import click
 from edgecheck.cli.failures import Commands
 from edgecheck.cli.grids import box, grid, layout
 from edgecheck.cli.piles import history, piles
+from edgecheck.cli.scan import scan
 
 
 @click.group(
     cls=Commands,
-    commands=[box, grid, history, layout, piles],
+    commands=[box, grid, history, layout, piles, scan],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="jigsawkit")

@@ -1,3 +1,7 @@
+import runpy
+from pathlib import Path
+from types import SimpleNamespace
+
 import pytest
 from click.testing import CliRunner
 
@@ -18,3 +22,9 @@ def run():
         return CliRunner().invoke(main, list(map(str, arguments)), input=stdin, catch_exceptions=False)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def photos():
+    """The maker of synthetic photos, which the benchmark shares."""
+    return SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "benches" / "photos.py")))

@@ -1,0 +1,122 @@
+"""Synthetic photos of puzzles that `jigsaw` cut, with the right answer for each piece."""
+
+import io
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from PIL import Image
+
+import jigsaw
+
+Array = NDArray[Any]
+Color = tuple[int, int, int]
+_CELL_MM = 20
+
+
+@dataclass(frozen=True)
+class CutPiece:
+    """An outline in cells, around the middle of the piece's own cell, and its true numbers of tabs and blanks."""
+
+    outline: Array
+    place: tuple[float, float]  # that middle, as fractions of the puzzle's width and height
+    tabs: int
+    blanks: int
+
+
+@dataclass(frozen=True)
+class Scene:
+    """How pieces lie and how badly they are photographed. Lengths are in cells unless they say otherwise."""
+
+    background: Color = (35, 36, 40)
+    back: Color = (190, 175, 150)
+    front: Image.Image | None = None  # with a picture, the pieces lie face up
+    cell_pixels: int = 70
+    spacing: float = 2.0
+    blur_pixels: float = 1.0
+    noise: float = 4.0
+    shadow: float = 0.35  # the share of the light that a shadow takes
+    uneven_light: float = 0.3
+    slant: float = 0.08  # how much narrower the far side is
+    specks: int = 40
+
+
+def cut_pieces(columns: int, rows: int, seed: int, **options: Any) -> list[CutPiece]:
+    size = f"{columns * _CELL_MM}x{rows * _CELL_MM}"
+    made = jigsaw.make(grid=(columns, rows), size=size, seed=seed, fits="varied", **options)
+    polygons = made.to_shapely(0.03)
+    pieces = []
+    for polygon in polygons:
+        neighbors = [other for other in polygons if other is not polygon and polygon.intersection(other).length > 0]
+        tabs = sum(_has_the_tab(polygon, other) for other in neighbors)
+        middle = np.floor(shapely.get_coordinates(polygon.centroid)[0] / _CELL_MM) + 0.5
+        outline = shapely.get_coordinates(polygon.exterior) / _CELL_MM - middle
+        pieces.append(CutPiece(outline, (middle[0] / columns, middle[1] / rows), tabs, len(neighbors) - tabs))
+    return pieces
+
+
+def _has_the_tab(piece: shapely.Polygon, neighbor: shapely.Polygon) -> bool:
+    """Whether the shared cut strays farthest from its chord on the neighbor's side."""
+    cut = shapely.get_coordinates(shapely.line_merge(piece.intersection(neighbor)))
+    normal = (cut[-1] - cut[0])[::-1] * (1, -1)
+    heights = (cut - cut[0]) @ normal
+    neighbor_height = (shapely.get_coordinates(neighbor.centroid)[0] - cut[0]) @ normal
+    return bool(heights[np.abs(heights).argmax()] * neighbor_height > 0)
+
+
+def photograph(pieces: list[CutPiece], scene: Scene, seed: int) -> tuple[bytes, Array]:
+    """Lay the pieces out in rows at any angle. Returns a JPEG, and the middle of each piece in it."""
+    random = np.random.default_rng(seed)
+    across = math.ceil(math.sqrt(len(pieces) * 4 / 3))
+    cells = np.array([across, math.ceil(len(pieces) / across)]) * scene.spacing + 1
+    width, height = (cells * scene.cell_pixels).astype(int).tolist()
+    faces, cover = np.zeros((height, width, 3), np.uint8), np.zeros((height, width), np.uint8)
+    middles = np.zeros((len(pieces), 2))
+    for slot, index in enumerate(random.permutation(len(pieces))):
+        place = (np.array([slot % across, slot // across]) + 0.5) * scene.spacing + 0.5
+        middles[index] = (place + random.uniform(-0.06, 0.06, 2)) * scene.cell_pixels
+        _lay(pieces[index], middles[index], random.uniform(0, 2 * math.pi), scene, faces, cover)
+
+    opacity = cover.astype(np.float32)[..., None] / 255
+    reach = max(1, round(0.045 * scene.cell_pixels))
+    shadow = cv2.GaussianBlur(np.roll(opacity, (reach, reach), (0, 1)), (0, 0), reach / 2)[..., None]
+    table = np.array(scene.background, np.float32) * (1 - scene.shadow * shadow)
+    pixels: Array = faces * opacity + table * (1 - opacity)
+    for x, y, gray in random.uniform(0, (width, height, 255), (scene.specks, 3)).astype(int).tolist():
+        cv2.circle(pixels, (x, y), max(1, scene.cell_pixels // 50), (gray, gray, gray), -1)
+
+    inset = scene.slant * width / 2
+    frame = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32)
+    warp = cv2.getPerspectiveTransform(frame, frame + np.array([(inset, 0), (-inset, 0), (0, 0), (0, 0)], np.float32))
+    pixels = cv2.warpPerspective(pixels, warp, (width, height), borderValue=scene.background)
+    light = 1 - scene.uneven_light * random.uniform(0, 1, (3, 3)).astype(np.float32)
+    pixels = pixels * cv2.resize(light, (width, height), interpolation=cv2.INTER_CUBIC)[..., None]
+    pixels = cv2.GaussianBlur(pixels, (0, 0), scene.blur_pixels)
+    pixels += scene.noise * random.standard_normal((height, width, 1), np.float32)
+    Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(jpeg := io.BytesIO(), "JPEG", quality=85)
+    return jpeg.getvalue(), cv2.perspectiveTransform(middles[None], warp)[0]
+
+
+def _lay(piece: CutPiece, middle: Array, angle: float, scene: Scene, faces: Array, cover: Array) -> None:
+    """Paint one piece into `faces`, and its opacity into `cover`."""
+    turn = scene.cell_pixels * np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
+    outline = piece.outline @ turn.T + middle
+    corner = np.maximum(outline.min(axis=0).astype(int) - 2, 0)
+    right, bottom = outline.max(axis=0).astype(int) + 3
+    box = slice(corner[1], bottom), slice(corner[0], right)
+    mask = np.zeros_like(cover[box])
+    cv2.fillPoly(mask, [((outline - corner) * 16).astype(np.int32)], (255,), cv2.LINE_AA, shift=4)
+    if scene.front is None:
+        ribs = 1 + 0.08 * np.sin(np.arange(mask.shape[1]) * 60 / scene.cell_pixels)
+        face = np.broadcast_to((ribs[:, None] * scene.back).clip(0, 255), (*mask.shape, 3))
+    else:
+        linear = turn / (scene.front.width / 8)  # a cell shows an eighth of the picture's width
+        shift = middle - corner - linear @ (np.array(piece.place) * scene.front.size)
+        matrix = np.column_stack([linear, shift])
+        face = cv2.warpAffine(np.asarray(scene.front), matrix, mask.shape[::-1], borderMode=cv2.BORDER_REFLECT)
+    faces[box][mask > 0] = face[mask > 0]
+    cover[box] = np.maximum(cover[box], mask)

@@ -1,0 +1,55 @@
+"""`edgecheck scan`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Literal
+
+import click
+
+from edgecheck.cli.options import json_option
+from edgecheck.cli.show import say
+from edgecheck.errors import EdgecheckError
+from edgecheck.typed import parse_grid
+from edgecheck.words import printable
+
+_FORMS: dict[str, Literal["jpeg", "png"]] = {".jpg": "jpeg", ".jpeg": "jpeg", ".png": "png"}
+_TITLES = {"border": "Border", "total": "Total", "tabs": "Tabs against blanks"}
+
+
+@click.command()
+@click.argument("pictures", metavar="PICTURE...", nargs=-1, required=True)
+@click.option("--grid", "size", metavar="CxR", help="The puzzle's grid. Without it, the counts suggest one.")
+@click.option("-o", "--output", type=Path, metavar="MARKED.jpg", help="Write the pictures with each piece marked.")
+@json_option
+def scan(pictures: tuple[str, ...], size: str | None, output: Path | None, as_json: bool) -> None:
+    """Count and class the pieces in photos or scans.
+
+    Lay the pieces face down and apart on a plain background that contrasts, such as a dark cloth. Show each
+    piece in one picture only. A picture is JPEG, PNG, TIFF or HEIC.
+    """
+    from edgecheck.files import require_new_names, write_whole
+    from edgecheck.scan import scan_pictures
+
+    grid = None if size is None else parse_grid(size)
+    if output:
+        require_new_names([output], pictures)
+        if output.suffix.lower() not in _FORMS:
+            raise EdgecheckError("end the marked picture's name with .jpg or .png")
+    result = scan_pictures(pictures, grid)
+    for note in result.notes:
+        click.echo(f"Note: {note}", err=True)
+    if output:
+        write_whole({output: [result.marked_picture(_FORMS[output.suffix.lower()])]})
+        click.echo(f"Wrote {printable(str(output))}", err=True)
+    if as_json:
+        click.echo(json.dumps(result.to_dict()))
+    else:
+        click.echo(result.summary)
+        for check in result.checks:
+            click.echo(f"  {_TITLES[check.name]:<21}{check.status:<13}{check.message}")
+        if result.advice:
+            say("", *result.advice)
+        if result.doubtful and not output:
+            say("To see the marks, add -o marked.jpg")
+    sys.exit(int(result.doubtful > 0 or (grid is not None and not result.agrees)))

@@ -1,0 +1,52 @@
+"""Count and class real pieces in photos or scans. OpenCV is imported only when a picture is read."""
+
+import os
+from collections.abc import Iterable, Mapping
+from importlib.util import find_spec
+from typing import cast
+
+from edgecheck.errors import EdgecheckError
+from edgecheck.formula import grid_counts
+from edgecheck.scan.result import PictureSource, ScannedPicture, Shape
+from edgecheck.scan.verdict import Scan
+from edgecheck.words import printable
+
+__all__ = ["Scan", "ScannedPicture", "Shape", "scan_pictures"]
+
+MAX_FILES = 500
+
+
+def scan_pictures(
+    pictures: PictureSource | Iterable[PictureSource] | Mapping[str, PictureSource],
+    grid: tuple[int, int] | None = None,
+) -> Scan:
+    """Count the pieces in pictures of one puzzle, and check them against `grid`, or against every grid.
+
+    A picture is a path, bytes or an open binary file. Give one, several, or a mapping from names to pictures.
+    Raises EdgecheckError if a picture is broken, too large, or shows no pieces.
+    """
+    if grid is not None:
+        grid_counts(*grid)
+        grid = int(grid[0]), int(grid[1])
+    named = _named(pictures)
+    if not 1 <= len(named) <= MAX_FILES:
+        raise EdgecheckError(f"give from 1 to {MAX_FILES} pictures")
+    if find_spec("cv2") is None:
+        raise EdgecheckError('reading pictures needs OpenCV; install it with: pip install "jigsawkit[scan]"')
+    from edgecheck.scan.collect import collect_pictures
+
+    scanned, notes = collect_pictures(named)
+    return Scan(tuple(scanned), grid, tuple(notes))
+
+
+def _named(
+    pictures: PictureSource | Iterable[PictureSource] | Mapping[str, PictureSource],
+) -> list[tuple[str, PictureSource]]:
+    if isinstance(pictures, Mapping):
+        return [(printable(name), source) for name, source in pictures.items()]
+    is_one = isinstance(pictures, str | os.PathLike | bytes) or hasattr(pictures, "read")
+    sources = cast("Iterable[PictureSource]", [pictures] if is_one else pictures)
+    return [
+        (printable(os.fspath(source)) if isinstance(source, str | os.PathLike) else f"picture {number}", source)
+        for number, source in enumerate(sources, 1)
+    ]

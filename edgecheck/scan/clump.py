@@ -1,0 +1,129 @@
+"""Read the pieces in one region that stands out from the background.
+
+No one threshold suits shadows, dark print and narrow gaps at once. So the region is outlined at several, and a
+piece is counted only if nearly all the outlines that look like a piece agree on its sides.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from edgecheck.scan.background import Contrast
+from edgecheck.scan.masks import Array, area_of, filled, grown, opened, outer_outlines, values_at
+from edgecheck.scan.parting import contact_lines
+from edgecheck.scan.sides import Fit, fit_piece
+
+# Thresholds, as shares of the way from the background's grain to the region's own contrast.
+_PLAIN_LEVELS = (0.0, 0.15, 0.4, 0.7)
+_UNSHADED_LEVELS = (0.0, 0.3)
+_MAJORITY = 0.75
+AREAS = (0.45, 2.1)  # a piece's area over the typical one, from four blanks far away to four tabs near by
+
+
+@dataclass(frozen=True)
+class Clump:
+    """A region's mask, with the picture's contrast in the same box. `rim` marks where the background ends."""
+
+    mask: Array
+    contrast: Contrast
+    rim: Array
+
+    def is_cut_off(self, fit: Fit) -> bool:
+        """Whether the outline meets the rim, or a side runs so close along it that the rim may have made it flat."""
+        flats = (index for index, side in enumerate(fit.sides) if side == "flat")
+        return bool(values_at(self.rim, fit.points).any()) or any(
+            _beside(fit, index, 0.0, 0.03, self.rim).any() for index in flats
+        )
+
+    def outline_masks(self) -> Iterator[Array]:
+        """Yield the region at each threshold."""
+        inside, floor = self.mask > 0, self.contrast.floor
+        for values, levels in (self.contrast.plain, _PLAIN_LEVELS), (self.contrast.unshaded, _UNSHADED_LEVELS):
+            typical = float(np.median(values[inside][::7]))
+            for level in levels if typical > floor else levels[:1]:
+                yield opened((values > floor + level * (typical - floor)) & inside, 1)
+
+
+def _is_alike(mask: Array, other: Array) -> bool:
+    return not cv2.erode(cv2.bitwise_xor(mask, other), np.ones((3, 3), np.uint8)).any()
+
+
+def read_alone(clump: Clump) -> Fit | None:
+    """Read the region as a single piece, of any size."""
+    for mask in clump.outline_masks():
+        for outline in outer_outlines(mask, 0.6 * cv2.countNonZero(clump.mask)):
+            if fit := fit_piece(outline):
+                return fit
+    return None
+
+
+def read_clump(clump: Clump, piece_area: float) -> list[Fit]:
+    """The pieces in the region on which its outlines agree."""
+    width = piece_area**0.5
+    readings: list[list[Fit]] = []  # for each piece, its fits at the different thresholds
+    explained: list[tuple[Array, list[Fit]]] = []  # masks that were all pieces; one like them can show nothing new
+    for mask in clump.outline_masks():
+        found = next((fits for other, fits in explained if _is_alike(mask, other)), None)
+        if found is None:
+            found = [fit for fit in _fits(mask, piece_area) if not clump.is_cut_off(fit)]
+            if cv2.countNonZero(mask) - sum(fit.area for fit in found) < 0.2 * piece_area:
+                explained.append((mask, found))
+        for fit in found:
+            same = next((fits for fits in readings if np.hypot(*(fits[0].center - fit.center)) < width / 2), None)
+            if same is None:
+                readings.append([fit])
+            else:
+                same.append(fit)
+    agreed = list(filter(None, map(_agreed_fit, readings)))
+    if not any("flat" in fit.sides for fit in agreed):
+        return agreed
+    covered = grown(filled([fit.points for fit in agreed], clump.mask.shape), 0.02 * width)
+    unexplained = opened(clump.mask > covered, 0.04 * width)
+    return [fit for fit in agreed if not _may_hide_a_knob(fit, unexplained, clump.contrast)]
+
+
+def _agreed_fit(fits: list[Fit]) -> Fit | None:
+    """The smoothest reading of a piece, unless too many others give it different sides."""
+    smoothest = min(fits, key=lambda fit: fit.roughness)
+    agreeing = sum(sorted(fit.sides) == sorted(smoothest.sides) for fit in fits)
+    return smoothest if agreeing >= _MAJORITY * len(fits) else None
+
+
+def _fits(mask: Array, piece_area: float) -> Iterator[Fit]:
+    least, most = (share * piece_area for share in AREAS)
+    for outline in outer_outlines(mask, least):
+        area = area_of(outline)
+        if area <= most and (fit := fit_piece(outline)):
+            yield fit
+        elif area >= 2.5 * least:
+            x, y, width, height = cv2.boundingRect(outline)
+            box = slice(y, y + height), slice(x, x + width)
+            touching = mask[box] & filled([outline - (x, y)], (height, width))
+            lines = contact_lines(touching, piece_area**0.5)
+            for part in outer_outlines(touching > lines, least):
+                if area_of(part) <= most and (fit := fit_piece(part + np.array([x, y]))):
+                    yield fit
+
+
+def _may_hide_a_knob(fit: Fit, unexplained: Array, contrast: Contrast) -> bool:
+    """Whether a flat side may be a tab that is too faint to outline, or a blank that something covers."""
+    for index, side in enumerate(fit.sides):
+        if side == "flat":
+            outside = _beside(fit, index, 0.0, 0.2, unexplained)
+            inside = _beside(fit, index, -0.22, -0.04, contrast.plain)
+            if outside.mean() > 0.25 or (inside < contrast.floor).mean() > 0.25:
+                return True
+    return False
+
+
+def _beside(fit: Fit, index: int, nearest: float, farthest: float, values: Array) -> Array:
+    """Sample a strip along the middle of a side. Distances are outward, as fractions of the side."""
+    start, end = fit.corner_points[[index, (index + 1) % 4]]
+    along = end - start
+    outward = np.array([along[1], -along[0]])
+    points = (
+        start + np.linspace(0.3, 0.7, 12)[:, None, None] * along + np.linspace(nearest, farthest, 6)[:, None] * outward
+    )
+    return values_at(values, points.reshape(-1, 2))

@@ -1,0 +1,143 @@
+"""Decide what cannot be counted, and why. A piece's width is the square root of its area, in pixels."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from edgecheck.scan.background import Contrast, faint_edges
+from edgecheck.scan.clump import AREAS
+from edgecheck.scan.masks import (
+    Array,
+    filled,
+    grown,
+    opened,
+    outer_outlines,
+    regions,
+    resized,
+    shrunk,
+)
+from edgecheck.scan.result import Doubt
+from edgecheck.scan.sides import Fit
+
+_DUST = 0.04  # of a piece's area: anything smaller than a small tab
+_DUST_AT_RIM = 0.013  # only the tip of a tab may show there
+_DUST_PIXELS = 70  # blur spreads a speck this far, however small the pieces
+_SHADOW_REACH = 0.25  # of a piece's width
+_FAINT_WIDTH = 40  # pixels across a piece in the search for faint ones, where averaging lowers the noise
+_LEAST_FAINT_CONTRAST = 3  # in 8-bit RGB levels
+_MANY_UNREAD = 0.13  # of a picture's shapes
+_MOST_MELTED = 0.02
+
+
+class _Limits(NamedTuple):
+    """What an outline may have. Angles are in degrees, and knobs are measured against the picture's usual one."""
+
+    roughness: float
+    bend: float
+    shallowest_knob: float
+    largest_knob: float
+    wobble: float  # of a flat side, as a share of its length
+
+
+# Nearly all clean outlines are within the strict limits.
+_STRICT = _Limits(roughness=14.5, bend=92, shallowest_knob=0.65, largest_knob=1.6, wobble=0.012)
+_LENIENT = _Limits(roughness=24, bend=130, shallowest_knob=0.35, largest_knob=2.1, wobble=1)
+
+
+def leftover_shapes(
+    foreground: Array, contrast: Contrast, rim: Array, pieces: list[Fit], width: float
+) -> Iterator[tuple[Doubt, Array]]:
+    """Outline whatever stands out and is not a counted piece, its shadow, or dust."""
+    piece_area = width**2
+    distance = cv2.distanceTransform(1 - filled([fit.points for fit in pieces], foreground.shape), cv2.DIST_L2, 3)
+    may_be_shadow = (distance < _SHADOW_REACH * width) & (contrast.unshaded <= contrast.floor)
+    rest = (foreground > 0) & (distance > 0.06 * width) & ~may_be_shadow
+    rest = opened(rest, max(1, 0.012 * width))
+    kept, reach = np.zeros_like(foreground), np.zeros_like(foreground)
+    for box, mask in regions(rest, _DUST * piece_area / 4, margin=round(0.2 * width)):
+        is_sliver_of_rim = (grown(mask, 1) & rim[box]).any() and not shrunk(mask > rim[box], 0.04 * width).any()
+        if not is_sliver_of_rim:
+            kept[box] |= mask
+            # Fragments that lie close together are most likely one piece that melts into the background.
+            is_fragment = cv2.countNonZero(mask) < AREAS[0] * piece_area
+            reach[box] |= grown(mask, 0.13 * width if is_fragment else 1)
+    for box, near in regions(reach, 0, margin=1):
+        mask = near & kept[box]
+        area, is_at_rim = np.count_nonzero(mask), (grown(mask, 1) & rim[box]).any()
+        if area < max(_DUST_PIXELS, (_DUST_AT_RIM if is_at_rim else _DUST) * piece_area):
+            continue
+        outline = outer_outlines(near)[0]
+        inside = shrunk(filled([outline], near.shape), 0.05 * width) > 0
+        doubt: Doubt = "odd"
+        if is_at_rim:
+            doubt = "cut_off"
+        elif area > 1.5 * piece_area:
+            doubt = "touching"
+        elif not inside.any() or np.percentile(contrast.plain[box][inside], 5) < 2 * contrast.floor:
+            doubt = "faint"
+        yield doubt, outline + np.array([box[1].start, box[0].start])
+
+
+def faint_shapes(pixels: Array, known: list[Array], width: float) -> Iterator[tuple[Doubt, Array]]:
+    """Outline things of a piece's size that are too faint to stand out, but whose edge shows all around."""
+    scale = min(1.0, _FAINT_WIDTH / width)
+    pixels, width = cv2.blur(resized(pixels, scale), (2, 2)), width * scale
+    edges = faint_edges(pixels)
+    is_free = 1 - grown(filled([outline * scale for outline in known], edges.shape), 0.15 * width)
+    edges &= is_free
+    closed = shrunk(grown(edges, 0.05 * width), 0.05 * width)
+    for box, mask in regions(closed, 2 * width, margin=round(0.3 * width)):
+        body = opened(filled(outer_outlines(mask), mask.shape), 0.12 * width)
+        for outline in outer_outlines(body, AREAS[0] * width**2):
+            spans = np.array(cv2.minAreaRect(outline)[1]) / width
+            inside = filled([outline], mask.shape)
+            around = (grown(inside, 0.25 * width) > grown(inside, 0.1 * width)) & (is_free[box] > 0)
+            if 0.7 < spans.min() <= spans.max() < 2.2 and _differs(pixels[box][inside > 0], pixels[box][around]):
+                yield "faint", (outline + np.array([box[1].start, box[0].start])) / scale
+
+
+def _differs(inside: Array, around: Array) -> bool:
+    """Whether a patch has another color than all that is around it, which wood grain and creases do not."""
+    differences = (around - np.median(inside, axis=0)).reshape(-1, 3)
+    if len(differences) < len(inside) / 4:
+        return False
+    lower, upper = np.percentile(differences, (15, 85), axis=0)
+    return bool(max(lower.max(), -upper.min()) >= _LEAST_FAINT_CONTRAST)
+
+
+def trusted(pieces: list[Fit], contrast: Contrast, unread: int) -> list[bool]:
+    """Say for each piece whether to count it, given how many shapes in the picture could not be read.
+
+    Print of the background's color takes bites out of an outline, and a bite can look like a blank. Where that
+    is likely, a piece must be smooth, and have tabs and blanks much like those of the others.
+    """
+    if not pieces:
+        return []
+    knobs = [np.array([(k.depth, k.width) for k in fit.profiles if k.side != "flat"]) for fit in pieces]
+    usual = np.median(np.concatenate(knobs), axis=0)
+    is_hard_picture = unread > max(1, _MANY_UNREAD * (unread + len(pieces)))
+    insides = [_contrasts_inside(fit, contrast) for fit in pieces]
+    is_one_color = [inside[len(inside) // 50] > 0.6 * inside[len(inside) // 2] for inside in insides]
+    is_face_down = np.mean(is_one_color) >= 0.9
+    verdicts = []
+    for fit, sizes, inside in zip(pieces, knobs, insides, strict=True):
+        is_melting = (inside < contrast.floor).mean() > _MOST_MELTED
+        limits = _STRICT if is_melting or (is_hard_picture and not is_face_down) else _LENIENT
+        verdicts.append(
+            fit.roughness <= limits.roughness
+            and fit.sharpest_bend <= limits.bend
+            and (sizes[:, 0] / usual[0]).min() >= limits.shallowest_knob
+            and (sizes / usual).max() <= limits.largest_knob
+            and all(flat.depth <= limits.wobble * flat.width for flat in fit.profiles if flat.side == "flat")
+        )
+    return verdicts
+
+
+def _contrasts_inside(fit: Fit, contrast: Contrast) -> Array:
+    """The contrasts of the piece's pixels, lowest first."""
+    x, y, width, height = cv2.boundingRect(fit.points.astype(np.float32))
+    values = contrast.plain[y : y + height, x : x + width]
+    inside = shrunk(filled([fit.points - (x, y)], values.shape), 3) > 0
+    return np.sort(values[inside])

@@ -1,0 +1,89 @@
+"""Compare the counts of a scan with full grids."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from edgecheck.formula import grid_counts
+
+_KNOBS = {"corner": 2, "edge": 3, "interior": 4}  # tabs and blanks together, on a piece of each class
+_NUMBER_WORDS = ("no", "a", "two", "three", "four")
+_LONGEST = 3.3  # long side over short side, as for a box
+
+
+class Counts(NamedTuple):
+    corner: int
+    edge: int
+    interior: int
+    tabs: int
+    blanks: int
+
+
+@dataclass(frozen=True, slots=True)
+class GridGaps:
+    """What a grid should have minus what was counted, for each class: positive where the count is short."""
+
+    grid: tuple[int, int]
+    corner: int
+    edge: int
+    interior: int
+
+    @classmethod
+    def of(cls, grid: tuple[int, int], counts: Counts) -> "GridGaps":
+        full = grid_counts(*grid)
+        return cls(grid, full.corner - counts.corner, full.edge - counts.edge, full.interior - counts.interior)
+
+    @property
+    def name(self) -> str:
+        return f"{self.grid[0]}x{self.grid[1]}"
+
+    @property
+    def by_class(self) -> dict[str, int]:
+        return {"corner": self.corner, "edge": self.edge, "interior": self.interior}
+
+    @property
+    def size(self) -> int:
+        """The sum of the absolute gaps."""
+        return sum(map(abs, self.by_class.values()))
+
+
+def nearest_grids(counts: Counts, how_many: int) -> list[GridGaps]:
+    """The grids with the smallest gaps, longer side first. A stray piece is less likely than an unseen one."""
+    total, border = counts.corner + counts.edge + counts.interior, counts.corner + counts.edge
+    grids = set()
+    for rows in range(2, max(math.isqrt(total), border // 4) + 3):
+        # The gaps are least near the columns that fit the interior, the edges or the total.
+        for columns in (counts.interior // max(rows - 2, 1) + 2, counts.edge // 2 + 4 - rows, total // rows):
+            grids |= {(near, rows) for near in range(columns - 1, columns + 3) if near >= rows}
+    gaps = [GridGaps.of(grid, counts) for grid in grids]
+    gaps = [gap for gap in gaps if gap.size == 0 or gap.grid[0] <= _LONGEST * gap.grid[1]]
+
+    def rank(gap: GridGaps) -> tuple[int, int, int]:
+        knobs = sum(abs(count) * _KNOBS[kind] for kind, count in gap.by_class.items())
+        strays = sum(max(-count, 0) for count in gap.by_class.values())
+        if knobs < abs(counts.tabs - counts.blanks):  # only a piece of another puzzle could explain the difference
+            strays += 1
+        return gap.size + 2 * strays, *gap.grid
+
+    return sorted(gaps, key=rank)[:how_many]
+
+
+def is_likely_a_border_pile(counts: Counts) -> bool:
+    """Whether there is no interior piece, and too many others for a puzzle of only two rows."""
+    return counts.interior == 0 and counts.corner + counts.edge > 2 * 2 * _LONGEST
+
+
+def describe_one_short(gaps: GridGaps, counts: Counts) -> str | None:
+    """What the one piece that is unaccounted for would look like, if one piece explains every count."""
+    if gaps.size != 1 or 1 not in gaps.by_class.values():
+        return None
+    kind = next(kind for kind, count in gaps.by_class.items() if count)
+    tabs, remainder = divmod(_KNOBS[kind] + counts.blanks - counts.tabs, 2)
+    if remainder or not 0 <= tabs <= _KNOBS[kind]:
+        return None
+    knobs = [
+        f"{_NUMBER_WORDS[count]} {noun if count == 1 else noun + 's'}"
+        for count, noun in ((tabs, "tab"), (_KNOBS[kind] - tabs, "blank"))
+        if count
+    ]
+    return f"{'a' if kind == 'corner' else 'an'} {kind} piece with {' and '.join(knobs)}"
