@@ -96,7 +96,7 @@ def photograph(pieces: list[CutPiece], scene: Scene, seed: int) -> tuple[bytes, 
     light = 1 - scene.uneven_light * random.uniform(0, 1, (3, 3)).astype(np.float32)
     pixels = pixels * cv2.resize(light, (width, height), interpolation=cv2.INTER_CUBIC)[..., None]
     pixels = cv2.GaussianBlur(pixels, (0, 0), scene.blur_pixels)
-    pixels += scene.noise * random.standard_normal((height, width, 1), np.float32)
+    pixels = pixels + scene.noise * random.standard_normal((height, width, 1), np.float32)
     Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(jpeg := io.BytesIO(), "JPEG", quality=85)
     return jpeg.getvalue(), cv2.perspectiveTransform(middles[None], warp)[0]
 

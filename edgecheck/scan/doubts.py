@@ -62,7 +62,7 @@ def leftover_shapes(
             kept[box] |= mask
             # Fragments that lie close together are most likely one piece that melts into the background.
             is_fragment = cv2.countNonZero(mask) < AREAS[0] * piece_area
-            reach[box] |= grown(mask, 0.13 * width if is_fragment else 1)
+            reach[box] |= grown(mask, 0.13 * width) if is_fragment else mask
     for box, near in regions(reach, 0, margin=1):
         mask = near & kept[box]
         area, is_at_rim = np.count_nonzero(mask), (grown(mask, 1) & rim[box]).any()
