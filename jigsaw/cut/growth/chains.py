@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from jigsaw.geometry import ragged
-from jigsaw.geometry.curves import Curves
+from jigsaw.geometry.curves import Curves, Polylines, lines
 from jigsaw.geometry.ragged import Floats, Ints
 
 _FEWEST_LINKS = 2
@@ -26,8 +26,8 @@ class Chains:
     def along(curves: Curves, spacing: float) -> Chains:
         """Points on the curves, about `spacing` mm apart."""
         steps = np.ceil(curves.cubic_lengths() * 4 / spacing).astype(np.int64) + 1
-        lines = curves.flatten(steps)
-        dense = Chains(lines.points.T.astype(np.float32, order="C"), lines.offsets)
+        flat = curves.flatten(steps)
+        dense = Chains(flat.points.T.astype(np.float32, order="C"), flat.offsets)
         link, share, offsets = dense.stations(spacing)
         return Chains(interpolate(dense.points, link, share), offsets)
 
@@ -55,6 +55,11 @@ class Chains:
     def spread(self, values: Floats) -> Floats:
         """One value for each chain, repeated for each of its points."""
         return values.astype(np.float32).repeat(self.counts, axis=-1)
+
+    def as_polylines(self) -> Polylines:
+        starts = np.delete(np.arange(self.offsets[-1]), self.tips[:, 1])
+        links = Curves(lines(self.points.T[starts], self.points.T[starts + 1]), ragged.offsets_of(self.counts - 1))
+        return links.flatten(np.ones_like(starts))
 
     def swept_areas(self) -> Floats:
         """What each chain adds to the area of the piece that holds its forward dart."""

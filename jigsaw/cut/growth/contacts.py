@@ -67,7 +67,7 @@ def _near_pairs(points: Floats, radius: float) -> list[tuple[Ints, Ints]]:
     starts = np.stack([np.arange(1, len(x) + 1), np.searchsorted(place, place + (row_length - radius))], axis=1)
     stops = np.stack([np.searchsorted(place, place + ahead) for ahead in (radius, row_length + radius)], axis=1)
     counts = stops - starts
-    batches = []
+    batches: list[tuple[Ints, Ints]] = []
     for start in range(0, len(x), _POINTS_AT_ONCE):
         part = slice(start, start + _POINTS_AT_ONCE)
         second, offsets = ragged.runs(starts[part].ravel(), counts[part].ravel())

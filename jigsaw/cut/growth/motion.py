@@ -27,6 +27,9 @@ _BODY_REPULSION = 0.1
 _TETHER = 0.01
 """The pull of a junction toward where it began. Without it, junctions ride out on the tips of lobes, as points."""
 
+_STEERING = 0.05
+"""The pull of a cut's end links toward its chord. Without it, the cuts of a junction wind into a spiral."""
+
 _CURL = 0.42
 """Radians a link. A bent cut prefers this curvature, so it forms arcs and round ends rather than parallel strips."""
 
@@ -52,6 +55,7 @@ class Conditions:
     reach: float  # mm within which cuts repel each other
     push: Floats  # the compression of each cut, as a share of a link; under 0, the cut shortens
     body: float  # the radius in mm that is kept clear in the middle of each piece
+    steered: Floats  # how firmly each cut's ends point along its chord, from 0 to 1
     curl: float  # how much of their preferred curvature cuts have, from 0 to 1
 
 
@@ -93,6 +97,10 @@ class Motion:
         bodies = [(chains.spread(site.centers[:, side]), chains.spread(site.has_body[side])) for side in site.sides.T]
         junctions, tips = site.junctions.ravel(), chains.tips.ravel()
         mobility = site.free / np.bincount(junctions)
+        beside_tips = (chains.tips + np.array([1, -1])).ravel()
+        chords = points[:, chains.tips[:, ::-1].ravel()] - points[:, tips]
+        headings = chords * (spacing / _size(chords))
+        firmness = _STEERING * conditions.steered.repeat(2)
         top_speed = _TOP_SPEED * spacing
         for _ in range(_STEPS_A_ROUND):
             force = _chain_forces(points, chains.tips, rest, outward, conditions.curl)
@@ -101,6 +109,9 @@ class Motion:
                 away = points - centers
                 distance = _size(away)
                 force += away * (_BODY_REPULSION * present * (conditions.body - distance).clip(0, spacing) / distance)
+            steering = firmness * (headings - (points[:, beside_tips] - points[:, tips]))
+            force[:, beside_tips] += steering
+            force[:, tips] -= steering
             force[:, tips] += _TETHER * (self._anchors - points[:, tips])
             # Each cut has its own copy of a junction. All copies get the same force, and so stay together.
             for axis in force:

@@ -26,6 +26,7 @@ class Site:
     obstacles: Curves  # the other cuts of those pieces
     obstacle_ends: Ints
     areas: Floats  # of each piece
+    fixed_lengths: Floats  # how much of each piece's outline is obstacles
     centers: Floats  # (2, pieces)
     has_body: Bools  # whether a piece holds its own center
 
@@ -34,7 +35,9 @@ class Site:
         """The site of these cuts, which must all lie between two pieces. Pieces are measured within `tolerance` mm."""
         ids = ragged.distinct(puzzle.sides[cuts])
         pieces = np.searchsorted(puzzle.piece_id, ids)
-        bounding = ragged.distinct(puzzle.darts[ragged.take(puzzle.dart_offsets, pieces)[0]] >> 1)
+        darts, dart_offsets = ragged.take(puzzle.dart_offsets, pieces)
+        outlines = puzzle.darts[darts] >> 1
+        bounding = ragged.distinct(outlines)
         obstacles = bounding[~cuts[bounding]]
         nodes = ragged.distinct(puzzle.ends[cuts])
         pinned = np.zeros(len(puzzle.nodes), dtype=bool)
@@ -52,6 +55,7 @@ class Site:
             obstacles=puzzle.curves.take(obstacles),
             obstacle_ends=puzzle.ends[obstacles],
             areas=shapely.area(polygons).round(1),
+            fixed_lengths=ragged.reduce(np.add, puzzle.curves.take(outlines).lengths() * ~cuts[outlines], dart_offsets),
             centers=centers,
             has_body=shapely.contains_xy(polygons, *centers),
         )
