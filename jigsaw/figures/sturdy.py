@@ -11,7 +11,6 @@ from shapely.geometry.base import BaseGeometry
 from jigsaw.errors import JigsawError
 from jigsaw.figures.figure import (
     ARC_STEPS,
-    MAX_PARTS,
     Figure,
     as_area,
     as_lines,
@@ -19,12 +18,11 @@ from jigsaw.figures.figure import (
     fit,
     grown,
     opened,
-    too_many_parts,
     without_holes,
 )
 from jigsaw.figures.narrows import U_TURN, Narrows, find_narrows, thin_spines
+from jigsaw.figures.parts import crowd_merged, with_open_splits
 from jigsaw.figures.points import points_rounded
-from jigsaw.figures.splits import with_open_splits
 from jigsaw.geometry.ragged import Floats
 from jigsaw.inputs.areas import parts_of
 
@@ -91,7 +89,8 @@ class _Repair:
         self.stalled = False
         self.searched: tuple[BaseGeometry, Narrows] | None = None
         self.drop_specks()
-        self.merge_crowd()
+        if (merged := crowd_merged(self.shape, size, self.radius, figure.name)) is not self.shape:
+            self.change(merged, "filled the space between its parts")
         self.shape = with_open_splits(self.shape, size, self.radius)
 
     def improve(self, attempt: int) -> bool:
@@ -213,15 +212,6 @@ class _Repair:
             kept = shapely.MultiPolygon(list(parts[~stray]))
             self.shape, self.lines, self.frame = fit(self.size, kept, self.lines, self.frame)
             self.drawn = self.shape
-
-    def merge_crowd(self) -> None:
-        """Close all narrow gaps at once in a figure of very many parts, such as a mosaic, or else refuse it."""
-        if (count := len(parts_of(self.shape, 2))) > MAX_PARTS:
-            rough = parts_of(self.shape.simplify(self.radius / 10), 2)
-            merged = shapely.union_all(shapely.buffer(rough, self.radius, quad_segs=4))
-            if len(parts_of(merged, 2)) > MAX_PARTS:
-                raise too_many_parts(self.figure.name, count)
-            self.change(grown(without_holes(merged), -self.radius), _CLOSED)
 
     def fill_holes(self) -> None:
         solids, least = [], (LETTER_HOLE if self.figure.is_text else _HOLE) * self.width

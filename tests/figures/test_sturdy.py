@@ -3,6 +3,7 @@ import pytest
 import shapely
 from hypothesis import given
 from hypothesis import strategies as st
+from shapely import affinity
 
 from jigsaw.errors import JigsawError
 from jigsaw.figures.figure import Figure
@@ -190,3 +191,11 @@ def test_a_mosaic_is_merged_and_a_scatter_refused():
     assert made(tiles(0.9), 300)[0].shape.area == pytest.approx(300**2, rel=0.01)
     with pytest.raises(JigsawError, match="400 separate parts"):
         made(tiles(0.5), 300)
+
+
+def test_a_sheet_of_intricate_parts_becomes_one_mass():
+    key = load_figure("key").fitted(8).shape
+    sheet = shapely.union_all([affinity.translate(key, 10 * x, 7 * y) for x in range(5) for y in range(5)])
+    result, notes = made(sheet, 300, keep_holes=True)
+    assert "filled the space between" in notes and not result.shape.interiors
+    assert result.shape.area > 0.75 * result.shape.envelope.area

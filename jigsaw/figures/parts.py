@@ -1,4 +1,4 @@
-"""Keeping the gaps of a figure that is drawn as a few large parts, as a boat is drawn as a hull and sails."""
+"""Figures in separate parts. A few large ones, such as a hull and sails, keep their gaps. A crowd is merged."""
 
 from itertools import combinations
 
@@ -6,13 +6,36 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from jigsaw.figures.figure import closed, grown, opened
+from jigsaw.figures.figure import MAX_PARTS, closed, grown, opened, too_many_parts, without_holes
 from jigsaw.inputs.areas import parts_of
 
 _MOST_PARTS = 4  # more make a stencil, which holds together only if its gaps are closed
 _LEAST_GAP, _WIDEST_GAP = 0.03, 0.1  # of the size: a narrower gap is a line, and a wider one no split
 _LEAST_LEFT = 0.4  # of a part's area, once the gaps beside it are widened
 _STRUT = 0.22  # of the length of its gap
+
+# Bridging parts one by one is slow, and gives lace, when there are this many with this much outline.
+_CROWD_PARTS = 12
+_CROWD_OUTLINE = 14  # in sizes
+
+
+def crowd_merged(shape: BaseGeometry, size: float, radius: float, name: str) -> BaseGeometry:
+    """A mosaic or a sheet of parts as one mass, with its gaps closed by the least disk that will do.
+
+    Returns `shape` itself if it is no crowd. Raises JigsawError for over MAX_PARTS parts that lie apart.
+    """
+    parts = parts_of(shape, 2)
+    if len(parts) <= MAX_PARTS and (len(parts) < _CROWD_PARTS or shape.length < _CROWD_OUTLINE * size):
+        return shape
+    rough, reach = shapely.simplify(parts, radius / 10), radius
+    while True:
+        swollen = without_holes(shapely.union_all(shapely.buffer(rough, reach, quad_segs=6)))
+        if len(parts_of(swollen, 2)) > MAX_PARTS:
+            raise too_many_parts(name, len(parts))
+        merged = grown(swollen, -reach)
+        if len(parts_of(merged, 2)) == 1 or reach > _WIDEST_GAP * size:
+            return merged
+        reach *= 2
 
 
 def with_open_splits(shape: BaseGeometry, size: float, radius: float) -> BaseGeometry:
