@@ -3,54 +3,63 @@
 import cmath
 import colorsys
 import math
+from typing import Any
 
-from jigsaw.formats.illustration import INK, drawn_cell, page, piece_data, text
+from jigsaw.formats.illustration import INK, drawn_cell, label, new_page, piece_data
 from jigsaw.formats.svg import number
+from jigsaw.formats.svg_document import as_text
 from jigsaw.puzzle import Puzzle
 from jigsaw.solver.assemblies import Assembly
 
+_SHEET_PROPORTIONS = 1.3  # width over height
+_PALE, _STRONG = (0.9, 0.55), (0.64, 0.8)  # the lightness and saturation of a piece in its place, and of a moved one
+
 
 def assemblies_svg(puzzle: Puzzle, shown: list[Assembly], title: str) -> str:
+    """Return an SVG of the assemblies in rows. Each piece that moves in any of them is labeled with its id."""
     width, height = puzzle.size
     cell = drawn_cell(puzzle)
-    columns = min(len(shown), math.ceil(math.sqrt(1.3 * len(shown) * height / width)))
-    rows = -(-len(shown) // columns)
-    em = max(width, height) / 18
-    across, down = width + 1.2 * em, height + 2.6 * em
-    heading = max(columns * across, rows * down) / 48
+    columns = min(len(shown), math.ceil(math.sqrt(_SHEET_PROPORTIONS * len(shown) * height / width)))
+    rows = math.ceil(len(shown) / columns)
+    caption_size = max(width, height) / 18
+    across, down = width + 1.2 * caption_size, height + 2.6 * caption_size
+    title_size = max(columns * across, rows * down) / 48
+    content_width = max(columns * across - 1.2 * caption_size, 0.6 * title_size * len(title))
+    page = new_page(-1.5 * title_size, -3.2 * title_size, content_width + 3 * title_size, rows * down + 4 * title_size)
+    page.add(label(page, 0, -1.2 * title_size, title_size, title, font_weight="bold"))
+
     low, high = puzzle.flatten().bounds()
     centers = [complex(x, y) for x, y in ((low + high) / 2).tolist()]
-    hues = [(0.72 * center.real / width + 0.28 * center.imag / height) * 0.85 for center in centers]
     outlines = piece_data(puzzle)
 
-    def drawn(piece: int, lightness: float, saturation: float, more: str = "") -> str:
-        color = "#" + bytes(round(255 * part) for part in colorsys.hls_to_rgb(hues[piece], lightness, saturation)).hex()
-        return f'<path d="{outlines[piece]}" fill="{color}"{more}/>'
+    def drawn(piece: int, shade: tuple[float, float], **more: str) -> Any:
+        # The hue runs mostly across the board, and stops short of the full circle so that its two ends differ.
+        hue = 0.61 * centers[piece].real / width + 0.24 * centers[piece].imag / height
+        color = bytes(round(255 * part) for part in colorsys.hls_to_rgb(hue, *shade)).hex()
+        return page.path(outlines[piece], fill=f"#{color}", **more)
 
-    line = f'stroke="{INK}" stroke-width="{number(cell / 50)}"'
     # Pieces that stay put in every assembly are drawn once, and used again.
     moving = sorted(set().union(*shown))
-    still = "".join(drawn(piece, 0.9, 0.55) for piece in sorted(set(range(len(puzzle))).difference(moving)))
-    body = [f'<defs><g id="still">{still}</g></defs>', text(0, -1.2 * heading, heading, title, 'font-weight="bold"')]
+    still = page.defs.add(page.g(id="still"))
+    for piece in sorted(set(range(len(puzzle))).difference(moving)):
+        still.add(drawn(piece, _PALE))
     for place, assembly in enumerate(shown):
         row, column = divmod(place, columns)
-        body.append(
-            f'<g id="assembly-{place + 1}" transform="translate({number(column * across)} {number(row * down)})">'
-        )
-        body.append(f'<g {line}><use href="#still"/>')
-        labels = []
+        offset = f"translate({number(column * across)} {number(row * down)})"
+        group = page.add(page.g(id=f"assembly-{place + 1}", transform=offset))
+        pieces = group.add(page.g(stroke=INK, stroke_width=number(cell / 50)))
+        labels = group.add(page.g(fill=INK, text_anchor="middle"))
+        pieces.add(page.use("#still"))
         for piece in moving:
             turn, shift = assembly.get(piece, (1, 0))
             if piece in assembly:
                 angle = number(math.degrees(cmath.phase(turn)))
-                motion = f' transform="translate({number(shift.real)} {number(shift.imag)}) rotate({angle})"'
-                body.append(drawn(piece, 0.64, 0.8, motion))
+                motion = f"translate({number(shift.real)} {number(shift.imag)}) rotate({angle})"
+                pieces.add(drawn(piece, _STRONG, transform=motion))
             else:
-                body.append(drawn(piece, 0.9, 0.55))
+                pieces.add(drawn(piece, _PALE))
             at = turn * centers[piece] + shift
-            labels.append(text(at.real, at.imag + 0.12 * cell, 0.34 * cell, str(puzzle.piece_id[piece])))
+            labels.add(label(page, at.real, at.imag + 0.12 * cell, 0.34 * cell, str(puzzle.piece_id[piece])))
         moved = f"{len(assembly):,} moved" if assembly else "as cut"
-        body += ["</g>", f'<g fill="{INK}" text-anchor="middle">', *labels]
-        body += [text(width / 2, height + 1.35 * em, em, f"{place + 1}: {moved}"), "</g></g>"]
-    wide = max(columns * across - 1.2 * em, 0.6 * heading * len(title))
-    return page(-1.5 * heading, -3.2 * heading, wide + 3 * heading, rows * down + 4 * heading, body)
+        labels.add(label(page, width / 2, height + 1.35 * caption_size, caption_size, f"{place + 1}: {moved}"))
+    return as_text(page)
