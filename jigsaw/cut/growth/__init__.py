@@ -13,7 +13,7 @@ from jigsaw.puzzle import Puzzle
 
 __all__ = ["grow", "least_cell"]
 
-_WIDTHS_IN_LEAST_CELL = 8.0
+_WIDTHS_IN_LEAST_CELL = 7.0
 """In smaller pieces, too few joints have room for a lobe with a neck."""
 
 _TOLERANCE = 0.003

@@ -30,8 +30,7 @@ class Contacts:
 def find_contacts(chains: Chains, ends: Ints, moving: int, reach: float) -> list[Contacts]:
     """The pairs that may soon be within `reach`. Only the first `moving` points move; `ends` are the chains' nodes.
 
-    Cuts that meet at a node have to come close there. They repel only as far as opens them to 120 degrees,
-    or to a right angle if one of them is fixed.
+    Cuts that meet at a node have to come close there. They repel only as far as opens them to 120 degrees.
     """
     chain = ragged.owners(chains.offsets)
     from_start = ragged.ranks(chains.offsets).astype(np.float32) * chains.spread(chains.lengths / (chains.counts - 1))
@@ -47,7 +46,7 @@ def find_contacts(chains: Chains, ends: Ints, moving: int, reach: float) -> list
         a, b = first[some], second[some]
         shared = ends.T[:, None, chain[a]] == ends.T[None, :, chain[b]]
         one, other = np.stack([from_start[a], from_stop[a]])[:, None], np.stack([from_start[b], from_stop[b]])
-        legs = one * one + other * other + one * other * (np.maximum(a, b) < moving)
+        legs = one * one + other * other + one * other
         squared[some] = np.where(shared, legs, np.inf).min(axis=(0, 1), initial=reach * reach)
         batches.append(Contacts(first, second, squared))
     return batches

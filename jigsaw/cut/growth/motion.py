@@ -1,6 +1,6 @@
 """The forces on growing cuts, and the motion that follows from them.
 
-A cut under compression buckles. Its stiffness rounds the folds into lobes, and repulsion keeps the lobes apart.
+A cut under compression buckles. A preferred curvature rounds the folds into lobes, and repulsion keeps them apart.
 Time counts in steps and every point has unit mass, so a stiffness is the share of an error that one step takes up.
 """
 
@@ -28,24 +28,29 @@ _TETHER = 0.01
 """The pull of a junction toward where it began. Without it, junctions ride out on the tips of lobes, as points."""
 
 _STEERING = 0.05
-"""The pull of a cut's end links toward its chord. Without it, the cuts of a junction wind into a spiral."""
+"""The pull of a cut's end links toward its chord. Without it, the cuts of a free junction wind into a spiral."""
 
-_CURL = 0.42
+_CURL = 0.5
 """Radians a link. A bent cut prefers this curvature, so it forms arcs and round ends rather than parallel strips."""
 
 _SLIGHT_TURN = 0.13
 """Radians a link, under which a cut has not yet settled on a side to curl to."""
 
-_TREND_PASSES = 3
+_TREND_PASSES = 2
 """How often turns are averaged with their neighbors to find that side. Fewer would let small ripples grow."""
 
 _MOMENTUM = 0.88
+"""The share of its speed that a point keeps from step to step."""
+
 _STEPS_A_ROUND = 8
 _TOP_SPEED = 0.15
 """In links a step. Faster points could meet others that are not among their contacts."""
 
 _PRESSURE = 0.06
 """The force on a piece's outline, in links, for each share of its area that the piece lacks."""
+
+_GREATEST_LACK = 0.3
+"""More pressure than this share gives would flatten the lobes."""
 
 
 @dataclass(frozen=True)
@@ -57,19 +62,20 @@ class Conditions:
     body: float  # the radius in mm that is kept clear in the middle of each piece
     steered: Floats  # how firmly each cut's ends point along its chord, from 0 to 1
     curl: float  # how much of their preferred curvature cuts have, from 0 to 1
+    junctions_move: bool = True
 
 
 class Motion:
     """The chosen cuts of a site as they move."""
 
-    def __init__(self, site: Site, reach: float) -> None:
-        """`reach` is the least that any round will have."""
+    def __init__(self, site: Site, reach: float, areas: Floats) -> None:
+        """`reach` is the least that any round will have, and `areas` are those that the pieces should end with."""
         self.site = site
         self.chains = Chains.along(site.curves, reach / LINKS_IN_REACH)
         self._velocity = np.zeros_like(self.chains.points)
         self._obstacles = Chains.along(site.obstacles, reach / LINKS_IN_REACH / 1.5)
         self._anchors = self.chains.points[:, self.chains.tips.ravel()]
-        self._wanted_sweep = self._swept()
+        self._wanted_sweep = self._swept() + areas - site.areas
 
     def shake(self, seed: int, attempt: int, distance: float) -> None:
         """Move each inner point at random by up to `distance` mm each way, which decides where folds will form."""
@@ -92,15 +98,9 @@ class Motion:
         contacts = find_contacts(everything, np.concatenate([site.ends, site.obstacle_ends]), count, conditions.reach)
         points = everything.points[:, :count]
         rest = chains.spread(chains.lengths / (chains.counts - 1) + spacing * conditions.push / _STRETCHING)
-        pressure = _PRESSURE * ((self._wanted_sweep - self._swept()) / site.areas).clip(-0.3, 0.3)
-        outward = chains.spread(pressure[site.sides[:, 0]] - pressure[site.sides[:, 1]])
+        lack = ((self._wanted_sweep - self._swept()) / site.areas).clip(-_GREATEST_LACK, _GREATEST_LACK)
+        outward = chains.spread(_PRESSURE * (lack[site.sides[:, 0]] - lack[site.sides[:, 1]]))
         bodies = [(chains.spread(site.centers[:, side]), chains.spread(site.has_body[side])) for side in site.sides.T]
-        junctions, tips = site.junctions.ravel(), chains.tips.ravel()
-        mobility = site.free / np.bincount(junctions)
-        beside_tips = (chains.tips + np.array([1, -1])).ravel()
-        chords = points[:, chains.tips[:, ::-1].ravel()] - points[:, tips]
-        headings = chords * (spacing / _size(chords))
-        firmness = _STEERING * conditions.steered.repeat(2)
         top_speed = _TOP_SPEED * spacing
         for _ in range(_STEPS_A_ROUND):
             force = _chain_forces(points, chains.tips, rest, outward, conditions.curl)
@@ -109,18 +109,27 @@ class Motion:
                 away = points - centers
                 distance = _size(away)
                 force += away * (_BODY_REPULSION * present * (conditions.body - distance).clip(0, spacing) / distance)
-            steering = firmness * (headings - (points[:, beside_tips] - points[:, tips]))
-            force[:, beside_tips] += steering
-            force[:, tips] -= steering
-            force[:, tips] += _TETHER * (self._anchors - points[:, tips])
-            # Each cut has its own copy of a junction. All copies get the same force, and so stay together.
-            for axis in force:
-                axis[tips] = (np.bincount(junctions, axis[tips]) * mobility)[junctions]
+            self._hold_ends(force, points, conditions)
             velocity *= _MOMENTUM
             velocity += force
             velocity *= top_speed / np.maximum(_size(velocity), top_speed)
             points += velocity
         self.chains = Chains(points, chains.offsets)
+
+    def _hold_ends(self, force: Floats, points: Floats, conditions: Conditions) -> None:
+        """Add to `force` what steers the end links and tethers the junctions."""
+        tips, junctions = self.chains.tips, self.site.junctions.ravel()
+        ends, beside, far_ends = tips.ravel(), (tips + np.array([1, -1])).ravel(), tips[:, ::-1].ravel()
+        at = points.take(ends, axis=1)
+        chords, links = points.take(far_ends, axis=1) - at, points.take(beside, axis=1) - at
+        firmness = _STEERING * conditions.steered.repeat(2) * self.site.free[junctions]
+        steering = firmness * (chords * (_size(links) / _size(chords)) - links)
+        on_ends = force.take(ends, axis=1) - steering + _TETHER * (self._anchors - at)
+        mobility = (self.site.free & conditions.junctions_move) / np.bincount(junctions)
+        for axis, on_end, turning in zip(force, on_ends, steering, strict=True):
+            axis[beside] += turning
+            # Each cut has its own copy of a junction. All copies get the same force, and so stay together.
+            axis[ends] = (np.bincount(junctions, on_end) * mobility)[junctions]
 
     def _respace(self, spacing: float) -> None:
         old = self.chains
