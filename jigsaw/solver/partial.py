@@ -6,6 +6,7 @@ so they fill it exactly once. Every other test here only finds a dead end sooner
 
 from __future__ import annotations
 
+import cmath
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ import numpy as np
 import shapely
 
 from jigsaw.solver.pieces import FLAT, LoosePieces, Side
-from jigsaw.solver.poses import PointIndex, PointPair, Pose, least_squares_pose, minimax_pose
+from jigsaw.solver.poses import PointIndex, PointPair, Pose, best_pose, least_squares_pose
 
 _RIM_ADJUSTMENTS = 3
 _LEAST_CORNER = 0.05  # the sine of the least turn between two open sides that stops a piece from sliding
@@ -30,6 +31,11 @@ class OpenSide:
     on_rim: bool  # whether it starts on the outline
     held_by: tuple[Side, Pose] | None = None  # the side that is there, if it is curved, and the pose of its piece
     choices: int = 0  # how many placements it had when last looked at, if it was
+
+    @property
+    def junctions(self) -> tuple[complex, ...]:
+        """Where its neighbor must have a junction. A straight one may be overhung."""
+        return () if self.form == FLAT else (self.start, self.stop)
 
 
 class Placement(NamedTuple):
@@ -55,6 +61,8 @@ class PartialAssembly:
         self._slack = min(3 * tolerance, loose.cell / 6)
         self.shortest_side = min(2 * tolerance, loose.cell / 25)  # a shorter one needs nothing against it
         self._middles: PointIndex[OpenSide] = PointIndex(self._slack)
+        self._junctions: PointIndex[OpenSide] = PointIndex(self._slack)  # the curved ones, at both of their ends
+        self._sharpest_corner = _sharpest_corner(loose, 2 * self._slack)
         self._discs: PointIndex[tuple[complex, float]] = PointIndex(2 * max(kind.radius for kind in loose.types))
         self._spare_flat = loose.inner_flat + loose.cell / 10
         # Only a piece of two sides can lie between two others, or one and the outline, that have the same ends.
@@ -85,9 +93,13 @@ class PartialAssembly:
         for open_side in gone:
             del (self.flat if open_side.form == FLAT else self.curved)[open_side]
             self._middles.remove((open_side.start + open_side.stop) / 2, open_side)
+            for end in open_side.junctions:
+                self._junctions.remove(end, open_side)
         for open_side in new:
             (self.flat if open_side.form == FLAT else self.curved)[open_side] = None
             self._middles.add((open_side.start + open_side.stop) / 2, open_side)
+            for end in open_side.junctions:
+                self._junctions.add(end, open_side)
 
     def try_placement(self, number: int, sides: list[Side], turn: complex, shift: complex) -> Placement | None:
         """Return the placement of a piece of type `number` near this pose, or None if it cannot lie here.
@@ -106,9 +118,13 @@ class PartialAssembly:
             pair for side, open_side in met for pair in ((side.start, open_side.start), (side.stop, open_side.stop))
         ]
         if met:
-            turn, shift = self._best_pose(met, pairs)
+            if (fitted := self._fitted(met, pairs)) is None:
+                return None
+            turn, shift = fitted
         mated = {id(side) for side, _ in met}
         free = [side for side in kind.sides if id(side) not in mated]
+        if any(self._leaves_a_wedge(turn * side.start + shift, turn * side.stop + shift) for side in free):
+            return None
         deep = _covers(self._deep, [turn * end + shift for side in free for end in side[:2]])
         if pairs and not all(deep):
             along = [side for place, side in enumerate(free) if not any(deep[2 * place : 2 * place + 2])]
@@ -118,23 +134,34 @@ class PartialAssembly:
         placement = Placement(number, Pose(turn, shift), [open_side for _, open_side in met], [], 0.0)
         return self._with_free_sides(placement, free, center, deep)
 
-    def _best_pose(self, met: list[tuple[Side, OpenSide]], ends: list[PointPair]) -> Pose:
-        """Return the shift and turn that best lays the sides in their open sides. `ends` pairs their junctions."""
+    def _fitted(self, met: list[tuple[Side, OpenSide]], ends: list[PointPair]) -> Pose | None:
+        """Return one pose that lays all these sides in their open sides, or None. `ends` pairs their junctions."""
         pose, tolerance = least_squares_pose(ends), self.loose.tolerance
         miss = pose.worst_miss(ends)
-        if miss > 2 * tolerance:  # no pose would do
+        if miss > 2 * tolerance:
+            return None
+        if miss <= tolerance and all(side.form == self.loose.counterpart[other.form] for side, other in met):
             return pose
-        if any(side.form != self.loose.counterpart[open_side.form] for side, open_side in met):
-            # Sides that are only alike may lie best with their ends apart, so their whole length decides.
-            pairs = list(ends)
-            for side, open_side in met:
-                assert open_side.held_by is not None
-                other, (turn, shift) = open_side.held_by
-                pairs += zip(side.probes, [turn * probe + shift for probe in reversed(other.probes)], strict=True)
-            along = minimax_pose(pairs)
-            if along.worst_miss(ends) <= tolerance:
-                return along
-        return pose if miss <= tolerance else minimax_pose(ends)
+        held = [open_side.held_by for _, open_side in met if open_side.held_by]
+        if len(met) > 1:
+            targets = np.array([turn * side.samples[::-1] + shift for side, (turn, shift) in held])
+            return best_pose(np.array([side.samples for side, _ in met]), targets, pose, tolerance)
+        # That one side alone fits is known from its form. Its whole length decides how it lies.
+        other, (turn, shift) = held[0]
+        probes = zip(met[0][0].probes, [turn * probe + shift for probe in reversed(other.probes)], strict=True)
+        along = least_squares_pose([*ends, *probes])
+        return along if along.worst_miss(ends) <= tolerance else pose
+
+    def _leaves_a_wedge(self, start: complex, stop: complex) -> bool:
+        """Whether a new open side meets another at a junction, at an angle that is too sharp for any piece to fill."""
+        for end in (start, stop):
+            for other in self._junctions.near(end):
+                if abs((other.start if end == start else other.stop) - end) < self._slack:
+                    chord, other_chord = stop - start, other.stop - other.start
+                    doubt = self._slack / min(abs(chord), abs(other_chord))
+                    if abs(cmath.phase(chord / other_chord)) < self._sharpest_corner - doubt:
+                        return True
+        return False
 
     def _against_the_rim(self, pairs: list[PointPair], sides: list[Side], turn: complex, shift: complex) -> Pose:
         """Adjust a pose so that `sides` lie on the outline, or a slight misfit would skew all later pieces."""
@@ -246,6 +273,17 @@ class PartialAssembly:
             and (heading / (other.stop - other.start)).imag * abs(other.stop - other.start) > _LEAST_CORNER
             for other in others
         )
+
+
+def _sharpest_corner(loose: LoosePieces, shortest: float) -> float:
+    """Return the least angle between the chords of two sides in a row. A short side or a hole makes it 0."""
+    angles = []
+    for kind in loose.types:
+        for before, side in zip(kind.sides[-1:] + kind.sides, kind.sides, strict=False):
+            if abs(side.stop - side.start) < shortest or before.stop != side.start:
+                return 0
+            angles.append(abs(cmath.phase((before.start - before.stop) / (side.stop - side.start))))
+    return min(angles)
 
 
 def _covers(area: Any, points: list[complex]) -> list[bool]:

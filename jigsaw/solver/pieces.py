@@ -23,12 +23,12 @@ from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import cross, length, unit
 from jigsaw.puzzle import Puzzle
 from jigsaw.solver.forms import CONGRUENT, find_forms
-from jigsaw.solver.poses import Pose
+from jigsaw.solver.poses import Points, Pose
 
 FLAT = -1
 """The form of a straight side, which slides along any other."""
 
-_PROBES = 5  # points along each side
+_SAMPLES, _PROBE_STEP = 49, 8  # which gives five probes
 _NEARLY_CLOSED = 0.05  # a cut whose chord is under this share of its length
 _MOST_COMPARED = 200  # earlier types with the same forms, so that sorting stays linear
 _LOOSEST = 0.1  # in cells: a greater tolerance would confuse one junction with the next
@@ -38,7 +38,8 @@ class Side(NamedTuple):
     start: complex
     stop: complex
     form: int  # the same for congruent curves, or FLAT
-    probes: tuple[complex, ...]  # points at even steps along it, between its ends
+    probes: tuple[complex, ...]  # a few of its samples, between its ends
+    samples: Points  # at even steps along it, from end to end
 
 
 @dataclass(eq=False)
@@ -75,8 +76,9 @@ class LoosePieces:
         forms = np.full(len(curves), FLAT)
         curved = find_forms(curves.take(np.flatnonzero(~flat)), cell, tolerance)
         forms[~flat] = curved.of_side
-        marks = zip(_ends_and_probes(curves).tolist(), forms.tolist(), strict=True)
-        sides = [Side(points[0], points[-1], form, tuple(points[1:-1])) for points, form in marks]
+        samples = _sampled(curves)
+        marks = zip(samples[:, ::_PROBE_STEP].tolist(), forms.tolist(), samples, strict=True)
+        sides = [Side(points[0], points[-1], form, tuple(points[1:-1]), row) for points, form, row in marks]
         discs = shapely.get_coordinates(shapely.maximum_inscribed_circle(polygons, cell / 30)).reshape(-1, 2, 2)
         random_keys = mix(np.arange(len(puzzle), dtype=np.uint64) + np.uint64(seed << 32))
         bounds, sorter = ragged.offsets_of(np.bincount(piece)).tolist(), _TypeSorter()
@@ -106,7 +108,7 @@ def _complex(points: Floats) -> Any:
 
 def _moved(side: Side, turn: complex, shift: complex) -> Side:
     probes = tuple(turn * probe + shift for probe in side.probes)
-    return Side(turn * side.start + shift, turn * side.stop + shift, side.form, probes)
+    return Side(turn * side.start + shift, turn * side.stop + shift, side.form, probes, turn * side.samples + shift)
 
 
 def _sides(puzzle: Puzzle) -> tuple[Curves, Ints, Bools]:
@@ -133,13 +135,13 @@ def _is_flat(curves: Curves) -> Bools:
     return np.asarray(ragged.reduce(np.maximum, aside, curves.offsets) <= 2 * CONGRUENT)
 
 
-def _ends_and_probes(curves: Curves) -> Any:
+def _sampled(curves: Curves) -> Any:
     """Return the start of each chain, points at even steps of its length, and its end."""
     lines = curves.flatten_within(CONGRUENT)
     way = way_along(lines.points)
     first, last = way[lines.offsets[:-1], None], way[lines.offsets[1:] - 1, None]
-    stops = first + (last - first) * np.arange(1, _PROBES + 1) / (_PROBES + 1)
-    between = points_along(lines.points, way, stops.ravel()).reshape(len(curves), _PROBES, 2)
+    stops = first + (last - first) * np.linspace(0, 1, _SAMPLES)[1:-1]
+    between = points_along(lines.points, way, stops.ravel()).reshape(len(curves), -1, 2)
     return _complex(np.concatenate([curves.starts[:, None], between, curves.stops[:, None]], axis=1))
 
 

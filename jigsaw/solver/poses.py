@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import cmath
 from collections import defaultdict
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 Item = TypeVar("Item")
 
+Points: TypeAlias = NDArray[np.complex128]
 PointPair: TypeAlias = tuple[complex, complex]
 """A point of a piece, and where it should go."""
 
 _SAME_PLACE = 1 / 8  # in cells
 _SAME_TURN = 0.2  # radians
-_REWEIGHTINGS = 12
+_REWEIGHTINGS = 20
 
 
 class Pose(NamedTuple):
@@ -39,30 +44,42 @@ class Pose(NamedTuple):
         return max((abs(turn * own + shift - wanted) for own, wanted in pairs), default=0.0)
 
 
-def least_squares_pose(pairs: list[PointPair], weights: list[float] | None = None) -> Pose:
-    weighted = list(zip(pairs, weights or [1.0] * len(pairs), strict=True))
-    total = sum(weight for _, weight in weighted)
-    own = sum(a * weight for (a, _), weight in weighted) / total
-    wanted = sum(b * weight for (_, b), weight in weighted) / total
-    turn = sum((b - wanted) * (a - own).conjugate() * weight for (a, b), weight in weighted) or 1 + 0j
+def least_squares_pose(pairs: list[PointPair]) -> Pose:
+    own, wanted = sum(a for a, _ in pairs) / len(pairs), sum(b for _, b in pairs) / len(pairs)
+    turn = sum((b - wanted) * (a - own).conjugate() for a, b in pairs) or 1 + 0j
     turn /= abs(turn)
     return Pose(turn, wanted - turn * own)
 
 
-def minimax_pose(pairs: list[PointPair]) -> Pose:
-    """Return about the pose whose worst miss is least, by Lawson's method: weight each pair by how far it misses."""
-    weights = [1.0] * len(pairs)
-    best = pose = least_squares_pose(pairs)
-    least = best.worst_miss(pairs)
+def best_pose(sides: Points, targets: Points, start: Pose, tolerance: float) -> Pose | None:
+    """Return a pose near `start` that lays all sides within `tolerance` of their targets, or None if there is none.
+
+    Both are (sides, samples), evenly spaced. A side may slide along its target, but its ends are measured from the
+    target's ends. Lawson's method finds the pose: it repeats least squares, weighting each point by how far it
+    missed. If that leaves the matter open, the last pose is returned.
+    """
+    points = start.turn * sides + start.shift
+    nearest = np.abs(points[:, :, None] - targets[:, None]).argmin(axis=2)
+    nearest[:, 0], nearest[:, -1] = 0, -1
+    row, center = np.arange(len(sides))[:, None], points.mean()
+    # Each point's miss, and how a small shift in x, a shift in y and a turn about the center would change it.
+    terms = np.stack(np.broadcast_arrays(points - targets[row, nearest], 1, 1j, 1j * (points - center)))
+    along = np.gradient(targets, axis=1)[row, nearest[:, 1:-1]]
+    terms[..., 1:-1] = (terms[..., 1:-1] * (along.conj() / np.maximum(np.abs(along), 1e-12))).imag
+    terms = terms.reshape(4, -1)
+    weights = np.ones(terms.shape[1])
     for _ in range(_REWEIGHTINGS):
-        misses = [abs(pose.turn * own + pose.shift - wanted) for own, wanted in pairs]
-        if max(misses) < least:
-            best, least = pose, max(misses)
-        weights = [weight * miss + 1e-12 for weight, miss in zip(weights, misses, strict=True)]
-        heaviest = max(weights)
-        weights = [weight / heaviest for weight in weights]
-        pose = least_squares_pose(pairs, weights)
-    return best
+        weights /= weights.sum()
+        products = ((terms.conj() * weights) @ terms.T).real
+        step = np.linalg.solve(products[1:, 1:] + 1e-12 * np.eye(3), -products[1:, 0])
+        misses = np.abs(terms[0] + step @ terms[1:])
+        if misses.max() <= tolerance:
+            break
+        if weights @ np.square(misses) > tolerance**2:  # no pose has a worst miss under this weighted mean
+            return None
+        weights *= misses + 1e-12
+    turn = cmath.rect(1, step[2])
+    return Pose(turn, complex(center * (1 - turn)) + complex(step[0], step[1])).after(start)
 
 
 class PointIndex(Generic[Item]):
