@@ -10,11 +10,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edgecheck.scan.masks import Array, frame_mask, opened, regions, resized
+from edgecheck.scan.masks import Array, frame_mask, grown, opened, regions, resized
 
 _SURVEY_PIXELS = 200_000  # light changes slowly, so a small copy shows the background well enough
 _LEAST_CONTRAST = 12.0  # above the ringing that JPEG leaves around edges
 _EVEN_LIMITS = (5, 9, 16, 28)  # color change between neighbors, from smooth paper to coarse cloth
+_SHADOW_EDGE = 20  # the same at the soft edge of a shadow, which is less than at a piece's
 _BAND_ROWS = 16  # a band of floats stays in the processor's cache
 _GROWTH_STEPS = 8
 _DEEPEST_SHADOW = 0.4  # the share of the background's lightness that a piece's shadow still has
@@ -50,24 +51,42 @@ def likely_backgrounds(pixels: Array) -> Iterator[Array]:
     best_score = max(score for score, _, _ in choices)
     _, known, limit = next(choice for choice in choices if choice[0] >= 0.7 * best_score)
     is_even = steepness <= limit
-    yield _grown_from(known, lab, is_even)
+    is_gradual = steepness <= max(limit, _SHADOW_EDGE)
+    yield _grown_from(known, lab, is_even, is_gradual)
     frame = frame_mask(known.shape) > 0
     if known[frame].mean() < 0.25:
         distance = _length(lab - np.median(lab[frame], axis=0))
-        yield _grown_from(frame & (distance <= np.median(distance[frame])), lab, is_even)
+        yield _grown_from(frame & (distance <= np.median(distance[frame])), lab, is_even, is_gradual)
 
 
-def _grown_from(known: Array, lab: Array, is_even: Array) -> Array:
+def _grown_from(known: Array, lab: Array, is_even: Array, is_gradual: Array) -> Array:
     """Follow the background outward from the known pixels, through slow changes of light."""
     for _ in range(_GROWTH_STEPS):
-        background = _continued(lab, known)
+        background = _continued(lab, known, halvings=3)
         distance = _length(lab - background)
         tolerance = max(6.0, 4 * float(np.median(distance[known])))
         agreeing = (distance <= tolerance) & is_even
         if not agreeing.any() or np.count_nonzero(agreeing != known) < known.size / 2000:
             break
         known = agreeing
-    return background
+    shadows = _cast_shadows(known, is_gradual & (_unshaded(lab, background) <= 2 * tolerance))
+    return _continued(lab, known | shadows, halvings=1) if shadows.any() else background
+
+
+def _cast_shadows(known: Array, may_be_shadow: Array) -> Array:
+    """Mark shadows such as the photographer's: large, reaching in from the frame, and fading into the background."""
+    shadows, frame, touching = np.zeros_like(known), frame_mask(known.shape), grown(known, 1)
+    for box, mask in regions(opened(may_be_shadow, 1) > known, known.size / 100):
+        if (mask & frame[box]).any() and (mask & touching[box]).any():
+            shadows[box] |= mask > 0
+    return shadows
+
+
+def _unshaded(colors: Array, behind: Array) -> Array:
+    """The distance from each color to the nearest that a shadow on the background could have."""
+    shade = (colors[..., 0] / np.maximum(behind[..., 0], 1)).clip(_DEEPEST_SHADOW, 1)
+    weakened = (1 + 2 * shade) / 3  # a shadow weakens the background's hue less than its lightness
+    return _length(colors - behind * cv2.merge([shade, weakened, weakened]))
 
 
 def measure_contrast(pixels: Array, background: Array) -> Contrast:
@@ -80,9 +99,7 @@ def measure_contrast(pixels: Array, background: Array) -> Contrast:
         colors = _centered(lab[rows])
         behind = cv2.resize(stretched[rows], colors.shape[1::-1])
         plain[rows] = _length(colors - behind)
-        shade = (colors[..., 0] / np.maximum(behind[..., 0], 1)).clip(_DEEPEST_SHADOW, 1)
-        weakened = (1 + 2 * shade) / 3  # a shadow weakens the background's hue less than its lightness
-        unshaded[rows] = _length(colors - behind * cv2.merge([shade, weakened, weakened]))
+        unshaded[rows] = _unshaded(colors, behind)
     grain = float(np.percentile(plain[::4, ::4], 20))  # at least this much of any usable picture is background
     return Contrast(plain, unshaded, max(_LEAST_CONTRAST, 5 * grain))
 
@@ -120,14 +137,14 @@ def _surrounding_region(is_even: Array) -> tuple[float, Array]:
     return best
 
 
-def _continued(colors: Array, known: Array) -> Array:
-    """Smooth the known colors, and fill each gap from an ever coarser copy."""
+def _continued(colors: Array, known: Array, halvings: int) -> Array:
+    """Smooth the known colors by halving their picture so many times, and fill each gap from an ever coarser copy."""
     weights = known.astype(np.float32)
     levels = [cv2.merge([*cv2.split(colors * weights[..., None]), weights])]
     while max(levels[-1].shape[:2]) > 2 or len(levels) < 4:
         levels.append(cv2.pyrDown(levels[-1]))
     estimate = np.broadcast_to(colors[known].mean(axis=0), levels[-1][..., :3].shape).astype(np.float32)
-    for level in levels[:2:-1]:
+    for level in reversed(levels[halvings:]):
         coarse = cv2.resize(estimate, level.shape[1::-1])
         prior = 0.05  # the coarser copy counts as much as this share of known pixels
         estimate = (level[..., :3] + prior * coarse) / (level[..., 3:] + prior)

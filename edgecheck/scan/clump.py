@@ -19,6 +19,7 @@ from edgecheck.scan.sides import Fit, fit_piece
 _PLAIN_LEVELS = (0.0, 0.15, 0.4, 0.7)
 _UNSHADED_LEVELS = (0.0, 0.3)
 _MAJORITY = 0.75
+_WORSE_CORNERS = 60  # a reading that costs this much more than the best has taken a tab's tip for a corner
 AREAS = (0.45, 2.1)  # a piece's area over the typical one, from four blanks far away to four tabs near by
 
 
@@ -86,6 +87,8 @@ def read_clump(clump: Clump, piece_area: float) -> list[Fit]:
 
 def _agreed_fit(fits: list[Fit]) -> Fit | None:
     """The smoothest reading of a piece, unless too many others give it different sides."""
+    least_cost = min(fit.cost for fit in fits)
+    fits = [fit for fit in fits if fit.cost <= least_cost + _WORSE_CORNERS]
     smoothest = min(fits, key=lambda fit: fit.roughness)
     agreeing = sum(sorted(fit.sides) == sorted(smoothest.sides) for fit in fits)
     return smoothest if agreeing >= _MAJORITY * len(fits) else None

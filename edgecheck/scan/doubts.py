@@ -44,6 +44,7 @@ class _Limits(NamedTuple):
 # Nearly all clean outlines are within the strict limits.
 _STRICT = _Limits(roughness=14.5, bend=92, shallowest_knob=0.65, largest_knob=1.6, wobble=0.012)
 _LENIENT = _Limits(roughness=24, bend=130, shallowest_knob=0.35, largest_knob=2.1, wobble=1)
+_FACE_DOWN = _LENIENT._replace(roughness=180, bend=180)  # with no print, only dust and noise roughen an outline
 
 
 def leftover_shapes(
@@ -121,10 +122,11 @@ def trusted(pieces: list[Fit], contrast: Contrast, unread: int) -> list[bool]:
     insides = [_contrasts_inside(fit, contrast) for fit in pieces]
     is_one_color = [inside[len(inside) // 50] > 0.6 * inside[len(inside) // 2] for inside in insides]
     is_face_down = np.mean(is_one_color) >= 0.9
+    usual_limits = _FACE_DOWN if is_face_down else _STRICT if is_hard_picture else _LENIENT
     verdicts = []
     for fit, sizes, inside in zip(pieces, knobs, insides, strict=True):
         is_melting = (inside < contrast.floor).mean() > _MOST_MELTED
-        limits = _STRICT if is_melting or (is_hard_picture and not is_face_down) else _LENIENT
+        limits = _STRICT if is_melting else usual_limits
         verdicts.append(
             fit.roughness <= limits.roughness
             and fit.sharpest_bend <= limits.bend

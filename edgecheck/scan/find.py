@@ -137,7 +137,8 @@ def _surround(foreground: Array, contrast: Contrast, piece_width: float) -> Arra
     surround, frame = np.zeros_like(foreground), frame_mask(foreground.shape)
     for box, mask in regions(long_runs, run):
         if (mask & frame[box]).any():
-            steepness = cv2.morphologyEx(contrast.plain[box], cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-            things = (steepness > 2 * contrast.floor) & shrunk(np.pad(mask, 1), 4)[1:-1, 1:-1]
-            surround[box] |= mask > grown(things, 0.04 * piece_width)
+            steepness = cv2.morphologyEx(contrast.plain[box], cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
+            edges = (steepness > 1.5 * contrast.floor) & shrunk(np.pad(mask, 1), 6)[1:-1, 1:-1]
+            things = [outline for outline in outer_outlines(edges) if np.ptp(outline, axis=0).max() > piece_width / 3]
+            surround[box] |= mask > grown(filled(things, mask.shape), 0.04 * piece_width)
     return surround

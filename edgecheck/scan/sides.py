@@ -18,7 +18,7 @@ _POINTS = 320  # on an outline, so about 50 on a flat side
 _ARM = 6  # points on either hand of a corner, over which its turn is measured
 _LEAST_TURN = 32
 _ROUND_ARM = 18  # the same for a rounded corner, which turns slowly
-_LEAST_ROUND_TURN = 48
+_LEAST_ROUND_TURN = 40
 _MOST_CANDIDATES = 13
 _QUADS_TRIED = 6
 _MOST_OBLONG = 2.2  # the longest side over the shortest
@@ -52,6 +52,7 @@ class Fit:
     sides: tuple[Side, ...]
     profiles: tuple[Profile, ...]
     area: float
+    cost: float  # how far the corners are from a rectangle's, in degrees
 
     @property
     def corner_points(self) -> Array:
@@ -115,9 +116,8 @@ def fit_piece(outline: Array) -> Fit | None:
     places = points[:, 0] + 1j * points[:, 1]
     read: dict[tuple[int, int], Profile | None] = {}
     best: Fit | None = None
-    best_cost = math.inf
     for cost, corners in _likely_corners(points, places):
-        if cost > best_cost + _RIVAL_MARGIN:
+        if best and cost > best.cost + _RIVAL_MARGIN:
             break
         profiles = []
         for ends in zip(corners, corners[1:] + corners[:1], strict=True):
@@ -129,7 +129,7 @@ def fit_piece(outline: Array) -> Fit | None:
         else:
             sides = tuple(profile.side for profile in profiles)
             if best is None:
-                best, best_cost = Fit(points, corners, sides, tuple(profiles), area_of(points)), cost
+                best = Fit(points, corners, sides, tuple(profiles), area_of(points), cost)
             elif sorted(sides) != sorted(best.sides):
                 return None
     return best if best and _is_possible(best) else None
