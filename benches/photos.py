@@ -60,12 +60,11 @@ def cut_pieces(columns: int, rows: int, seed: int, **options: Any) -> list[CutPi
 
 
 def _has_the_tab(piece: shapely.Polygon, neighbor: shapely.Polygon) -> bool:
-    """Whether the shared cut strays farthest from its chord on the neighbor's side."""
-    cut = shapely.get_coordinates(shapely.line_merge(piece.intersection(neighbor)))
-    normal = (cut[-1] - cut[0])[::-1] * (1, -1)
-    heights = (cut - cut[0]) @ normal
-    neighbor_height = (shapely.get_coordinates(neighbor.centroid)[0] - cut[0]) @ normal
-    return bool(heights[np.abs(heights).argmax()] * neighbor_height > 0)
+    """Whether the middle of the shared cut, which is on the tab's head, lies on the neighbor's side of its chord."""
+    cut = shapely.line_merge(piece.intersection(neighbor))
+    start, middle, end = shapely.get_coordinates(shapely.line_interpolate_point(cut, [0, 0.5, 1], normalized=True))
+    normal = (end - start)[::-1] * (1, -1)
+    return bool((middle - start) @ normal * ((shapely.get_coordinates(neighbor.centroid)[0] - start) @ normal) > 0)
 
 
 def photograph(pieces: list[CutPiece], scene: Scene, seed: int) -> tuple[bytes, Array]:

@@ -113,7 +113,13 @@ class _Row:
         return {"box_total", "advice"} <= set(names) and self.is_blank("columns")
 
     def is_total_of(self, counted: int) -> bool:
-        return bool(_TOTAL.fullmatch(self.cell("label"))) and self.cell("observed") in (str(counted), f"{counted:,}")
+        if not _TOTAL.fullmatch(self.cell("label")):
+            return False
+        text = self.cell("observed")
+        try:
+            return parse_count(text, "." if text == f"{counted:,}".replace(",", ".") else ",") == counted
+        except EdgecheckError:
+            return False
 
     def read(self, set_aside: bool) -> Pile | BoxOnly | None:
         if not self._has_right_shape():

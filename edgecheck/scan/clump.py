@@ -81,7 +81,7 @@ def read_clump(clump: Clump, piece_area: float) -> list[Fit]:
     if not any("flat" in fit.sides for fit in agreed):
         return agreed
     covered = grown(filled([fit.points for fit in agreed], clump.mask.shape), 0.02 * width)
-    unexplained = opened(clump.mask > covered, 0.04 * width)
+    unexplained = opened(clump.mask > covered, 0.06 * width)  # thicker than a shadow, as a tab is
     return [fit for fit in agreed if not _may_hide_a_knob(fit, unexplained, clump.contrast)]
 
 
@@ -105,7 +105,8 @@ def _fits(mask: Array, piece_area: float) -> Iterator[Fit]:
             box = slice(y, y + height), slice(x, x + width)
             touching = mask[box] & filled([outline - (x, y)], (height, width))
             lines = contact_lines(touching, piece_area**0.5)
-            for part in outer_outlines(touching > lines, least):
+            parts = outer_outlines(touching > lines, least)
+            for part in parts if len(parts) > 1 else []:  # a lone part is one piece with its tabs cut off
                 if area_of(part) <= most and (fit := fit_piece(part + np.array([x, y]))):
                     yield fit
 
@@ -114,7 +115,7 @@ def _may_hide_a_knob(fit: Fit, unexplained: Array, contrast: Contrast) -> bool:
     """Whether a flat side may be a tab that is too faint to outline, or a blank that something covers."""
     for index, side in enumerate(fit.sides):
         if side == "flat":
-            outside = _beside(fit, index, 0.0, 0.2, unexplained)
+            outside = _beside(fit, index, 0.08, 0.22, unexplained)
             inside = _beside(fit, index, -0.22, -0.04, contrast.plain)
             if outside.mean() > 0.25 or (inside < contrast.floor).mean() > 0.25:
                 return True

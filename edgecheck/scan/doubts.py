@@ -17,6 +17,7 @@ from edgecheck.scan.masks import (
     regions,
     resized,
     shrunk,
+    values_at,
 )
 from edgecheck.scan.result import Doubt
 from edgecheck.scan.sides import Fit
@@ -95,7 +96,8 @@ def faint_shapes(pixels: Array, known: list[Array], width: float) -> Iterator[tu
             spans = np.array(cv2.minAreaRect(outline)[1]) / width
             inside = filled([outline], mask.shape)
             around = (grown(inside, 0.25 * width) > grown(inside, 0.1 * width)) & (is_free[box] > 0)
-            if 0.7 < spans.min() <= spans.max() < 2.2 and _differs(pixels[box][inside > 0], pixels[box][around]):
+            is_like_a_piece = 0.7 < spans.min() <= spans.max() < 2.2 and spans.max() < 2 * spans.min()
+            if is_like_a_piece and _differs(pixels[box][inside > 0], pixels[box][around]):
                 yield "faint", (outline + np.array([box[1].start, box[0].start])) / scale
 
 
@@ -108,33 +110,36 @@ def _differs(inside: Array, around: Array) -> bool:
     return bool(max(lower.max(), -upper.min()) >= _LEAST_FAINT_CONTRAST)
 
 
-def trusted(pieces: list[Fit], contrast: Contrast, unread: int) -> list[bool]:
-    """Say for each piece whether to count it, given how many shapes in the picture could not be read.
+def trusted(pieces: list[Fit], contrast: Contrast, unread: list[Array]) -> list[Fit]:
+    """Return the pieces to count, given the outlines of the picture's faint and odd shapes.
 
     Print of the background's color takes bites out of an outline, and a bite can look like a blank. Where that
     is likely, a piece must be smooth, and have tabs and blanks much like those of the others.
     """
     if not pieces:
         return []
-    knobs = [np.array([(k.depth, k.width) for k in fit.profiles if k.side != "flat"]) for fit in pieces]
-    usual = np.median(np.concatenate(knobs), axis=0)
-    is_hard_picture = unread > max(1, _MANY_UNREAD * (unread + len(pieces)))
+    usual_depth, usual_width = np.median([(knob.depth, knob.width) for fit in pieces for knob in fit.knobs], axis=0)
     insides = [_contrasts_inside(fit, contrast) for fit in pieces]
     is_one_color = [inside[len(inside) // 50] > 0.6 * inside[len(inside) // 2] for inside in insides]
-    is_face_down = np.mean(is_one_color) >= 0.9
-    usual_limits = _FACE_DOWN if is_face_down else _STRICT if is_hard_picture else _LENIENT
-    verdicts = []
-    for fit, sizes, inside in zip(pieces, knobs, insides, strict=True):
-        is_melting = (inside < contrast.floor).mean() > _MOST_MELTED
-        limits = _STRICT if is_melting else usual_limits
-        verdicts.append(
-            fit.roughness <= limits.roughness
+    if np.mean(is_one_color) >= 0.9:
+        usual_limits = _FACE_DOWN
+    else:
+        usual_limits = _STRICT if len(unread) > max(1, _MANY_UNREAD * (len(unread) + len(pieces))) else _LENIENT
+    # The outline of a fragment is wide, so it overlaps any piece from which a dark line may have parted it.
+    near_unread = filled(unread, contrast.plain.shape)
+
+    def is_trusted(fit: Fit, inside: Array) -> bool:
+        limits = _STRICT if (inside < contrast.floor).mean() > _MOST_MELTED else usual_limits
+        return (
+            values_at(near_unread, fit.points).mean() < 0.04
+            and fit.roughness <= limits.roughness
             and fit.sharpest_bend <= limits.bend
-            and (sizes[:, 0] / usual[0]).min() >= limits.shallowest_knob
-            and (sizes / usual).max() <= limits.largest_knob
+            and all(limits.shallowest_knob <= knob.depth / usual_depth <= limits.largest_knob for knob in fit.knobs)
+            and all(knob.width / usual_width <= limits.largest_knob for knob in fit.knobs)
             and all(flat.depth <= limits.wobble * flat.width for flat in fit.profiles if flat.side == "flat")
         )
-    return verdicts
+
+    return [fit for fit, inside in zip(pieces, insides, strict=True) if is_trusted(fit, inside)]
 
 
 def _contrasts_inside(fit: Fit, contrast: Contrast) -> Array:

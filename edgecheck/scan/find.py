@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import compress
 
 import cv2
 import numpy as np
@@ -66,13 +65,14 @@ def find_pieces(pixels: Array) -> Findings:
             corner = np.array([box[1].start, box[0].start])
             pieces += [replace(fit, points=fit.points + corner) for fit in read_clump(clump, width**2)]
     doubts = list(leftover_shapes(foreground, contrast, rim, pieces, width))
+    sure = trusted(pieces, contrast, [outline for doubt, outline in doubts if doubt in ("faint", "odd")])
+    if len(sure) < len(pieces):
+        pieces, doubts = sure, list(leftover_shapes(foreground, contrast, rim, sure, width))
     doubts += faint_shapes(pixels, [fit.points for fit in pieces] + [outline for _, outline in doubts], width)
     if width < _LEAST_WIDTH:
         doubts = [("small", outline) for _, outline in doubts]
-    is_trusted = trusted(pieces, contrast, sum(doubt in ("faint", "odd") for doubt, _ in doubts))
-    doubts += [("odd", fit.points) for fit, is_sure in zip(pieces, is_trusted, strict=True) if not is_sure]
     return Findings(
-        [replace(fit, points=(fit.points + 0.5) / scale) for fit in compress(pieces, is_trusted)],
+        [replace(fit, points=(fit.points + 0.5) / scale) for fit in pieces],
         [(doubt, (outline + 0.5) / scale) for doubt, outline in doubts],
     )
 

@@ -55,6 +55,11 @@ class Fit:
     cost: float  # how far the corners are from a rectangle's, in degrees
 
     @property
+    def knobs(self) -> list[Profile]:
+        """The tabs and blanks."""
+        return [profile for profile in self.profiles if profile.side != "flat"]
+
+    @property
     def corner_points(self) -> Array:
         return self.points[list(self.corners)]
 

@@ -45,6 +45,7 @@ SAME = {
     "indented": ",,Harbor,30,20,92\n,,Orchard,12,8,36",
     "empty first cell": "notes|name|cols|rows|pile\n|Harbor|30|20|92\nold|Orchard|12|8|36",
     "total row": "name,cols,rows,pile\nHarbor,30,20,92\nOrchard,12,8,36\nTotal,42,28,128",
+    "total row with decimals": "name,cols,rows,pile\nHarbor,30,20,92.0\nOrchard,12,8,36\nTotal,42,28,128.0",
     "stray quotes": 'name,cols,rows,pile,notes\nHarbor,30,20,92,"torn\nOrchard,12,8,36,12"',
     "stray and true quotes": 'name,notes,cols,rows,pile,box\nHarbor,"a, b",30,20,92,"torn\nOrchard,,12,8,36,',
     "all quoted": '"Harbor" , "30","20","92"\n"Orchard","12","8","36"',

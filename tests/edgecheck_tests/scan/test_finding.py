@@ -145,6 +145,14 @@ def test_the_table_around_the_cloth_and_a_hands_shadow_are_no_shapes(clean):
     assert scan_pictures(saved(table)).grid == (4, 3)
 
 
+def test_the_photographers_shadow_on_white_paper(photos, pieces):
+    image = Image.open(io.BytesIO(photos.photograph(pieces, photos.Scene(background=WHITE, back=(150, 120, 90)), 1)[0]))
+    shadow = Image.new("L", image.size)
+    ImageDraw.Draw(shadow).ellipse((200, 180, 450, 800), 85)
+    image.paste("black", mask=shadow.filter(ImageFilter.GaussianBlur(12)))
+    assert scan_pictures(saved(image)).grid == (4, 3)
+
+
 def test_a_single_piece(photos, pieces):
     scan = scan_pictures(photos.photograph(pieces[:1], photos.Scene(), seed=1)[0])
     assert [shape.kind for shape in scan.shapes] == ["corner"]
