@@ -8,14 +8,10 @@ import numpy as np
 
 from jigsaw.geometry import ragged
 from jigsaw.geometry.cubics import point_at
-from jigsaw.geometry.curves import Curves, lines
+from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.graphs import components
 from jigsaw.geometry.ragged import Bools, Floats, Ints
-from jigsaw.geometry.vectors import length
 from jigsaw.inputs.rebuild.segments import Segments, pairs_within, passes_near, split_where_they_meet, weld
-
-_HOOK_REACH = 3  # in tolerances: past where a crossing would have been welded into its junction
-_HOOK_SAMPLES = (0.01, 0.1, 0.4)  # shares of that reach at which the order of the lines is compared
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,52 +90,8 @@ def join_ends(drawn: Segments, tolerance: float, reach: float) -> Network:
             segments = split_where_they_meet(segments, tolerance)[0]
         missed += before - _count_loose_ends(segments)
     if len(segments):
-        segments = _straighten_hooks(_merge_near_junctions(segments, drawn, reach), _HOOK_REACH * tolerance)
+        segments = _merge_near_junctions(segments, drawn, reach)
     return Network(segments, repeats, missed)
-
-
-def _straighten_hooks(segments: Segments, radius: float) -> Segments:
-    """Straighten the first `radius` mm of the lines at each junction where one hooks across another so soon.
-
-    Regions are traced by the order in which lines leave a junction, and a hook would put its line out of turn.
-    """
-    darts = np.flatnonzero(segments.degrees[segments.ends.ravel()] > 2)
-    if not len(darts):
-        return segments
-    outward, junction = segments.curves.along(darts).cubics, segments.ends.ravel()[darts]
-    # A short segment is followed a third of its way, so that it can be straightened at both ends.
-    t = np.zeros(len(darts))
-    for step in 0.5 ** np.arange(2, 12):
-        further = np.minimum(t + step, 1 / 3)
-        t = np.where(length(point_at(outward, further) - outward[:, 0]) < radius, further, t)
-    t = np.maximum(t, 1e-4)
-
-    def next_around(headings: Floats) -> Ints:
-        order = np.lexsort((np.arctan2(headings[:, 1], headings[:, 0]), junction))
-        counts = np.bincount(junction)
-        following = np.empty(len(order), dtype=np.int64)
-        following[order] = order[ragged.following(ragged.offsets_of(counts[counts > 0]))]
-        return following
-
-    stops = point_at(outward, t)
-    settled = next_around(stops - outward[:, 0])
-    swapped = np.any(
-        [next_around(point_at(outward, t * share) - outward[:, 0]) != settled for share in _HOOK_SAMPLES], 0
-    )
-    hooked = np.isin(junction, junction[swapped]) & ~segments.curves.straight[darts >> 1]
-    if not hooked.any():
-        return segments
-    darts, t, stops = darts[hooked], t[hooked], stops[hooked]
-    split = segments.split(darts >> 1, np.where(darts & 1, 1 - t, t), stops)
-    is_new, is_hooked = (
-        np.isin(split.cubics[:, ::3] @ [1, 1j], points @ [1, 1j])
-        for points in (stops, segments.vertices[junction[hooked]])
-    )
-    is_stub = (
-        is_new.any(axis=1) & is_hooked.any(axis=1) & (length(split.cubics[:, 3] - split.cubics[:, 0]) <= 1.01 * radius)
-    )
-    cubics = np.where(is_stub[:, None, None], lines(split.cubics[:, 0], split.cubics[:, 3]), split.cubics)
-    return Segments(cubics, split.role, split.error)
 
 
 def _count_loose_ends(segments: Segments) -> int:

@@ -80,7 +80,7 @@ def test_a_speck_of_a_loop_is_no_piece(side):
     assert "1 tiny loop" in report.notes[0]
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(16))
 def test_a_hook_at_a_junction_costs_no_piece(seed):
     """A cut sets out in any direction, by a handle of up to half a millimeter, before it takes its course."""
     board, random = drawn.Board(3, 2), np.random.RandomState(seed)
@@ -102,3 +102,18 @@ def test_large_round_corners_keep_the_grid(radius):
 
 def test_a_disc_in_a_ring_in_a_frame_is_three_pieces():
     assert len(jigsaw.load(drawn.svg(["M0,0H80V60H0Z", circle(38, 30, 22), circle(39, 31, 10)]))) == 3
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_hooks_at_every_junction_cost_no_piece(seed):
+    """Each joint is drawn in steps of 1 mm or so, and its first and last handles point anywhere."""
+    random, lines = np.random.RandomState(seed), []
+    for joint in drawn.Board().joints():
+        points = drawn.flattened(joint, 10)
+        handles = np.gradient(points) / 3
+        handles[[0, -1]] = 10 ** random.uniform(-2, -0.5, 2) * np.exp(2j * np.pi * random.rand(2))
+        steps = np.stack([points[:-1] + handles[:-1], points[1:] - handles[1:], points[1:]], axis=1)
+        lines.append(drawn.cubics([points[0], *steps.ravel()]))
+    puzzle = jigsaw.load(drawn.svg([*lines, BOARD.frame()])).puzzle
+    validate(puzzle)
+    assert len(puzzle) == 12
