@@ -13,6 +13,8 @@ from jigsaw.geometry.graphs import components
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.inputs.rebuild.segments import Segments, pairs_within, passes_near, split_where_they_meet, weld
 
+HOOK_REACH = 3  # in tolerances: past where a crossing is welded into its junction
+
 
 @dataclass(frozen=True, eq=False)
 class Chains:
@@ -90,7 +92,7 @@ def join_ends(drawn: Segments, tolerance: float, reach: float) -> Network:
             segments = split_where_they_meet(segments, tolerance)[0]
         missed += before - _count_loose_ends(segments)
     if len(segments):
-        segments = _merge_near_junctions(segments, drawn, reach)
+        segments = _merge_near_junctions(segments, drawn, tolerance, reach)
     return Network(segments, repeats, missed)
 
 
@@ -125,14 +127,12 @@ def _extend_to_lines(segments: Segments, reach: float) -> Segments:
     return split.moved(places, reach)
 
 
-def _merge_near_junctions(segments: Segments, drawn: Segments, reach: float) -> Segments:
-    """Make one junction of each cluster of tiny cuts that is left where drawn ends miss each other."""
-    loose = drawn.vertices[drawn.degrees == 1]
-    if not len(loose):
-        return segments
+def _merge_near_junctions(segments: Segments, drawn: Segments, tolerance: float, reach: float) -> Segments:
+    """Make one junction of each cluster of tiny cuts, as is left where drawn ends miss each other or hook."""
     chains, vertices = chain_segments(segments), segments.vertices
-    tiny = np.flatnonzero((chains.curves.lengths() <= reach) & (segments.degrees[chains.ends] > 2).all(axis=1))
-    knotted = np.zeros(len(chains.ends), dtype=bool)
+    lengths, between_junctions = chains.curves.lengths(), (segments.degrees[chains.ends] > 2).all(axis=1)
+    knotted = between_junctions & (lengths <= HOOK_REACH * tolerance)
+    tiny, loose = np.flatnonzero(between_junctions & (lengths <= reach)), drawn.vertices[drawn.degrees == 1]
     knotted[tiny[pairs_within(vertices[chains.ends[tiny, 0]], loose, 1.5 * reach)[0]]] = True
     if not knotted.any():
         return segments

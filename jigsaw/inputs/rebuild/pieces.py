@@ -10,14 +10,18 @@ from edgecheck.words import plural
 from jigsaw.errors import JigsawError
 from jigsaw.geometry import ragged
 from jigsaw.geometry.cubics import point_at
+from jigsaw.geometry.graphs import components
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.inputs.rebuild import extras
 from jigsaw.inputs.rebuild.choose import BORDER, VOIDS
 from jigsaw.inputs.rebuild.corners import find_corners
-from jigsaw.inputs.rebuild.ends import chain_segments, prune_dead_ends
+from jigsaw.inputs.rebuild.ends import HOOK_REACH, chain_segments, prune_dead_ends
+from jigsaw.inputs.rebuild.hooks import straighten_hooks
 from jigsaw.inputs.rebuild.segments import Segments, pairs_within
 from jigsaw.puzzle import OUTSIDE, VOID, Puzzle
 from jigsaw.trace import trace, without
+
+_HOOK_RETRIES = (2, 4, 8)  # while a region is missing, hooks are looked for this many times further out
 
 
 class NoPuzzleError(JigsawError):
@@ -33,7 +37,7 @@ class Pieces:
     notes: tuple[str, ...]
 
 
-def find_pieces(segments: Segments, cell: float, sliver: float, drawn_junctions: Floats) -> Pieces:
+def find_pieces(segments: Segments, cell: float, tolerance: float, sliver: float, drawn_junctions: Floats) -> Pieces:
     """Trace the regions, dropping lines until each one that is left parts two of them.
 
     Regions under `sliver` mm wide lie between two copies of one line, and are closed up.
@@ -41,11 +45,17 @@ def find_pieces(segments: Segments, cell: float, sliver: float, drawn_junctions:
     strays: list[Floats] = [np.empty((0, 4, 2))]
     speck_sizes: list[float] = []
     has_frame = False
+    hook_radii = [factor * HOOK_REACH * tolerance for factor in _HOOK_RETRIES]
+    segments = straighten_hooks(segments, HOOK_REACH * tolerance)
     while True:
         segments, dead_ends = prune_dead_ends(segments)
         if not len(segments):
             raise NoPuzzleError("holds no puzzle: its lines enclose nothing")
         regions, segment_of_cubic = _trace_regions(segments)
+        if hook_radii and not _has_every_region(regions):
+            strays.append(dead_ends)
+            segments = straighten_hooks(segments, hook_radii.pop(0))
+            continue
         dropped = regions.sides[:, 0] == regions.sides[:, 1]
         strays += [dead_ends, regions.curves.take(np.flatnonzero(dropped)).cubics]
         if sliver and not dropped.any():
@@ -72,6 +82,12 @@ def find_pieces(segments: Segments, cell: float, sliver: float, drawn_junctions:
     if marks:
         notes.append(f"ignored {plural(marks, 'small loop')} beside the puzzle")
     return Pieces(puzzle, segments, np.concatenate(strays), holes, tuple(notes))
+
+
+def _has_every_region(regions: Puzzle) -> bool:
+    """Whether Euler's formula holds. It fails if the lines at some junction were taken in the wrong order."""
+    parts = len(ragged.distinct(components(len(regions.nodes), regions.ends)))
+    return len(regions) >= len(regions.ends) - len(regions.nodes) + parts
 
 
 def add_corners(pieces: Pieces, cell: float, widest_radius: float) -> Puzzle:

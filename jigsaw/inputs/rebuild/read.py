@@ -17,7 +17,6 @@ from jigsaw.inputs.rebuild.choose import BORDER, UNNAMED, CutFile, choose_cuts, 
 from jigsaw.inputs.rebuild.ends import join_ends
 from jigsaw.inputs.rebuild.extras import usual_area
 from jigsaw.inputs.rebuild.grid import numbered_as_grid
-from jigsaw.inputs.rebuild.hooks import straighten_hooks
 from jigsaw.inputs.rebuild.pieces import NoPuzzleError, Pieces, add_corners, find_pieces
 from jigsaw.inputs.rebuild.segments import Segments, pairs_within
 from jigsaw.inputs.shapes import Drawing, Shape, Subpath, Units
@@ -34,7 +33,6 @@ _FLATTENING = 1 / 4000
 _USUAL_CORNER = 0.8  # an arc of a larger radius is a corner only if that makes the pieces a grid
 _WIDEST_CORNER = 3.4  # a larger one would cut the corner piece away
 
-_HOOK_REACH = 3  # in tolerances: past where a crossing is welded into its junction
 _LINE_PER_CELL = 3.2  # the length of a piece's own two joints, in cells
 _SCRAP = 0.25  # of a usual piece's area
 _SAME_PROPORTIONS = 0.02  # a size that was measured with a ruler may be off by this share
@@ -126,8 +124,7 @@ def _rebuild_shapes(shapes: Sequence[Shape], page: tuple[float, float] | None, m
 
     network = join_ends(drawn, tolerance, reach)
     sliver = tolerance if is_outlines and len(network.repeats) else 0
-    segments = straighten_hooks(network.segments, _HOOK_REACH * tolerance)
-    pieces = find_pieces(segments, cell, sliver, drawn.vertices[drawn.degrees != 2])
+    pieces = find_pieces(network.segments, cell, tolerance, sliver, drawn.vertices[drawn.degrees != 2])
     if may_add_border and (bordered := _with_added_border(shapes, file, pieces.strays, cell, page)):
         return replace(bordered, cut_length=cut_length, travel=travel)
     _expect_puzzle(pieces, shapes, has_border_layer=BORDER in roles)
