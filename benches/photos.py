@@ -60,7 +60,10 @@ def cut_pieces(columns: int, rows: int, seed: int, **options: Any) -> list[CutPi
 
 
 def _has_the_tab(piece: shapely.Polygon, neighbor: shapely.Polygon) -> bool:
-    """Whether the middle of the shared cut, which is on the tab's head, lies on the neighbor's side of its chord."""
+    """Whether the middle of the shared cut, which is on the tab's head, lies on the neighbor's side of its chord.
+
+    That holds at the usual variation. Near 1, a tiny tab far from the middle can be misjudged.
+    """
     cut = shapely.line_merge(piece.intersection(neighbor))
     start, middle, end = shapely.get_coordinates(shapely.line_interpolate_point(cut, [0, 0.5, 1], normalized=True))
     normal = (end - start)[::-1] * (1, -1)

@@ -20,7 +20,7 @@ def run(quick: bool, folder: Path) -> list[dict[str, object]]:
     scene = Scene(cell_pixels=50 if quick else 160, blur_pixels=0.8 if quick else 2.0)
     for seed, path in enumerate(paths):
         path.write_bytes(photograph(cut_pieces(10, 10, seed), scene, seed)[0])
-    return [_measure(paths[:count], rounds=1 if quick else 3) for count in ((1, 2) if quick else (1, 4, 8))]
+    return [_measure(paths[:count], quick) for count in ((1, 2) if quick else (1, 4, 8))]
 
 
 def _decode_and_label(paths: list[Path]) -> None:
@@ -29,14 +29,16 @@ def _decode_and_label(paths: list[Path]) -> None:
             label(np.asarray(image.convert("L")) > 90)  # type: ignore[no-untyped-call]
 
 
-def _measure(paths: list[Path], rounds: int) -> dict[str, object]:
+def _measure(paths: list[Path], quick: bool) -> dict[str, object]:
     process, printed = command("-m", "edgecheck", "scan", "--json", *paths)
     found = json.loads(printed)
     right = {"corner": 4, "edge": 32, "interior": 64, "tabs": 180, "blanks": 180, "doubtful": 0}
     expect(all(found[key] == count * len(paths) for key, count in right.items()), "a photo was miscounted")
     edgecheck.scan_pictures(paths[0])  # so that no import is timed
     ours, theirs = interleaved(
-        rounds, lambda: timed(lambda: edgecheck.scan_pictures(paths)), lambda: timed(lambda: _decode_and_label(paths))
+        1 if quick else 3,
+        lambda: timed(lambda: edgecheck.scan_pictures(paths)),
+        lambda: timed(lambda: _decode_and_label(paths)),
     )
     width, height = found["pictures"][0]["size"]
     return {
@@ -45,7 +47,7 @@ def _measure(paths: list[Path], rounds: int) -> dict[str, object]:
         "seconds_a_photo": ours.cpu / len(paths),
         "baseline_seconds_a_photo": theirs.cpu / len(paths),
         "ratio": ours.cpu / theirs.cpu,
-        "target": _TARGET,
+        "target": None if quick else _TARGET,
         "command_seconds": process.cpu,
         "peak_mb": process.peak_mb,
     }
