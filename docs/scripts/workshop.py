@@ -7,10 +7,12 @@ import io
 import subprocess
 import sys
 import tempfile
+import zipfile
 from contextlib import chdir
 from pathlib import Path
+from xml.etree import ElementTree
 
-from PIL import Image
+from PIL import Image, ImageDraw
 
 import jigsaw
 
@@ -89,7 +91,9 @@ def printed() -> None:
     from formats.site import visit
 
     puzzle = jigsaw.make(HARBOR, preset=["print3d", "kids"], grid="4x3", size="140x100", gap=0.4, seed=3)
-    puzzle.write("relief.stl", relief=1.5, relief_step=0.4, tray=True, tray_width=6, spacing=8, sheet="330x120")
+    puzzle.write(
+        "relief.stl", relief=1.5, relief_step=0.4, tray=True, tray_width=6, spacing=8, sheet="330x120", bed_margin=0
+    )
     jigsaw.coupon("coupon.stl")
     panels = []
     with chromium() as browser, visit(browser, Path.cwd()) as page:
@@ -99,7 +103,25 @@ def printed() -> None:
     save("3d-printing.jpg", panels, 480)
 
 
+def colored() -> None:
+    """The triangles of a 3MF from above, each in the color that the file gives it."""
+    jigsaw.make(HARBOR, grid="6x4", size="168x120", seed=7, colors=6, outputs="color.3mf")
+    with zipfile.ZipFile("color.3mf") as package:
+        model = ElementTree.fromstring(package.read("3D/3dmodel.model"))
+    colors = [base.get("displaycolor") for base in model.iterfind(".//{*}base")]
+    per_mm, picture = 15, Image.new("RGB", (168 * 15, 120 * 15))
+    pen = ImageDraw.Draw(picture)
+    for mesh in model.iterfind(".//{*}mesh"):
+        points = [[float(vertex.get(axis)) for axis in "xyz"] for vertex in mesh.iterfind(".//{*}vertex")]
+        for triangle in mesh.iterfind(".//{*}triangle"):
+            corners = [points[int(triangle.get(name))] for name in ("v1", "v2", "v3")]
+            if min(z for _, _, z in corners) > 2.6:
+                pen.polygon([(x * per_mm, (120 - y) * per_mm) for x, y, _ in corners], colors[int(triangle.get("p1"))])
+    picture.reduce(3).quantize(64).save(ROOT / "docs/images/colors.png", optimize=True)
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         laser_and_paper()
         printed()
+        colored()

@@ -7,6 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import shapely
 from shapely import Polygon
 
 from jigsaw.arrange.boxes import pack_boxes
@@ -14,7 +15,7 @@ from jigsaw.arrange.explode import explode
 from jigsaw.arrange.nest import footprints, least_room, nest
 from jigsaw.arrange.panels import panels, piece_bounds
 from jigsaw.arrange.placing import HEADINGS, Extra, Moves, Placing, Size, as_size, fits
-from jigsaw.arrange.seams import split
+from jigsaw.arrange.seams import lying_flat, split
 from jigsaw.errors import JigsawError
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.puzzle import Puzzle
@@ -65,18 +66,18 @@ class Arranger:
                 f"pieces were packed on sheets: --layout panels keeps them assembled.{self._would_fit_whole()}"
             )
         if layout == "sheets":
-            extras = self._extra_blocks()
+            extras = self._extra_blocks(stock.rim)
             return self._nested(extras) + self._on_sheets(extras, stock.rim)
         if layout == "exploded":
-            return self._on_sheets([self._exploded(), *self._extra_blocks()], stock.margin)
+            return self._on_sheets([self._exploded(), *self._extra_blocks(stock.margin)], stock.margin)
         if layout == "panels" and is_too_large:
-            return self._on_sheets([*self._panels(), *self._extra_blocks()], stock.rim)
+            return self._on_sheets([*self._panels(), *self._extra_blocks(stock.rim)], stock.rim)
         everyone = np.arange(len(self.puzzle))
         frame = self.extras.get("tray") if self.framed else None
         if frame is not None and self._fits(_size_of(frame)):
             block = _block(_bounds(frame), everyone, Extra("tray", frame, Moves.by(np.zeros(2)), around_pieces=True))
-            return self._on_sheets([block, *self._extra_blocks(but="tray")], stock.rim)
-        return self._on_sheets([_block(whole, everyone), *self._extra_blocks()], stock.rim)
+            return self._on_sheets([block, *self._extra_blocks(stock.rim, but="tray")], stock.rim)
+        return self._on_sheets([_block(whole, everyone), *self._extra_blocks(stock.rim)], stock.rim)
 
     def _room(self, margin: float) -> Floats:
         return np.subtract(self.stock.sheet or (np.inf, np.inf), 2 * margin)
@@ -90,22 +91,23 @@ class Arranger:
         points = self.puzzle.flatten_cuts(0.005).points
         return np.array([points.min(axis=0) - _AROUND_LOST_PIECES, points.max(axis=0) + _AROUND_LOST_PIECES])
 
-    def _extra_blocks(self, but: str = "") -> list[Placing]:
+    def _extra_blocks(self, margin: float, but: str = "") -> list[Placing]:
         """A block for each extra, or for each of its parts if it is larger than the sheet."""
-        blocks, stay = [], Moves.by(np.zeros(2))
-        # The wider margin is left free, since the parts may share a sheet with pieces that are apart.
-        room = self._room(max(self.stock.rim, self.stock.margin))
+        blocks, room = [], self._room(margin)
         for kind, area in self.extras.items():
             if kind == but:
                 continue
-            parts = [area] if self._fits(_size_of(area)) else split(area, room, self.stock.seam_gap)
+            parts = [area] if fits(_size_of(area).round(3), room) else split(area, room, self.stock.seam_gap)
             if len(parts) > 1:
                 self.notes.append(
                     f"The {kind} is larger than the sheet, so it is split into {len(parts)} parts that join with "
                     f"dovetails.{self._would_fit_whole() if kind == 'tray' else ''}"
                 )
             for number, part in enumerate(parts, 1 if len(parts) > 1 else 0):
-                blocks.append(_block(_bounds(part), np.arange(0), Extra(kind, part, stay, number)))
+                turn = Moves(lying_flat(part) if number else HEADINGS[0], np.zeros(2))
+                points = turn(shapely.get_coordinates(part))
+                bounds = np.array([points.min(axis=0), points.max(axis=0)])
+                blocks.append(_block(bounds, np.arange(0), Extra(kind, part, turn, number)))
         return blocks
 
     def _footprints(self) -> Floats:

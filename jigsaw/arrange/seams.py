@@ -6,10 +6,11 @@ import math
 import numpy as np
 import shapely
 from shapely import LineString, Polygon
+from shapely.geometry.base import BaseGeometry
 
-from jigsaw.arrange.placing import fits
+from jigsaw.arrange.placing import HEADINGS, fits
 from jigsaw.geometry.ragged import Floats
-from jigsaw.geometry.vectors import perpendicular, unit
+from jigsaw.geometry.vectors import length, perpendicular, turned, unit
 
 SMALLEST_ROOM = 50.0
 """On a sheet with a side under this many mm, the parts would be little more than their dovetails."""
@@ -25,12 +26,13 @@ _LEAST_GAP = 0.002  # mm; two steps of the files' grid
 _STATIONS = 400  # places around a frame at which a seam is considered
 _SQUARE_SEAM = 1.05  # a seam that is longer than this many times the usual runs aslant, as at a corner
 _ARC_DEPTH = 0.3  # of the room's short side; shallow arcs of a frame pack side by side
+_WORTH_TURNING = 0.8  # of a part's upright box, which its turned box must be under
 _GRID_SHIFTS = (0.0, 0.1, -0.1, 0.2, -0.2)
 """Shares of a tile by which the grid is moved, until it cuts no scrap off a shaped plate."""
 
 
 def split(area: Polygon, room: Floats, gap: float) -> list[Polygon]:
-    """Parts that fit the room, `gap` apart. An area that cannot be split that small comes back whole."""
+    """Parts, `gap` apart, that fit the room once `lying_flat`. If there are none, the area comes back whole."""
     if min(room) < SMALLEST_ROOM:
         return [area]
     if area.interiors:
@@ -38,6 +40,21 @@ def split(area: Polygon, room: Floats, gap: float) -> list[Polygon]:
         if _all_fit(parts, room):
             return parts
     return _tiles(area, room, gap)
+
+
+def lying_flat(part: Polygon) -> Floats:
+    """The heading that turns a part so that its box is smallest, or no turn if that gains little."""
+    box = shapely.get_coordinates(shapely.oriented_envelope(part))
+    sides = np.diff(box[:3], axis=0)
+    if length(sides).prod() > _WORTH_TURNING * part.envelope.area:
+        return np.asarray(HEADINGS[0])
+    return np.asarray(unit(sides[length(sides).argmax()]) * np.array([1, -1]))
+
+
+def _flat_size(shape: BaseGeometry) -> Floats:
+    """The sides of the smallest box around a shape, however that box is turned."""
+    corners = shapely.get_coordinates(shapely.oriented_envelope(shape))
+    return length(np.diff(corners[:3], axis=0)) if len(corners) > 2 else np.array([shape.length, 0])
 
 
 def _seams_across_frame(frame: Polygon, room: Floats) -> list[LineString]:
@@ -59,7 +76,8 @@ def _seams_across_frame(frame: Polygon, room: Floats) -> list[LineString]:
     while chosen[-1] < _STATIONS:
         start = chosen[-1]
         later = [stop for stop in range(start + 1, _STATIONS + 1) if usable[order[stop]]]
-        within = [stop for stop in later if fits(np.ptp(ends[order[start : stop + 1]], axis=(0, 1)), limit)]
+        arcs = ((stop, shapely.MultiPoint(ends[order[start : stop + 1]].reshape(-1, 2))) for stop in later)
+        within = [stop for stop, _ in itertools.takewhile(lambda arc: fits(_flat_size(arc[1]), limit), arcs)]
         # The last arc is left long enough for a dovetail at each end.
         roomy = [
             stop for stop in within if not 0 < (_STATIONS - stop) * frame.exterior.length / _STATIONS < 3 * widths.min()
@@ -110,4 +128,5 @@ def _parted(area: Polygon, seams: list[LineString], gap: float) -> list[Polygon]
 
 
 def _all_fit(parts: list[Polygon], room: Floats) -> bool:
-    return all(fits(np.ptp(np.reshape(part.bounds, (2, 2)), axis=0), room) for part in parts)
+    outlines = (turned(shapely.get_coordinates(part), lying_flat(part)) for part in parts)
+    return all(fits(np.ptp(points, axis=0), room) for points in outlines)

@@ -32,7 +32,7 @@ FORMATS = {
     ".svg": Format("svg", _CUT),
     ".dxf": Format("dxf", (*_CUT, "tolerance")),
     ".pdf": Format("pdf", _CUT),
-    ".png": Format("png"),
+    ".png": Format("png", ("ids",)),
     ".glb": Format("glb", (*_SCENE, "part_size", "compact", "colliders")),
     ".obj": Format("obj", _SCENE),
     ".stl": Format("stl", _PLATE),

@@ -30,14 +30,16 @@ def prepare(job: Job, target: Path) -> Writer:
     kind: VertexFormat = FloatVertices()
     if job.output.compact:
         kind = CompactVertices.of(info.cell, info.picture)
-        spec = kind.coarser(spec)
+        spec = kind.coarser(spec, info.cell)
     return prepare_scene(job, _Parts(job, target, kind, spec), spec)
 
 
 def _encode(kind: VertexFormat, colliders: bool, batch: Posed) -> tuple[Packed, list[str]]:
     """The meshes, and the members of each node's JSON but for its mesh and its scale."""
     more_extras = _colliders(batch.solids) if colliders else [""] * len(batch.pieces)
-    return kind.pack(batch.solids, shade(batch.solids, batch.pieces.size, METERS)), _nodes(batch, more_extras)
+    return kind.pack(batch.solids, shade(batch.solids, batch.pieces.size, METERS, kind.crease)), _nodes(
+        batch, more_extras
+    )
 
 
 def _colliders(solids: Solids) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,14 +14,15 @@ from numpy.typing import NDArray
 from jigsaw.formats.texture import BLANK, CARDBOARD, Picture
 from jigsaw.geometry import ragged
 from jigsaw.geometry.ragged import Ints
-from jigsaw.solid.build import SolidSpec
+from jigsaw.puzzle import POINTS_A_CUT
+from jigsaw.solid.build import PointBudget, SolidSpec
 from jigsaw.solid.extrude import Solids
-from jigsaw.solid.shade import Surfaces
+from jigsaw.solid.shade import CREASE, Surfaces
 
 METERS = 0.001
 
-_BYTE, _SHORT, _UNSIGNED_SHORT, _UNSIGNED_INT, _FLOAT = 5120, 5122, 5123, 5125, 5126
-_INDEX_TYPES = {2: _UNSIGNED_SHORT, 4: _UNSIGNED_INT}  # by width in bytes
+_BYTE, _UNSIGNED_BYTE, _SHORT, _UNSIGNED_SHORT, _UNSIGNED_INT, _FLOAT = 5120, 5121, 5122, 5123, 5125, 5126
+_INDEX_TYPES = {1: _UNSIGNED_BYTE, 2: _UNSIGNED_SHORT, 4: _UNSIGNED_INT}  # by width in bytes
 _PICTURE_ROUGHNESS, _CARDBOARD_ROUGHNESS = 0.55, 0.95
 
 
@@ -29,15 +31,18 @@ class Indices(NamedTuple):
     width: int  # bytes
     front: int  # count
 
+    total: int  # count, without the padding that ends the data on a 4-byte boundary
+
     @staticmethod
-    def of(front: Ints, body: Ints, vertex_count: int) -> Indices:
-        """A closed mesh has an even number of faces, so 16-bit indices end on a 4-byte boundary."""
-        width = 2 if vertex_count < 0xFFFF else 4
-        return Indices(b"".join(part.astype(f"<u{width}").tobytes() for part in (front, body)), width, front.size)
+    def of(front: Ints, body: Ints, vertex_count: int, least_width: int) -> Indices:
+        """glTF reserves the largest number of each width."""
+        width = next(width for width in _INDEX_TYPES if width >= least_width and vertex_count < 256**width)
+        data = b"".join(part.astype(f"<u{width}").tobytes() for part in (front, body))
+        return Indices(data + bytes(-len(data) % 4), width, front.size, front.size + body.size)
 
     def accessor(self, view: int, start: int, stop: int | None = None) -> str:
         """JSON for a range of these indices, which runs to their end if there is no `stop`."""
-        count = (len(self.data) // self.width if stop is None else stop) - start
+        count = (self.total if stop is None else stop) - start
         text = f'{{"bufferView":{view},"componentType":{_INDEX_TYPES[self.width]},"type":"SCALAR","count":{count}'
         return text + (f',"byteOffset":{start * self.width}}}' if start else "}")
 
@@ -56,6 +61,7 @@ class Packed:
 class VertexFormat(ABC):
     stride: int  # bytes of a vertex
     primitives: int  # of a mesh; each has an accessor of indices
+    crease = CREASE
     extensions: tuple[str, ...] = ()
 
     @abstractmethod
@@ -89,7 +95,7 @@ class FloatVertices(VertexFormat):
             for x0, z0, x1, z1 in np.hstack([low, high]).tolist()
         ]
         vertices, offsets = surfaces.attributes.astype("<f4", copy=False), surfaces.vertex_offsets.tolist()
-        return Packed(vertices, offsets, _indices(surfaces), bounds, [""] * len(solids))
+        return Packed(vertices, offsets, _indices(surfaces, 2), bounds, [""] * len(solids))
 
     def index_accessors(self, view: int, indices: Indices) -> str:
         return f"{indices.accessor(view, 0, indices.front)},{indices.accessor(view, indices.front)}"
@@ -117,10 +123,14 @@ _COMPACT = np.dtype(
     {"names": ["position", "normal", "uv"], "formats": ["(3,)<i2", "(3,)i1", "(2,)<u2"], "offsets": [0, 8, 12]}
 )
 _STEPS_A_CELL = 2000  # at least; 16 bits then reach eight cells or more from a piece's center
-_POINTS_KEPT = 0.75  # of --points, which brings a ribbon piece under 6 KB
+_POINTS_A_PIECE = 54
+"""At the usual --points. With its corners, a piece then has under 256 vertices and takes under 6 KB."""
+
+_COARSEST = 0.03  # of a cell: how far an outline may stray from its curves to keep to that
 _SWATCH_SHARE = 1 / 64  # of the picture's height, for each of the two bands that are added below it
 _LEAST_SWATCH = 16  # pixels: a block of JPEG, so that the picture does not tint the cardboard
-_WALL_TOP_NORMAL = 0.5  # its upward part, which makes up for the light that the downward normal at the foot loses
+_WALL_NORMALS = np.array([-0.55, 0.3])
+"""Their upward parts at the foot and at the top. The foot's serves the back too, and the top's makes up for that."""
 
 
 @dataclass(frozen=True)
@@ -132,6 +142,7 @@ class CompactVertices(VertexFormat):
     swatch_rows: int
 
     stride, primitives = _COMPACT.itemsize, 1
+    crease = 0.2  # the cosine of 78 degrees, since coarse curves turn sharply and should still look round
     extensions = ("KHR_mesh_quantization",)
 
     @staticmethod
@@ -140,18 +151,19 @@ class CompactVertices(VertexFormat):
         swatch = max(int(rows * _SWATCH_SHARE), _LEAST_SWATCH)
         return CompactVertices(2.0 ** math.floor(math.log2(cell / _STEPS_A_CELL)), rows, swatch)
 
-    def coarser(self, spec: SolidSpec) -> SolidSpec:
+    def coarser(self, spec: SolidSpec, cell: float) -> SolidSpec:
         """Fewer points, on this format's grid, and a bevel of one segment, which smooth normals make look round."""
-        return replace(spec, points=round(_POINTS_KEPT * spec.points), bevel_segments=1, pitch=self.pitch)
+        budget = PointBudget(_POINTS_A_PIECE * spec.points / POINTS_A_CUT, _COARSEST * cell)
+        return replace(spec, budget=budget, bevel_segments=1, pitch=self.pitch)
 
     def pack(self, solids: Solids, surfaces: Surfaces) -> Packed:
-        surfaces = surfaces.with_walls_on_back()
+        surfaces = surfaces.with_separate_body()
         offsets, columns = surfaces.vertex_offsets, surfaces.attributes.reshape(-1, surfaces.layers, 8).astype(float)
         rows = self.picture_rows + 2 * self.swatch_rows
         columns[:, 2:, 7] *= self.picture_rows / rows
         columns[:, :2, 6:] = 0.5, 1 - self.swatch_rows / 4 / rows
-        columns[:, 1, 3:6] *= math.sqrt(1 - _WALL_TOP_NORMAL**2)
-        columns[:, 1, 4] = _WALL_TOP_NORMAL
+        columns[:, :2, 3:6] = columns[:, 1:2, 3:6] * np.sqrt(1 - _WALL_NORMALS**2)[:, None]
+        columns[:, :2, 4] = _WALL_NORMALS
         positions, normals, uv = np.split(columns.reshape(-1, 8), [3, 6], axis=1)
 
         # A piece that is too large for 16 bits gets a grid that is coarser by a power of two.
@@ -164,7 +176,7 @@ class CompactVertices(VertexFormat):
         bounds = [f'"min":{least},"max":{most}'.replace(" ", "") for least, most in zip(low, high, strict=True)]
         members = [f',"scale":[{scale:.7g},{scale:.7g},{scale:.7g}]' for scale in scales.tolist()]
         return Packed(
-            vertices.view(np.uint8).reshape(-1, self.stride), offsets.tolist(), _indices(surfaces), bounds, members
+            vertices.view(np.uint8).reshape(-1, self.stride), offsets.tolist(), _indices(surfaces, 1), bounds, members
         )
 
     def index_accessors(self, view: int, indices: Indices) -> str:
@@ -193,12 +205,12 @@ class CompactVertices(VertexFormat):
         return [_material("picture", None, _PICTURE_ROUGHNESS)], Picture(texture)
 
 
-def _indices(surfaces: Surfaces) -> list[Indices]:
+def _indices(surfaces: Surfaces, least_width: int) -> list[Indices]:
     """Each piece's. Those of one pattern are one object."""
     front, body = surfaces.front, surfaces.body
     counts = np.empty(len(front.stencils), dtype=np.int64)
     counts[front.stencil_of] = np.diff(surfaces.vertex_offsets)
-    kinds = list(map(Indices.of, front.stencils, body.stencils, counts.tolist()))
+    kinds = list(map(Indices.of, front.stencils, body.stencils, counts.tolist(), repeat(least_width)))
     return [kinds[kind] for kind in front.stencil_of.tolist()]
 
 

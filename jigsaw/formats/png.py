@@ -1,10 +1,12 @@
 """A preview: the picture with the cuts pressed into it."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFilter
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
+from jigsaw.errors import JigsawError
 from jigsaw.formats.job import Job, Writer
 from jigsaw.geometry.chance import Dice
 from jigsaw.geometry.outlines import Outlines
@@ -14,17 +16,24 @@ from jigsaw.puzzle import WHIMSY, Puzzle
 _PIXELS_A_PIECE = 56
 _LONGER_SIDE = (1400, 4000)
 _OVERSAMPLING = 3
+_ID_SHARE = 0.27  # of a piece's width, at which four digits still fit on it
+_ID_HEIGHT = (11, 48)  # pixels
+_MOST_IDS = 10_000  # with more pieces, the largest preview has no room for the least height
 _WOOD = np.array([[236, 208, 164], [214, 174, 122]])
 _WHIMSY_WOOD = (176, 98, 66)
 
 
 def prepare(job: Job, target: Path) -> Writer:
     file = job.files.file(target, 1 << 20)
-    picture = job.info.picture
-    return lambda puzzle: preview(puzzle, picture.image if picture else None).save(file, "PNG", compress_level=3)
+    picture, ids = job.info.picture.image if job.info.picture else None, job.output.ids
+    if ids and job.info.piece_count > _MOST_IDS:
+        raise JigsawError(f"--ids cannot be read on a preview of over {_MOST_IDS:,} pieces: leave it out", "ids")
+    return lambda puzzle: preview(puzzle, picture, ids=ids).save(file, "PNG", compress_level=3)
 
 
-def preview(puzzle: Puzzle, picture: Image.Image | None = None, longer_side: int | None = None) -> Image.Image:
+def preview(
+    puzzle: Puzzle, picture: Image.Image | None = None, longer_side: int | None = None, ids: bool = False
+) -> Image.Image:
     """RGBA, transparent where there is no piece. With no picture, the pieces are plain wood."""
     rough = puzzle.flatten()
     piece = float(np.sqrt(rough.areas().mean()))
@@ -62,7 +71,22 @@ def preview(puzzle: Puzzle, picture: Image.Image | None = None, longer_side: int
     lit *= 1 - np.asarray(grooves, dtype=np.float32)[..., None] * (0.7 / 255)
     image = Image.fromarray(lit.clip(0, 255).astype(np.uint8))
     image.putalpha(filled.point([0] + [255] * 255).reduce(_OVERSAMPLING))
+    if ids:
+        _write_ids(
+            image, replace(rough, points=(rough.points - origin) * scale), puzzle.piece_id.tolist(), piece * scale
+        )
     return image
+
+
+def _write_ids(image: Image.Image, outlines: Outlines, ids: list[int], cell: float) -> None:
+    """Each id where its piece has most room, white with a dark edge so that it shows on any picture. In pixels."""
+    import shapely
+
+    size = float(np.clip(_ID_SHARE * cell, *_ID_HEIGHT))
+    font, pen = ImageFont.load_default(size), ImageDraw.Draw(image)
+    centers = shapely.get_coordinates(shapely.maximum_inscribed_circle(outlines.to_shapely(), cell / 50))[::2]
+    for number, (x, y) in zip(ids, centers.tolist(), strict=True):
+        pen.text((x, y), str(number), "white", font, "mm", stroke_width=max(round(size / 9), 2), stroke_fill="#16110c")
 
 
 def _fill(outlines: Outlines, values: list[int], size: tuple[int, int]) -> Image.Image:

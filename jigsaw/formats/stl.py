@@ -19,6 +19,7 @@ from jigsaw.solid.extrude import on_grid, pitch_for
 _TITLE = b"jigsawkit binary STL, millimeters".ljust(80, b"\0")  # readers in C print it up to the first NUL
 _FACET = np.dtype([("x", "<f4"), ("y", "<f4"), ("z", "<f4"), ("corners", "V36"), ("spare", "<u2")])
 _AT_ONCE = 8192
+_NO_AREA = 1e-20  # square mm
 _MOST_FACETS = 2**32 - 1
 _LEAST_STEPS_A_CELL = 2000  # of the grid of float32 numbers; on a coarser one, a bevel would vanish
 
@@ -54,10 +55,11 @@ class StlWriter(MeshWriter[Part]):
 
 
 def _facets(part: Part) -> NDArray[Any]:
-    """The 50-byte records of its triangles."""
+    """The 50-byte records of its triangles, but for those that rounding has shrunk to a line."""
     vertices, faces = part.vertices, part.faces
     records = np.empty(len(faces), dtype=_FACET)
     points = np.ascontiguousarray(vertices, dtype=np.float32)
+    collapsed: list[int] = []
     for start in range(0, len(faces), _AT_ONCE):
         corners = points.take(faces[start : start + _AT_ONCE], axis=0, mode="clip").reshape(-1, 9)
         ax, ay, az, bx, by, bz = (corners[:, axis] - corners[:, axis % 3] for axis in range(3, 9))
@@ -66,7 +68,11 @@ def _facets(part: Part) -> NDArray[Any]:
         some = records[start : start + _AT_ONCE]
         some["x"], some["y"], some["z"], some["spare"] = x / size, y / size, z / size, 0
         some["corners"] = corners.view("V36")[:, 0]
-    return records
+        # Readers weld equal points, which closes the mesh over a triangle that has two of them.
+        for flat in np.flatnonzero(size < _NO_AREA).tolist():
+            if len({corner.tobytes() for corner in corners[flat].reshape(3, 3)}) < 3:
+                collapsed.append(start + flat)
+    return np.delete(records, collapsed) if collapsed else records
 
 
 def _streamed(job: Job, target: Path) -> Writer:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from jigsaw.options.game import GameOptions
 from jigsaw.options.table import option
-from jigsaw.options.values import length, whole
+from jigsaw.options.values import length, switch, whole
 from jigsaw.options.workshop import WorkshopOptions
 
 
@@ -26,6 +26,8 @@ class Output(GameOptions, WorkshopOptions):
     tolerance: float | None = option(None, length(0.002, 1), "MM", "solids",
         "Detail of STL, 3MF and DXF: how far a straight step may stray from the curve (default 0.05; DXF 0.02).")
 
+    ids: bool = option(False, switch, "", "output",
+        "Write each piece's id on a PNG preview, to name pieces and joints for jigsaw edit.")
     jobs: int = option(1, whole(1, 256), "N", "output",
         "Cores to use on a large grid. The bytes do not depend on it.")
     part_size: int | None = option(None, whole(1, 100_000_000), "N", "output",

@@ -33,6 +33,7 @@ class OutputOptions(TypedDict, total=False):
     tray: bool | None
     tray_width: Amount
     stl_pieces: Location
+    ids: bool | None
     jobs: Count
     part_size: Count
     stroke_width: Amount

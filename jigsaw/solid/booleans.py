@@ -11,16 +11,13 @@ import shapely
 from manifold3d import CrossSection, Manifold, Mesh64
 from shapely.geometry.base import BaseGeometry
 
-from jigsaw.geometry.curves import Curves
+from jigsaw.geometry.curves import RESOLUTION, Curves
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.polylines import as_arrays
 from jigsaw.geometry.ragged import Floats, Ints
 
 Mesh: TypeAlias = tuple[Floats, Ints]
 """Vertices and faces."""
-
-_FINEST = 0.002
-"""Detail under this many mm is removed from a result, since a file's rounding would weld its vertices together."""
 
 _FLATNESS = 0.01  # mm, of a groove's walls
 _THINNEST_RIDGE = 0.1  # mm between two grooves; thinner ones are cut away, so that no two grooves merely touch
@@ -33,13 +30,16 @@ def solid_of(vertices: Floats, faces: Ints) -> Manifold:
 
 
 def mesh_of(solid: Manifold) -> Mesh:
-    mesh = solid.simplify(_FINEST).to_mesh64()
+    mesh = solid.to_mesh64()
     return np.array(mesh.vert_properties), np.array(mesh.tri_verts, dtype=np.int64)
 
 
 def prism(area: BaseGeometry, bottom: float, top: float) -> Manifold:
-    """The area's polygons, filled between two heights. An empty area gives an empty solid."""
-    polygons = [part for part in shapely.get_parts(area) if part.area > 0]
+    """The area's polygons, filled between two heights. An empty area gives an empty solid.
+
+    Points go onto the files' grid before they are triangulated, so that rounding cannot turn a triangle over.
+    """
+    polygons = [part for part in shapely.get_parts(shapely.set_precision(area, RESOLUTION)) if part.area > 0]
     if not polygons:
         return Manifold()
     outlines = Outlines.from_shapely(shapely.transform(polygons, lambda points: points * [1, -1]))

@@ -1,7 +1,7 @@
 """Normals and texture coordinates, for meshes that are to be looked at."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -15,7 +15,7 @@ from jigsaw.solid.triangles import Triangles, alike
 _BLOCK = 512
 """Rows multiplied at a time: too few for BLAS to start threads of its own."""
 
-_CREASE = 0.6
+CREASE = 0.6
 """Walls are shaded smoothly unless they turn by more than about 53°, whose cosine this is."""
 
 
@@ -27,28 +27,24 @@ class Surfaces:
     vertex_offsets: Ints
     front: Triangles  # the top and its bevel, which show the picture
     body: Triangles  # the walls and the back, shared by the same pieces as the front
-    layers: int  # vertices over each point: the back, the wall's foot and its top, and then those of the front
+    layers: int  # vertices over each point: the back, the wall's foot, its top, and then the rest of the front
 
-    def with_walls_on_back(self) -> "Surfaces":
-        """Without the layer at the wall's foot. Walls end on the back's vertices, whose normals point down."""
-        fewer = self.layers - 1
+    def with_separate_body(self) -> "Surfaces":
+        """With as many vertices, of which the first two over each point are the body's, and the rest the front's.
 
-        def renumbered(triangles: Triangles) -> Triangles:
-            places = [np.divmod(stencil, self.layers) for stencil in triangles.stencils]
-            return Triangles(
-                [column * fewer + (layer - 1).clip(min=0) for column, layer in places], triangles.stencil_of
-            )
-
-        attributes = np.delete(self.attributes.reshape(-1, self.layers, 8), 1, axis=1).reshape(-1, 8)
-        offsets = self.vertex_offsets // self.layers * fewer
-        return Surfaces(attributes, offsets, renumbered(self.front), renumbered(self.body), fewer)
+        The wall gets a top vertex of its own. In return it ends on the back's vertex, and shares its normal.
+        """
+        columns = self.attributes.reshape(-1, self.layers, 8).copy()
+        columns[:, 1] = columns[:, 2]
+        lowered = [stencil - (stencil % self.layers > 0) for stencil in self.body.stencils]
+        return replace(self, attributes=columns.reshape(-1, 8), body=Triangles(lowered, self.body.stencil_of))
 
 
-def shade(solids: Solids, board_size: tuple[float, float], scale: float = 1.0) -> Surfaces:
+def shade(solids: Solids, board_size: tuple[float, float], scale: float = 1.0, crease: float = CREASE) -> Surfaces:
     """Positions are in mm times `scale`. UVs come from the board, so a tab carries its neighbor's picture."""
     outlines = solids.outlines
     before, after = inward_normals(outlines)
-    creased = before[0] * after[0] + before[1] * after[1] < _CREASE
+    creased = before[0] * after[0] + before[1] * after[1] < crease
     # Each point has a column of vertices, and a crease has two: one for the wall on either side.
     reached = ragged.offsets_of(1 + creased)
     point = np.repeat(np.arange(len(creased)), 1 + creased)

@@ -11,11 +11,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from flask import Flask, Response, g, jsonify, request, send_file
+from flask import Flask, Response, g, jsonify, request, send_file, send_from_directory
 from werkzeug.exceptions import BadRequest, HTTPException, RequestEntityTooLarge, TooManyRequests
 
 from edgecheck.write.stubs import stubs_css
 from jigsaw.errors import JigsawError
+from jigsaw.formats import playable
 from jigsaw.studio.guard import confine, refuse_strangers
 from jigsaw.studio.lane import Abandoned, Lane, TaskFailed
 from jigsaw.studio.order import Order, read_order
@@ -30,10 +31,13 @@ LARGEST_QUESTION = 1_000_000
 
 class _Studio(Flask):
     def send_static_file(self, filename: str) -> Response:
-        response = super().send_static_file(filename)
-        if filename.endswith(".js"):
-            response.mimetype = "text/javascript"  # some Windows registries say text/plain, which modules refuse
-        return response
+        return _with_script_type(super().send_static_file(filename), filename)
+
+
+def _with_script_type(response: Response, filename: str) -> Response:
+    if filename.endswith(".js"):
+        response.mimetype = "text/javascript"  # some Windows registries say text/plain, which modules refuse
+    return response
 
 
 def create_app(uploads: Uploads, quick: Lane, slow: Lane) -> Flask:
@@ -62,6 +66,11 @@ def create_app(uploads: Uploads, quick: Lane, slow: Lane) -> Flask:
     app.add_url_rule("/stubs.css", "stubs", lambda: Response(stubs_css(), mimetype="text/css"))
     app.add_url_rule("/api/catalog", "catalog", cache(catalog.catalog))
     app.add_url_rule("/api/figures", "figures", cache(catalog.figures))
+
+    @app.get("/play/<filename>")
+    def player(filename: str) -> Response:
+        """The scripts and the style that a playable page holds too."""
+        return _with_script_type(send_from_directory(playable.STATIC, filename), filename)
 
     @app.post("/api/uploads/<any(picture, file):kind>")
     def upload(kind: str) -> dict[str, str]:

@@ -1,7 +1,10 @@
 """Readers for the game formats that share no code with jigsaw, and a picture to test with."""
 
+import base64
 import json
+import re
 import struct
+import zlib
 
 import numpy as np
 from PIL import Image
@@ -48,7 +51,9 @@ class Glb:
         """An accessor, as a view that can be written to."""
         accessor = self.json["accessors"][number]
         view = self.json["bufferViews"][accessor["bufferView"]]
-        kind = np.dtype({5126: "<f4", 5123: "<u2", 5125: "<u4"}[accessor["componentType"]])
+        kind = np.dtype(
+            {5120: "i1", 5121: "u1", 5122: "<i2", 5126: "<f4", 5123: "<u2", 5125: "<u4"}[accessor["componentType"]]
+        )
         width = {"SCALAR": 1, "VEC2": 2, "VEC3": 3}[accessor["type"]]
         strides = (view.get("byteStride", width * kind.itemsize), kind.itemsize)
         start = view["byteOffset"] + accessor.get("byteOffset", 0)
@@ -72,3 +77,9 @@ class Glb:
         text += b" " * (-len(text) % 4)
         head = struct.pack("<4sIII4s", b"glTF", 2, 28 + len(text) + len(self.data), len(text), b"JSON")
         path.write_bytes(head + text + struct.pack("<I4s", len(self.data), b"BIN\0") + self.data)
+
+
+def page_board(path):
+    """The board that a playable page holds."""
+    packed = re.search(r'id="board"[^>]*>([^<]*)<', path.read_text(encoding="utf-8"))[1]
+    return json.loads(zlib.decompress(base64.b64decode(packed)))

@@ -135,3 +135,26 @@ def test_phaser_reads_a_page_as_a_plain_json_hash_too(page, ribbon, tmp_path):
     pages = {"my atlas #1.json": first, second: json.loads((tmp_path / second).read_text())}
     loaded = run(page, names, file=[[sheet["meta"]["image"], name] for name, sheet in pages.items()])
     assert loaded == [list(sheet["frames"]) for sheet in pages.values()]
+
+
+LIT_FROM_A_CHAIR = """
+const camera = new THREE.PerspectiveCamera(35, 401 / 307, 0.01, 3);
+camera.position.set(0, 0.2, 0.13);
+camera.lookAt(0, 0, 0);
+const sun = new THREE.DirectionalLight(0xffffff, 2);
+sun.position.set(-1, 2, 1);
+scene.add(sun, new THREE.HemisphereLight(0xffffff, 0x666666, 1.2));
+const renderer = new THREE.WebGLRenderer({ antialias: true });
+renderer.setSize(401, 307);
+renderer.render(scene, camera);
+return [renderer.domElement.toDataURL(), renderer.info.render.calls];
+"""
+
+
+def test_a_compact_file_looks_the_same_in_three_with_half_the_draw_calls(page, ribbon, tmp_path):
+    ribbon.write(tmp_path / "full.glb", preset="game")
+    ribbon.write(tmp_path / "small.glb", preset="game", compact=True)
+    (full, calls), (small, fewer) = (run(page, THREE, LIT_FROM_A_CHAIR, file=f"{n}.glb") for n in ("full", "small"))
+    assert (calls, fewer) == (70, 35)
+    usual = Image.open(io.BytesIO(base64.b64decode(full.partition(",")[2]))).convert("RGB")
+    assert np.asarray(usual).any(axis=2).mean() > 0.3 and (differences(small, usual) > 40).mean() < 0.01

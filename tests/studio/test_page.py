@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from playing import Table
 
 import edgecheck
 
@@ -203,72 +204,65 @@ def test_the_solid_is_drawn_at_each_stage_with_its_picture_upright(visit, tmp_pa
     assert wired.sum() < seen.sum() and (pixels(canvas) != wired).mean() > 0.1
 
 
-def home_of(page, piece):
-    """Where on the screen a piece's middle belongs."""
-    script = """(path) => {
-        const { x, y, width, height } = path.getBBox();
-        const toScreen = path.closest(".world").getScreenCTM();
-        const place = new DOMPoint(x + width / 2, y + height / 2).matrixTransform(toScreen);
-        return [place.x, place.y];
-    }"""
-    return np.array(page.locator(f"[data-piece='{piece}']").evaluate(script))
-
-
-def small_game(page):
+def game_of(page, pieces):
     settled(page)
-    field(page, "Pieces").select_option("6")
-    expect(fact(page, "Largest group")).to_have_text("1 of 6")
-    return [page.locator(f"[data-piece='{piece}']") for piece in range(6)]
+    field(page, "Pieces").select_option(pieces)
+    expect(page.locator("#play-view .facts")).to_contain_text(f" of {pieces}")
+    return Table(page)
 
 
-def test_a_puzzle_is_played_to_the_end_with_the_mouse(visit):
+def test_play_opens_on_the_design_and_loses_no_game(visit):
     page = visit("play")
-    pieces, near = small_game(page), np.array([7, -5])
+    expect(field(page, "Pieces")).to_have_value("design")
+    expect(fact(page, "Largest group")).to_have_text("1 of 96")
+    table = game_of(page, "6")
     for piece in (0, 1):
-        drag(page, middle(pieces[piece]), home_of(page, piece) + near)
-    expect(fact(page, "Largest group")).to_have_text("2 of 6")
-    drag(page, middle(pieces[0]), home_of(page, 0) + 50)
-    assert middle(pieces[1]) == pytest.approx(home_of(page, 1) + 50, abs=1), "a group moves as one"
-    drag(page, middle(pieces[0]), home_of(page, 0))
-    for piece in range(2, 6):
-        expect(page.locator(".banner")).to_be_empty()
-        drag(page, middle(pieces[piece]), home_of(page, piece) + near)
-    expect(page.locator(".banner")).to_have_text("Solved in 8 moves")
+        table.drag(piece, table.homes()[piece] + 5)
+    before = table.places()
 
+    def is_unchanged():
+        expect(fact(page, "Largest group")).to_have_text("2 of 6")
+        return table.places() == pytest.approx(before)
+
+    table.reload()
+    assert is_unchanged()
+    game_of(page, "12"), game_of(page, "6")
+    assert is_unchanged()
+    for name, largest in (("Shuffle", "1 of 6"), ("Solve", "6 of 6")):
+        press(page, name)
+        expect(fact(page, "Largest group")).to_have_text(largest)
+        assert table.ask("game.groups.length") == (1 if name == "Solve" else 6)
+        press(page, "Undo")
+        assert is_unchanged()
     field(page, "Hide the picture").check()
-    expect(page.locator(".table image:visible")).to_have_count(0)
-    press(page, "Shuffle")
-    expect(fact(page, "Largest group")).to_have_text("1 of 6")
-    press(page, "Solve")
-    assert middle(pieces[4]) == pytest.approx(home_of(page, 4), abs=1)
-
-
-def test_pieces_move_by_touch_and_by_keyboard(visit):
-    page = visit("play", **PHONE)
-    pieces, screen = small_game(page), page.context.new_cdp_session(page)
-    for piece in (0, 1):
-        for kind, points in [("Start", [middle(pieces[piece])]), ("Move", [home_of(page, piece)]), ("End", [])]:
-            touches = [{"x": x, "y": y} for x, y in points]
-            screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": touches})
-    expect(fact(page, "Largest group")).to_have_text("2 of 6")
-    for key in ("n", "Shift+ArrowRight", "Enter"):
-        page.locator("#play-view .viewport").press(key)
-    dx, dy = middle(pieces[1]) - home_of(page, 1)
-    assert dx > 20 and abs(dy) < 1
+    x, y = np.rint(before[0]).astype(int)
+    assert is_unchanged() and table.pixels()[y, x].tolist() == [0xEE, 0xE4, 0xCD]
+    for piece in range(2, 6):
+        table.drag(piece, table.homes()[piece])
+    expect(table.message).to_have_text("Solved in 6 moves")
 
 
 def test_identical_pieces_are_swapped_back_into_place(visit):
     page = visit("play")
-    settled(page)
+    table = game_of(page, "24")
     field(page, "Identical joints").check()
     expect(fact(page, "In place")).not_to_have_text("24 of 24")
-    homes = [home_of(page, piece) for piece in range(24)]
-    places = [middle(page.locator(f"[data-piece='{piece}']")) for piece in range(24)]
+    homes, places = table.homes(), table.places()
     assert all(min(math.dist(place, home) for place in places) < 1 for home in homes), "the board stays whole"
     for piece, home in enumerate(homes):
-        if math.dist(place := middle(page.locator(f"[data-piece='{piece}']")), home) > 1:
-            drag(page, place, home)
-    expect(page.locator(".banner")).to_contain_text("Solved")
+        if math.dist(table.places()[piece], home) > 1:
+            table.drag(piece, home)
+    expect(table.message).to_contain_text("Solved")
+
+
+def test_the_download_dialog_says_beforehand_that_inner_lines_are_left_out(visit):
+    page = visit("design")
+    field(page, "Pieces").fill("24")
+    page.get_by_text("Whimsies and outline").click()
+    press(page, "Add cat")
+    settled(page)
+    press(page, "Download…")
+    expect(page.get_by_text("will leave out")).to_be_visible()
 
 
 def test_faults_are_marked_and_a_file_never_runs(visit):

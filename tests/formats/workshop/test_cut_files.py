@@ -186,3 +186,12 @@ def test_options_that_a_format_cannot_follow_are_noted(ribbon):
 def test_a_page_too_long_for_pdf_readers_is_refused():
     with pytest.raises(JigsawError, match="5,080"):
         jigsaw.make(grid="3x1", size="6000x2000", outputs="a.pdf")
+
+
+@pytest.mark.parametrize("options", [{}, {"layout": "exploded"}, {"tray": True, "sheet": "400x400", "mirror": True}])
+def test_a_dxf_states_the_extents_of_its_lines(carved, options):
+    carved.write("a.dxf", **options)
+    points = np.vstack([line for lines in readers.dxf_layers("a.dxf").values() for line in lines])
+    header = ezdxf.readfile("a.dxf").header
+    assert header["$EXTMIN"] == pytest.approx((*points.min(axis=0), 0), abs=0.03)
+    assert header["$EXTMAX"] == pytest.approx((*points.max(axis=0), 0), abs=0.03)

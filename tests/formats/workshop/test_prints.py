@@ -134,3 +134,14 @@ def test_with_no_picture_paper_is_a_template_and_a_print_is_refused():
         made.write(print="b.pdf")
     with pytest.raises(JigsawError, match="limit of 500"):
         jigsaw.make(grid="2x2", size="9000x9000", paper="b.pdf")
+
+
+def test_a_photo_past_pillows_pixel_limit_is_printed_in_tiles_that_join(monkeypatch):
+    ribbon = jigsaw.make(Image.radial_gradient("L").resize((320, 240)), grid="4x3", seed=1)
+    ribbon.write(print="whole.pdf")
+    with monkeypatch.context() as patch:
+        patch.setattr(Image, "MAX_IMAGE_PIXELS", 15_000)
+        patch.setattr("jigsaw.formats.workshop.pictures._LARGEST_TILE", 120)
+        ribbon.write(print="tiled.pdf")
+    (whole,), (tiled,) = readers.pdf_pages("whole.pdf", 2), readers.pdf_pages("tiled.pdf", 2)
+    assert np.abs(whole.astype(int) - tiled).max() < 12

@@ -13,6 +13,7 @@ const FORMATS = {
   "3mf": ["3MF", "3D printing"],
   glb: ["GLB", "Textured, for games"],
   obj: ["OBJ", "Textured meshes"],
+  html: ["Page", "To play in a browser"],
   json: ["JSON", "The saved puzzle"],
   sprites: ["Sprites", "A PNG a piece"],
   atlas: ["Atlas", "Phaser and PixiJS"],
@@ -20,6 +21,8 @@ const FORMATS = {
   paper: ["Paper", "For scissors"],
   stl_pieces: ["STL pieces", "A file a piece"],
 };
+const ENGRAVED = ["svg", "dxf", "pdf", "stl", "3mf", "stl_pieces"];
+const LINES_LEFT_OUT = "The preview shows inner lines of figures that this file will leave out: --engrave adds them.";
 const GROUPS = { output: "Arrangement", solids: "Solids", laser: "Laser", paper: "Paper", game: "Games" };
 
 export function downloadDialog() {
@@ -31,6 +34,8 @@ export function downloadDialog() {
     h("p.hint"),
     h("ul.notes", { "aria-live": "polite" }),
   ];
+  const leftOut = h("p.hint", { hidden: true }, withLabels(LINES_LEFT_OUT));
+  let hasInnerLines = false;
   const [commands, downloads] = [new Latest(), new Latest()];
   const body = () => ({ ...design.order(design.options), ...format.options });
   const copy = copyButton("Copy command", () => command.textContent);
@@ -45,7 +50,13 @@ export function downloadDialog() {
     form.blame(null);
   }
 
+  function warnOfLines() {
+    const { engrave, inscribe } = design.options;
+    leftOut.hidden = !hasInnerLines || Boolean(engrave || inscribe) || !ENGRAVED.includes(format.options.format);
+  }
+
   function update() {
+    warnOfLines();
     if (!node.open) return;
     copy.disabled = true;
     fill(remarks);
@@ -73,6 +84,7 @@ export function downloadDialog() {
     const packed = sheets ? `, on ${count(sheets, ["stl", "3mf"].includes(kind) ? "plate" : "sheet")}` : "";
     const time = seconds && ["svg", "dxf", "pdf"].includes(kind) ? ` Cutting takes about ${number(seconds / 60, 1)} minutes.` : "";
     working(false);
+    leftOut.hidden = true; // the notes say it now
     save(blob, name);
     fill(
       remarks,
@@ -126,6 +138,7 @@ export function downloadDialog() {
       h("p.label", "The same file from the command line"),
       command,
       needs,
+      leftOut,
       remarks,
       problem,
       h("div.actions", copy, start),
@@ -139,6 +152,10 @@ export function downloadDialog() {
   format.watch(update);
   return {
     node,
+    setInnerLines(areShown) {
+      hasInnerLines = areShown;
+      warnOfLines();
+    },
     open() {
       node.showModal();
       update();

@@ -10,7 +10,7 @@ const LISTS = { whimsy: "whimsies", void: "voids" };
 
 const unplaced = (value) => value.replace(/@[-\d.,%]+$/, "");
 const titleOf = (value) =>
-  design.fileNames[value] ?? (value.startsWith("text:") ? `“${value.slice(5)}”` : capitalized(value));
+  design.fileNames[value] ?? (value.toLowerCase().startsWith("text:") ? `“${value.slice(5)}”` : capitalized(value));
 const listed = (option) => design.options[option] ?? [];
 
 export class Figures {

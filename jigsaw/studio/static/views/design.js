@@ -50,6 +50,7 @@ export function create() {
     const { report } = answer;
     settle();
     preview.show(answer, design.pictureAddress);
+    dialog.setInnerLines(answer.engraving.length > 0);
     figures.place(report, answer);
     const doubt = report.notes.find((note) => note.includes("Did you mean"));
     const sized = design.options.size ? "size" : "cell";

@@ -1,11 +1,12 @@
 // Play: put the puzzle together. With identical joints, sort out a board on which everything fits.
 import { Latest, ask } from "../parts/api.js";
-import { button, fact, fill, h, number } from "../parts/dom.js";
-import { Form, row, section } from "../parts/form.js";
+import { fact, fill, h, number } from "../parts/dom.js";
+import { Form, section } from "../parts/form.js";
 import { Stage } from "../parts/stage.js";
 import { Values, design } from "../parts/state.js";
-import { Assembling, Swapping } from "./play-rules.js";
-import { Table } from "./play-table.js";
+import { recall, remember } from "../parts/storage.js";
+import { Swapping } from "./play-swapping.js";
+import { Player } from "/play/player.js";
 
 // What still makes sense at another count, and what identical joints allow of that.
 const IDENTICAL_KEEPS = ["seed", "style", "tab_size", "neck", "head", "concavity"];
@@ -20,6 +21,13 @@ const SHAPING = {
   decoys: "decoys",
 };
 const COUNTS = ["6", "12", "24", "48", "96", "200"];
+
+function rulesOf({ identical, pieces }) {
+  if (!identical) return "Drag a piece next to its neighbor and they snap together. Joined pieces move as one.";
+  return pieces.some((piece, index) => piece.shape !== index)
+    ? "Shuffle swaps pieces that truly fit, so only the picture can tell. Drag a piece onto one that lights up to swap them."
+    : "No two of so few pieces have the same shape, so none can swap. Choose more pieces.";
+}
 
 function optionsFor({ count, identical }) {
   if (count === "design" && !identical) return design.cutOptions;
@@ -36,49 +44,48 @@ function optionsFor({ count, identical }) {
 }
 
 export function create() {
-  const table = new Table();
-  const banner = h("p.banner", { role: "status" });
-  const stage = new Stage(table.nodes, banner);
-  const values = new Values({ count: "24" });
+  const player = new Player(showScore);
+  const stage = new Stage(player.node);
+  const values = new Values({ count: "design", ...recall("localStorage", "play") });
   const form = new Form(values, stage.problem);
   const questions = new Latest();
   const [rules, leftOut] = [h("p.hint"), h("p.hint")];
-  let [game, question] = [null, null];
+  let question = null;
 
-  function score() {
-    const { term, done, total, moves, solved, helped } = game.score();
+  function showScore({ term, done, total, moves, solved }) {
     fill(
       stage.facts,
       fact(term, `${number(done)} of ${number(total)}`, null, solved ? "good" : null),
       fact("Moves", number(moves)),
     );
-    banner.textContent =
-      solved && moves && !helped ? `Solved in ${number(moves)} ${moves === 1 ? "move" : "moves"}` : "";
-    node.toggleAttribute("data-solved", solved);
   }
 
-  function start(board) {
-    table.lay(board, design.pictureAddress);
-    game = table.game = new (board.identical ? Swapping : Assembling)(table, score);
-    rules.textContent = game.rules;
+  async function lay(order, signal) {
+    const board = await ask("pieces", order, signal);
+    await player.open(board, design.pictureAddress, board.identical ? Swapping : undefined);
+    return board;
+  }
+
+  function describe(board) {
+    rules.textContent = rulesOf(board);
     const kept = optionsFor(values.options);
     const lost = Object.keys(SHAPING).filter((name) => ![undefined, "ribbon"].includes(design.options[name]) && !kept[name]);
     const why = values.options.identical ? "with identical joints" : "unless Pieces is “As designed”";
     leftOut.textContent = lost.length ? `Left out ${why}: ${lost.map((name) => SHAPING[name]).join(", ")}.` : "";
-    game.shuffle();
     form.blame(null);
     stage.mark("ready");
   }
 
   function update() {
-    table.hidePicture(Boolean(values.options.hide));
+    remember("localStorage", "play", values.options);
+    player.setBlank(Boolean(values.options.hide));
     const order = design.order(optionsFor(values.options));
     if (question === JSON.stringify(order)) return;
     question = JSON.stringify(order);
     stage.mark("working", "Cutting…");
     questions.ask(
-      (signal) => ask("pieces", order, signal),
-      start,
+      (signal) => lay(order, signal),
+      describe,
       (error) => {
         question = null;
         form.blame(error);
@@ -87,10 +94,10 @@ export function create() {
     );
   }
 
-  const counts = [...COUNTS.map((count) => [count, `About ${count}`]), ["design", "As designed"]];
+  const counts = [["design", "As designed"], ...COUNTS.map((count) => [count, `About ${count}`])];
   const node = stage.view(
     "Play",
-    "Your picture and your style of cut, on the table.",
+    "Your puzzle on the table. Each cut keeps its own game, so you can come back to it.",
     [
       section(
         null,
@@ -106,17 +113,11 @@ export function create() {
           "ul.parts",
           h("li", "Tab to the table. ", h("kbd", "N"), " and ", h("kbd", "P"), " pick the next or previous piece."),
           h("li", "Arrow keys move it, and with ", h("kbd", "Shift"), " farther."),
-          h("li", h("kbd", "Enter"), " sets it down."),
+          h("li", h("kbd", "R"), " turns it, if pieces turn."),
+          h("li", h("kbd", "Enter"), " sets it down, and ", h("kbd", "Esc"), " puts it back."),
         ),
       ),
     ],
-    h(
-      "div.actions",
-      row(
-        button("Solve", () => game?.solve()),
-        button("Shuffle", () => game?.shuffle(), "primary"),
-      ),
-    ),
   );
   values.watch(update);
   return { node, enter: update };
