@@ -53,6 +53,7 @@ class MeshReport:
 class _Body:
     """A connected surface."""
 
+    mesh: Mesh  # that it is part of
     name: str
     vertices: Floats
     faces: Ints
@@ -87,7 +88,9 @@ def _judged_bodies(mesh: Mesh) -> Iterator[_Body]:
     surfaces = list(_surfaces(mesh))
     for number, (vertices, faces) in enumerate(surfaces):
         name = mesh.name if mesh.name and len(surfaces) == 1 else f"{mesh.name} body {number}".strip()
-        yield _Body(name, vertices, faces, *_judged(trimesh.Trimesh(vertices - vertices[0], faces, process=False)))
+        yield _Body(
+            mesh, name, vertices, faces, *_judged(trimesh.Trimesh(vertices - vertices[0], faces, process=False))
+        )
 
 
 def _surfaces(mesh: Mesh) -> Iterator[tuple[Floats, Ints]]:
@@ -147,6 +150,14 @@ def _group_bodies(bodies: list[_Body]) -> tuple[list[int], Bools]:
                     links.append((number, other))
                     is_within = (low[number] > low[other]).all() and (high[number] < high[other]).all()
                     is_pocket[number] |= is_within and body.volume < 0
+    # A probe can fall in an engraved line. A thin body within the bounds of a thick one of its mesh is its inlay.
+    linked = {number for link in links for number in link}
+    for number in set(np.flatnonzero(is_thin).tolist()) - linked:
+        around = (
+            ~is_thin & (low <= low[number] + _TOUCHING).all(axis=1) & (high >= high[number] - _TOUCHING).all(axis=1)
+        )
+        hosts = [other for other in np.flatnonzero(around).tolist() if bodies[other].mesh is bodies[number].mesh]
+        links += [(number, host) for host in hosts[:1]]
     return components(len(bodies), np.array(links, dtype=np.int64).reshape(-1, 2)).tolist(), is_pocket
 
 

@@ -11,6 +11,7 @@ from jigsaw.geometry.cubics import point_at
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.graphs import components
 from jigsaw.geometry.ragged import Bools, Floats, Ints
+from jigsaw.geometry.vectors import length
 from jigsaw.inputs.rebuild.segments import Segments, pairs_within, passes_near, split_where_they_meet, weld
 
 HOOK_REACH = 3  # in tolerances: past where a crossing is welded into its junction
@@ -131,7 +132,8 @@ def _merge_near_junctions(segments: Segments, drawn: Segments, tolerance: float,
     """Make one junction of each cluster of tiny cuts, as is left where drawn ends miss each other or hook."""
     chains, vertices = chain_segments(segments), segments.vertices
     lengths, between_junctions = chains.curves.lengths(), (segments.degrees[chains.ends] > 2).all(axis=1)
-    knotted = between_junctions & (lengths <= HOOK_REACH * tolerance)
+    chords = length(chains.curves.stops - chains.curves.starts)
+    knotted = between_junctions & (lengths <= reach) & (chords > 0) & (chords <= HOOK_REACH * tolerance)
     tiny, loose = np.flatnonzero(between_junctions & (lengths <= reach)), drawn.vertices[drawn.degrees == 1]
     knotted[tiny[pairs_within(vertices[chains.ends[tiny, 0]], loose, 1.5 * reach)[0]]] = True
     if not knotted.any():

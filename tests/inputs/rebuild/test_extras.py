@@ -104,7 +104,7 @@ def test_a_disc_in_a_ring_in_a_frame_is_three_pieces():
     assert len(jigsaw.load(drawn.svg(["M0,0H80V60H0Z", circle(38, 30, 22), circle(39, 31, 10)]))) == 3
 
 
-@pytest.mark.parametrize("seed", [0, 5, 27, 40, 42])
+@pytest.mark.parametrize("seed", [0, 5, 27, 40, 42, 128])
 def test_hooks_at_every_junction_cost_no_piece(seed):
     """Each joint is drawn in steps of 1 mm or so, and its first and last handles point anywhere."""
     random, lines = np.random.RandomState(seed), []
