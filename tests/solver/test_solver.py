@@ -102,12 +102,9 @@ def test_trick_puzzles_from_the_written_file(recipe, count, tmp_path):
 
 
 def test_the_tolerance_decides_whether_near_twins_swap():
-    board = drawn.Board(5, 3, seed=4)
-    for column, row, way in ((1, 1, "h"), (1, 2, "h"), (1, 1, "v"), (2, 1, "v")):
-        board.sides[column + 2, row, way] = board.sides[column, row, way] + 40
+    board = twins()
     board.sides[3, 1, "h"][2:8] += 0.1
-    data = drawn.svg(board.short_lines())
-    assert [jigsaw.solve(data, fit_tolerance=tolerance).assemblies for tolerance in (0.05, 0.15)] == [1, 2]
+    assert counts(board, 0.03, 0.15) == [1, 2]
 
 
 def test_every_assembly_fills_the_outline_whatever_the_shuffle():
@@ -172,3 +169,25 @@ def test_the_puzzle_as_it_was_cut_counts_even_if_the_search_misses_it(monkeypatc
     monkeypatch.setattr("jigsaw.solver.search._Search.arrangements", lambda _: iter(()))
     solution = jigsaw.solve(drawn.svg(drawn.Board().short_lines()))
     assert (solution.summary, solution.complete, solution.stopped_by) == ("at least 1 assembly", False, "shape")
+
+
+def twins():
+    """A board whose pieces 1,1 and 3,1 are congruent, and in which no other joints come near each other."""
+    board = drawn.Board(5, 3, seed=4)
+    for column, row, way in ((1, 1, "h"), (1, 2, "h"), (1, 1, "v"), (2, 1, "v")):
+        board.sides[column + 2, row, way] = board.sides[column, row, way] + 40
+    return board
+
+
+def counts(board, *tolerances):
+    data = drawn.svg(board.short_lines())
+    return [jigsaw.solve(data, fit_tolerance=tolerance).assemblies for tolerance in tolerances]
+
+
+@pytest.mark.parametrize("way", [1, 1j, -1 - 1j])
+def test_twins_whose_junctions_meet_only_after_a_shift_and_a_turn(way):
+    """One junction is 0.18 mm from its twin's, and all else is the same."""
+    board = twins()
+    for points in board.sides.values():
+        points[points == 60 + 20j] += 0.18 * way / abs(way)
+    assert counts(board, 0.05, 0.11) == [1, 2]
