@@ -20,29 +20,40 @@ class UnsoundError(JigsawError):
     """A puzzle was understood, but it has faults, so it is not written. `report` is its `Report`."""
 
     def __init__(self, report: Any) -> None:
-        counts = {
-            "crossings": report.crossings,
-            "weak pieces": report.weak_pieces,
-            "unheld pieces": report.unheld_pieces,
-        }
-        faults = ", ".join(f"{name}: {count:,}" for name, count in counts.items() if count) or report.border_check
-        advice = "see jigsaw check -o"
-        if report.weak_pieces:
-            faults += f"; least wall allowed: {report.min_wall_mm:g} mm"
-            # A hundredth under the thinnest wall, which was rounded; then down to a tenth where there is one.
-            hundredths = round(100 * (report.thinnest_wall_mm or 0)) - 1
-            if hundredths > 0 and not (report.crossings or report.unheld_pieces):
-                advice = f"use --min-wall {hundredths // 10 / 10 or hundredths / 100:g} to allow them, or {advice}"
-        super().__init__(f"nothing was written, as the puzzle is not sound ({faults}): {advice}")
+        super().__init__(f"nothing was written, as the puzzle is not sound ({list_faults(report)}): {_advice(report)}")
         self.report = report
 
 
-class Unmet(JigsawError):
-    """No redraw meets a guarantee: "walls", "locks" or "fits". `make` turns it into advice."""
+def list_faults(report: Any) -> str:
+    """The faults of an unsound `Report`, in a phrase."""
+    names = ("crossings", "weak_pieces", "needles", "unheld_pieces", "runts")
+    faults = [f"{name.replace('_', ' ')}: {getattr(report, name):,}" for name in names if getattr(report, name)]
+    limit = f"; least wall allowed: {report.min_wall_mm:g} mm" if report.weak_pieces else ""
+    return (", ".join(faults) or str(report.border_check)) + limit
 
-    def __init__(self, guarantee: str) -> None:
-        super().__init__(guarantee)
-        self.guarantee = guarantee
+
+def _advice(report: Any) -> str:
+    advice = "see the faults with jigsaw check -o, or write it anyway with --force"
+    if report.crossings or report.unheld_pieces or report.runts or not report.weak_pieces:
+        return advice
+    # The thinnest wall of an unsound puzzle is rounded down, so it passes as a limit.
+    wall = report.thinnest_wall_mm
+    return f"use --min-wall {wall:g} to allow them, or {advice}" if wall else advice
+
+
+class Unmet(JigsawError):
+    """A guarantee that could not be met. `make` turns it into advice.
+
+    `guarantee` is "walls", "locks", "fits", "size", "shape", "room" or "assemblies".
+    `detail` says more where it is known. It `is_final` if no other layout of such pieces would do better.
+    """
+
+    def __init__(self, guarantee: str, detail: str = "", is_final: bool = False) -> None:
+        super().__init__(detail or f"the puzzle could not be made sound ({guarantee})")
+        self.guarantee, self.detail, self.is_final = guarantee, detail, is_final
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Unmet, (self.guarantee, self.detail, self.is_final)
 
 
 def require(module: str, extra: str, purpose: str) -> ModuleType:

@@ -9,6 +9,7 @@ corner is rounded. That makes "corner piece" a matter of topology.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -19,7 +20,7 @@ from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import Curves, Polylines
 from jigsaw.geometry.graphs import components
 from jigsaw.geometry.outlines import Outlines
-from jigsaw.geometry.ragged import Bools, Floats, Ints
+from jigsaw.geometry.ragged import Bools, Floats, Ints, marked
 from jigsaw.geometry.vectors import length, unit
 
 OUTSIDE, VOID = -1, -2
@@ -32,6 +33,19 @@ PLAIN, OPEN = range(2)
 """The styles of an untabbed tiling: a cut that stays as it is, and one that is to get a connector."""
 
 POINTS_A_CUT = 24
+_CHUNK = 768
+
+
+@dataclass(frozen=True)
+class FigurePlace:
+    """Where a whimsy or a void lies: the middle and longer side of its bounds in mm, before it turned by `angle`."""
+
+    name: str
+    piece: int | None  # the id of a whimsy; None for a void
+    x: float
+    y: float
+    size: float
+    angle: float  # degrees clockwise
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +91,23 @@ class Topology:
         owned[(self.darts >> 1)[holder == last[self.darts >> 1]]] = True
         return owned
 
+    @cached_property
+    def is_whole(self) -> bool:
+        """False for some pieces without their neighbors."""
+        return bool(np.count_nonzero(self.sides >= 0) == len(self.darts))
+
+    def pieces_at(self, cuts: Bools) -> Bools:
+        """The pieces that any of these cuts bounds."""
+        return ragged.reduce(np.logical_or, cuts[self.darts >> 1], self.dart_offsets)
+
+    def cuts_of(self, pieces: Bools) -> Bools:
+        """The cuts that bound any of these pieces."""
+        return marked(len(self.ends), self.darts[np.repeat(pieces, np.diff(self.dart_offsets))] >> 1)
+
+    def positions(self, cuts: Ints) -> Ints:
+        """For joints whose pieces are both here, the (n, 2) positions of those pieces."""
+        return np.searchsorted(self.piece_id, self.sides[cuts])
+
     def neighbors(self) -> tuple[Ints, Ints]:
         """The ids of each piece's neighbors, ascending: flat, and offsets."""
         shared = self.across >= 0
@@ -105,6 +136,7 @@ class Puzzle(Topology):
     grid: tuple[int, int] | None = None  # columns and rows, if ids count through a full rectangular grid
     labels: dict[int, str] = field(default_factory=dict)  # what a piece depicts, by id
     engraving: dict[int, Curves] = field(default_factory=dict)  # lines drawn on a piece, by id
+    figures: tuple[FigurePlace, ...] = ()
 
     def __repr__(self) -> str:
         return f"<Puzzle of {len(self):,} pieces, {self.size[0]:g} x {self.size[1]:g} mm>"
@@ -137,6 +169,16 @@ class Puzzle(Topology):
             role=self.role[pieces],
         )
 
+    def chunks(self, pieces: Ints) -> Iterator[tuple[Ints, Ints, Puzzle]]:
+        """Runs of these pieces that fit the processor's cache: their positions, their cuts', and themselves."""
+        for some in np.array_split(pieces, -(-len(pieces) // _CHUNK)) if len(pieces) else ():
+            part = self.select(some)
+            yield some, np.searchsorted(self.edge_key, part.edge_key), part
+
+    def with_cuts(self, cuts: Ints, curves: Curves) -> Puzzle:
+        """With these cuts swapped for `curves`, which must have the same ends."""
+        return replace(self, curves=self.curves.replaced(cuts, curves)) if len(cuts) else self
+
     def reordered(self, darts: Ints, keys: Ints | None = None) -> Puzzle:
         """With the cuts stored in the order and direction of `darts`, which names each cut once."""
         edges, both = darts >> 1, np.stack([darts, darts ^ 1], axis=1)
@@ -151,6 +193,11 @@ class Puzzle(Topology):
             edge_key=np.arange(len(darts)) if keys is None else keys,
             edge_style=self.edge_style[edges],
         )
+
+    def areas(self) -> Floats:
+        """The exact area of each piece."""
+        swept = self.curves.swept_areas()[self.darts >> 1] * (1 - 2 * (self.darts & 1))
+        return ragged.reduce(np.add, swept, self.dart_offsets)
 
     def ring_curves(self) -> Curves:
         """The true curves of each ring, as one closed chain."""

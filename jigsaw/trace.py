@@ -8,7 +8,7 @@ import shapely
 from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.outlines import Outlines
-from jigsaw.geometry.ragged import Bools, Floats, Ints
+from jigsaw.geometry.ragged import Bools, Floats, Ints, marked
 from jigsaw.geometry.vectors import length
 from jigsaw.puzzle import OPEN, ORDINARY, PLAIN, Puzzle, find_sides
 
@@ -69,6 +69,83 @@ def without(puzzle: Puzzle, removed: Bools, becomes: int) -> Puzzle:
         labels={int(renamed[old]): label for old, label in rest.labels.items() if renamed[old] >= 0},
         engraving={int(renamed[old]): lines for old, lines in rest.engraving.items() if renamed[old] >= 0},
     )
+
+
+def without_cuts(puzzle: Puzzle, cuts: Bools, piece: int) -> Puzzle:
+    """Without these cuts. What lay on either side of them, a piece or a hole, becomes part of the one with this id."""
+    if not cuts.any():
+        return puzzle
+    after = np.full(2 * len(cuts), -1)
+    after[puzzle.darts] = puzzle.darts[ragged.following(puzzle.ring_offsets)]
+    joined = puzzle.pieces_at(cuts)
+    darts = puzzle.darts[np.repeat(joined, np.diff(puzzle.dart_offsets)) & ~cuts[puzzle.darts >> 1]]
+    successor = after[darts]
+    while (gone := cuts[successor >> 1]).any():
+        successor[gone] = after[successor[gone] ^ 1]
+    order = np.argsort(darts)
+    cycles, offsets = _cycles(order[np.searchsorted(darts[order], successor)])
+    rings = np.split(darts[cycles], offsets[1:-1])
+    rings.sort(key=lambda ring: -puzzle.curves.along(ring).swept_areas().sum())
+
+    kept = ~joined | (puzzle.piece_id == piece)
+    all_rings = np.split(puzzle.darts, puzzle.ring_offsets[1:-1])
+    pieces = [
+        rings if joined[at] else all_rings[slice(*puzzle.piece_offsets[at : at + 2])] for at in np.flatnonzero(kept)
+    ]
+    result = replace(
+        puzzle,
+        darts=np.concatenate([ring for own in pieces for ring in own]),
+        ring_offsets=ragged.offsets_of([len(ring) for own in pieces for ring in own]),
+        piece_offsets=ragged.offsets_of([len(own) for own in pieces]),
+        piece_id=puzzle.piece_id[kept],
+        sides=np.where(np.isin(puzzle.sides, puzzle.piece_id[joined]), piece, puzzle.sides),
+        role=puzzle.role[kept],
+        grid=None,
+    )
+    return result.select(np.arange(len(result)))
+
+
+def fused(puzzle: Puzzle) -> Puzzle:
+    """With each row of cuts that meet no other cut made one, from junction to junction. Corners of a rim stay."""
+    return fused_at(puzzle, ~marked(len(puzzle.nodes), puzzle.ends[puzzle.sides.min(axis=1) < 0].ravel()))
+
+
+def fused_at(puzzle: Puzzle, nodes: Bools) -> Puzzle:
+    """With the two cuts that meet alone at each of these nodes made one. `puzzle` itself if there are none."""
+    tails = puzzle.ends.ravel()
+    passed = nodes & (np.bincount(tails, minlength=len(nodes)) == 2)
+    passed[puzzle.ends[puzzle.ends[:, 0] == puzzle.ends[:, 1], 0]] = False
+    if not passed.any():
+        return puzzle
+    darts = np.flatnonzero(passed[tails])
+    one, other = darts[np.argsort(tails[darts], kind="stable")].reshape(-1, 2).T
+    onward = dict(zip(np.append(one ^ 1, other ^ 1).tolist(), np.append(other, one).tolist(), strict=True))
+    rows: list[list[int]] = []
+    done = np.zeros(len(puzzle.ends), dtype=bool)
+    # A row starts at a junction. What is left after those is closed loops, which start anywhere.
+    for dart in [*np.flatnonzero(~passed[tails]).tolist(), *darts.tolist()]:
+        row = []
+        while dart >= 0 and not done[dart >> 1]:
+            done[dart >> 1] = True
+            row.append(dart)
+            dart = onward.get(dart, -1)
+        rows += [row] if row else []
+    first, last = np.array([(row[0], row[-1]) for row in rows]).T
+    parts = puzzle.curves.along(np.concatenate(rows))
+    renamed = np.full(len(tails), -1)
+    renamed[first], renamed[last ^ 1] = 2 * np.arange(len(rows)), 2 * np.arange(len(rows)) + 1
+    kept = renamed[puzzle.darts] >= 0
+    joined = replace(
+        puzzle,
+        ends=np.stack([tails[first], tails[last ^ 1]], axis=1),
+        darts=renamed[puzzle.darts[kept]],
+        ring_offsets=ragged.offsets_of(kept)[puzzle.ring_offsets],
+        sides=puzzle.sides.ravel()[np.stack([first, first ^ 1], axis=1)],
+        curves=Curves(parts.cubics, parts.offsets[ragged.offsets_of([len(row) for row in rows])]),
+        edge_key=np.arange(len(rows)),
+        edge_style=np.array([puzzle.edge_style[np.array(row) >> 1].max() for row in rows]),
+    )
+    return joined.select(np.arange(len(joined)))
 
 
 def _successors(ends: Ints, points: Floats, offsets: Ints) -> Ints:

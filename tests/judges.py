@@ -106,19 +106,70 @@ def slides_apart(line, kerf, directions=90):
     return bool(((np.maximum.accumulate(along) - along).max(axis=0) <= kerf + 1e-9).any())
 
 
+def _evenly(line, count):
+    return shapely.get_coordinates(shapely.line_interpolate_point(line, np.linspace(0, 1, count), normalized=True)) @ [
+        1,
+        1j,
+    ]
+
+
+def _least_hausdorff(one, other, enough):
+    """Between two rows of complex points that are nearly in place, searching shifts and turns until it is `enough`."""
+    from scipy.optimize import minimize
+
+    target, size = shapely.linestrings(other.real, other.imag), np.abs(one).max()
+
+    def distance(motion):
+        moved = one * np.exp(1j * motion[2] / size) + complex(*motion[:2])
+        return max(shapely.hausdorff_distance(shapely.linestrings(moved.real, moved.imag), target), enough)
+
+    start = np.zeros(3)
+    for step in (enough, enough / 3):
+        simplex = start + step * np.vstack([np.zeros(3), np.eye(3)])
+        options = {"initial_simplex": simplex, "xatol": enough / 20, "fatol": enough / 200}
+        best = minimize(distance, start, method="Nelder-Mead", options=options)
+        start = best.x
+        if not enough < best.fun < 1.2 * enough:
+            break
+    return best.fun
+
+
 def false_fits(lines, tolerance):
-    """The pairs of joints that fit, by comparing every pair whose bounds allow it."""
-    laid = []
-    for line in lines:
-        z = shapely.get_coordinates(line) @ [1, 1j]
-        z = (z - (z[0] + z[-1]) / 2) * np.exp(-1j * np.angle(z[-1] - z[0]))
-        laid += [shapely.LineString(np.column_stack([w.real, w.imag])) for w in (z, -z)]
-    laid = np.array(laid)
-    bounds, pairs = shapely.bounds(laid), set()
-    for one in range(0, len(laid), 2):
-        near = one + 2 + np.flatnonzero(np.abs(bounds[one + 2 :] - bounds[one]).max(axis=1) <= tolerance)
-        for share in (0.5, 0.35, 0.65, 0.2, 0.8):
-            near = near[shapely.dwithin(laid[one].interpolate(share, normalized=True), laid[near], tolerance)]
-        near = near[shapely.hausdorff_distance(laid[one], laid[near]) <= tolerance]
-        pairs |= {(one // 2, other // 2) for other in near}
+    """The pairs of joints within `tolerance` after the best shift and turn.
+
+    Pairs are laid on each other by least squares, and those that then come near are searched with Nelder-Mead.
+    """
+    points = np.array([_evenly(line, 70) for line in lines]).reshape(-1, 70)
+    points -= points.mean(axis=1, keepdims=True)
+    pairs = set()
+    for one, shape in enumerate(points):
+        for way in (shape, shape[::-1]):
+            later = points[one + 1 :]
+            laid = way * np.exp(1j * np.angle(later @ way.conj()))[:, None]
+            misses = np.abs(laid - later)
+            for other in np.flatnonzero(
+                (misses[:, [0, -1]].max(axis=1) < 3 * tolerance) & (misses.mean(axis=1) < 2.5 * tolerance)
+            ):
+                a, b = (shapely.linestrings(z.real, z.imag) for z in (laid[other], later[other]))
+                apart = shapely.hausdorff_distance(a, b)
+                if apart <= tolerance or (
+                    apart < 2.2 * tolerance and _least_hausdorff(laid[other], later[other], tolerance) <= tolerance
+                ):
+                    pairs.add((one, one + 1 + other))
     return pairs
+
+
+def tip_angles(piece, back):
+    """The angle in degrees at each convex point of a piece, between the points `back` mm along its outline."""
+    angles = []
+    for ring in shapely.get_rings(shapely.orient_polygons(piece)):
+        z = shapely.get_coordinates(ring) @ [1, 1j]
+        way = np.concatenate([[0], np.cumsum(np.abs(np.diff(z)))])
+        before, after = (np.interp((way + step) % way[-1], way, z) - z for step in (-back, back))
+        angles.append(np.degrees(np.angle(before / after)) % 360)
+    return np.concatenate(angles)
+
+
+def needles(pieces, wall):
+    """The pieces with a convex tip under 30 degrees, between the points half a wall back along the outline."""
+    return [number for number, piece in enumerate(pieces) if tip_angles(piece, wall / 2).min() < 30]

@@ -8,7 +8,7 @@ import shapely
 from PIL import Image, ImageDraw
 
 import jigsaw
-from jigsaw.cut.tricks.decoys import fooling
+from jigsaw.cut.tricks.decoys import decoy_pieces
 
 ROOT = Path(__file__).resolve().parents[2]
 HEIGHT, GAP, OVERSAMPLE = 440, 14, 3
@@ -56,7 +56,7 @@ def main() -> None:
     many = jigsaw.make(cut="random", pieces=44, assemblies=32, seed=1)
     save("assemblies.png", panel(many, twins(many)))
     decoys = jigsaw.make(grid="8x6", decoys=7, seed=1)
-    save("decoys.png", panel(decoys, dict.fromkeys(np.flatnonzero(fooling(decoys.puzzle)).tolist(), TINTS[0])))
+    save("decoys.png", panel(decoys, dict.fromkeys(np.flatnonzero(decoy_pieces(decoys.puzzle)).tolist(), TINTS[0])))
 
 
 if __name__ == "__main__":

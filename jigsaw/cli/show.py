@@ -71,7 +71,9 @@ def _rows(report: Report) -> Iterator[tuple[str, str]]:
         faults = [_count(report.crossings, "crossing"), _count(report.weak_pieces, "weak piece")]
         harmless = report.loose_joints and report.unheld_pieces == 0 and _has_tabs(report)
         faults += [_count(report.loose_joints, "loose joint") + " (every piece is held by others)" * bool(harmless)]
-        faults += [_count(report.unheld_pieces, "unheld piece")] if report.unheld_pieces else []
+        rarer = {"needle": report.needles, "unheld piece": report.unheld_pieces, "runt": report.runts}
+        faults += [plural(count, noun) for noun, count in rarer.items() if count]
+        faults += [f"{plural(report.islands, 'island')} not held"] if report.islands else []
         yield "sound" if report.sound else "NOT SOUND", ", ".join(faults)
         kerf = f", after a kerf of {report.kerf_mm:g} mm" if report.kerf_mm else ""
         yield (
@@ -100,6 +102,11 @@ def _rows(report: Report) -> Iterator[tuple[str, str]]:
     if report.thickness_mm is not None:
         gap = f"a gap of {report.gap_mm:g} mm" if report.gap_mm else "no gap"
         yield "solids", f"{report.thickness_mm:g} mm thick, with {gap}"
+    if report.colors:
+        yield (
+            "colors",
+            ", ".join(f"{each['filament']}: {each['color']} ({each['share']:.0%})" for each in report.colors),
+        )
     if report.sheets is not None:
         yield "packed on", _count(report.sheets, "sheet" if is_cut else "plate")
     for label, figures in (("whimsies", report.whimsies), ("voids", report.voids)):

@@ -1,160 +1,281 @@
 """When a recipe cannot be met, find the nearest settings that can, by trying them."""
 
+from __future__ import annotations
+
+import math
+from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from jigsaw.cut.build import build
-from jigsaw.cut.connect import Hopeless
+from jigsaw.cut.joints.spec import JointSpec
 from jigsaw.cut.plan import MOST_AUTO_UNIQUE, Plan, plan_for
-from jigsaw.cut.tabs import least_neck, nominal
-from jigsaw.cut.workbench import Workbench
 from jigsaw.errors import JigsawError, Unmet
+from jigsaw.options import Recipe
+from jigsaw.options.shapes import Placed
 from jigsaw.options.table import flag
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+Change: TypeAlias = dict[str, Any]
+"""Options and their new values. A *ladder* is a list of changes, from the mildest up."""
+
 _TAB_OPTIONS = {"tab_size": "height", "neck": "neck", "head": "head", "concavity": "concavity"}
-_LOWER = (0.9, 0.8, 0.65, 0.5, 0.35, 0.2, 0.1, 0.03, 0.0)
-_LARGER = (1.15, 1.3, 1.6, 2, 3, 5, 10, 30, 100)
-_TRIAL_SIDE = 7
+_LOWER = (0.95, 0.9, 0.84, 0.77, 0.7, 0.62, 0.55, 0.47, 0.4, 0.32, 0.25, 0.17, 0.1, 0.03, 0.0)
+_LARGER = (1.05, 1.1, 1.17, 1.25, 1.35, 1.5, 1.7, 2, 2.5, 3, 4, 6, 10, 30, 100)
 _TINY_PIECE = 5
 
+_TRIAL_SIDE, _HUGE_TRIAL_SIDE = 6, 40
+"""In pieces: a board that weeds out changes quickly, and one that stands for a grid too large to try whole."""
 
-def check_tabs(plan: Plan) -> list[str]:
+_FEW_PIECES = 300
+"""A board of no more than this is quick enough to try for a second way out."""
+
+
+def check_tabs(recipe: Recipe, joints: JointSpec) -> list[str]:
     """Refuse tab sizes that contradict the guarantees, and note where default ones give way to them."""
-    recipe, notes = plan.recipe, []
-    least = least_neck(plan) / plan.tab_unit
-    for connector in (connector for connector in plan.connectors if connector.locks):
-        height, neck, head, _ = nominal(connector, plan)
+    notes = []
+    least = joints.least_neck / joints.cell
+    for connector in (connector for connector in joints.connectors if connector.locks):
+        height, neck, head, _ = joints.sizes(connector)
         if height < 0.05:
             raise JigsawError("--tab-size is too small to lock: use 0.15 or more, or --style none", "tab_size")
         if recipe.neck and neck < least - 0.008:
             raise JigsawError(
-                f"--neck {neck:g} is {neck * plan.tab_unit:.2f} mm, under the wall and kerf of "
-                f"{plan.limits.width:.2f} mm: use --neck {least + 0.005:.2f} or more, or a smaller --min-wall",
+                f"--neck {neck:g} is {neck * joints.cell:.2f} mm, under the wall and kerf of "
+                f"{joints.limits.width:.2f} mm: use --neck {least + 0.005:.2f} or more, or a smaller --min-wall",
                 "neck",
             )
-        enough = max(recipe.neck or 0, least) + 2 * plan.grip / plan.tab_unit
+        enough = max(recipe.neck or 0, least) + 2 * joints.grip / joints.cell
         if recipe.head and head < enough:
             raise JigsawError(
                 f"--head {head:g} is too narrow to lock on its neck: use --head {enough + 0.04:.2f} or more",
                 "head",
             )
-        if neck < least and plan.piece_count > 1:
-            notes = [f"Necks were widened to {least_neck(plan):.1f} mm to keep the wall."]
+        if neck < least:
+            notes = [f"Necks were widened to {joints.least_neck:.1f} mm to keep the wall."]
     return notes
 
 
 def unit_hints(plan: Plan) -> list[str]:
     """Boxes give their sizes in cm or inches, and so do people."""
-    if not plan.recipe.size or plan.tab_unit >= _TINY_PIECE or max(plan.size) > 150:
+    if not plan.recipe.size or plan.piece_width >= _TINY_PIECE or max(plan.size) > 150:
         return []
     typed = "x".join(f"{side:g}" for side in plan.recipe.size)
-    return [f"(Pieces are only {plan.tab_unit:.1f} mm across. Did you mean --size {typed}cm or {typed}in?)"]
-
-
-def refusal(plan: Plan, guarantee: str, gap: float, bench: Workbench) -> JigsawError:
-    limits = plan.limits
-    problem = {
-        "walls": f"these pieces have no room for their tabs with walls of {limits.min_wall:.3g} mm"
-        + (f" and a kerf of {limits.kerf:g} mm" if limits.kerf else "")
-        + (f" and a gap of {gap:g} mm" if gap == plan.grip else ""),
-        "locks": "these pieces are too small for tabs that lock"
-        + (f" with {plan.grip:g} mm between them" if plan.grip in (gap, limits.kerf) else ""),
-        "fits": f"this many joints of this size cannot all differ by {limits.fit_tolerance:g} mm",
-    }[guarantee]
-    cures: list[dict[str, Any]] = [{"fits": "varied"}] if guarantee == "fits" else []
-    for ladder in _ladders(plan, guarantee, gap):
-        cure = _mildest(plan, ladder, gap, bench)
-        cures += [cure] if cure and cure not in cures else []
-        if len(cures) == 2 or (cures and unit_hints(plan)):
-            break
-    ways = ", or ".join(" ".join(f"{flag(name)} {value}" for name, value in cure.items()) for cure in cures)
-    message = f"{problem}: use {ways or 'fewer pieces or a larger --size'}"
-    return JigsawError(" ".join([message, *unit_hints(plan)]), next(iter(cures[0])) if cures else None)
+    return [f"(Pieces are only {plan.piece_width:.1f} mm across. Did you mean --size {typed}cm or {typed}in?)"]
 
 
 def check_room(plan: Plan) -> None:
-    """Where the limits are tight for the pieces, see first whether a small board of them is hopeless."""
-    if plan.piece_count > 4 * _TRIAL_SIDE**2 and plan.limits.width + 2 * plan.grip > 0.2 * plan.tab_unit:
-        try:
-            _try(_small(plan), Workbench())
-        except Hopeless:
-            raise
-        except Unmet:
-            pass
+    """Where the limits are tight for the pieces, see first whether a small board of them fails. Raises Unmet."""
+    joints = plan.joints
+    if plan.piece_count > 8 * _TRIAL_SIDE**2 and joints.limits.width + 2 * joints.grip > 0.2 * joints.cell:
+        build(_sample_of(plan, _TRIAL_SIDE))
 
 
-def _ladders(plan: Plan, guarantee: str, gap: float) -> Iterator[list[dict[str, Any]]]:
-    """Lists of changes, each from the mildest up, starting with the options most likely at fault."""
+def refusal(plan: Plan, unmet: Unmet, gap: float, picture: Image | None) -> JigsawError:
+    """The error to show for a plan that could not be built. Every change that it names has been tried."""
+    trials = _Trials(plan, gap, picture)
+    if unmet.guarantee == "assemblies":
+        return _assemblies_refusal(trials)
+    cures: list[Change] = []
+    for ladder in _ladders(plan, unmet.guarantee, gap):
+        cure = trials.mildest(
+            ladder, by_sample=unmet.guarantee in ("walls", "locks") and not {"whimsy", "whimsy_size"} & ladder[0].keys()
+        )
+        cures += [cure] if cure and cure not in cures else []
+        if len(cures) == 2 or (
+            cures and (unit_hints(plan) or (plan.piece_count > _FEW_PIECES and not plan.is_lattice))
+        ):
+            break
+    ways = ", or ".join(" ".join(_as_typed(name, value) for name, value in cure.items()) for cure in cures)
+    message = f"{_problem(plan, unmet, gap)}: use {ways or 'fewer pieces or a larger --size'}"
+    return JigsawError(" ".join([message, *unit_hints(plan)]), next(iter(cures[0])) if cures else None)
+
+
+def _as_typed(name: str, value: Any) -> str:
+    return " ".join(f"{flag(name)} {each}" for each in (value if isinstance(value, tuple) else [value]))
+
+
+def _problem(plan: Plan, unmet: Unmet, gap: float) -> str:
+    limits, grip = plan.limits, plan.joints.grip
+    if unmet.detail:
+        return unmet.detail
+    if unmet.guarantee == "fits":
+        reason = "--assemblies needs all other joints to differ, but " if plan.recipe.assemblies else ""
+        return f"{reason}this many joints of this size cannot all differ by {limits.fit_tolerance:g} mm"
+    if unmet.guarantee == "shape":
+        return f"this shape is too narrow for {plan.piece_count:,} sound pieces"
+    if unmet.guarantee == "locks":
+        between = f" with {grip:g} mm between them" if grip in (gap, limits.kerf) else ""
+        return f"these pieces are too small for tabs that lock{between}"
+    kerf = f" and a kerf of {limits.kerf:g} mm" if limits.kerf else ""
+    apart = f" and a gap of {gap:g} mm" if gap == grip else ""
+    return f"these pieces have no room for their tabs with walls of {limits.min_wall:.3g} mm{kerf}{apart}"
+
+
+def _ladders(plan: Plan, guarantee: str, gap: float) -> Iterator[list[Change]]:
+    """Starting with the options most likely at fault."""
     recipe = plan.recipe
+    larger: list[Change] = [
+        {"size": "x".join(str(math.ceil(side * factor)) for side in plan.size)} for factor in _LARGER
+    ]
     if guarantee == "fits":
-        yield [{"fit_tolerance": _short(recipe.fit_tolerance * share)} for share in (0.7, 0.5, 0.3, 0.1)]
+        if not recipe.assemblies:
+            yield [{"fits": "varied"}]
+        yield [{"fit_tolerance": _short(recipe.fit_tolerance * share)} for share in _LOWER[2:-2:2]]
+        yield larger
         return
-    usual = {name: getattr(plan.connectors[0], size) for name, size in _TAB_OPTIONS.items()}
+    if guarantee == "size":
+        most = math.floor(plan.piece_count * (plan.joints.cell / (plan.tiling.least_cell * plan.limits.width)) ** 2)
+        size = recipe.size or "{:g}x{:g}".format(*plan.size)
+        yield [{"pieces": max(round(most * share), 1), "grid": None, "size": size} for share in (1, *_LOWER[:4])]
+        return
+    if guarantee == "room" or (recipe.figures and _is_roomy(plan)):
+        yield from _figure_ladders(plan, guarantee)
+    if guarantee in ("room", "shape"):
+        if guarantee == "shape" and plan.outline:
+            yield [
+                {"pieces": n, "grid": None}
+                for n in dict.fromkeys(round(plan.piece_count * share) or 1 for share in _LOWER[:-3])
+            ]
+        yield larger if guarantee == "shape" or recipe.whimsy_size or recipe.size else _more_pieces(plan)
+    usual = {name: getattr(plan.joints.connectors[0], size) for name, size in _TAB_OPTIONS.items()}
     usual |= {"jiggle": 0.07, "tab_offset": 0.075, "wave": 0.12, "variation": 0.5}
     if unusual := {name: value for name, value in recipe.changed().items() if name in usual}:
         yield [
             {name: _short(value + share * (usual[name] - value)) for name, value in unusual.items()}
-            for share in (0.15, 0.3, 0.5, 0.75, 1)
+            for share in (0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1)
         ]
-    lengths = {"gap": gap, "kerf": recipe.kerf, "min_wall": plan.limits.min_wall}
-    lengths = {name: value for name, value in lengths.items() if value}
-    if not unit_hints(plan):
-        for name in sorted(lengths, key=lambda name: -lengths[name] * (1 if name == "min_wall" else 4))[:1]:
-            # A wall of a fraction of what was asked for is no help.
-            yield [{name: _short(lengths[name] * share)} for share in _LOWER if share > 0.3 or name != "min_wall"]
+    lengths = {
+        name: value
+        for name, value in (("gap", gap), ("kerf", recipe.kerf), ("min_wall", plan.limits.min_wall))
+        if value
+    }
+    if lengths and not unit_hints(plan):
+        worst = max(lengths, key=lambda name: lengths[name] * (1 if name == "min_wall" else 4))
+        # A wall of a fraction of what was asked for is no help.
+        yield [{worst: _short(lengths[worst] * share)} for share in _LOWER if share > 0.3 or worst != "min_wall"]
         if recipe.pieces and recipe.size:
-            yield [{"pieces": max(int(_short(recipe.pieces / factor**2)), 1)} for factor in _LARGER[:6]]
-    yield [{"size": "x".join(str(round(side * factor)) for side in plan.size)} for factor in _LARGER]
-    yield [{name: _short(value * share) for name, value in lengths.items()} for share in _LOWER]
+            yield [{"pieces": max(int(_short(recipe.pieces / factor**2)), 1)} for factor in _LARGER[:-3]]
+    yield larger
+    if lengths:
+        yield [{name: _short(value * share) for name, value in lengths.items()} for share in _LOWER]
+    yield _more_pieces(plan)
+
+
+def _is_roomy(plan: Plan) -> bool:
+    """Whether the pieces as such are large enough for their tabs, so that a figure is the likelier cause."""
+    return plan.joints.shortest_side < 0.5 * plan.joints.cell
+
+
+def _more_pieces(plan: Plan) -> list[Change]:
+    return [
+        {"pieces": math.ceil(plan.piece_count * factor**2), "grid": None, "size": plan.recipe.size}
+        for factor in _LARGER[1:-3]
+    ]
+
+
+def _figure_ladders(plan: Plan, guarantee: str) -> Iterator[list[Change]]:
+    """Other sizes for the figures: smaller if they found no room, and otherwise larger too."""
+    recipe = plan.recipe
+    for factors in [_LOWER[1:-3]] if guarantee == "room" else [_LARGER[1:8], _LOWER[1:8]]:
+        if any(not placed.size for _, placed in recipe.figures):
+            size = min(recipe.whimsy_size or 2.3 * plan.piece_width, 1.2 * max(plan.size))
+            yield [{"whimsy_size": round(size * factor)} for factor in factors]
+        if any(placed.size for _, placed in recipe.figures) and all(
+            isinstance(each, str) for each in (*recipe.whimsy, *recipe.void)
+        ):
+            options = [name for name in ("whimsy", "void") if getattr(recipe, name)]
+            yield [
+                {name: tuple(_resized(each, factor) for each in getattr(recipe, name)) for name in options}
+                for factor in factors
+            ]
+
+
+def _resized(typed: str, factor: float) -> str:
+    placed = Placed.of(typed)
+    if not placed.size:
+        return typed
+    numbers = (placed.x, placed.y, round(placed.size * factor), placed.angle)
+    return f"{placed.name}@" + ",".join("" if number is None else f"{number:g}" for number in numbers).rstrip(",")
 
 
 def _short(value: float) -> float:
     return float(f"{value:.2g}")
 
 
-def _mildest(plan: Plan, ladder: list[dict[str, Any]], gap: float, bench: Workbench) -> dict[str, Any] | None:
-    """A small board of the same pieces weeds out most steps quickly; then the board, or some of it, is tried.
+@dataclass(frozen=True, eq=False)
+class _Trials:
+    plan: Plan
+    gap: float
+    picture: Image | None
 
-    Large and carved boards seldom manage the first step that a small one does, so they start at the next.
-    """
-    spare = plan.piece_count > (MOST_AUTO_UNIQUE if plan.is_lattice else 100)
-    for change in ladder:
-        # Color lines give way wherever the plain cut works, and are slow to try.
-        options: dict[str, Any] = {"size": plan.size, "color_line": False, "color_strength": None, "gap": gap, **change}
-        wanted_gap = options.pop("gap")
+    def works(self, change: Change, side: int | None = None) -> bool:
+        """Whether the changed recipe can be built, or else a bare board of `side` by `side` of its pieces."""
+        options: Change = {"size": self.plan.recipe.size, "gap": self.gap, **change}
+        gap = options.pop("gap")
+        aspect = self.picture.width / self.picture.height if self.picture else None
         try:
-            full = plan_for(replace(plan.recipe, **options), gap=wanted_gap)
-            full = replace(full, fits="varied") if full.recipe.fits == "auto" and not full.recipe.plays_tricks else full
-            check_tabs(full)
-            _try(_small(full), Workbench())
-            if not spare:
-                huge = full.is_lattice and full.piece_count > MOST_AUTO_UNIQUE
-                _try(_corner_of(full, 24) if huge else full, bench)
+            plan = plan_for(replace(self.plan.recipe, **options), aspect, gap)
+            check_tabs(plan.recipe, plan.joints)
+            if plan.is_lattice and plan.piece_count > MOST_AUTO_UNIQUE and plan.joints.fits != "unique":
+                side = side or _HUGE_TRIAL_SIDE
+            if side is None:
+                check_room(plan)
+            build(_sample_of(plan, side) if side else plan, self.picture)
         except JigsawError:
-            continue
-        if not spare:
-            return change
-        spare = False
-    return None
+            return False
+        return True
+
+    def mildest(self, ladder: list[Change], by_sample: bool) -> Change | None:
+        """The first change that works. The search starts `by_sample` on a small board, which is quicker."""
+        side = _TRIAL_SIDE if by_sample and self.plan.piece_count > 2 * _TRIAL_SIDE**2 else None
+        first = (
+            0
+            if self.works(ladder[0], side)
+            else bisect_left(ladder, True, 1, key=lambda change: self.works(change, side))
+        )
+        if side and self.plan.piece_count > MOST_AUTO_UNIQUE:
+            first += 1  # among so many more pieces than are tried, a rarer fault may turn up
+        found = next((change for change in ladder[first : first + 4] if not side or self.works(change)), None)
+        return found and {
+            name: value
+            for name, value in found.items()
+            if value is not None and (name != "size" or isinstance(value, str))
+        }
 
 
-def _try(plan: Plan, bench: Workbench) -> None:
-    build(plan, range(plan.grid[1]), Workbench(bench.picture))
+def _assemblies_refusal(trials: _Trials) -> JigsawError:
+    """Names the nearest number of assemblies that this very board can be built with."""
+    from jigsaw.cut.tricks.counts import buildable, by_nearness
+
+    wanted, room = trials.plan.recipe.assemblies or 1, trials.plan.piece_count // 2
+    if wanted in buildable():
+        needed = sum(buildable()[wanted])
+        problem = f"needs {needed} pieces that trade places, and this board has no room for them"
+        room = min(room, needed - 1)
+    else:
+        problem = "is no product of factorials, and k pieces of one shape trade places in k! ways"
+    for count in by_nearness(wanted):
+        needed = sum(buildable()[count])
+        if needed <= room and trials.works({"assemblies": count}):
+            message = f"--assemblies {wanted} {problem}: the nearest that works is --assemblies {count}"
+            return JigsawError(message, "assemblies")
+        room = min(room, needed - 1)
+    return JigsawError(
+        "too many of these joints are flat or alike to count assemblies: leave out --assemblies", "assemblies"
+    )
 
 
-def _small(plan: Plan) -> Plan:
-    """A few bare pieces of the same size."""
-    plan = replace(plan, fits=plan.fits.replace("unique", "varied"))
-    if plan.is_lattice:
-        return _corner_of(plan, _TRIAL_SIDE)
-    bare = {"outline": None, "whimsy": (), "void": (), "assemblies": 1, "decoys": 0, "color_strength": None}
-    recipe = replace(plan.recipe, cut="ribbon", color_line=False, **bare)  # type: ignore[arg-type]
-    side = round(_TRIAL_SIDE * plan.tab_unit, 3)
-    return replace(plan, recipe=recipe, outline=None, grid=(_TRIAL_SIDE,) * 2, size=(side, side), corner_radius=0)
-
-
-def _corner_of(plan: Plan, side: int) -> Plan:
+def _sample_of(plan: Plan, side: int) -> Plan:
+    """A board of about `side` by `side` pieces like the plan's, with no figures or tricks."""
+    bare: Change = {"outline": None, "whimsy": (), "void": (), "assemblies": None, "decoys": 0, "color_strength": None}
+    recipe = replace(plan.recipe, color_line=False, pieces=None, size=None, **bare)
+    joints = replace(plan.joints, fits=plan.joints.fits.replace("unique", "varied"))
     columns, rows = (min(count, side) for count in plan.grid)
     size = round(plan.size[0] * columns / plan.grid[0], 3), round(plan.size[1] * rows / plan.grid[1], 3)
-    return replace(plan, grid=(columns, rows), size=size, piece_count=columns * rows)
+    return replace(
+        plan, recipe=recipe, joints=joints, outline=None, grid=(columns, rows), size=size, piece_count=columns * rows
+    )

@@ -1,61 +1,158 @@
-"""The stages in a row: tile, carve, bend, connect."""
+"""The stages in a row: lay out, play tricks, finish."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
-from jigsaw.cut.connect import connect
-from jigsaw.cut.lattice import tile_rows
+import numpy as np
+
+from jigsaw.cut.board import Board
+from jigsaw.cut.finish import finish
+from jigsaw.cut.joints.connect import connect
 from jigsaw.cut.plan import Plan
-from jigsaw.cut.workbench import Workbench
+from jigsaw.cut.tilings.lattice import lay_rows
 from jigsaw.errors import Unmet
-from jigsaw.puzzle import Puzzle
-from jigsaw.verify.survey import Survey
+from jigsaw.geometry.ragged import Ints, marked
+from jigsaw.puzzle import ORDINARY, Puzzle
+from jigsaw.verify.faults import Faults, Proven, find_faults
+from jigsaw.verify.holding import locked_groups
+from jigsaw.verify.report import TrickFigures
 
-_MARGIN = 8
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
+_MARGIN = 8  # rows
 
-def build(plan: Plan, rows: range, bench: Workbench) -> Survey:
-    """These rows of the board, proven. A board that is no lattice only comes whole.
+# A board that cannot be mended is laid out again: at least this often, and until so many pieces have been tried.
+_LEAST_ATTEMPTS, _MOST_ATTEMPTS, _PIECES_TO_TRY = 2, 8, 500
 
-    Automatic fits are unique if they can be, else varied. Raises Unmet.
-    """
-    if len(rows) < plan.grid[1]:
-        return _window(plan, rows)
-    try:
-        return _whole(plan, bench)
-    except Unmet:
-        if plan.recipe.fits != "auto" or plan.fits != "unique":
-            raise
-    bench.notes.clear()
-    bench.facts = {"fits": "varied"}
-    return _whole(replace(plan, fits="varied"), bench)
+_FEW_FITS = 6
+"""With no more false fits than this left over, another layout may have none."""
+
+_OVERSIZE = 4
 
 
-def _whole(plan: Plan, bench: Workbench) -> Survey:
-    if plan.recipe.cut == "random" or plan.recipe.carves:
-        from jigsaw.cut.carve.board import carve
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """A sound puzzle, or some rows of one, and what there is to say about it."""
 
-        return carve(plan, bench, _connected)
-    return _connected(tile_rows(plan, range(plan.grid[1])), plan, bench)
+    puzzle: Puzzle
+    faults: Faults
+    fits: str  # what was reached
+    directions: Ints | None = None  # of the tabs, if they are known
+    notes: list[str] = field(default_factory=list)
+    tricks: TrickFigures = field(default_factory=TrickFigures)
 
 
-def _connected(tiling: Puzzle, plan: Plan, bench: Workbench) -> Survey:
+def build(plan: Plan, picture: Image | None = None) -> Cut:
+    """The whole board, proven. Raises Unmet, or JigsawError where the user's own figures are at fault."""
+    if plan.joints.cell < plan.tiling.least_cell * plan.limits.width and plan.piece_count > 1:
+        walls = f"walls of {plan.limits.min_wall:g} mm"
+        raise Unmet("size", f"pieces of {plan.piece_width:.3g} mm are too small for this cut with {walls}")
+    notes: list[str] = []
+    board = Board.of(plan, notes)
+    attempts = (
+        1 if plan.is_lattice else int(np.clip(_PIECES_TO_TRY // plan.piece_count, _LEAST_ATTEMPTS, _MOST_ATTEMPTS))
+    )
+    unmet = Unmet("shape")
+    for attempt in range(attempts):
+        try:
+            cut = _attempted(board, picture, attempt)
+        except Unmet as error:
+            unmet = error
+            if error.is_final:
+                break
+        else:
+            return replace(cut, notes=notes + cut.notes + _notes(plan, cut.puzzle))
+    raise unmet
+
+
+def _attempted(board: Board, picture: Image | None, attempt: int) -> Cut:
+    plan, joints = board.plan, board.joints
+    layout = board.lay_out(attempt)
+    if layout is None:
+        raise Unmet("walls" if joints.locks and joints.shortest_side > 0.6 * joints.cell else "shape")
+    tricks = None
     if plan.recipe.plays_tricks:
-        from jigsaw.cut.tricks import connect_with_tricks
+        from jigsaw.cut.tricks import play_tricks
 
-        return connect_with_tricks(tiling, plan, bench)
-    survey = connect(tiling, plan)
-    assert survey is not None, "a whole board depends on nothing beyond it"
-    return survey
+        tricks = play_tricks(layout, plan.recipe, joints, picture, attempt)
+        layout = tricks.layout
+    finished = finish(layout, joints, plan.tiling.sides)
+    layout, faults, puzzle = finished.layout, finished.faults, finished.layout.puzzle
+
+    # A group of k copies of one joint makes k(k - 1)/2 false fits on purpose.
+    copies = np.bincount(layout.copy_of[layout.is_copy] >> 1)
+    unwanted = None if faults.false_fits is None else faults.false_fits - int((copies * (copies + 1) // 2).sum())
+    fits = "varied" if joints.fits == "unique" and unwanted != 0 else joints.fits
+    if fits != joints.fits and (plan.recipe.fits == "unique" or plan.recipe.assemblies):
+        raise Unmet("fits", is_final=unwanted is None or unwanted > _FEW_FITS)
+    figures, notes = tricks.judged(layout) if tricks else (TrickFigures(), [])
+    if not layout.is_ordered:
+        from jigsaw.cut.order import in_cutting_order
+        from jigsaw.trace import fused
+
+        whole = fused(puzzle)
+        if whole is not puzzle:
+            faults = find_faults(
+                whole, joints.limits, fits=faults.false_fits is not None, grip=joints.grip if joints.locks else None
+            )
+            if not faults.sound:
+                raise Unmet("locks")
+        puzzle = in_cutting_order(whole)
+    if board.inlays:
+        from jigsaw.cut.carve.stamps import with_figures
+
+        puzzle = with_figures(puzzle, board.inlays)
+    return Cut(puzzle, faults, fits, finished.directions, notes, figures)
 
 
-def _window(plan: Plan, rows: range) -> Survey:
-    """Built with a margin of rows, which doubles in the rare case that repairs chain right across it."""
-    columns, margin = plan.grid[0], _MARGIN
+def build_rows(plan: Plan, rows: range) -> Cut:
+    """These rows of a plain grid, proven, just as they are in the whole board. Raises Unmet.
+
+    They are built with a margin of rows, which doubles in the rare case that repairs chain right across it.
+    """
+    assert plan.tiling.lattice, "only a lattice has rows"
+    lattice, joints, margin = plan.tiling.lattice(plan.grid), plan.joints, _MARGIN
     while True:
-        tiling = tile_rows(plan, range(max(rows.start - margin, 0), min(rows.stop + margin, plan.grid[1])))
-        core = (tiling.piece_id >= rows.start * columns) & (tiling.piece_id < rows.stop * columns)
-        if survey := connect(tiling, plan, core):
-            return survey
+        wider = range(max(rows.start - margin, 0), min(rows.stop + margin, lattice.rows))
+        connected = connect(lay_rows(lattice, plan.tiling_params, wider), joints)
+        core = np.arange(rows.start - wider.start, rows.stop - wider.start)[:, None] * lattice.columns + np.arange(
+            lattice.columns
+        )
+        if not connected.exposed[core].any():
+            break
         margin *= 2
+    window = connected.layout.puzzle
+    puzzle = window.select(core.ravel())
+    cuts = np.searchsorted(window.edge_key, puzzle.edge_key)
+    proven = Proven(connected.proven.walls[core.ravel()], connected.proven.locked[cuts])
+    faults = find_faults(puzzle, joints.limits, fits=False, grip=joints.grip if joints.locks else None, proven=proven)
+    if not faults.sound:
+        raise Unmet("walls")
+    if (
+        joints.locks
+        and len(faults.loose_joints)
+        and locked_groups(puzzle, ~marked(len(cuts), faults.loose_joints)).any()
+    ):
+        raise Unmet("locks")
+    # A joint between two windows is counted in the later one.
+    faults = replace(faults, loose_joints=faults.loose_joints[puzzle.owned[faults.loose_joints]])
+    return Cut(puzzle, faults, joints.fits, connected.directions[cuts])
+
+
+def _notes(plan: Plan, puzzle: Puzzle) -> list[str]:
+    recipe, notes = plan.recipe, list[str]()
+    if plan.is_lattice:
+        return notes
+    if recipe.pieces and len(puzzle) != recipe.pieces:
+        notes.append(
+            f"This cut has {len(puzzle):,} pieces, the nearest to {recipe.pieces:,} that it can. --cut random is exact."
+        )
+    if recipe.size and max(np.subtract(recipe.size, plan.size)) > 0.5:
+        notes.append(f"The outline keeps its proportions, so it measures {plan.size[0]:.1f} x {plan.size[1]:.1f} mm.")
+    areas = np.sort(puzzle.areas()[puzzle.role == ORDINARY])
+    if plan.tiling.sides.even and (excess := areas[-1] / areas[len(areas) // 2]) > _OVERSIZE:
+        notes.append(f"One piece is {excess:.0f} times the usual size, where the shape is too narrow for a tab.")
+    return notes

@@ -8,11 +8,14 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from jigsaw.cut.connector import Connector
-from jigsaw.cut.styles import connectors
+from jigsaw.cut.joints.spec import JointSpec
+from jigsaw.cut.styles import STYLES, connectors
+from jigsaw.cut.tilings import TILINGS, tiling_named
+from jigsaw.cut.tilings.tiling import Tiling, TilingParams
 from jigsaw.errors import JigsawError
 from jigsaw.options import Recipe
 from jigsaw.options.recipe import LARGEST_MM, LONGEST_SIDE, MOST_PIECES
-from jigsaw.options.shapes import MOST_FIGURES
+from jigsaw.options.shapes import LETTERS, MOST_FIGURES, is_letters
 from jigsaw.verify.report import Limits
 
 if TYPE_CHECKING:
@@ -24,94 +27,100 @@ MOST_IN_MEMORY = 250_000
 MOST_AUTO_UNIQUE = 5_000
 SMALLEST_CELL = 0.4
 
-HEX_ROW = 0.8660254
 _USUAL_ASPECT = 1.4
+_USUAL_JIGGLE = 0.07
 _GRIP_PER_CELL = 0.02
+
+_POINT_ALLOWANCE = math.radians(5)
+"""How much sharper tabs may leave a piece's points than its bare sides may."""
+
+_LETTER_WALL = 3.0
+"""In mm: the most that the default wall is with separate letters, whose board may be one large piece."""
+
+_LETTER_BOARD = (50.0, 90.0)
+"""In mm: the default width for each letter, and the height, of a name board of one piece."""
 
 
 @dataclass(frozen=True)
 class Plan:
     recipe: Recipe  # with its seed filled in
-    seed: int
     size: tuple[float, float]
-    grid: tuple[int, int]  # for a random cut, only a measure of how pieces spread
-    piece_count: int  # an estimate where a lattice is carved, unless it `counts_exactly`
-    tab_unit: float  # the "cell" that tab sizes are fractions of, mm
+    grid: tuple[int, int]  # where the tiling has no rows, only a measure of how pieces spread
+    piece_count: int  # an estimate where the board is carved, unless it `counts_exactly`
+    tiling: Tiling
+    joints: JointSpec
     corner_radius: float
     jiggle: float
-    variation: float  # 1 at the default
-    wave: float
-    connectors: tuple[Connector, ...]
-    limits: Limits
-    grip: float  # every locking joint holds with this gap, mm
-    fits: str  # never "auto"
     outline: Figure | None = None
 
     @property
-    def locks(self) -> bool:
-        """Whether the puzzle is to hold together."""
-        return any(connector.locks for connector in self.connectors)
+    def seed(self) -> int:
+        return self.joints.seed
+
+    @property
+    def limits(self) -> Limits:
+        return self.joints.limits
+
+    @property
+    def piece_width(self) -> float:
+        """Of a usual piece, in mm."""
+        return self.joints.cell / self.tiling.tab_cell
 
     @property
     def is_lattice(self) -> bool:
-        """Whether rows can be built alone. Only on other boards may a side be left without a tab."""
-        return not (self.recipe.cut == "random" or self.recipe.carves or self.recipe.plays_tricks)
+        """Whether rows can be built alone."""
+        return self.tiling.lattice is not None and not (self.recipe.carves or self.recipe.plays_tricks)
 
     @property
     def counts_exactly(self) -> bool:
         """Whether the puzzle will have just `piece_count` pieces, whimsies included, whatever is carved from it."""
-        return self.recipe.cut == "random" or bool(self.recipe.pieces and self.recipe.outline is not None)
+        return self.tiling.exact or bool(self.recipe.pieces and self.outline and self.tiling.sides.even)
 
     @property
     def needs_whole_board(self) -> str | None:
         """The option that rules out building in windows, if any."""
-        if self.fits == "unique":
+        if self.joints.fits == "unique":
             return "--fits unique"
         return None if self.is_lattice else "this cut"
+
+    @property
+    def tiling_params(self) -> TilingParams:
+        return TilingParams(
+            size=self.size,
+            grid=self.grid,
+            count=self.piece_count,
+            seed=self.seed,
+            jiggle=self.jiggle,
+            wave=self.joints.wave,
+            corner_radius=self.corner_radius,
+            exact=self.counts_exactly,
+            regular=self.joints.fits == "identical",
+        )
 
 
 def plan_for(recipe: Recipe, aspect: float | None = None, gap: float = 0.0) -> Plan:
     """`aspect` is the picture's width over its height; joints will lock with `gap` mm between pieces."""
     if recipe.seed is None:
         recipe = replace(recipe, seed=int.from_bytes(os.urandom(4)) % 1_000_000)
+    tiling = _tiling(recipe.cut)
     outline, shape, fill = _outline(recipe)
-    grid, size = _grid_and_size(recipe, aspect, shape, fill)
-    free = recipe.cut == "random" or bool(outline and recipe.pieces)
-    count = recipe.pieces if free and recipe.pieces else max(round(fill * grid[0] * grid[1]), 1)
+    grid, size = _grid_and_size(recipe, tiling, aspect, shape, fill)
+    has_no_rows = tiling.lattice is None or bool(outline and recipe.pieces)
+    count = recipe.pieces if has_no_rows and recipe.pieces else max(round(fill * grid[0] * grid[1]), 1)
     _check_figures(recipe, count)
     if count > MOST_PIECES:
         raise JigsawError(f"{count:,} pieces is past the limit of {MOST_PIECES:,}, such as 10000x10000", "grid")
     mean = math.sqrt(fill * size[0] * size[1] / count)
-    flatness = math.sqrt(HEX_ROW) if recipe.cut == "hex" else 1.0
-    cell = min(flatness * mean, *size) if free else min(size[0] / grid[0], size[1] / grid[1])
+    cell = min(math.sqrt(tiling.row_height) * mean, *size) if has_no_rows else min(size[0] / grid[0], size[1] / grid[1])
     if cell < SMALLEST_CELL:
         least = "x".join(str(math.ceil(side * SMALLEST_CELL / cell)) for side in size)
         raise JigsawError(f"pieces of {cell:.2g} mm are too small to draw: use --size {least} or more", "size")
 
-    identical = recipe.fits == "identical"
-    chosen = connectors(recipe.style)
-    if identical:
-        _check_identical(recipe, chosen, size[0] / grid[0], size[1] / grid[1])
-    variation = 0.0 if identical else 2 * recipe.variation
-    wall = math.ceil(cell * 100 - 1e-6) / 1000 if recipe.min_wall is None else recipe.min_wall
-    automatic = "unique" if count <= MOST_AUTO_UNIQUE else "varied"
-    plan = Plan(
-        recipe=recipe,
-        seed=recipe.seed or 0,
-        size=size,
-        grid=grid,
-        piece_count=count,
-        tab_unit=tab_unit_for(mean, cell),
-        corner_radius=_corner_radius(recipe.corner_radius, cell),
-        jiggle=(0.0 if identical else 0.07) if recipe.jiggle is None else recipe.jiggle,
-        variation=variation,
-        wave=0.12 * variation if recipe.wave is None else recipe.wave,
-        connectors=chosen,
-        limits=Limits(wall, recipe.kerf, recipe.fit_tolerance),
-        grip=max(recipe.kerf, gap, _GRIP_PER_CELL * cell),
-        fits=automatic if recipe.fits == "auto" else recipe.fits,
-        outline=outline,
-    )
+    joints = joint_spec(recipe, tiling, count, tiling.tab_cell * tab_unit_for(mean, cell), tiling.tab_cell * cell, gap)
+    if joints.fits == "identical":
+        _check_identical(recipe, tiling, joints.connectors)
+    jiggle = (0.0 if joints.fits == "identical" else _USUAL_JIGGLE) if recipe.jiggle is None else recipe.jiggle
+    plan = Plan(recipe, size, grid, count, tiling, joints, _corner_radius(recipe.corner_radius, cell), jiggle, outline)
     if plan.needs_whole_board and count > MOST_IN_MEMORY:
         raise JigsawError(
             f"{plan.needs_whole_board} needs the whole board in memory, which holds {MOST_IN_MEMORY:,} pieces: "
@@ -121,17 +130,59 @@ def plan_for(recipe: Recipe, aspect: float | None = None, gap: float = 0.0) -> P
     return plan
 
 
+def joint_spec(recipe: Recipe, tiling: Tiling, count: int, tab_unit: float, cell: float, gap: float) -> JointSpec:
+    """For `count` pieces whose tabs are sized by `tab_unit` and whose narrow side is `cell`, both in mm."""
+    fits = ("unique" if count <= MOST_AUTO_UNIQUE else "varied") if recipe.fits == "auto" else recipe.fits
+    fits = "unique" if recipe.assemblies and fits == "varied" else fits
+    variation = 0.0 if fits == "identical" else 2 * recipe.variation
+    wall = math.ceil(cell * 100 - 1e-6) / 1000
+    if any(is_letters(placed.figure) for _, placed in recipe.figures):
+        wall = min(wall, _LETTER_WALL)
+    chosen = connectors(recipe.style)
+    # A user's own tab may be pointed on purpose.
+    is_built_in = all(connector.name in STYLES for connector in chosen)
+    return JointSpec(
+        connectors=chosen,
+        seed=recipe.seed or 0,
+        cell=tab_unit,
+        limits=Limits(wall if recipe.min_wall is None else recipe.min_wall, recipe.kerf, recipe.fit_tolerance),
+        grip=max(recipe.kerf, gap, _GRIP_PER_CELL * cell),
+        fits=fits,
+        variation=variation,
+        wave=0.12 * variation if recipe.wave is None else recipe.wave,
+        growth=recipe.growth,
+        tab_size=recipe.tab_size,
+        neck=recipe.neck,
+        head=recipe.head,
+        concavity=recipe.concavity,
+        tab_offset=recipe.tab_offset,
+        tab_reach=tiling.tab_reach,
+        sharpest=tiling.sides.sharpest - _POINT_ALLOWANCE if is_built_in else 0.0,
+        shrinks_early=fits == "identical" or (fits == "varied" and tiling.shrinks_early),
+        may_go_bare=not tiling.always_tabbed or recipe.carves or recipe.plays_tricks,
+    )
+
+
+def _tiling(name: object) -> Tiling:
+    if not isinstance(name, str) or name not in TILINGS:
+        raise JigsawError(f"--cut: there is no {name!r}: choose from {', '.join(TILINGS)}", "cut")
+    return tiling_named(name)
+
+
 def tab_unit_for(mean: float, narrow: float) -> float:
     """Tabs follow the side of a square of a piece's area, unless the piece is much narrower than that."""
     return min(mean, 1.12 * narrow)
 
 
-def nearest_grid(pieces: int, aspect: float) -> tuple[int, int]:
-    """The grid of about this many pieces whose cells are nearest square on a board of this width to height."""
+def nearest_grid(pieces: int, aspect: float, strictness: float = 0.3) -> tuple[int, int]:
+    """The grid of about this many pieces whose cells are nearest square on a board of this width to height.
+
+    With more `strictness`, the count matters more than the shape of the cells.
+    """
 
     def badness(grid: tuple[int, int]) -> float:
         miscount = abs(math.log(grid[0] * grid[1] / pieces))
-        return round(abs(math.log(aspect * grid[1] / grid[0])) + 0.3 * miscount + 6 * miscount**2, 9)
+        return round(abs(math.log(aspect * grid[1] / grid[0])) + strictness * miscount + 6 * miscount**2, 9)
 
     columns, rows = (
         range(max(int(ideal) - 3, 1), int(ideal) + 5)
@@ -156,14 +207,14 @@ def _check_figures(recipe: Recipe, count: int) -> None:
     figures = len(recipe.whimsy) + len(recipe.void)
     if figures > MOST_FIGURES:
         raise JigsawError(f"{figures:,} whimsies and voids is past the limit of {MOST_FIGURES:,}", "whimsy")
-    if len(recipe.whimsy) >= count:
+    if sum(option == "whimsy" and not is_letters(placed.figure) for option, placed in recipe.figures) >= count:
         raise JigsawError(f"whimsies count as pieces: use --pieces {12 * len(recipe.whimsy)} or more", "pieces")
 
 
 def _grid_and_size(
-    recipe: Recipe, aspect: float | None, shape: float | None, fill: float
+    recipe: Recipe, tiling: Tiling, aspect: float | None, shape: float | None, fill: float
 ) -> tuple[tuple[int, int], tuple[float, float]]:
-    row = HEX_ROW if recipe.cut == "hex" else 1.0
+    row = tiling.row_height
     aspect = shape or (recipe.size[0] / recipe.size[1] if recipe.size else aspect)
     if recipe.grid and recipe.pieces:
         raise JigsawError("--grid and --pieces both set the number of pieces: give one", "pieces")
@@ -173,12 +224,15 @@ def _grid_and_size(
         grid = recipe.grid
     else:
         raise JigsawError("say how many pieces, such as --pieces 500 or --grid 38x27", "pieces")
-    if recipe.cut == "random" and recipe.pieces and min(grid) == 1:
+    if tiling.lattice is None and recipe.pieces and min(grid) == 1:
         aspect = aspect or _USUAL_ASPECT
     if recipe.size and shape:
         width, height = min(recipe.size[0], recipe.size[1] * shape), min(recipe.size[1], recipe.size[0] / shape)
     elif recipe.size:
         width, height = recipe.size
+    elif grid == (1, 1) and (words := [each.figure for _, each in recipe.figures if is_letters(each.figure)]):
+        width = _LETTER_BOARD[0] * (len(words[0]) - len(LETTERS) + 0.5)
+        height = width / aspect if shape and aspect else _LETTER_BOARD[1]
     elif aspect:
         cells = recipe.pieces / fill if recipe.pieces and shape else grid[0] * grid[1]
         width = recipe.cell * math.sqrt(cells * aspect)
@@ -199,12 +253,12 @@ def _corner_radius(radius: float | str, cell: float) -> float:
     return radius
 
 
-def _check_identical(recipe: Recipe, chosen: tuple[Connector, ...], width: float, height: float) -> None:
+def _check_identical(recipe: Recipe, tiling: Tiling, chosen: tuple[Connector, ...]) -> None:
     for name in ("jiggle", "wave", "tab_offset"):
         if getattr(recipe, name):
             flag = name.replace("_", "-")
             raise JigsawError(f"--{flag} makes joints differ: with --fits identical, use --{flag} 0", name)
     if len(chosen) > 1:
         raise JigsawError("mixed styles make joints differ: with --fits identical, give one --style", "style")
-    if recipe.cut == "random":
-        raise JigsawError("a random cut has no two joints alike: with --fits identical, use --cut ribbon", "cut")
+    if not tiling.can_be_identical:
+        raise JigsawError("this cut has no two joints alike: with --fits identical, use --cut ribbon", "cut")

@@ -2,7 +2,7 @@
 
 import base64
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -17,7 +17,7 @@ from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import Curves
 from jigsaw.options import Recipe
 from jigsaw.options.recipe import LARGEST_MM
-from jigsaw.puzzle import OUTSIDE, ROLES, VOID, Puzzle, validate
+from jigsaw.puzzle import OUTSIDE, ROLES, VOID, WHIMSY, FigurePlace, Puzzle, validate
 from jigsaw.verify.classify import KINDS, classify, patterns
 from jigsaw.verify.report import Limits
 
@@ -53,6 +53,7 @@ def _write(job: Job, file: BinaryIO, puzzle: Puzzle) -> None:
         },
         "size_mm": puzzle.size,
         "grid": puzzle.grid and dict(zip(("columns", "rows"), puzzle.grid, strict=True)),
+        "figures": [asdict(figure) for figure in puzzle.figures],
     }
     picture = None
     if info.picture:
@@ -109,10 +110,7 @@ def _pieces(puzzle: Puzzle) -> Any:
 
 def read_saved(data: bytes, name: str) -> Saved:
     try:
-        try:
-            document = json.loads(data)
-        except UnicodeDecodeError:
-            document = json.loads(data.decode("cp1252"))
+        document = json.loads(data)
     except (ValueError, RecursionError) as error:
         raise JigsawError(f"{name!r} is not valid JSON: {error}") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
@@ -129,12 +127,30 @@ def read_saved(data: bytes, name: str) -> Saved:
             min_wall=proven["min_wall_mm"], kerf=proven["kerf_mm"], fit_tolerance=proven["fit_tolerance_mm"]
         )
         limits = Limits(checked.min_wall or 0.0, checked.kerf, checked.fit_tolerance)
-        options = dict(document["options"])
-        return Saved(puzzle, limits, float(proven["locks_at_gap_mm"]), options, picture and _picture(picture))
+        options, grip = dict(document["options"]), float(proven["locks_at_gap_mm"])
+        if not 0 <= grip <= LARGEST_MM:
+            raise ValueError(f"the gap at which it locks is {grip:g} mm")
+        puzzle = replace(puzzle, figures=_figures(document, puzzle))
+        return Saved(puzzle, limits, grip, options, picture and _picture(picture))
     except KeyError as error:
         raise JigsawError(f"{name!r} is damaged: it lacks {error}") from None
     except (ValueError, TypeError, IndexError, AttributeError, OverflowError) as error:
         raise JigsawError(f"{name!r} is damaged: {error}") from None
+
+
+def _figures(document: dict[str, Any], puzzle: Puzzle) -> tuple[FigurePlace, ...]:
+    """As listed. A whimsy that the file does not list is measured, as if it stood upright."""
+    figures = [
+        FigurePlace(str(each["name"]), each["piece"], *(float(each[key]) for key in ("x", "y", "size", "angle")))
+        for each in document.get("figures", ())
+    ]
+    whimsies = puzzle.piece_id[puzzle.role == WHIMSY].tolist()
+    figures = [figure for figure in figures if figure.piece is None or figure.piece in whimsies]
+    for piece in sorted(set(whimsies) - {figure.piece for figure in figures}):
+        (low,), (high,) = puzzle.select(np.flatnonzero(puzzle.piece_id == piece)).flatten().bounds()
+        x, y, size = np.round([*(low + high) / 2, (high - low).max()], 1).tolist()
+        figures.append(FigurePlace(puzzle.labels.get(piece, "shape"), piece, x, y, size, 0.0))
+    return tuple(figures)
 
 
 def _picture(entry: dict[str, Any]) -> Picture:

@@ -179,6 +179,18 @@ class Curves:
         """Of each chain, within about a thousandth."""
         return ragged.reduce(np.add, self.cubic_lengths(), self.offsets)
 
+    def swept_areas(self) -> Floats:
+        """The signed area that each chain sweeps as seen from the origin. Around a ring, these add up to its area."""
+        x0, y0, x1, y1, x2, y2, x3, y3 = self.cubics.reshape(-1, 8).T
+        chord = (x0 * y3 - x3 * y0) / 2
+        x1, y1, x2, y2, x3, y3 = x1 - x0, y1 - y0, x2 - x0, y2 - y0, x3 - x0, y3 - y0
+        bulge = 0.15 * (x1 * (y2 + y3) - y1 * (x2 + x3) + 2 * (x2 * y3 - x3 * y2))
+        return ragged.reduce(np.add, chord + bulge, self.offsets)
+
+    def end_headings(self) -> Floats:
+        """Shaped (n, 2, 2): the unit vector into each chain from its start, and from its stop."""
+        return np.stack([leaving(self.cubics[self.offsets[:-1]]), -arriving(self.cubics[self.offsets[1:] - 1])], axis=1)
+
     def cubic_lengths(self) -> Floats:
         flat = self.cubics.reshape(-1, 8).T
         legs = np.subtract(flat[2:], flat[:-2], order="C").astype(np.float32).reshape(3, 2, -1)

@@ -26,6 +26,9 @@ class Outlines:
     ring_offsets: Ints  # into points
     piece_offsets: Ints  # into rings
 
+    def __repr__(self) -> str:
+        return f"<Outlines of {len(self):,} pieces, {len(self.points):,} points>"
+
     def __len__(self) -> int:
         return len(self.piece_offsets) - 1
 

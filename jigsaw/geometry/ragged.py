@@ -20,6 +20,13 @@ def offsets_of(counts: ArrayLike) -> Ints:
     return offsets
 
 
+def marked(count: int, chosen: Ints) -> Bools:
+    """A mask of `count` items that is true at the `chosen` positions."""
+    mask = np.zeros(count, dtype=bool)
+    mask[chosen] = True
+    return mask
+
+
 def owners(offsets: Ints) -> Ints:
     """The row of each flat item."""
     return np.arange(len(offsets) - 1).repeat(offsets[1:] - offsets[:-1])

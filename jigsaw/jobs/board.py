@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from jigsaw.cut.build import build
-from jigsaw.cut.plan import MOST_AUTO_UNIQUE, Plan
-from jigsaw.cut.workbench import Workbench
+from jigsaw.cut.build import Cut, build, build_rows
+from jigsaw.cut.plan import Plan
 from jigsaw.puzzle import Puzzle
-from jigsaw.verify.fits import count_false_fits
-from jigsaw.verify.locks import holds
 from jigsaw.verify.report import Report
-from jigsaw.verify.tally import Tally
+from jigsaw.verify.tally import Tally, figure_lists
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -26,21 +23,29 @@ WINDOW = 100_000
 _EXAMPLES = 600
 
 
+_SUMMED = ("crossings", "needles", "weak_pieces", "unheld_pieces", "runts", "islands", "loose_joints")
+
+
 @dataclass(eq=False)
 class Findings:
     """What building some of a board showed."""
 
     tally: Tally = field(default_factory=Tally)
-    thinnest: float = np.inf
-    loose: int = 0
-    facts: dict[str, Any] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+    figures: dict[str, Any] = field(default_factory=dict)  # by field of a Report
+
+    @staticmethod
+    def of(cut: Cut) -> Findings:
+        figures = cut.faults.figures() | asdict(cut.tricks) | figure_lists(cut.puzzle)
+        figures |= {"fits": cut.fits, "grid": cut.puzzle.grid, "notes": tuple(cut.notes)}
+        return Findings(Tally.of(cut.puzzle, cut.directions), figures)
 
     def add(self, other: Findings) -> None:
         self.tally.add(other.tally)
-        self.thinnest, self.loose = min(self.thinnest, other.thinnest), self.loose + other.loose
-        self.facts |= other.facts
-        self.notes += other.notes
+        mine, theirs = self.figures, other.figures
+        self.figures = dict(theirs)
+        if mine:
+            self.figures |= {name: mine[name] + theirs[name] for name in _SUMMED}
+            self.figures |= {name: min(mine[name], theirs[name]) for name in ("sound", "thinnest_wall_mm")}
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,43 +59,19 @@ class Planned:
         return [range(rows * band // count, rows * (band + 1) // count) for band in range(count)]
 
     def build(self, rows: range) -> tuple[Puzzle, Findings]:
-        plan, bench = self.plan, Workbench(self.picture)
-        survey = build(plan, rows, bench)
-        puzzle = survey.puzzle
-        unproven = puzzle.joints[(puzzle.owned & ~survey.locked)[puzzle.joints]]
-        cuts = puzzle.curves.take(unproven).flatten_within(plan.tab_unit / 1000)
-        loose = np.count_nonzero(~holds(cuts, np.arange(len(unproven)), plan.limits.kerf))
-        facts = {"fits": plan.fits, "grid": puzzle.grid} | bench.facts
-        if facts["fits"] == "unique" and plan.is_lattice:
-            facts["false_fits"] = 0
-        elif len(rows) == plan.grid[1] and (plan.piece_count <= MOST_AUTO_UNIQUE or facts["fits"] != "varied"):
-            joints = puzzle.curves.take(puzzle.joints)
-            facts["false_fits"] = count_false_fits(joints, plan.limits.fit_tolerance, most=500_000)[0]
-        return puzzle, Findings(Tally.of(puzzle, survey.directions), survey.thinnest(), int(loose), facts, bench.notes)
+        cut = build(self.plan, self.picture) if len(rows) == self.plan.grid[1] else build_rows(self.plan, rows)
+        return cut.puzzle, Findings.of(cut)
 
     def report(self, findings: Findings) -> Report:
-        """Any fault would have stopped the build."""
-        plan, facts = self.plan, dict(findings.facts)
-        thinnest = max(findings.thinnest - plan.limits.kerf, plan.limits.min_wall)
-        measured: dict[str, Any] = {
-            "crossings": 0,
-            "weak_pieces": 0,
-            "loose_joints": findings.loose,
-            "unheld_pieces": 0,
-        }
-        measured |= {
-            "thinnest_wall_mm": round(thinnest, 2),
-            "seed": plan.seed,
-            "notes": tuple(findings.notes),
-        }
-        return findings.tally.report(plan.size, facts.pop("grid"), plan.limits, **(measured | facts))
+        plan, figures = self.plan, dict(findings.figures)
+        return findings.tally.report(plan.size, figures.pop("grid"), plan.limits, seed=plan.seed, **figures)
 
     @cached_property
     def examples(self) -> Puzzle:
         """The same pieces as `first_rows` of the whole board, without building it all."""
         columns, rows = self.plan.grid
         needed = min(-(-_example_count(self.plan.grid) // columns), rows)
-        return first_rows(build(self.plan, range(needed), Workbench()).puzzle, self.plan.grid)
+        return first_rows(build_rows(self.plan, range(needed)).puzzle, self.plan.grid)
 
 
 @dataclass(frozen=True, eq=False)

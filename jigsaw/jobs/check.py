@@ -40,7 +40,7 @@ class Verdict:
 
     @property
     def sound(self) -> bool:
-        return self.report.sound
+        return bool(self.report.sound)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""

@@ -17,7 +17,6 @@ from jigsaw.jobs.cell import tab_unit
 from jigsaw.jobs.result import Jigsaw, stated_limits
 from jigsaw.jobs.source import FileLike, Length, Names, Size, Source, parsed_cut_file, parsed_limits
 from jigsaw.puzzle import Puzzle
-from jigsaw.verify.inspection import is_whole
 
 if TYPE_CHECKING:
     from jigsaw.jobs.make import PictureLike
@@ -67,8 +66,6 @@ def load(
         report = replace(report, cut_length_mm=ours.cut_length_mm, double_cut_mm=0.0, travel_mm=ours.travel_mm)
     given = parsed_limits(min_wall, kerf, None)
     stated = stated_limits(options).union(given)
-    info = PuzzleInfo(
-        puzzle.size, len(puzzle), cell, limits, grip, options | given, shown, stated, not is_whole(puzzle)
-    )
+    info = PuzzleInfo(puzzle.size, len(puzzle), cell, limits, grip, options | given, shown, stated, not puzzle.is_whole)
     pictures = [Path(expanduser(picture))] if isinstance(picture, str | PathLike) else []
     return Jigsaw(Built(puzzle, report), info, report, [*opened.paths, *pictures], saved)

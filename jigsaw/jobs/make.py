@@ -8,17 +8,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias, Unpack
 
-from jigsaw.cut.advice import check_room, check_tabs, refusal, unit_hints
+from jigsaw.cut.advice import check_tabs, unit_hints
+from jigsaw.cut.layout import GROWN
 from jigsaw.cut.plan import Plan, plan_for
-from jigsaw.cut.workbench import Workbench
-from jigsaw.errors import JigsawError, Unmet
+from jigsaw.errors import JigsawError
 from jigsaw.formats.job import PuzzleInfo
 from jigsaw.formats.texture import Picture
 from jigsaw.jobs.board import Planned
 from jigsaw.jobs.result import Jigsaw, PathLike, as_paths, remembered_options, stated_limits, write
 from jigsaw.jobs.run import Progress
 from jigsaw.options import Recipe, read_options, specs
-from jigsaw.options.shapes import Placed, is_text
+from jigsaw.options.shapes import Placed, is_letters, is_text
 from jigsaw.options.table import flag
 
 if TYPE_CHECKING:
@@ -59,8 +59,12 @@ def make(
 
         image, cropped = crop_to_fit(image, *plan.size, advise=plan.outline is None)
         notes += [cropped] if cropped else []
-    notes += _idle(plan, options) + check_tabs(plan) + [hint.strip("()") for hint in unit_hints(plan)]
-    if plan.fits == "identical" and not plan.is_lattice:
+    notes += (
+        _unused_options(plan, options)
+        + (check_tabs(plan.recipe, plan.joints) if plan.piece_count > 1 and plan.tiling.treatment != GROWN else [])
+        + [hint.strip("()") for hint in unit_hints(plan)]
+    )
+    if plan.joints.fits == "identical" and not plan.is_lattice:
         notes.append("Joints are identical only where the grid is left as it is, so shapes give this puzzle away too.")
     if recipe.pieces and plan.is_lattice and plan.piece_count != recipe.pieces:
         columns, rows = plan.grid
@@ -71,39 +75,43 @@ def make(
     info = PuzzleInfo(
         plan.size,
         plan.piece_count,
-        plan.tab_unit,
+        plan.joints.cell,
         plan.limits,
-        plan.grip,
+        plan.joints.grip,
         saved,
-        Picture(image) if image else None,
+        Picture(image, file_size=_file_size(picture)) if image else None,
         stated_limits(saved),
     )
     inputs = _input_files(picture, plan.recipe)
-    try:
-        check_room(plan)
-        board, report = write(
-            Planned(plan, image),
-            info,
-            output,
-            as_paths(outputs or ()),
-            options,
-            protected=inputs,
-            executor=executor,
-            progress=progress,
-        )
-    except Unmet as unmet:
-        raise refusal(plan, unmet.guarantee, gap, Workbench(image)) from None
+    board, report = write(
+        Planned(plan, image),
+        info,
+        output,
+        as_paths(outputs or ()),
+        options,
+        protected=inputs,
+        executor=executor,
+        progress=progress,
+    )
     return Jigsaw(board, info, replace(report, notes=(*notes, *report.notes)), inputs)
 
 
-def _idle(plan: Plan, given: Mapping[str, Any]) -> list[str]:
+def _file_size(picture: object) -> int | None:
+    if isinstance(picture, str | os.PathLike):
+        return os.path.getsize(os.path.expanduser(picture))
+    return len(picture) if isinstance(picture, bytes) else None
+
+
+def _unused_options(plan: Plan, given: Mapping[str, Any]) -> list[str]:
     recipe = plan.recipe
     figures = (recipe.outline, *(Placed.of(item).figure for item in (*recipe.whimsy, *recipe.void)))
     reasons = {
         "cell": recipe.size and "beside --size",
+        "growth": plan.tiling.treatment != GROWN and "without --cut grown",
+        "style": plan.tiling.treatment == GROWN and "with --cut grown",
         "variation": recipe.fits == "identical" and "with --fits identical",
-        **dict.fromkeys(("neck", "head", "concavity"), not plan.locks and "on joints that do not lock"),
-        "font": not any(map(is_text, figures)) and "without a text: figure",
+        **dict.fromkeys(("neck", "head", "concavity"), not plan.joints.locks and "on joints that do not lock"),
+        "font": not any(is_text(figure) or is_letters(figure) for figure in figures) and "without a text: figure",
         "whimsy_size": len(figures) == 1 and "without --whimsy or --void",
     }
     return [f"{flag(name)} has no effect {why}." for name, why in reasons.items() if why and given.get(name)]
@@ -125,5 +133,5 @@ def _plain(value: Any) -> Any:
     if isinstance(value, tuple):
         return [_plain(item) for item in value]
     if isinstance(value, str):
-        return value if value.startswith("text:") else os.path.basename(value)
+        return value if is_text(value) or is_letters(value) else os.path.basename(value)
     return value if isinstance(value, int | float | None) else str(getattr(value, "name", type(value).__name__))

@@ -5,26 +5,31 @@ from __future__ import annotations
 import io
 import math
 import os
-from collections.abc import Iterable, Mapping
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
+from typing import IO, TYPE_CHECKING, Any, TypeAlias, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
+from jigsaw.cut.advice import check_room, refusal
 from jigsaw.cut.plan import MOST_IN_MEMORY
-from jigsaw.errors import JigsawError, UnsoundError
+from jigsaw.errors import JigsawError, Unmet, UnsoundError, list_faults
 from jigsaw.formats import prepare_all
 from jigsaw.formats.job import Job, PuzzleInfo, check_bevel
 from jigsaw.formats.staging import Staging
 from jigsaw.jobs.board import Board, Built, Planned
+from jigsaw.jobs.pieces import Pieces
 from jigsaw.jobs.run import Progress, run
 from jigsaw.options import Output, Recipe, preset_options, read_options, specs
 from jigsaw.options.table import flag, parsed
 from jigsaw.options.values import whole
 from jigsaw.puzzle import Puzzle
+from jigsaw.verify.faults import find_faults
 from jigsaw.verify.locks import grips
 from jigsaw.verify.report import Report
 
@@ -35,13 +40,12 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
     from jigsaw.formats.saved import Saved
-    from jigsaw.options.typed import OutputOptions, WriteOptions
+    from jigsaw.options.typed import TrimeshOptions, WriteOptions
 
 PathLike: TypeAlias = str | os.PathLike[str]
-Piece: TypeAlias = int | str | tuple[int, int]
+PieceName: TypeAlias = int | str | tuple[int, int]
 
 _LIMITS = ("kerf", "min_wall")
-_FOLLOW_LIMITS = ("sound", "weak_pieces", "loose_joints", "unheld_pieces", "thinnest_wall_mm", "min_wall_mm", "kerf_mm")
 
 
 class Jigsaw:
@@ -52,7 +56,8 @@ class Jigsaw:
     ) -> None:
         self._saved = saved
         self._board, self._info, self._inputs = board, info, tuple(inputs)
-        self.report = report
+        seed = info.options.get("seed")
+        self.report = replace(report, seed=seed) if report.seed is None and type(seed) is int else report
 
     def __repr__(self) -> str:
         return f"<Jigsaw: {self.report.border_check}>"
@@ -66,9 +71,15 @@ class Jigsaw:
         if isinstance(self._board, Planned):
             if len(self) > MOST_IN_MEMORY:
                 raise JigsawError(f"only {MOST_IN_MEMORY:,} pieces are held in memory at once: write them to a file")
-            puzzle, findings = self._board.build(self._board.bands(whole=True)[0])
+            with _advising(self._board, self._info):
+                puzzle, findings = self._board.build(self._board.bands(whole=True)[0])
             self._board = Built(puzzle, self._board.report(findings))
         return self._board.puzzle
+
+    @property
+    def pieces(self) -> Pieces:
+        """Each piece's id, class, neighbors and polygon."""
+        return Pieces(self.puzzle)
 
     @property
     def picture(self) -> Image | None:
@@ -77,19 +88,27 @@ class Jigsaw:
 
     def write(
         self,
-        *outputs: PathLike | Iterable[PathLike],
-        pieces: Iterable[Piece] | None = None,
+        *outputs: PathLike | Iterable[PathLike] | IO[Any],
+        pieces: Iterable[PieceName] | None = None,
         executor: Executor | None = None,
         progress: Progress | None = None,
         **options: Unpack[WriteOptions],
     ) -> Report:
-        """Write all of the files or none. `pieces` lists ids, or (column, row) on a grid; `options` are for output."""
+        """Write all of the files or none. `pieces` lists ids, or (column, row) on a grid; `options` are for output.
+
+        An output may be an open file. Its name's suffix gives its format, unless `format` does.
+        """
+        format = options.pop("format", None)
+        if any(isinstance(output, io.IOBase) for output in outputs):
+            return self._write_to_open_files(outputs, format, {"pieces": pieces, **options})
         force = options.pop("force", False)
         presets = preset_options(options.get("preset") or ())
         info, verdict = self._held_to(presets)
-        if not verdict.sound and not force:
-            raise UnsoundError(verdict)
-        warning = [] if verdict.sound else ["Warning: the puzzle is not sound, but --force was given."]
+        warning = []
+        if verdict.sound is False:
+            warning = [self._excuse(verdict, info, force)]
+            if not self._was_called_sound(verdict, info):
+                info = replace(info, options=info.options | {"force": True})
         output = self._output(options)
         board = self._board if verdict is self.report else Built(self.puzzle, verdict)
         if pieces is not None:
@@ -104,25 +123,44 @@ class Jigsaw:
         )
         return replace(report, notes=(*report.notes, *warning, *self._unfollowed(presets)))
 
+    def _write_to_open_files(self, outputs: Iterable[Any], format: str | None, options: dict[str, Any]) -> Report:
+        """Nothing goes to an open file before all the outputs have been made."""
+        files: list[Any] = [output for output in outputs if isinstance(output, io.IOBase)]
+        contents = [self.to_bytes(format or _suffix_of(file), **options) for file in files]
+        report = self.write(*(output for output in outputs if output not in files), **options)
+        for file, data in zip(files, contents, strict=True):
+            file.write(data.decode() if isinstance(file, io.TextIOBase) else data)
+        return report
+
+    def to_bytes(self, format: str, *, pieces: Iterable[PieceName] | None = None, **options: Any) -> bytes:
+        """The contents of the file that `write` gives for this suffix, such as "svg" or "glb".
+
+        Raises JigsawError if that output is several files, as an OBJ with its texture or a cut of many sheets is.
+        """
+        with tempfile.TemporaryDirectory() as folder:
+            files = self.write(Path(folder) / f"puzzle.{str(format).lstrip('.')}", pieces=pieces, **options).files
+            if len(files) > 1:
+                names = ", ".join(Path(file).name for file in files)
+                raise JigsawError(f"this output is {len(files)} files ({names}), so it needs a path to write to")
+            return Path(files[0]).read_bytes()
+
     def to_shapely(self, tolerance: float = 0.01) -> NDArray[Any]:
         """A polygon for each piece, in mm with y down, within `tolerance` of the curves."""
         return self.puzzle.flatten(tolerance).to_shapely()
 
-    def to_trimesh(self, **options: Unpack[OutputOptions]) -> list[trimesh.Trimesh]:
-        """A watertight mesh for each piece, in its place: mm, z up. Takes the options for solids."""
-        import trimesh
+    def to_trimesh(self, **options: Unpack[TrimeshOptions]) -> list[trimesh.Trimesh]:
+        """A watertight mesh for each piece, in its place: mm, z up.
 
-        from jigsaw.formats.workshop.plates import PartMaker, count_triangles
-        from jigsaw.solid.extrude import FINEST_PITCH
+        Takes the options for solids. With `texture=True` the meshes carry the picture, and so have seams.
+        """
+        from jigsaw.formats.trimeshes import to_trimeshes
 
+        texture = options.pop("texture", False)
         for name in sorted(options.keys() - {"preset", *remembered_options()}):
-            raise JigsawError(f"to_trimesh takes only {', '.join(remembered_options())} and preset, not {name}", name)
-        puzzle, job = self.puzzle, Job(self._info, self._output(options), Staging())
-        check_bevel(job.output, self._info.cell)
-        count_triangles(job)
-        parts = PartMaker(job, puzzle, FINEST_PITCH, for_printing=False)(np.arange(len(puzzle)))
-        up = np.array([0, puzzle.size[1], 0])
-        return [trimesh.Trimesh(p.vertices + up, p.faces, metadata={"name": p.name}, process=False) for p in parts]
+            raise JigsawError(
+                f"to_trimesh takes only {', '.join(remembered_options())}, preset and texture, not {name}", name
+            )
+        return to_trimeshes(Job(self._info, self._output(options), Staging()), self.puzzle, texture)
 
     def to_image(self, longer_side: int | None = None) -> Image:
         """The preview that a .png output gets."""
@@ -138,17 +176,36 @@ class Jigsaw:
         self.to_image(900).save(data, "PNG")
         return data.getvalue()
 
+    def _was_called_sound(self, verdict: Report, info: PuzzleInfo) -> bool:
+        """Whether this is a saved puzzle that passed the proof of its day, held to the limits that it had then.
+
+        Cuts that cross other than at the tip of a needle never passed any proof, so such a file has been altered.
+        """
+        saved = self._saved
+        if saved is None or saved.options.get("force") or (verdict.crossings or 0) > (verdict.needles or 0):
+            return False
+        return info.limits.width <= saved.limits.width and info.limits.kerf <= saved.limits.kerf
+
+    def _excuse(self, verdict: Report, info: PuzzleInfo, force: bool) -> str:
+        """The warning with which an unsound puzzle is written. Raises UnsoundError if it may not be."""
+        if self._was_called_sound(verdict, info):
+            faults = list_faults(verdict)
+            return f"Warning: this puzzle passed when it was saved, but today's stricter check finds faults ({faults})."
+        if force:
+            return f"Warning: written because of --force, but not sound ({list_faults(verdict)})."
+        raise UnsoundError(verdict)
+
     def _held_to(self, presets: Mapping[str, Any]) -> tuple[PuzzleInfo, Report]:
         """A preset's kerf and wall are proven now, unless the puzzle was given its own."""
         info = self._info
         wanted = {name: presets[name] for name in _LIMITS if name in presets and name not in info.stated}
         limits = replace(info.limits, **wanted)
-        if limits == info.limits or not self.report.sound:
+        if limits == info.limits or self.report.crossings:
             return info, self.report
-        from jigsaw.verify.inspection import inspect
-
-        found = inspect(self.puzzle, limits, fits=False).report
-        verdict = replace(self.report, **{name: getattr(found, name) for name in _FOLLOW_LIMITS})
+        figures: dict[str, Any] = find_faults(self.puzzle, limits, fits=False).figures() | {
+            "false_fits": self.report.false_fits
+        }
+        verdict = replace(self.report, min_wall_mm=round(limits.min_wall, 3), kerf_mm=limits.kerf, **figures)
         return replace(info, limits=limits, options=info.options | wanted), verdict
 
     def _unfollowed(self, presets: Mapping[str, Any]) -> list[str]:
@@ -200,25 +257,45 @@ def write(
     asked = {name for name, value in given.items() if value is not None}
     recorded = {name: getattr(output, name) for name in remembered_options()}
     recorded |= {} if output.grow is None else {"grow": output.grow}
-    with Staging(protected) as files:
+    with _advising(board, info), Staging(protected) as files:
         job = Job(replace(info, options=info.options | recorded), output, files)
         writers = prepare_all(job, list(dict.fromkeys(Path(path).expanduser() for path in outputs)), asked)
         is_new = isinstance(board, Planned)
+        if isinstance(board, Planned):
+            check_room(board.plan)
         board, report = run(board, writers, output.jobs, executor, progress)
-        if is_new and not report.sound:
+        if is_new and report.sound is False:
             raise UnsoundError(report)
     return board, replace(report, notes=(*report.notes, *job.notes), files=tuple(map(str, files.written)), **job.facts)
 
 
-def as_paths(given: PathLike | Iterable[PathLike]) -> list[PathLike]:
-    paths = list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes | io.IOBase) else [given]
+@contextmanager
+def _advising(board: Board, info: PuzzleInfo) -> Iterator[None]:
+    """Turns a guarantee that a planned board cannot meet into a refusal that names settings that work."""
+    try:
+        yield
+    except Unmet as unmet:
+        assert isinstance(board, Planned), "only building raises Unmet"
+        raise refusal(board.plan, unmet, info.options.get("gap") or 0.0, board.picture) from None
+
+
+def _suffix_of(file: object) -> str:
+    if not (suffix := os.path.splitext(str(getattr(file, "name", "")))[1]):
+        raise JigsawError("this open file has no name to tell its format by: give format='svg' or another", "format")
+    return suffix
+
+
+def as_paths(given: Any) -> list[PathLike]:
+    paths: list[Any] = (
+        list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes | io.IOBase) else [given]
+    )
     for path in paths:
         if not isinstance(path, str | os.PathLike):
             raise JigsawError(f"an output is a path, such as 'cut.svg', not {type(path).__name__}")
     return paths
 
 
-def _positions(puzzle: Puzzle, pieces: Iterable[Piece]) -> NDArray[np.int64]:
+def _positions(puzzle: Puzzle, pieces: Iterable[PieceName]) -> NDArray[np.int64]:
     if puzzle.grid and isinstance(pieces, tuple) and len(pieces) == 2 and all(isinstance(n, Integral) for n in pieces):
         both = f"{pieces[0]}, {pieces[1]}"
         raise JigsawError(

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from jigsaw.cut.lattice import Lattice
 from jigsaw.cut.plan import MOST_IN_MEMORY, Plan
+from jigsaw.cut.tilings.lattice import Lattice
 from jigsaw.errors import JigsawError
 from jigsaw.formats.job import Stream, Writer
 from jigsaw.jobs.board import Board, Built, Findings, Planned, first_rows
@@ -164,7 +164,8 @@ def _feed(
 
 
 def _only_count(plan: Plan, pool: Workers, progress: Progress, timed: Stopwatch) -> Report:
-    lattice, total = Lattice.of(plan), Tally()
+    assert plan.tiling.lattice, "only a lattice is built in bands"
+    lattice, total = plan.tiling.lattice(plan.grid), Tally()
     step = max((1 << 18) // lattice.columns, 8)
     bands = [range(start, min(start + step, lattice.rows)) for start in range(0, lattice.rows, step)]
     with timed("classify"):
@@ -172,8 +173,7 @@ def _only_count(plan: Plan, pool: Workers, progress: Progress, timed: Stopwatch)
             total.add(tally)
             progress(band.stop * lattice.columns, plan.piece_count)
     note = "With nothing to write, only the topology was built. Add -o to build and check the curves."
-    grid = None if lattice.staggered else plan.grid
-    return total.report(plan.size, grid, plan.limits, seed=plan.seed, fits=plan.fits, notes=(note,))
+    return total.report(plan.size, lattice.grid, plan.limits, seed=plan.seed, fits=plan.joints.fits, notes=(note,))
 
 
 def _count_band(lattice: Lattice, rows: range) -> Tally:

@@ -22,9 +22,9 @@ from jigsaw.puzzle import Puzzle
 from jigsaw.solver.doubles import find_double
 from jigsaw.solver.pieces import LoosePieces
 from jigsaw.solver.search import Arrangement, count_assemblies
-from jigsaw.verify.inspection import inlaid_pieces, is_whole
+from jigsaw.verify.holding import whimsy_pieces
+from jigsaw.verify.pinches import find_pinches
 from jigsaw.verify.report import with_lists
-from jigsaw.verify.walls import find_pinches
 
 MOST_PIECES = 20_000
 LIMIT, SECONDS, DRAWN = 1_000_000, 30.0, 36
@@ -115,7 +115,7 @@ def solve(
 
 
 def _uncounted(puzzle: Puzzle, tolerance: float) -> list[str]:
-    double = find_double(puzzle, np.flatnonzero(inlaid_pieces(puzzle)), tolerance)
+    double = find_double(puzzle, np.flatnonzero(whimsy_pieces(puzzle)), tolerance)
     if double is None:
         return []
     _, freedom = double
@@ -126,7 +126,7 @@ def _expect_solvable(source: Source) -> None:
     puzzle, name = source.puzzle, source.name
     if len(puzzle) > MOST_PIECES:
         raise JigsawError(f"{name} has {len(puzzle):,} pieces, and the solver's limit is {MOST_PIECES:,}")
-    if not is_whole(puzzle):
+    if not puzzle.is_whole:
         raise JigsawError(f"{name} holds only some pieces of a puzzle: give the whole one")
     if components(len(puzzle), np.searchsorted(puzzle.piece_id, puzzle.sides[puzzle.joints])).any():
         raise JigsawError(f"{name} holds parts that lie apart, with no one outline to fill: give one assembled puzzle")

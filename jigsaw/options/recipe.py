@@ -22,6 +22,12 @@ LONGEST_SIDE = 20_000
 LARGEST_MM = 1_000_000.0
 
 
+def _cut(value: Any) -> Any:
+    """A tiling's name in lower case. A file or polygons stay as they were given."""
+    value = name_or_object(value)
+    return value.strip().lower() if isinstance(value, str) and value.strip().isalpha() else value
+
+
 # fmt: off
 @dataclass(frozen=True)
 class Recipe(TrickOptions, ShapeOptions):
@@ -35,8 +41,10 @@ class Recipe(TrickOptions, ShapeOptions):
         "Size of a piece when there is no --size.")
     seed: int | None = option(None, whole(0, 2**63 - 1), "N", "layout",
         "The same options and seed give the same bytes. By default one is drawn and printed.")
-    cut: str = option("ribbon", choice("ribbon", "random", "hex"), "ribbon|random|hex", "layout",
-        "Rows and columns, no pattern at all, or six-sided pieces.")
+    cut: Any = option("ribbon", _cut, "NAME", "layout",
+        "The pattern of the pieces: ribbon, hex, random or grown.")
+    growth: float = option(0.5, fraction(0, 1), "F", "layout",
+        "For --cut grown: 0 is stubby coral, 1 a deep maze.")
     jiggle: float | None = option(None, fraction(0, 0.3), "F", "layout",
         "How far corners stray from the grid, as a fraction of a cell (default 0.07).")
     corner_radius: float | str = option(0.0, length_or_share(LARGEST_MM), "MM", "layout",

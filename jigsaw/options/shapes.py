@@ -10,6 +10,7 @@ from jigsaw.options.table import Options, option
 from jigsaw.options.values import length, name_or_object
 
 MOST_FIGURES = 2_000
+LETTERS = "letters:"
 
 _FARTHEST = 1_000_000.0
 _PLACED = re.compile(r"(.*)@((?:[-+.,;\s\d\N{MINUS SIGN}\N{DEGREE SIGN}\"]|mm|cm|inch|in|deg)*)", re.DOTALL | re.I)
@@ -56,7 +57,7 @@ class Placed:
         if not match:
             return Placed(value)
         fields: list[Any] = [part.strip() or None for part in match[2].split(";" if ";" in match[2] else ",")]
-        if len(fields) == 1 and is_text(value):
+        if len(fields) == 1 and (is_text(value) or is_letters(value)):
             return Placed(value)
         if not 2 <= len(fields) <= 4:
             raise JigsawError(f"{value!r} has no place after its @: {_HOW}")
@@ -66,6 +67,11 @@ class Placed:
 def is_text(figure: Any) -> bool:
     """Whether this names a figure of letters, as text:Anna does."""
     return isinstance(figure, str) and figure.lower().startswith("text:")
+
+
+def is_letters(figure: Any) -> bool:
+    """Whether this names a word with a piece for each letter, as letters:EMMA does."""
+    return isinstance(figure, str) and figure.lower().startswith(LETTERS)
 
 
 def _angle(value: Any) -> float:
@@ -89,13 +95,18 @@ class ShapeOptions(Options):
     outline: Any = option(None, name_or_object, "NAME|FILE", "craft",
         "The puzzle's own shape: circle, ellipse, heart, hexagon, a whimsy's name, text:A, or an SVG or PNG silhouette.")
     whimsy: tuple[Any, ...] = option((), _figure, "NAME|FILE", "craft",
-        "A piece in the shape of something: cat, ship, text:Anna or a file. Add @X,Y[,SIZE[,ANGLE]] to place it. Repeatable.")
+        "A piece in the shape of something: cat, ship, text:Anna, letters:EMMA or a file. Add @X,Y[,SIZE[,ANGLE]] to place it. Repeatable.")
     void: tuple[Any, ...] = option((), _figure, "NAME|FILE", "craft",
         "An empty space in the shape of something, named and placed like a whimsy. Repeatable.")
     whimsy_size: float | None = option(None, length(1, 10_000), "MM", "craft",
         "The longer side of each whimsy and void that has no size of its own (default about two pieces).")
     font: Any = option(None, name_or_object, "FILE", "craft",
         "A TTF or OTF font for text: figures.")
+
+    @property
+    def figures(self) -> list[tuple[str, Placed]]:
+        """Each whimsy and then each void, with the name of its option."""
+        return [(name, Placed.of(value)) for name in ("whimsy", "void") for value in getattr(self, name)]
 
     @property
     def carves(self) -> bool:

@@ -2,11 +2,16 @@
 
 from jigsaw.options.typed_output import Amount, Count, Location, OutputOptions, Pair
 
-__all__ = ["MakeOptions", "OutputOptions", "WriteOptions"]
+__all__ = ["MakeOptions", "OutputOptions", "TrimeshOptions", "WriteOptions"]
+
+
+class TrimeshOptions(OutputOptions, total=False):
+    texture: bool
 
 
 class WriteOptions(OutputOptions, total=False):
     force: bool
+    format: str | None  # of an output that is an open file
 
 
 class MakeOptions(OutputOptions, total=False):
@@ -16,6 +21,7 @@ class MakeOptions(OutputOptions, total=False):
     cell: Amount
     seed: Count
     cut: str | None
+    growth: Amount
     jiggle: Amount
     corner_radius: Amount
     style: object

@@ -14,6 +14,7 @@ from jigsaw.figures.load import OUTLINES, WHIMSIES
 from jigsaw.formats import FORMATS
 from jigsaw.inputs.files import one_line
 from jigsaw.options import Output, Recipe, read_options, specs
+from jigsaw.options.shapes import is_letters, is_text
 from jigsaw.options.table import Spec, flag
 from jigsaw.options.values import name_or_object
 from jigsaw.studio.uploads import Upload, Uploads
@@ -102,7 +103,7 @@ def _texts(name: str, value: Any, most: int) -> list[str]:
 
 def _vetted(name: str, text: str, uploads: Uploads) -> tuple[Upload | None, str]:
     """For an option that the library might open as a path: the upload that it names, and what follows that."""
-    if name in _FIGURES and text.startswith("text:"):
+    if name in _FIGURES and (is_text(text) or is_letters(text)):
         return None, text
     found = _PLACED.fullmatch(text)
     if found and (name in ("whimsy", "void") or not found["place"]):

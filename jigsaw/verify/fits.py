@@ -1,30 +1,37 @@
-"""False fits: pairs of joints within a Hausdorff distance of each other once their chords are aligned.
+"""False fits: pairs of joints within a Hausdorff distance of each other after the best shift and turn.
 
-A joint's distance from a fixed probe point changes by no more than the Hausdorff distance when the joint is
-swapped for another. So joints that fit are near each other in the space of probe distances, where a tree
-finds them without comparing all pairs. Only those are measured exactly.
+Each joint is resampled at even steps and laid in a standard pose. One matrix product then gives the mean squared
+distance between corresponding points for all pairs of about the same chord, and only the pairs for which that is
+small are measured by `jigsaw.verify.alignment`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import mix
 from jigsaw.geometry.curves import Curves
-from jigsaw.geometry.nearby import Tree, near_pairs
-from jigsaw.geometry.ragged import Floats, Ints
-from jigsaw.geometry.vectors import length, squared_gap, turned, unit
+from jigsaw.geometry.ragged import Bools, Floats, Ints
+from jigsaw.geometry.vectors import length, turned, unit
+from jigsaw.verify.alignment import COARSE, SAMPLES, Points, can_be_aligned, may_be_aligned, outline_of
 
-# In chord lengths, on the side of the tab. Each has its opposite, so a half turn only swaps the two halves.
-_HALF = np.array([[-0.8, 0], [-0.4, 0.5], [0, 0.7], [0.4, 0.5], [-0.3, 0.17], [0.3, 0.17], [0, 0.14], [0.12, 0.3]])
-_PROBES = np.concatenate([_HALF, -_HALF])
+MOST_MEASURED = 4_000_000
+"""Past this many near pairs, which take some seconds, false fits are not counted."""
+
+FLATTENING = 1 / 40
+"""Of the fit tolerance: how far the polygons that are compared may stray from their curves."""
+
 _MOST_STEPS = 64
-_BAND = 2
+_BLOCK = 256
+_PAIRS_AT_ONCE = 4096
+
+# Points at equal shares of two curves' lengths slip along them, by up to the tolerance for each radian that they turn.
+# A pair is measured if its root mean square distance is under this many tolerances, plus so many for each radian.
+_NEAR, _NEAR_PER_RADIAN = 1.0, 0.09
 
 
 def aligned(curves: Curves) -> Curves:
@@ -37,142 +44,133 @@ def aligned(curves: Curves) -> Curves:
 
 @dataclass(frozen=True, eq=False)
 class Shapes:
-    """Joints in their aligned position, flattened."""
+    """Joints as evenly spaced complex points, each centered on the origin and running toward +x."""
 
-    points: Floats  # (2, M)
-    offsets: Ints
-    probed: Floats  # (n, probes)
+    points: Points  # (n, SAMPLES)
+    turning: Floats  # the sum of each joint's turns to either side, in radians
 
     @staticmethod
     def of(curves: Curves, scale: float, error: float) -> Shapes:
-        """`scale` is a usual chord length, the same for all shapes that are to be compared."""
-        curves = aligned(curves)
-        lines = curves.flatten(np.minimum(curves.steps_within(error), _MOST_STEPS), by_curvature=True)
-        points = lines.points.T.astype(np.float32, order="C")
-        probes = (scale * _PROBES).astype(np.float32)
-        probed = np.empty((len(curves), len(probes)), dtype=np.float32)
-        for rows, width in ragged.batches(np.diff(lines.offsets), 1 << 12):
-            x, y = points.take(ragged.padded(lines.offsets, rows, width), axis=1)
-            probed[rows] = np.sqrt(_squared_distances(probes[:, :1], probes[:, 1:], x, y)).T
-        return Shapes(points, lines.offsets, probed)
+        """The points stray from the curves by about `error` mm. `scale` has no effect."""
+        parts = [_sampled(curves.span(at, at + 4096), error) for at in range(0, len(curves), 4096)]
+        points = np.concatenate([np.empty((0, SAMPLES), dtype=np.complex64), *parts])
+        steps = np.diff(points[:, ::3], axis=1)
+        return Shapes(points, np.abs(np.angle(steps[:, 1:] * steps[:, :-1].conj())).sum(axis=1))
 
     def __len__(self) -> int:
-        return len(self.probed)
+        return len(self.points)
 
-    def joined(self, other: Shapes) -> Shapes:
-        offsets = np.concatenate([self.offsets, other.offsets[1:] + self.offsets[-1]])
-        return Shapes(np.hstack([self.points, other.points]), offsets, np.vstack([self.probed, other.probed]))
+    def take(self, rows: Ints) -> Shapes:
+        return Shapes(self.points[rows], self.turning[rows])
 
-    @cached_property
-    def tree(self) -> Tree:
-        return Tree(self.probed)
-
-    @cached_property
-    def both_ways(self) -> Tree:
-        return Tree(np.concatenate([self.probed, np.roll(self.probed, len(_HALF), axis=1)]))
+    def put(self, rows: Ints, others: Shapes) -> None:
+        """Overwrite these shapes with `others`."""
+        self.points[rows], self.turning[rows] = others.points, others.turning
 
 
-def matches(
-    a: Shapes, b: Shapes, tolerance: float, wanted: Callable[[Ints, Ints], ragged.Bools] | None = None
-) -> Iterator[tuple[Ints, Ints, ragged.Bools]]:
+def _sampled(curves: Curves, error: float) -> Points:
+    lines = curves.flatten(np.minimum(curves.steps_within(error), _MOST_STEPS), by_curvature=True)
+    walked = np.cumulative_sum(length(np.diff(lines.points, axis=0)), include_initial=True)
+    first, last = walked[lines.offsets[:-1], None], walked[lines.offsets[1:] - 1, None]
+    # The jump from one chain to the next may have no length, so the samples keep just inside each chain.
+    stops = first + np.linspace(1e-6, 1 - 1e-6, SAMPLES) * (last - first)
+    points = np.interp(stops, walked, lines.points[:, 0] + 1j * lines.points[:, 1])
+    points = (points - points[:, COARSE].mean(axis=1, keepdims=True)).astype(np.complex64)
+    heading = (points[:, COARSE] * np.linspace(-1, 1, SAMPLES, dtype=np.float32)[COARSE]).sum(axis=1, keepdims=True)
+    return np.asarray(points * np.exp(-1j * np.angle(heading)), dtype=np.complex64)
+
+
+def near_pairs(a: Shapes, b: Shapes, tolerance: float) -> Iterator[tuple[Ints, Ints, Bools]]:
+    """Batches of (i, j, turned) that include every pair that fits. If `a` is `b`, each comes one way only."""
+    chord_a, chord_b = (np.abs(shapes.points[:, -1] - shapes.points[:, 0]) for shapes in (a, b))
+    order_a, order_b = np.argsort(chord_a, kind="stable"), np.argsort(chord_b, kind="stable")
+    chord_a, chord_b = chord_a[order_a], chord_b[order_b]
+    coarse_a, coarse_b = a.points[:, COARSE][order_a], b.points[:, COARSE][order_b]
+    limit = coarse_a.shape[1] * np.square(tolerance * (_NEAR + _NEAR_PER_RADIAN * a.turning[order_a]))
+    # |p - q|² < limit is the same as 2 p·q + (limit - |p|²) - |q|² > 0, which is one dot product.
+    ways = np.ascontiguousarray(np.stack([coarse_a, -coarse_a[:, ::-1]], axis=1)).view(np.float32)
+    slack = np.broadcast_to((limit - np.square(ways[:, 0]).sum(axis=1))[:, None, None], (len(a), 2, 1))
+    rows = np.concatenate([2 * ways, slack, np.ones_like(slack)], axis=2).astype(np.float32)
+    flat_b = np.ascontiguousarray(coarse_b).view(np.float32)
+    columns = np.column_stack([flat_b, np.ones(len(b)), -np.square(flat_b).sum(axis=1)]).astype(np.float32)
+    for start in range(0, len(a), _BLOCK):
+        stop = min(start + _BLOCK, len(a))
+        # The ends of two joints that fit are each within the tolerance, so their chords are within twice that.
+        low = start if a is b else int(np.searchsorted(chord_b, chord_a[start] - 2 * tolerance))
+        high = int(np.searchsorted(chord_b, chord_a[stop - 1] + 2 * tolerance, side="right"))
+        near = np.flatnonzero(rows[start:stop].reshape(2 * (stop - start), -1) @ columns[low:high].T > 0)
+        way, j = np.divmod(near, max(high - low, 1))
+        i, j = start + (way >> 1), low + j
+        kept = np.abs(chord_a[i] - chord_b[j]) <= 2 * tolerance
+        if a is b:
+            kept &= i < j
+        yield order_a[i[kept]], order_b[j[kept]], way[kept] & 1 == 1
+
+
+def matches(a: Shapes, b: Shapes, tolerance: float) -> Iterator[tuple[Ints, Ints, Bools]]:
     """Batches of (i, j, turned): a's shape i fits b's shape j, turned half round or not.
 
     If `a` is `b`, each pair comes one way only, with i < j. A symmetric pair comes both turned and not.
-    `wanted` can drop pairs that no longer matter before they are measured.
     """
-    if not len(a) or not len(b):
-        return
-    for way, j in near_pairs(a.both_ways, b.tree, tolerance + 1e-4):
-        turn, i = np.divmod(way, len(a))
-        kept = ((i < j) | (a is not b)) & (wanted(i, j) if wanted else True)
-        i, j, turn = i[kept], j[kept], turn[kept]
-        close = _within(a, i, b, j, turn == 1, tolerance)
-        yield i[close], j[close], turn[close] == 1
+    outlines_b, forward = outline_of(b.points), outline_of(a.points)
+    backward = forward[..., ::-1] * np.array([[-1], [1]], dtype=np.float32)
+    outlines_a = np.stack([forward, backward], axis=1).reshape(-1, *forward.shape[1:])
+    for i, j, half_turn in _in_batches(near_pairs(a, b, tolerance)):
+        near = may_be_aligned(outlines_a[2 * i + half_turn], outlines_b[j], tolerance)
+        i, j, half_turn = i[near], j[near], half_turn[near]
+        close = can_be_aligned(np.where(half_turn[:, None], -a.points[i, ::-1], a.points[i]), b.points[j], tolerance)
+        i, j = (np.minimum(i, j), np.maximum(i, j)) if a is b else (i, j)
+        yield i[close], j[close], half_turn[close]
 
 
-def crowding(shapes: Shapes, tolerance: float) -> float:
-    """How many others a shape would have to be measured against, on average over a small sample."""
-    sample = shapes.probed[:: max(len(shapes) // 8, 1)]
-    probed = np.ascontiguousarray(shapes.probed.T)
-    ways = np.concatenate([sample, np.roll(sample, len(_HALF), axis=1)])
-    near = sum(np.count_nonzero(np.abs(probed - way[:, None]).max(axis=0) <= tolerance) for way in ways)
-    return float(near / len(sample) - 1)
+def _in_batches(pairs: Iterator[tuple[Ints, Ints, Bools]]) -> Iterator[tuple[Ints, Ints, Bools]]:
+    """The same pairs, in batches large enough to be worth their overhead and small enough for the cache."""
+    waiting = np.empty((3, 0), dtype=np.int64)
+    for batch in pairs:
+        waiting = np.concatenate([waiting, np.stack(batch)], axis=1)
+        while waiting.shape[1] >= _PAIRS_AT_ONCE:
+            (i, j, half_turn), waiting = waiting[:, :_PAIRS_AT_ONCE], waiting[:, _PAIRS_AT_ONCE:]
+            yield i, j, half_turn == 1
+    if waiting.size:
+        yield waiting[0], waiting[1], waiting[2] == 1
 
 
-def count_false_fits(joints: Curves, tolerance: float, most: int = 20_000_000) -> tuple[int | None, Ints]:
-    """The number of false fits, and the joints that are part of one. None if over `most` need measuring.
+def fitting_pairs(a: Shapes, b: Shapes, tolerance: float) -> Ints:
+    """The distinct (i, j) pairs that fit either way round, shaped (n, 2)."""
+    codes = [i * len(b) + j for i, j, _ in matches(a, b, tolerance)]
+    return np.stack(np.divmod(ragged.distinct(np.concatenate([np.empty(0, dtype=np.int64), *codes])), len(b)), axis=1)
 
-    Joints are compared as polygons, so some pairs that are right at the tolerance go uncounted.
-    """
+
+def pairs_to_measure(shapes: Shapes, tolerance: float) -> float:
+    """About how many pairs `matches` would have to measure, judged from a sample of the shapes."""
+    sample = shapes.take(np.arange(0, len(shapes), len(shapes) // 64 + 1))
+    near = sum(len(i) for i, _, _ in near_pairs(sample, shapes, tolerance))
+    return (near / max(len(sample), 1) - 1) * len(shapes) / 2
+
+
+def count_false_fits(joints: Curves, tolerance: float, most: int = MOST_MEASURED) -> tuple[int | None, Ints]:
+    """The number of false fits, and the joints that are part of one. None if over `most` need measuring."""
     if not len(joints):
         return 0, np.empty(0, dtype=np.int64)
-    kind, examples = _kinds(aligned(joints), tolerance / 16)
-    copies = np.bincount(kind)
-    shapes = Shapes.of(joints.take(examples), float(length(joints.stops - joints.starts).mean()), tolerance / 6)
-    if crowding(shapes, tolerance) * len(shapes) / 2 > most:
+    group, examples = _copies(aligned(joints), tolerance * FLATTENING)
+    copies = np.bincount(group)
+    shapes = Shapes.of(joints.take(examples), 0, tolerance * FLATTENING)
+    if len(shapes) ** 2 > most and pairs_to_measure(shapes, tolerance) > most:
         return None, np.arange(len(joints))
-    found = [np.empty(0, dtype=np.int64)]
-    for i, j, _ in matches(shapes, shapes, tolerance):
-        found.append(i * len(shapes) + j)
-    i, j = np.divmod(ragged.distinct(np.concatenate(found)), len(shapes))
+    i, j = fitting_pairs(shapes, shapes, tolerance).T
     involved = copies > 1
     involved[i] = involved[j] = True
-    return int((copies[i] * copies[j]).sum() + (copies * (copies - 1) // 2).sum()), np.flatnonzero(involved[kind])
+    return int((copies[i] * copies[j]).sum() + (copies * (copies - 1) // 2).sum()), np.flatnonzero(involved[group])
 
 
-def _kinds(curves: Curves, pitch: float) -> tuple[Ints, Ints]:
-    """Groups of copies, so that a million identical joints are one shape: each one's group, and examples."""
+def _copies(curves: Curves, pitch: float) -> tuple[Ints, Ints]:
+    """Each curve's group of copies and one example of each group, so that a million identical joints are one shape."""
     cells = np.rint(curves.cubics / pitch).astype(np.int64).reshape(-1, 8)
     place = 8 * ragged.ranks(curves.offsets)[:, None] + np.arange(8)
     hashed = mix((cells + (place << 36)).view(np.uint64)).sum(axis=1, dtype=np.uint64)
     code = ragged.reduce(np.add, hashed, curves.offsets).view(np.int64) >> 1
     codes = ragged.distinct(code)
-    kind = np.searchsorted(codes, code)
+    group = np.searchsorted(codes, code)
     examples = np.empty(len(codes), dtype=np.int64)
-    examples[kind] = np.arange(len(kind))
-    return kind, examples
-
-
-def _within(a: Shapes, i: Ints, b: Shapes, j: Ints, turn: ragged.Bools, tolerance: float) -> ragged.Bools:
-    """Whether each pair's Hausdorff distance, from the points of each to the segments of the other, is small."""
-    result = np.zeros(len(i), dtype=bool)
-    counts = np.maximum(a.offsets[i + 1] - a.offsets[i], b.offsets[j + 1] - b.offsets[j])
-    for rows, width in ragged.batches(-(-counts // 16) * 16, 1 << 14):
-        share = np.arange(width)[:, None] / (width - 1)
-        p = _spread(a, i[rows], share)
-        q = _spread(b, j[rows], np.abs(turn[rows] - share)) * (1 - 2 * turn[rows]).astype(np.float32)
-        close = _covered(p, q, tolerance)
-        result[rows[close]] = _covered(q[..., close], p[..., close], tolerance)
-    return result
-
-
-def _spread(shapes: Shapes, rows: Ints, share: Floats) -> Floats:
-    """(2, width, n): all the points of each shape, with some repeated to fill the width evenly."""
-    first, last = shapes.offsets[rows], shapes.offsets[rows + 1] - 1
-    return shapes.points.take(first + np.rint(share * (last - first)).astype(np.int64), axis=1)
-
-
-def _covered(p: Floats, q: Floats, tolerance: float) -> ragged.Bools:
-    """Whether all points of each p are near its q. Most are settled by the segments that are level with them."""
-    width, count = p.shape[1:]
-    window = q[:, np.minimum(np.maximum(np.arange(-_BAND, width + _BAND), 0), width - 1)]
-    step = window[:, 1:] - window[:, :-1]
-    excess = np.full(p.shape[1:], np.inf, dtype=np.float32)
-    for shift in range(2 * _BAND):
-        x, y = p - window[:, shift : shift + width]
-        np.minimum(excess, squared_gap(x, y, *step[:, shift : shift + width]), out=excess)
-    result, pairs = np.zeros(count, dtype=bool), np.arange(count)
-    while len(pairs):
-        worst = excess[:, pairs].argmax(axis=0)
-        settled = excess[worst, pairs] <= tolerance**2
-        result[pairs[settled]] = True
-        worst, pairs = worst[~settled], pairs[~settled]
-        excess[worst, pairs] = _squared_distances(*p[:, worst, pairs][:, None], *q[..., pairs])[0]
-        pairs = pairs[excess[worst, pairs] <= tolerance**2]
-    return result
-
-
-def _squared_distances(px: Floats, py: Floats, x: Floats, y: Floats) -> Floats:
-    """From (k, n) points to the n polylines of (width, n) coordinates."""
-    x0, y0 = x[:-1], y[:-1]
-    return np.asarray(squared_gap(px[:, None] - x0, py[:, None] - y0, x[1:] - x0, y[1:] - y0).min(axis=1))
+    examples[group] = np.arange(len(group))
+    return group, examples

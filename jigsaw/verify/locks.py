@@ -10,10 +10,8 @@ import numpy as np
 
 from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import Curves, Polylines
-from jigsaw.geometry.graphs import components
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import unit
-from jigsaw.puzzle import Puzzle
 
 # Directions as slopes from the chord. Two, tilted to either flank, find the undercuts of an ordinary tab.
 _QUICK = np.array([-0.25, 0.25])
@@ -31,18 +29,6 @@ def holds(cuts: Polylines, edges: Ints, gap: float) -> Bools:
     doubtful = np.flatnonzero(~result)
     result[doubtful] = _inner_bound(cuts, edges[doubtful], _THOROUGH) > gap
     return result
-
-
-def locked_sides(puzzle: Puzzle, locked: Bools) -> Ints:
-    """How many of each piece's joints are among the `locked` cuts."""
-    held = locked[puzzle.darts >> 1] & (puzzle.across >= 0)
-    return ragged.reduce(np.add, held.astype(np.int64), puzzle.dart_offsets)
-
-
-def locked_groups(puzzle: Puzzle, locked: Bools) -> Ints:
-    """For each piece of a whole board, the first piece that the `locked` cuts tie it to."""
-    joints = puzzle.joints[locked[puzzle.joints]]
-    return components(len(puzzle), np.searchsorted(puzzle.piece_id, puzzle.sides[joints]))
 
 
 def _inner_bound(cuts: Polylines, edges: Ints, slopes: Floats) -> Floats:

@@ -23,6 +23,15 @@ class Limits:
 
 
 @dataclass(frozen=True)
+class TrickFigures:
+    """The fields of a `Report` that tricks fill."""
+
+    color_line_share: float | None = None
+    decoys: int | None = None
+    assemblies: int | None = None
+
+
+@dataclass(frozen=True)
 class Report:
     """Counts and measures; None for what was not measured or does not apply. Lengths are mm."""
 
@@ -35,7 +44,7 @@ class Report:
     grid: tuple[int, int] | None
     expected_border: int | None
     border_check: str  # edgecheck's verdict, in a line
-    sound: bool
+    sound: bool | None  # None if the curves were not built
     min_wall_mm: float
     kerf_mm: float
     fit_tolerance_mm: float
@@ -44,7 +53,7 @@ class Report:
     crossings: int | None = None
     weak_pieces: int | None = None
     loose_joints: int | None = None
-    unheld_pieces: int | None = None  # held by no joint, where other joints lock
+    unheld_pieces: int | None = None  # not held firmly to the rest, where other joints lock
     false_fits: int | None = None
     thinnest_wall_mm: float | None = None
     cut_length_mm: float | None = None
@@ -56,7 +65,6 @@ class Report:
     sheets: int | None = None  # sheets or plates that the pieces were packed on
     thickness_mm: float | None = None  # of the solids that were written
     gap_mm: float | None = None  # between them; of those for printing, if both kinds were written
-    colors: list[dict[str, Any]] | None = None  # the filament colors of the solids that were written
     whimsies: list[dict[str, Any]] | None = None  # name, piece, x, y, size and angle of each
     voids: list[dict[str, Any]] | None = None
     color_line_share: float | None = None  # of the picture's boundaries, within 1 mm of a cut
@@ -65,6 +73,10 @@ class Report:
     notes: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
     timings: dict[str, float] = field(default_factory=dict, compare=False)  # seconds
+    needles: int | None = None  # tips under 30 degrees; their pieces are among the weak ones
+    runts: int | None = None  # pieces under a third of the usual area
+    islands: int | None = None  # pieces that touch no other, so that nothing can hold them
+    colors: list[dict[str, Any]] | None = None  # the filament colors of the solids that were written
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints. Timings are left out, so that equal puzzles give equal reports."""

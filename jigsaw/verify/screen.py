@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from jigsaw.geometry import ragged
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.puzzle import Puzzle, steps_of_cut
-from jigsaw.verify.walls import SPIKE_SLACK
+from jigsaw.verify.pinches import SPIKE_SLACK
 
 _FACING = np.float32(np.pi - SPIKE_SLACK)
 _TIP = 4

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -95,9 +95,15 @@ class Tally:
             min_wall_mm=round(limits.min_wall, 3),
             kerf_mm=limits.kerf,
             fit_tolerance_mm=limits.fit_tolerance,
-            sound=measured.pop("sound", True) and agrees,
-            **measured,
+            **({"sound": None} | measured | ({} if agrees else {"sound": False})),
         )
+
+
+def figure_lists(puzzle: Puzzle) -> dict[str, Any]:
+    """The fields `whimsies` and `voids` of a `Report`."""
+    whimsies = [asdict(figure) for figure in puzzle.figures if figure.piece is not None]
+    voids = [asdict(figure) for figure in puzzle.figures if figure.piece is None]
+    return {"whimsies": whimsies or None, "voids": voids or None}
 
 
 def _nanometers(lengths: Floats) -> int:

@@ -1,240 +1,131 @@
-"""Crossings and thin walls.
+"""The wall of each piece: the narrowest of its necks, spikes and needles, and of the largest disc that it holds.
 
-Two points of a ring face each other across the piece when the ring makes a U-turn between them. A piece can
-only fall apart under shaving where such points are close, and a spike is nearly a U-turn. So we look for
-close pairs of segments whose headings differ by about a half turn: first among bundles of segments, by
-bounding circle and range of headings, then exactly.
+That is a measurement, and a piece is weak if it is under the limit. So a lower limit is never less sound.
 """
 
+from __future__ import annotations
+
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import Polylines
-from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.ragged import Bools, Floats, Ints
-from jigsaw.geometry.vectors import squared_gap
+from jigsaw.geometry.vectors import length
 from jigsaw.puzzle import Puzzle
-from jigsaw.verify.classify import unwrapped
+from jigsaw.verify.needles import find_tips
+from jigsaw.verify.pinches import find_pinches
 
-SPIKE_SLACK = float(np.radians(35))
-"""Headings this near to opposite may be the sides of a spike."""
+_SAMPLE = 8
+"""Pieces that are measured first, to learn how far to search in the others."""
 
-_WALL_SLACK = float(np.radians(7))
-"""A turn this near to a half circle counts as a whole one, to allow for what flattening hides."""
+_MOST_ALIKE = 200
+"""Where more pieces than this, plus a twentieth of all, may be the thinnest, they are alike: these stand for all."""
 
-_SPIKE_LENGTH = 2.6
-"""The way round a long spike, in units of the width asked about. A rounded lip's is less."""
+_STEPS_A_SIDE = 12
+"""Straight cuts are divided at least so finely, so that the way round a spike can be told from the way across it."""
 
-_BUNDLE = 3
-_TURN = np.float32(2 * np.pi)
+_POINT_ARM = 0.07
+"""In cells: how far back from a point the eye judges its sharpness."""
+
+_SAFE_DISC = 1.04
 
 
 @dataclass(frozen=True, eq=False)
-class Pinches:
-    """Places where a piece is narrow, or where its outline meets itself. One place may be listed often."""
-
-    piece: Ints  # position in the puzzle
-    edges: Ints  # (n, 2) the cuts on either side
-    width: Floats  # between the cut lines; never more than the true curves have
-    crossing: Bools
-    at: Floats  # (n, 2)
-
-    def narrowest(self, piece_count: int, reach: float) -> Floats:
-        """For each piece, a width that none of its walls is under."""
-        widths = np.full(piece_count, reach, dtype=float)
-        np.minimum.at(widths, self.piece, self.width)
-        return widths
+class Walls:
+    weak: Bools  # for each piece
+    thinnest: float  # between cut lines, of any piece
+    crossings: Floats  # (n, 2) places
+    needles: Floats  # (n, 2) places
+    spots: Floats  # (n, 2) the narrowest place of each weak piece that has one
+    cuts: Bools  # those that cross, or bound a wall that is too thin
 
 
-def find_pinches(puzzle: Puzzle, cuts: Polylines, reach: float, wall: float | None = None) -> Pinches:
-    """Every crossing, and every wall or long spike under `reach` mm. `cuts` are the puzzle's, flattened.
+def measure_walls(puzzle: Puzzle, width: float, bounds: Floats, broken: Bools) -> Walls:
+    """Judge every piece against `width` mm between cut lines.
 
-    What makes a spike long is measured against `wall`, which is `reach` unless it is given; infinity leaves
-    spikes out.
+    `bounds` holds a width for each piece that it is already proven to have, or 0. Cuts that are `broken` end at a
+    known crossing, which is not listed again.
     """
-    outlines, index = puzzle.walk(cuts)
-    # Walked backwards, a segment's error is stored with its far end.
-    sizes = np.diff(cuts.offsets)[puzzle.darts >> 1] - 1
-    error = cuts.error[index - np.repeat(puzzle.darts & 1, sizes)]
-    pairs: list[Ints] = [np.empty((2, 0), dtype=np.int64)]
-    facing = [np.empty(0, dtype=bool)]
-    for pair, faces in (
-        *_within_rings(outlines, error, reach, _SPIKE_LENGTH * (wall or reach)),
-        *_between_rings(outlines, error, reach),
-        *_at_corners(outlines, error, reach),
-    ):
-        pairs.append(pair)
-        facing.append(faces)
-    first, second = np.concatenate(pairs, axis=1)
-    gap, crossing = _segment_gaps(outlines, first, second)
-    width = np.where(crossing, 0, np.maximum(gap - error[first] - error[second], 0))
-    kept = crossing | (np.concatenate(facing) & (width < reach))
-    segments = np.stack([first[kept], second[kept]], axis=1)
-    return Pinches(
-        piece=np.searchsorted(outlines.point_offsets, segments[:, 0], side="right") - 1,
-        edges=np.searchsorted(cuts.offsets, index[segments], side="right") - 1,
-        width=width[kept],
-        crossing=crossing[kept],
-        at=(outlines.points[segments] + outlines.points[outlines.following[segments]]).sum(axis=1) / 4,
-    )
+    gauge = _Gauge(puzzle, width, broken)
+    first = np.sort(np.argpartition(bounds, min(_SAMPLE, len(bounds)) - 1)[:_SAMPLE])
+    for reach in (gauge.side / 5, gauge.side, 1.5 * max(puzzle.size)):
+        gauge.measure(first, max(reach, width))
+        if gauge.widths.min() < math.inf:
+            break
+    rest = ~ragged.marked(len(puzzle), first)
+    gauge.measure(np.flatnonzero(rest & (bounds < width)), max(gauge.widths.min(), width))
+
+    # The other pieces are sound. They are looked at only as far as one may be the thinnest.
+    thinnest, bounds = float(gauge.widths.min()), bounds.copy()
+    for pieces, _, part in puzzle.chunks(np.flatnonzero(rest & (bounds >= width) & (bounds < thinnest))):
+        tighter = find_pinches(part, part.flatten_cuts(), thinnest).narrowest(len(part), thinnest)
+        bounds[pieces] = np.maximum(bounds[pieces], tighter)
+    doubtful = np.flatnonzero(rest & (bounds >= width) & (bounds < thinnest))
+    doubtful = doubtful[np.argsort(bounds[doubtful], kind="stable")[: _MOST_ALIKE + len(puzzle) // 20]]
+    while len(doubtful):
+        gauge.measure(np.sort(doubtful[: 4 * _SAMPLE]), float(gauge.widths.min()))
+        doubtful = doubtful[4 * _SAMPLE :][bounds[doubtful[4 * _SAMPLE :]] < gauge.widths.min()]
+    return gauge.walls()
 
 
-def thinnest_walls(puzzle: Puzzle, reach: float, tolerance: float) -> Floats:
-    """Each piece's narrowest width between cut lines, up to `reach`; at most 4 x tolerance too low."""
-    pinches = find_pinches(puzzle, puzzle.flatten_cuts(tolerance), reach, wall=math.inf)
-    return pinches.narrowest(len(puzzle), reach)
+class _Gauge:
+    """Measures pieces closely, and keeps what it finds."""
+
+    def __init__(self, puzzle: Puzzle, width: float, broken: Bools) -> None:
+        self._puzzle, self._width, self._broken = puzzle, width, broken
+        chords = length(puzzle.curves.stops - puzzle.curves.starts)
+        self.side = float(np.sqrt(np.mean(chords * chords))) or max(puzzle.size)
+        # Rounded coarsely, so that any part of a board is flattened alike.
+        self._tolerance = 10.0 ** round(math.log10(self.side)) / 1500
+        self._least = width - min(self._tolerance, width / 100)
+        self.widths = np.full(len(puzzle), np.inf)
+        self._spots = np.full((len(puzzle), 2), np.nan)
+        self._crossings: list[Floats] = [np.empty((0, 2))]
+        self._needles: list[Floats] = [np.empty((0, 2))]
+        self._cuts = np.zeros(len(puzzle.ends), dtype=bool)
+
+    def measure(self, chosen: Ints, reach: float) -> None:
+        """Record the wall of each chosen piece, if it is under `reach`."""
+        for pieces, edges, part in self._puzzle.chunks(chosen):
+            fewest = np.ceil(part.curves.cubic_lengths() * _STEPS_A_SIDE / self.side).astype(np.int64).clip(1, 200)
+            cuts = part.curves.flatten_within(self._tolerance, fewest)
+            pinches, tips = find_pinches(part, cuts, reach, wall=math.inf), find_tips(part, cuts, self._width / 2)
+            known = self._broken[edges[pinches.edges]].any(axis=1)
+            self._crossings.append(pinches.at[pinches.crossing & ~known])
+            self._needles.append(tips.at)
+
+            piece, at = np.append(pinches.piece, tips.piece), np.concatenate([pinches.at, tips.at])
+            gap = np.append(pinches.gap, np.minimum(tips.width, 0.98 * self._least))
+            widest_first = np.argsort(-gap, kind="stable")
+            widest_first = widest_first[gap[widest_first] < reach]
+            self.widths[pieces[piece[widest_first]]] = gap[widest_first]
+            self._spots[pieces[piece[widest_first]]] = at[widest_first]
+            self._cuts[edges[np.concatenate([pinches.edges, tips.edges])[gap < self._least]]] = True
+            discs = disc_widths(part, cuts, reach)
+            self.widths[pieces] = np.minimum(self.widths[pieces], discs)
+            self._cuts[edges[part.cuts_of(discs < self._least)]] = True
+
+    def walls(self) -> Walls:
+        weak = self.widths < self._least
+        thinnest = float(self.widths.min()) if weak.any() else max(float(self.widths.min()), self._width)
+        spots = self._spots[weak & ~np.isnan(self._spots[:, 0])]
+        crossings, needles = (
+            _one_a_place(np.concatenate(found), self._width) for found in (self._crossings, self._needles)
+        )
+        return Walls(weak, thinnest, crossings, needles, spots, self._cuts)
 
 
-def _within_rings(outlines: Outlines, error: Floats, reach: float, spike: float) -> Iterator[tuple[Ints, Bools]]:
-    """Pairs of segments that may cross or be a thin wall, and whether they face each other."""
-    offsets = outlines.ring_offsets
-    sizes = np.diff(offsets)
-    origin = np.repeat(outlines.points[offsets[:-1]], sizes, axis=0)
-    x, y = (outlines.points - origin).T.astype(np.float32, order="C")
-    dx, dy = x[outlines.following] - x, y[outlines.following] - y
-    half = np.sqrt(dx * dx + dy * dy) / 2
-    segments = np.stack([x + dx / 2, y + dy / 2, half + error, np.arctan2(dy, dx)])
-    # In whole micrometers, so that a ring's sums do not depend on the rings before it.
-    reached = ragged.offsets_of(half * np.float32(2000))
-    perimeter = np.diff(reached[offsets])
-    for rings, bundles in ragged.batches(-(-sizes // _BUNDLE), 1 << 14):
-        dense = segments.take(ragged.padded(offsets, rings, bundles * _BUNDLE), axis=1)
-        unwrapped(dense[3])
-        dense = dense.reshape(4, bundles, _BUNDLE, len(rings))
-        real = np.arange(bundles)[:, None] * _BUNDLE < sizes[rings]
-        low, high, ring = _near_bundles(dense, real, reach)
-
-        flat = np.ascontiguousarray(dense.transpose(0, 2, 1, 3)).reshape(4, _BUNDLE, -1)
-        a = flat.take(low * len(rings) + ring, axis=2)[:, :, None]
-        b = flat.take(high * len(rings) + ring, axis=2)[:, None, :]
-        apart, radii = np.square(a[0] - b[0]) + np.square(a[1] - b[1]), a[2] + b[2]
-        overturn = b[3] - a[3] - _TURN / 2
-        faces = np.abs(overturn) <= SPIKE_SLACK
-        near = np.flatnonzero(apart <= np.square(radii + faces * np.float32(reach)))
-        within, pair = np.divmod(near, len(ring))
-        first, second = low[pair] * _BUNDLE + within // _BUNDLE, high[pair] * _BUNDLE + within % _BUNDLE
-        chosen = rings[ring[pair]]
-        real = (first < second) & (second < sizes[chosen])
-        near, chosen = near[real], chosen[real]
-        pairs = np.stack([first[real], second[real]]) + offsets[chosen]
-        # The shorter way round, with both segments, and how much more than a half circle it turns.
-        forward = reached[pairs[1] + 1] - reached[pairs[0]]
-        backward = perimeter[chosen] - (reached[pairs[1]] - reached[pairs[0] + 1])
-        excess = np.where(forward <= backward, 1, -1) * overturn.ravel()[near]
-        around = np.minimum(forward, backward) / 1000
-        if spike < math.inf:
-            counts = (excess >= -_WALL_SLACK) | (around > spike)
-        else:
-            # To measure walls alone, leave out round ends that are hardly wider than their necks.
-            across = np.sqrt(apart.ravel()[near]) - radii.ravel()[near]
-            counts = (excess >= 2 * _WALL_SLACK) | ((excess >= -_WALL_SLACK) & (around > 4 * across))
-        yield pairs, faces.ravel()[near] & counts
+def _one_a_place(places: Floats, apart: float) -> Floats:
+    """Without the places that are within `apart` of the one before, in order of x and then y."""
+    places = places[np.lexsort(places.T[::-1])]
+    return places[np.append(True, length(np.diff(places, axis=0)) > min(apart, 0.5))] if len(places) else places
 
 
-def _near_bundles(segments: Floats, real: Bools, reach: float) -> tuple[Ints, Ints, Ints]:
-    """Lower bundle, higher bundle and ring of each pair that needs a closer look."""
-    x, y, radius, heading = segments
-    count = len(x)
-    middle_x, middle_y = (x[:, 0] + x[:, -1]) / 2, (y[:, 0] + y[:, -1]) / 2
-    spread = np.sqrt(np.square(x - middle_x[:, None]) + np.square(y - middle_y[:, None])) + radius
-    least, most = heading.min(axis=1), heading.max(axis=1)
-    bundles = np.stack(
-        [
-            np.where(real, middle_x, np.nan),
-            middle_y,
-            spread.max(axis=1),
-            (least + most) / 2,
-            (most - least) / 2,
-        ]
-    )
-    twice = np.concatenate([bundles, bundles], axis=1)
-    twice[3, count:] += _TURN
-    shifted = sliding_window_view(twice, count, axis=1).transpose(0, 1, 3, 2)
-    widened = bundles[4] + np.float32(SPIKE_SLACK)
-    found = []
-    shifts = count // 2 + 1
-    step = max((1 << 16) // real.size, 1)
-    for start in range(0, shifts, step):
-        other = shifted[:, start : min(start + step, shifts)]
-        turn, play = other[3] - bundles[3], other[4] + widened
-        near = np.abs(turn - _TURN / 2) <= play
-        apart = np.square(other[0] - bundles[0]) + np.square(other[1] - bundles[1])
-        near = apart <= np.square(other[2] + bundles[2] + near * np.float32(reach))
-        # A bundle always touches itself and the next, but can only cross them by turning a half circle.
-        close = max(2 - start, 0)
-        near[:close] &= np.abs(turn[:close]) + play[:close] >= _TURN / 2
-        found.append(np.flatnonzero(near) + start * real.size)
-    shift, rest = np.divmod(np.concatenate(found), real.size)
-    first, ring = np.divmod(rest, real.shape[1])
-    second = (first + shift) % count
-    return np.minimum(first, second), np.maximum(first, second), ring
-
-
-def _at_corners(outlines: Outlines, error: Floats, reach: float) -> Iterator[tuple[Ints, Bools]]:
-    """A corner that juts into a piece faces what lies ahead of its tip, though neither of its segments may."""
-    offsets, following = outlines.ring_offsets, outlines.following
-    x, y = np.ascontiguousarray(outlines.points.T)
-    dx, dy = (x[following] - x).astype(np.float32), (y[following] - y).astype(np.float32)
-    ux, uy = dx[following], dy[following]
-    # These segments end in a turn away from the piece that is sharp enough to jump over the slack.
-    sharp = dy * ux - dx * uy > math.tan(SPIKE_SLACK + _WALL_SLACK) * np.maximum(dx * ux + dy * uy, 0)
-    corners = np.flatnonzero(sharp)
-    rings = np.searchsorted(offsets, corners, side="right") - 1
-    extent = np.abs(dx) + np.abs(dy) + error + np.float32(reach)
-    for some, _ in ragged.batches(np.diff(offsets)[rings], 1 << 16):
-        second, runs = ragged.take(offsets, rings[some])
-        tips, counts = following[corners[some]], np.diff(runs)
-        px, py = x[second] - x[tips].repeat(counts), y[second] - y[tips].repeat(counts)
-        first = corners[some].repeat(counts)
-        close = np.flatnonzero(np.maximum(np.abs(px), np.abs(py)) < extent[second] + error[first])
-        first, second, px, py = first[close], second[close], px[close], py[close]
-        wx, wy = dx[second], dy[second]
-        along = (-(px * wx + py * wy) / np.maximum(wx * wx + wy * wy, 1e-20)).clip(0, 1)
-        px, py = px + along * wx, py + along * wy
-        ahead = (px * dx[first] + py * dy[first] > 1e-5) & (px * ux[first] + py * uy[first] < -1e-5)
-        ahead &= wx * py < wy * px
-        yield np.stack([first, second])[:, ahead], np.ones(np.count_nonzero(ahead), dtype=bool)
-
-
-def _between_rings(outlines: Outlines, error: Floats, reach: float) -> Iterator[tuple[Ints, Bools]]:
-    """All that lies between two rings of one piece is wall."""
-    for piece in np.flatnonzero(np.diff(outlines.piece_offsets) > 1).tolist():
-        import shapely
-
-        index = np.arange(*outlines.point_offsets[piece : piece + 2])
-        lines = shapely.linestrings(outlines.points[np.stack([index, outlines.following[index]], axis=1)])
-        within = reach + 2 * float(error[index].max())
-        pairs = index[shapely.STRtree(np.asarray(lines)).query(lines, predicate="dwithin", distance=within)]
-        ring = np.searchsorted(outlines.ring_offsets, pairs, side="right")
-        yield pairs[:, ring[0] < ring[1]], np.ones(np.count_nonzero(ring[0] < ring[1]), dtype=bool)
-
-
-def _segment_gaps(outlines: Outlines, first: Ints, second: Ints) -> tuple[Floats, Bools]:
-    """The distance between each pair of segments, and whether they meet other than as neighbors."""
-    x, y = outlines.points.T
-    first_end, second_end = outlines.following[first], outlines.following[second]
-    x0, y0 = x[first], y[first]
-    ax, ay = x[first_end] - x0, y[first_end] - y0
-    px, py, qx, qy = x[second] - x0, y[second] - y0, x[second_end] - x0, y[second_end] - y0
-    bx, by = qx - px, qy - py
-    squared = np.minimum(
-        np.minimum(squared_gap(px, py, ax, ay), squared_gap(qx, qy, ax, ay)),
-        np.minimum(squared_gap(-px, -py, bx, by), squared_gap(ax - px, ay - py, bx, by)),
-    )
-    straddles = ((ax * py - ay * px) * (ax * qy - ay * qx) < 0) & (
-        (by * px - bx * py) * (bx * (ay - py) - by * (ax - px)) < 0
-    )
-    adjacent = (first_end == second) | (second_end == first)
-    return np.sqrt(squared), (straddles | (squared == 0)) & ~adjacent
-
-
-def vanishing(puzzle: Puzzle, cuts: Polylines, width: float) -> Ints:
-    """The pieces that hold no disc `width` mm across. A piece holds one of radius area / perimeter."""
+def disc_widths(puzzle: Puzzle, cuts: Polylines, reach: float) -> Floats:
+    """The diameter of the largest disc in each piece; infinite where that is `reach` or more."""
     x, y = cuts.points.T
     dx, dy = np.diff(x, append=0.0), np.diff(y, append=0.0)
     dx[cuts.offsets[1:] - 1] = dy[cuts.offsets[1:] - 1] = 0
@@ -242,10 +133,42 @@ def vanishing(puzzle: Puzzle, cuts: Polylines, width: float) -> Ints:
     walked = ragged.reduce(np.add, np.sqrt(dx * dx + dy * dy), cuts.offsets)[puzzle.darts >> 1]
     area = ragged.reduce(np.add, swept * (1 - 2 * (puzzle.darts & 1)), puzzle.dart_offsets)
     perimeter = ragged.reduce(np.add, walked, puzzle.dart_offsets)
-    doubtful = np.flatnonzero((area < 0.55 * width * perimeter) | (np.diff(puzzle.piece_offsets) > 1))
-    if not len(doubtful):
-        return doubtful
-    import shapely
+    # A piece without holes always holds a disc of radius area / perimeter.
+    doubtful = np.flatnonzero((2 * area < reach * perimeter) | (np.diff(puzzle.piece_offsets) > 1))
+    widths = np.full(len(puzzle), np.inf)
+    if len(doubtful):
+        import shapely
 
-    polygons = puzzle.select(doubtful).flatten(width / 100).to_shapely()
-    return doubtful[shapely.is_empty(shapely.buffer(polygons, -0.52 * width))]
+        precision = np.sqrt(np.abs(area[doubtful])) / 2000 + 1e-6
+        polygons = puzzle.select(doubtful).flatten(float(precision.mean())).to_shapely()
+        widths[doubtful] = (
+            2 * shapely.length(shapely.maximum_inscribed_circle(polygons, precision)) * (area[doubtful] > 0)
+        )
+    return np.where(widths < reach, widths, np.inf)
+
+
+def suspect_walls(puzzle: Puzzle, chosen: Ints, width: float, reach: float) -> tuple[Floats, Ints]:
+    """A quick look at the chosen pieces that errs on the safe side, for those who can draw a cut again.
+
+    Returns a width up to `reach` that each is proven to have, and (n, 2) cuts that may bound a wall under `width`.
+    """
+    bounds = np.zeros(len(puzzle))
+    pairs: list[Ints] = [np.empty((0, 2), dtype=np.int64)]
+    for pieces, edges, part in puzzle.chunks(chosen):
+        cuts = part.flatten_cuts()
+        pinches, tips = find_pinches(part, cuts, reach, width), find_tips(part, cuts, width / 2)
+        small = disc_widths(part, cuts, _SAFE_DISC * width) < math.inf
+        bounds[pieces] = pinches.narrowest(len(part), reach) * ~small
+        bounds[pieces[tips.piece]] = 0
+        around_small = edges[part.cuts_of(small), None].repeat(2, axis=1)
+        pairs += [edges[pinches.edges[pinches.width < width]], edges[tips.edges], around_small]
+    return bounds[chosen], np.concatenate(pairs)
+
+
+def pointed_cuts(puzzle: Puzzle, chosen: Ints, cell: float, angle: float) -> Ints:
+    """The (n, 2) cuts on either side of each point of the chosen pieces that looks sharper than `angle` radians."""
+    found = [
+        edges[find_tips(part, part.flatten_cuts(), _POINT_ARM * cell, angle, ladder=False).edges]
+        for _, edges, part in puzzle.chunks(chosen)
+    ]
+    return np.concatenate([np.empty((0, 2), dtype=np.int64), *found])

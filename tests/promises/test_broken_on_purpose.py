@@ -13,22 +13,30 @@ from PIL import Image
 
 import edgecheck
 import jigsaw
-from jigsaw.cut import connect, unique
+from jigsaw.cut import finish
+from jigsaw.cut.joints import room
 from jigsaw.formats import glb
 from jigsaw.solid import extrude
 from jigsaw.verify import tally
+from jigsaw.verify.faults import Faults
 
 
 @pytest.fixture
-def no_repair(monkeypatch):
-    """Every piece and joint is taken to be proven."""
-    screen = connect.screen
+def no_quick_check(monkeypatch):
+    """The repair loop takes every piece and joint to be proven."""
+    screen = room.screen
 
     def trusting(*arguments):
         found = screen(*arguments)
         return replace(found, walls=found.walls + 99, grips=found.grips + 99)
 
-    monkeypatch.setattr(connect, "screen", trusting)
+    monkeypatch.setattr(room, "screen", trusting)
+
+
+@pytest.fixture
+def no_repair(no_quick_check, monkeypatch):
+    """So does the proof after it."""
+    monkeypatch.setattr(Faults, "sound", True)
 
 
 def cut(path, **options):
@@ -45,8 +53,15 @@ def test_with_repair_the_crowded_board_is_sound(tmp_path):
     assert jigsaw.check(tmp_path / "c.svg", min_wall=2).sound
 
 
-def test_without_repair_cuts_cross_and_walls_are_thin(no_repair, tmp_path):
-    _, pieces = cut(tmp_path / "c.svg", **CROWDED)
+def test_the_proof_catches_what_the_quick_check_lets_through(no_quick_check, tmp_path):
+    _, pieces = cut(tmp_path / "c.svg", **CROWDED | {"tab_size": 0.33, "jiggle": 0.1})
+    assert (len(pieces), len(judges.weak(pieces, 2))) == (63, 0)
+
+
+def test_without_repair_cuts_cross_and_walls_are_thin(no_repair, monkeypatch, tmp_path):
+    made, pieces = cut(tmp_path / "c.svg", **CROWDED)
+    monkeypatch.undo()
+    assert made.report.crossings > 0 and made.report.weak_pieces > 0, "the figures of make are measured"
     assert len(pieces) > 63
     assert len(judges.weak(pieces, 2)) > 0
     report = jigsaw.check(tmp_path / "c.svg", min_wall=2).report
@@ -58,10 +73,11 @@ def test_without_the_lock_check_joints_come_loose(no_repair, tmp_path):
     assert any(judges.slides_apart(line, 1) for _, _, line in judges.joints(pieces))
 
 
-def test_without_the_registry_there_are_false_fits(monkeypatch, tmp_path):
-    monkeypatch.setattr(unique.Registry, "admit", lambda self, keys, joints: np.zeros(len(keys), dtype=bool))
-    _, pieces = cut(tmp_path / "c.svg", fits="unique", fit_tolerance=0.6)
-    assert judges.false_fits([line for _, _, line in judges.joints(pieces)], 0.6)
+def test_without_redrawing_there_are_false_fits_and_the_report_counts_them(monkeypatch, tmp_path):
+    monkeypatch.setattr(finish, "distinguish", lambda layout, *rest: layout)
+    made, pieces = cut(tmp_path / "c.svg", grid="6x5", fits="auto", fit_tolerance=0.55)
+    assert made.report.fits == "varied"
+    assert made.report.false_fits >= len(judges.false_fits([line for _, _, line in judges.joints(pieces)], 0.53)) > 0
 
 
 def test_a_flipped_winding_is_seen_by_admesh_and_by_check(monkeypatch, tmp_path):

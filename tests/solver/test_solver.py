@@ -8,7 +8,9 @@ import shapely
 import shapely.affinity
 
 import jigsaw
+from jigsaw.geometry.curves import Curves
 from jigsaw.solver.assemblies import assemblies
+from jigsaw.solver.forms import find_forms
 from jigsaw.solver.pieces import LoosePieces
 from jigsaw.solver.search import count_assemblies
 
@@ -184,6 +186,14 @@ def counts(board, *tolerances):
     return [jigsaw.solve(data, fit_tolerance=tolerance).assemblies for tolerance in tolerances]
 
 
+@pytest.mark.parametrize("way", [1, 1j, -1j])
+def test_twins_whose_joints_fit_only_after_a_shift(way):
+    """One tab is 0.16 mm from its twin's with the chords aligned, and half of that after a shift."""
+    board = twins()
+    board.sides[3, 1, "h"][2:8] += 0.16 * way
+    assert counts(board, 0.05, 0.11) == [1, 2]
+
+
 @pytest.mark.parametrize("way", [1, 1j, -1 - 1j])
 def test_twins_whose_junctions_meet_only_after_a_shift_and_a_turn(way):
     """One junction is 0.18 mm from its twin's, and all else is the same."""
@@ -191,3 +201,14 @@ def test_twins_whose_junctions_meet_only_after_a_shift_and_a_turn(way):
     for points in board.sides.values():
         points[points == 60 + 20j] += 0.18 * way / abs(way)
     assert counts(board, 0.05, 0.11) == [1, 2]
+
+
+def test_a_joint_that_fits_itself_turned_round_only_after_a_shift():
+    """An S that is 0.08 mm off its center is 0.16 mm from itself turned round, with the chords aligned."""
+    points = np.array([0, 3, 4 + 6j, 7 + 6j, 10 + 6j, 10 - 6j, 13 - 6j, 16 - 6j, 17, 20])
+    points[2:8] += 0.08j
+    cubics = points[np.arange(0, 9, 3)[:, None] + np.arange(4)][..., None].view(float)
+    both_ways = Curves.of([cubics, cubics[::-1, ::-1]])
+    for tolerance, fits_itself in ((0.05, False), (0.11, True)):
+        forms = find_forms(both_ways, 20, tolerance)
+        assert (forms.of_side[0] in forms.mates[forms.of_side[0]]) == fits_itself

@@ -1,72 +1,73 @@
-"""From a web to an untabbed Puzzle, with the rims cut into arcs where the spokes land."""
+"""From a web to a Puzzle without tabs, with the rims cut into arcs where the spokes land."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from jigsaw.cut.carve.rims import divided
 from jigsaw.cut.carve.web import Web
 from jigsaw.geometry import ragged
-from jigsaw.geometry.curves import Curves, snap
+from jigsaw.geometry.curves import RESOLUTION, Curves, lines, snap
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.geometry.vectors import dot, length, unit
-from jigsaw.puzzle import OPEN, ORDINARY, OUTSIDE, PLAIN, VOID, WHIMSY, Puzzle
+from jigsaw.puzzle import ORDINARY, OUTSIDE, VOID, WHIMSY, Puzzle
 from jigsaw.trace import trace, without
 
 _SHORTEST_CUBIC = 0.02  # of a cell
 
 
-@dataclass(frozen=True, eq=False)
-class Draft:
-    """The puzzle's first cuts are the web's, in order, and the rest are arcs of the rims."""
+def draw(web: Web, headings: Floats) -> Puzzle | None:
+    """The puzzle's first cuts are the web's, in order, and the rest are arcs of the rims.
 
-    puzzle: Puzzle
-    ring: Ints  # of each cut, or -1
-    node: Ints  # the web's node for each of the puzzle's, or -1
-
-
-def draw(web: Web, headings: Floats) -> Draft | None:
-    """None if the cuts are so tangled that they do not enclose the web's pieces."""
+    None if the cuts are so tangled that they do not enclose the web's pieces.
+    """
     rims = web.rims
-    used = np.flatnonzero(web.degree)
-    renamed = np.cumsum(web.degree > 0) - 1
-    nodes, ends, arcs = [snap(web.nodes[used])], [renamed[web.ends]], []
-    anchors = renamed[web.anchors]
+    inner = (web.degree > 0) & (web.place < 0)
+    renamed, count = np.cumsum(inner) - 1, int(inner.sum())
+    arcs, arc_ends = [], []
     bounds = np.searchsorted(web.landings, rims.offsets)
-    count = len(used)
     for ring, rim in enumerate(rims.each):
         mine = slice(bounds[ring], bounds[ring + 1])
         landings = _tidied(rims.parameters(ring, web.landings[mine]), rim.cubics, rims.cell)
-        corners = np.setdiff1d(_tidied(rims.corners[ring], rim.cubics, rims.cell), landings)
-        marks = np.append(landings, corners) if len(landings) + len(corners) else np.zeros(1)
-        order = np.argsort(marks, kind="stable")
-        if not np.diff(marks[order]).all():
-            return None
-        parts = divided(rim.cubics, marks[order])
-        arcs.append(Curves(snap(parts.cubics), parts.offsets))
-        starts = arcs[-1].starts[np.argsort(order)]
-        nodes[0][anchors[mine]] = starts[: len(landings)]
-        nodes.append(starts[len(landings) :])
-        stops = np.append(anchors[mine], count + np.arange(len(nodes[-1])))[order]
-        ends.append(np.stack([stops, np.roll(stops, -1)], axis=1))
-        count += len(nodes[-1])
+        marks = np.union1d(landings, _tidied(rims.corners[ring], rim.cubics, rims.cell))
+        renamed[web.anchors[mine]] = count + np.searchsorted(marks, landings)
+        parts = divided(rim.cubics, marks if len(marks) else np.zeros(1))
+        arcs.append(_with_lines_joined(Curves(snap(parts.cubics), parts.offsets)))
+        stops = count + np.arange(len(parts))
+        arc_ends.append(np.stack([stops, np.roll(stops, -1)], axis=1))
+        count += len(parts)
 
-    points = np.concatenate(nodes)
-    curves = Curves.concatenate([_curves(points[ends[0]], headings.reshape(-1, 2, 2)), *arcs])
-    puzzle = trace(rims.size, points, np.concatenate(ends), curves)
-    if len(puzzle) != web.count + len(rims.each) - 1:
+    nodes = np.concatenate([snap(web.nodes[inner]), *(arc.starts for arc in arcs)])
+    ends = renamed[web.ends]
+    kept = np.flatnonzero((nodes[ends] == web.origin.tips[web.source]).all(axis=(1, 2)))
+    joints = arcs_between(nodes[ends], headings.reshape(-1, 2, 2)).replaced(
+        kept, web.origin.curves.take(web.source[kept])
+    )
+    puzzle = trace(rims.size, nodes, np.concatenate([ends, *arc_ends]), Curves.concatenate([joints, *arcs]))
+
+    first = len(ends) + ragged.offsets_of([len(part) for part in arc_ends])[:-1]
+    figures = first[[rim.beyond is None for rim in rims.each]]
+    if (
+        not _has_the_same_pieces(web, puzzle.sides[: len(ends)], puzzle.sides[first, 1])
+        or (puzzle.sides[figures] < 0).any()
+    ):
         return None
-    ring_of_cut = np.repeat(np.arange(len(ends)) - 1, [len(part) for part in ends])
-    first = ragged.offsets_of([len(part) for part in ends])[1:-1]
-    role = np.full(len(puzzle), ORDINARY)
-    role[puzzle.sides[first[[rim.beyond is None for rim in rims.each]], 1]] = WHIMSY
-    puzzle = replace(puzzle, role=role, edge_style=np.where(ring_of_cut < 0, OPEN, PLAIN))
+    puzzle = replace(puzzle, role=np.where(ragged.marked(len(puzzle), puzzle.sides[figures, 1]), WHIMSY, ORDINARY))
     for beyond in (OUTSIDE, VOID):
         empty = np.isin(puzzle.piece_id, puzzle.sides[first[[rim.beyond == beyond for rim in rims.each]], 1])
-        puzzle = without(puzzle, empty, beyond) if empty.any() else puzzle
-    if len(puzzle.ends) != len(ring_of_cut):
-        return None
-    return Draft(puzzle, ring_of_cut, np.append(used, np.full(count - len(used), -1)))
+        if empty.any():
+            cuts, puzzle = len(puzzle.ends), without(puzzle, empty, beyond)
+            if len(puzzle.ends) != cuts:
+                return None
+    return puzzle
+
+
+def _has_the_same_pieces(web: Web, traced: Ints, beyond_rims: Ints) -> bool:
+    """Whether the pieces that were `traced` on the sides of the web's cuts match the web's own, one for one."""
+    partner = np.zeros(web.count, dtype=np.int64)
+    partner[web.sides] = traced
+    is_consistent = np.array_equal(partner[web.sides], traced) and len(ragged.distinct(partner)) == web.count
+    return is_consistent and not np.isin(partner, np.append(beyond_rims, OUTSIDE)).any()
 
 
 def _tidied(parameters: Floats, cubics: Floats, cell: float) -> Floats:
@@ -76,8 +77,16 @@ def _tidied(parameters: Floats, cubics: Floats, cell: float) -> Floats:
     return np.where(near, np.rint(parameters), parameters) % len(cubics)
 
 
-def _curves(tips: Floats, headings: Floats) -> Curves:
-    """One cubic a cut, with the handles of a circular arc."""
+def _with_lines_joined(arcs: Curves) -> Curves:
+    """With each arc that is a row of lines, left by junctions that have moved on, made one line."""
+    chord = arcs.stops - arcs.starts
+    is_level = ragged.reduce(np.logical_and, arcs.straight, arcs.offsets) & (np.abs(chord).min(axis=1) < RESOLUTION / 2)
+    rows = np.flatnonzero(is_level & (arcs.counts > 1) & (arcs.lengths() < 1.001 * length(chord)))
+    return arcs.replaced(rows, Curves.regular(snap(lines(arcs.starts[rows], arcs.stops[rows]))[:, None]))
+
+
+def arcs_between(tips: Floats, headings: Floats) -> Curves:
+    """One cubic between each pair of tips, which leaves them with these headings and is as near a circle as can be."""
     chord = tips[:, ::-1] - tips
     handle = length(chord) / (1.5 + 1.5 * dot(unit(chord), headings).clip(min=0))
     controls = snap(tips + handle[..., None] * headings)

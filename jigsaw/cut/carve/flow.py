@@ -5,8 +5,8 @@ import numpy as np
 from jigsaw.cut.carve.web import Web
 from jigsaw.geometry.chance import Dice
 from jigsaw.geometry.polylines import angle_between
-from jigsaw.geometry.ragged import Floats
-from jigsaw.geometry.vectors import turned, unit
+from jigsaw.geometry.ragged import Floats, marked
+from jigsaw.geometry.vectors import dot, turned, unit
 
 _SETTLING = 8
 
@@ -38,7 +38,13 @@ def headings(web: Web, swirl: float, smooth: bool, seed: int) -> Floats:
     normal = web.rims.normals[web.landings.astype(np.int64)]
     square = angle_between(straight[spokes], normal)
     bend[spokes] = (0.5 * bend[spokes]).clip(square - _MOST_SLANT, square + _MOST_SLANT)
-    return turned(straight, np.stack([np.cos(bend), np.sin(bend)], axis=1))
+    flowing = turned(straight, np.stack([np.cos(bend), np.sin(bend)], axis=1))
+
+    # Beside a cut that keeps its curve, the others leave as they did, so that the junction stays as it was.
+    former = web.origin.headings[web.source].reshape(-1, 2)
+    beside_kept = marked(len(web.nodes), web.ends[web.unchanged].ravel())[tail]
+    as_before = web.unmoved.ravel() & beside_kept & (dot(former, straight) > np.cos(_MOST_BEND))
+    return np.where((as_before | np.repeat(web.unchanged, 2))[:, None], former, flowing)
 
 
 def _through_junctions(web: Web) -> Floats:

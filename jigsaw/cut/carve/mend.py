@@ -1,197 +1,240 @@
-"""Work a web until its pieces are sound: first by moving cuts, and where that fails by taking them out."""
+"""Work the zones of a web until their pieces are sound: by moving cuts, and where that fails by replacing them."""
 
+import math
+from collections import Counter
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import shapely
 
-from jigsaw.cut.carve.clasp import Clasps, clasped
-from jigsaw.cut.carve.draw import Draft, draw
+from jigsaw.cut.carve.draw import draw
 from jigsaw.cut.carve.flow import headings
-from jigsaw.cut.carve.landing import told_apart
+from jigsaw.cut.carve.landing import slid
 from jigsaw.cut.carve.relax import relaxed
+from jigsaw.cut.carve.split import split
 from jigsaw.cut.carve.web import Web
-from jigsaw.cut.plan import Plan
-from jigsaw.cut.tabs import least_neck
+from jigsaw.cut.joints.spec import JointSpec
+from jigsaw.cut.joints.unique import MARGIN
+from jigsaw.cut.tilings.tiling import SideStyle
+from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import Dice
 from jigsaw.geometry.graphs import components
-from jigsaw.geometry.ragged import Bools, Floats, Ints
-from jigsaw.geometry.vectors import dot, unit
-from jigsaw.verify.fits import Shapes, matches
-from jigsaw.verify.survey import chunks
-from jigsaw.verify.walls import find_pinches
+from jigsaw.geometry.ragged import Bools, Floats, Ints, marked
+from jigsaw.geometry.vectors import dot, length, unit
+from jigsaw.puzzle import WHIMSY, Puzzle
+from jigsaw.verify.fits import FLATTENING, Shapes, fitting_pairs
+from jigsaw.verify.walls import pointed_cuts, suspect_walls
 
-_ROUNDS = 36
-_PATIENCE = 1  # rounds in which a cut at fault is only moved
-_SMALLEST = 0.42  # of the usual area, which leaves a third after the tabs
-_SHARPEST = 0.85  # radians between two cuts
+_ROUNDS = 30
 
+_FUSSY_ROUNDS = 14
+"""In these, what is merely ugly is mended too."""
 
-@dataclass(frozen=True)
-class Manner:
-    """What sets the tilings apart once their seeds are sown. Lengths are in cells."""
+_PATIENCE = 2
+"""Rounds in which a cut at fault is only moved."""
 
-    side: float  # a good length for a cut
-    stretch: float  # how much longer some cuts like to be, which varies the shapes
-    stub: float  # shorter cuts shrink to crossings
-    swirl: float
-    smooth: bool
+# Areas, as shares of the usual one.
+_FRAGMENT = 0.38  # too small to be worth growing
+_SMALLEST, _SMALLEST_IF_FUSSY = 0.45, 0.68
+_LARGEST_IF_FUSSY = 1.45
+
+_SLIDES, _SLIDE = 16, 0.1
+"""How often misplaced anchors are slid along their whimsies, and about how far in cells."""
+
+_SHORTEST = 0.25  # cells
+_LEAST_TIP = math.radians(38)
+_SMOOTH = math.cos(math.radians(20))
 
 
 @dataclass(eq=False)
 class Mender:
-    plan: Plan
-    manner: Manner
-    clasps: list[Clasps]
+    style: SideStyle
+    joints: JointSpec
     seed: int
-    shunned: Floats  # the cost of landing on each sample of the rims; it grows where that led to faults
-    clasped: Bools = field(init=False)  # the samples on which no cut may land
+    targets: Ints | None  # the number of pieces that each zone is to have, if pieces are of one size
+    exact: bool  # whether missing a target is failure
+    _penalty: Floats = field(init=False)  # for landing on each sample of the rims; it grows where that led to faults
 
-    def finish(self, web: Web, count: int | None) -> tuple[Web, Draft | None]:
-        """A sound web of `count` pieces and its draft, or else how far it got.
-
-        After the first round, only what lies near a change may move, so that no round undoes the one before.
-        """
-        strikes = np.zeros(len(web.nodes), dtype=np.int64)
-        self.clasped = np.zeros(len(self.shunned), dtype=bool)
-        web, sound = self._settled(web, 0), None
+    def finish(self, web: Web) -> Puzzle | None:
+        """The sound pieces of the mended web, or None. After the first round, only what is near a change may move."""
+        self._penalty, strikes = np.zeros(len(web.rims.points)), Counter[int]()
+        while len(cuts := _absorbing(web, web.areas < _FRAGMENT * self._usual(web))):
+            web = web.merged(cuts)
+        web = self._recounted(web.collapsed(self.style.stub), fussy=True, number=0)
+        web = relaxed(web, self.style, self._penalty, 4, self.seed).collapsed(0.8 * self.style.stub)
+        web = relaxed(web, self.style, self._penalty, 4, self.seed)
         for number in range(1, _ROUNDS):
-            if count and web.count < count:
-                if sound is None:
-                    break
-                web = self._thinned(sound, count, number)
-                continue
-            cuts, blamed = self._misfits(web), np.empty(0, dtype=np.int64)
+            fussy = number < _FUSSY_ROUNDS
+            web = replace(web, mobile=np.zeros_like(web.mobile))
+            cuts, faults = self._misfits(web, number < _FUSSY_ROUNDS / 2), np.zeros(len(web.ends), dtype=bool)
             if not len(cuts):
-                faults, draft = self._faults(web)
-                if draft and number < _ROUNDS - 6:
-                    faults |= self._alike(web, draft)
-                if not faults.any():
-                    if not (draft and count and web.count > count):
-                        return web, draft
-                    sound, web = web, self._thinned(web, count, number)
-                    continue
-                blamed = np.unique(web.ends[faults])
-                strikes[blamed] += 1
-                cuts = np.flatnonzero(faults & (strikes[web.ends].min(axis=1) > _PATIENCE))
-                cuts = _apart(web, cuts[np.argsort(web.lengths[cuts], kind="stable")], len(cuts))
-            web = self._settled(self._shaken(web, blamed, cuts).merged(cuts), number)
-        return web, None
+                puzzle, faults = self._faults(web, fussy)
+                is_counted = not self.exact or self.targets is None or np.array_equal(self._counts(web), self.targets)
+                if puzzle and is_counted and not faults.any():
+                    return self._with_arcs_apart(web, puzzle)
+                strikes.update(ragged.distinct(web.ends[faults]).tolist())
+                cuts = np.flatnonzero(faults & web.removable & ~web.pinned)
+                cuts = cuts[[min(strikes[a], strikes[b]) > _PATIENCE for a, b in web.ends[cuts].tolist()]]
+                cuts = _apart(web, cuts[np.argsort(web.lengths[cuts], kind="stable")])
+            web = self._loosened(web, ragged.distinct(web.ends[faults]), cuts).merged(cuts)
+            web = self._recounted(web, number < _FUSSY_ROUNDS / 3, number).collapsed(0.75 * self.style.stub)
+            web = relaxed(web, self.style, self._penalty, 3, self.seed + number)
+        return None
 
-    def _thinned(self, web: Web, count: int, number: int) -> Web:
-        """With spare pieces joined to others: small ones, away from the rims, and best between two T-junctions.
+    def _with_arcs_apart(self, web: Web, puzzle: Puzzle) -> Puzzle:
+        """With misplaced anchors slid a little way along their whimsies, wherever that makes no fault."""
+        for number in range(_SLIDES):
+            anchors = self._misplaced_anchors(web, puzzle, number)
+            if not len(anchors):
+                break
+            dice = Dice(self.seed, web.key[anchors], number)
+            steps = dice.sign("way") * (0.02 + _SLIDE * dice.uniform("slide")) * web.rims.cell / web.rims.step
+            while len(anchors):
+                trial = slid(web, anchors, web.rims.moved(web.place[anchors], steps))
+                drawn, faults = self._faults(trial, fussy=number < _SLIDES / 2)
+                if drawn and not faults.any():
+                    web, puzzle = trial, drawn
+                    break
+                at_fault = marked(web.count, web.sides[faults].ravel())[web.sides].any(axis=1)
+                blamed = marked(len(web.nodes), web.ends[at_fault].ravel())[anchors]
+                kept = ~blamed & blamed.any()
+                anchors, steps = anchors[kept], steps[kept]
+        return puzzle
 
-        A few of many are kept for next time, in case this calls for more mending.
-        """
-        sides = web.side_counts[web.sides].sum(axis=1) + (web.degree[web.ends] == 4).sum(axis=1)
-        cost = web.areas[web.sides].sum(axis=1) + 0.15 * sides - 0.5 * web.lengths
-        clasping = np.isin(web.rims.ring_of(web.landings), [each.ring for each in self.clasps])
-        cost += 0.4 * np.isin(web.sides, web.sides[web.spokes[clasping] >> 1]).any(axis=1)
-        cost += 0.02 * number * Dice(self.seed, np.arange(len(cost)), number).uniform("spare")
-        spare = web.count - count
-        cuts = _apart(web, np.argsort(cost, kind="stable"), spare - spare // 8)
-        return self._settled(self._shaken(web, cuts[:0], cuts).merged(cuts), number)
+    def _usual(self, web: Web) -> Floats:
+        """For each piece, the area that the pieces of its zone should have, in square cells."""
+        if self.targets is None:
+            return np.ones(web.count)
+        return np.append(1, np.bincount(web.zone + 1, web.areas, len(self.targets) + 1)[1:] / self.targets.clip(1))[
+            web.zone + 1
+        ]
 
-    def _settled(self, web: Web, number: int) -> Web:
-        if number:
-            web = web.collapsed(0.75 * self.manner.stub)
-        lot = Dice(self.seed, web.key[web.ends].sum(axis=1)).uniform("side")
-        side = self.manner.side + self.manner.stretch * lot**2
-        web = relaxed(web, side, self.shunned + 25 * self.clasped, 1 if number else 4, self.seed + number)
-        self.clasped = clasped(web, self.clasps, self.manner.side, self.shunned)
-        shunned = self.shunned + 25 * self.clasped
-        web = relaxed(web, side, shunned, 2 if number else 3, self.seed - number)
-        if self.plan.fits == "unique":
-            web = told_apart(web, self.manner.side, shunned, 1.25 * self.plan.limits.fit_tolerance)
+    def _counts(self, web: Web) -> Ints:
+        assert self.targets is not None
+        return np.bincount(web.zone + 1, minlength=len(self.targets) + 1)[1:]
+
+    def _recounted(self, web: Web, fussy: bool, number: int) -> Web:
+        """With large pieces split and small ones joined, until each zone has its number of pieces."""
+        if self.targets is None:
+            return web
+        whole: set[int] = set()  # pieces that no cut fits across
+        while True:
+            sizes, lacking = web.areas / self._usual(web), np.append(self.targets > self._counts(web), False)[web.zone]
+            wanted = lacking | ((sizes > _LARGEST_IF_FUSSY) & (web.zone >= 0) & fussy)
+            wanted[list(whole)] = False
+            wanted &= sizes > 2 * _SMALLEST
+            if not wanted.any():
+                break
+            piece = int(np.where(wanted, sizes, 0).argmax())
+            shortest = self.joints.shortest_side / web.rims.cell if self.joints.locks else _SHORTEST
+            if divided := split(web, piece, max(round(sizes[piece]), 2), shortest, self._penalty, self.seed + number):
+                web = self._loosened(divided, np.empty(0, dtype=np.int64), np.array([len(divided.ends) - 1]))
+            else:
+                whole.add(piece)
+        while (surplus := self._counts(web) - self.targets).max(initial=0) > 0:
+            sides = web.side_counts[web.sides].sum(axis=1) + (web.degree[web.ends] == 4).sum(axis=1)
+            cost = (web.areas / self._usual(web))[web.sides].sum(axis=1) + 0.05 * sides - 0.3 * web.lengths
+            cost += 0.02 * number * Dice(self.seed, web.key[web.ends].sum(axis=1), number).uniform("spare")
+            cuts: Ints = np.flatnonzero(web.removable & ~web.pinned & (surplus[web.zone[web.sides[:, 0]]] > 0))
+            cuts = _apart(web, cuts[np.argsort(cost[cuts], kind="stable")])
+            zones = web.zone[web.sides[cuts, 0]]
+            cuts = np.concatenate([cuts[zones == zone][: max(spare, 0)] for zone, spare in enumerate(surplus.tolist())])
+            if not len(cuts):
+                break
+            web = self._loosened(web, cuts[:0], cuts).merged(cuts)
         return web
 
-    def _shaken(self, web: Web, blamed: Ints, cuts: Ints) -> Web:
-        """With only the nodes near the blamed ones, or near these cuts' pieces, free to move. Blamed anchors must."""
+    def _loosened(self, web: Web, blamed: Ints, cuts: Ints) -> Web:
+        """With the nodes near the blamed ones, and near these cuts' pieces, let move. Blamed anchors must move."""
         landed = web.place[blamed][web.place[blamed] >= 0]
-        self.shunned[web.rims.moved(landed[:, None], np.arange(-1, 2)).astype(np.int64)] += 1.5
-        mobile = np.zeros(len(web.nodes), dtype=bool)
-        mobile[web.ends[np.isin(web.sides, web.sides[cuts]).any(axis=1)]] = mobile[blamed] = True
-        mobile[web.ends[mobile[web.ends].any(axis=1)]] = True
-        return replace(web, mobile=mobile)
+        self._penalty[web.rims.moved(landed[:, None], np.arange(-1, 2)).astype(np.int64)] += 1.5
+        near = marked(len(web.nodes), np.append(web.ends[np.isin(web.sides, web.sides[cuts]).any(axis=1)], blamed))
+        near[web.ends[near[web.ends].any(axis=1)]] = True
+        return replace(web, mobile=web.mobile | (near & web.free))
 
-    def _misfits(self, web: Web) -> Ints:
-        """Cuts to take out: they break a clasp, or bound pieces that are too small or that tabs could not hold."""
-        if web.count < 2:
-            return np.empty(0, dtype=np.int64)
-        if len(intruders := web.spokes[self.clasped[web.landings.astype(np.int64)]]):
-            return _apart(web, intruders >> 1, len(intruders))
-        wanting = web.areas < _SMALLEST * web.usual_area
-        if self.plan.locks and web.count > 2:
-            roomy = self._roomy(web)
-            wanting |= np.bincount(web.sides[roomy].ravel(), minlength=web.count) < 2
-            if not wanting.any():
-                group = components(web.count, web.sides[roomy])[web.sides]
-                between = np.flatnonzero(group[:, 0] != group[:, 1])
-                return between[np.unique(np.sort(group[between], axis=1), axis=0, return_index=True)[1]]
-        return absorbing(web, wanting)
+    def _misfits(self, web: Web, fussy: bool) -> Ints:
+        """Cuts to take out, since they bound pieces that are too small or that tabs could not hold."""
+        wanting = web.areas < (_SMALLEST_IF_FUSSY if fussy and self.style.even else _SMALLEST) * self._usual(web)
+        if not self.joints.locks:
+            return _absorbing(web, wanting)
+        least = self.joints.shortest_side / web.rims.cell
+        roomy = (web.lengths > least) & (web.rims.room(web.nodes[web.ends].mean(axis=1)) > 0.48 * least)
+        roomy |= web.unchanged & ~web.free[web.ends].any(axis=1)
+        joints, tabs = (np.bincount(sides.ravel(), minlength=web.count) for sides in (web.sides, web.sides[roomy]))
+        if len(cuts := _absorbing(web, wanting | (tabs < np.minimum(joints, 2)))):
+            return cuts
+        group = components(web.count, web.sides[roomy])[web.sides]
+        between = np.flatnonzero((group[:, 0] != group[:, 1]) & web.removable)
+        return _apart(web, between[np.argsort(-web.lengths[between], kind="stable")])[:1]
 
-    def _roomy(self, web: Web) -> Bools:
-        """The cuts that can be expected to take a tab."""
-        least = shortest_tabbed(self.plan, web.rims.cell)
-        return (web.lengths > least) & (web.rims.room(web.nodes[web.ends].mean(axis=1)) > 0.48 * least)
-
-    def _faults(self, web: Web) -> tuple[Bools, Draft | None]:
-        """The cuts that cross, pinch or crowd something, and the draft unless they are too tangled for one."""
-        heading = headings(web, self.manner.swirl, self.manner.smooth, self.seed)
+    def _faults(self, web: Web, fussy: bool) -> tuple[Puzzle | None, Bools]:
+        """The puzzle, unless the cuts are too tangled for one, and the cuts at fault."""
+        heading = headings(web, min(self.style.swirl * self.joints.wave, 0.6), self.style.smooth, self.seed)
         after, angle = web.fan(heading)
-        sides, free = web.sides.ravel(), web.place[web.ends.ravel()] < 0
-        cramped = free & ((angle < _SHARPEST) | (sides != sides[after ^ 1]))
+        sides, inner = web.sides.ravel(), web.place[web.ends.ravel()] < 0
+        cramped = inner & ((angle < _LEAST_TIP) | (sides != sides[after ^ 1]))
         cramped[after[cramped]] = True
         cramped |= dot(heading, unit(web.chords)) < 0.35
-        cramped[web.spokes] |= web.gaps < 2
-        faults = cramped.reshape(-1, 2).any(axis=1) | (web.lengths < 0.25)
-        draft = draw(web, heading)
-        if draft:
-            width = 1.1 * self.plan.limits.width
-            for _, edges, part in chunks(draft.puzzle):
-                pinched = edges[find_pinches(part, part.flatten_cuts(), width, 0.85 * width).edges].ravel()
-                faults[pinched[pinched < len(faults)]] = True
-        return faults, draft
+        faults = (cramped.reshape(-1, 2).any(axis=1) | (web.lengths < _SHORTEST)) & ~web.unchanged
+        puzzle = draw(web, heading)
+        if puzzle is None:
+            return None, faults | _crossing(web)
 
-    def _alike(self, web: Web, draft: Draft) -> Bools:
-        """A spoke at the end of each of the whimsies' joints that fits another: the one between smaller pieces."""
-        puzzle, faults = draft.puzzle, np.zeros(len(web.ends), dtype=bool)
-        arcs = puzzle.joints[draft.ring[puzzle.joints] >= 0]
-        if self.plan.fits != "unique" or not len(arcs):
-            return faults
-        tolerance = 1.05 * self.plan.limits.fit_tolerance
-        shapes = Shapes.of(puzzle.curves.take(arcs), web.rims.cell, tolerance / 40)
-        spoke = np.full(len(web.nodes) + 1, -1)
-        spoke[web.anchors] = web.spokes >> 1
-        for one, other, _ in matches(shapes, shapes, tolerance):
-            ends = spoke[draft.node[puzzle.ends[arcs[np.stack([one, other], axis=1)]]]].reshape(-1, 4)
-            bulk = np.where(ends < 0, np.inf, web.areas[web.sides[ends]].sum(axis=2)) if len(faults) else ends
-            chosen = ends[np.arange(len(ends)), bulk.argmin(axis=1)]
-            faults[chosen[chosen >= 0]] = True
-        return faults
+        in_zone = np.flatnonzero(marked(len(puzzle), puzzle.sides[: len(web.ends)][web.zone[web.sides] >= 0]))
+        width, sharpest = self.joints.limits.width, self.style.sharpest if fussy else _LEAST_TIP
+        at_fault = marked(len(puzzle.ends), suspect_walls(puzzle, in_zone, 1.1 * width, 1.1 * width)[1].ravel())
+        at_fault[pointed_cuts(puzzle, in_zone, web.rims.cell, sharpest)] = True
+        faults |= at_fault[: len(web.ends)] & (web.free[web.ends].any(axis=1) | ~web.unchanged)
+        return puzzle, faults
+
+    def _misplaced_anchors(self, web: Web, puzzle: Puzzle, number: int) -> Ints:
+        """Those on a corner of a whimsy, and one for each arc of a whimsy that is very short or fits another."""
+        arcs = np.flatnonzero(puzzle.cuts_of(puzzle.role == WHIMSY) & (puzzle.sides.min(axis=1) >= 0))
+        anchor_at = np.full(len(puzzle.nodes), -1)
+        anchor_at[puzzle.ends.ravel()[web.spokes]] = np.where(web.free[web.anchors], web.anchors, -1)
+        if not len(arcs):
+            return arcs
+        curves = puzzle.curves.take(arcs)
+        ways = np.zeros((2, len(puzzle.nodes), 2))
+        ways[[0, 1], puzzle.ends[arcs]] = curves.end_headings()
+        nodes = [puzzle.ends[arcs, 0][(-dot(ways[0], ways[1]) < _SMOOTH)[puzzle.ends[arcs, 0]]]]
+        nodes.append(puzzle.ends[arcs[length(curves.stops - curves.starts) < _SHORTEST * web.rims.cell], 0])
+        if self.joints.fits == "unique":
+            tolerance = MARGIN * self.joints.limits.fit_tolerance
+            shapes = Shapes.of(curves, 0, tolerance * FLATTENING)
+            ends = puzzle.ends[arcs[fitting_pairs(shapes, shapes, tolerance)]].reshape(-1, 4)
+            lot = Dice(self.seed, web.key[anchor_at[ends.ravel()]], number).uniform("arc").reshape(-1, 4)
+            nodes.append(ends[np.arange(len(ends)), np.where(anchor_at[ends] >= 0, lot, -1).argmax(axis=1)])
+        anchors = anchor_at[np.concatenate(nodes)]
+        return ragged.distinct(anchors[anchors >= 0])
 
 
-def shortest_tabbed(plan: Plan, cell: float) -> float:
-    """The length, in cells, of a cut that holds the smallest tab with a wall on either side."""
-    return max(0.42, (least_neck(plan) + 2.5 * plan.grip + 2 * plan.limits.width) / cell)
+def _crossing(web: Web) -> Bools:
+    """The changed cuts whose chords cross another, or leave the material."""
+    tips = web.nodes[web.ends]
+    inset = np.asarray(shapely.linestrings(tips + 0.03 * (tips[:, ::-1] - tips)))
+    changed = np.flatnonzero(~web.unchanged)
+    one, _ = shapely.STRtree(inset).query(inset[changed], predicate="crosses")
+    return marked(len(web.ends), np.append(changed[one], changed[~shapely.contains(web.rims.material, inset[changed])]))
 
 
-def absorbing(web: Web, wanting: Bools) -> Ints:
+def _absorbing(web: Web, wanting: Bools) -> Ints:
     """For each of these pieces, the cut to the neighbor that it best joins: a small one, along a long side."""
     sides = web.sides.ravel()
-    darts = np.flatnonzero(wanting[sides])
-    merit = web.lengths[darts >> 1] / (0.5 + np.abs(web.areas[sides[darts ^ 1]]).clip(max=2))
+    darts = np.flatnonzero(wanting[sides] & np.repeat(web.removable, 2))
+    merit = (
+        web.lengths[darts >> 1] / (0.3 + np.abs(web.areas[sides[darts ^ 1]]).clip(max=2)) - 9 * web.pinned[darts >> 1]
+    )
     darts = darts[np.lexsort((-merit, sides[darts]))]
     darts = darts[np.diff(sides[darts], prepend=-1) > 0]
-    return _apart(web, darts[np.argsort(web.areas[sides[darts]], kind="stable")] >> 1, len(darts))
+    return _apart(web, darts[np.argsort(web.areas[sides[darts]], kind="stable")] >> 1)
 
 
-def _apart(web: Web, cuts: Ints, most: int) -> Ints:
-    """The first of these cuts, passing over any that bounds the same piece as an earlier one."""
+def _apart(web: Web, cuts: Ints) -> Ints:
+    """These cuts, passing over any that bounds the same piece as an earlier one."""
     chosen: list[int] = []
     taken: set[int] = set()
     for cut, pieces in zip(cuts.tolist(), web.sides[cuts].tolist(), strict=True):
-        if len(chosen) == most:
-            break
         if taken.isdisjoint(pieces):
             chosen.append(cut)
             taken.update(pieces)

@@ -4,8 +4,9 @@ import numpy as np
 import shapely
 
 from jigsaw.cut.carve.rims import Rim
-from jigsaw.cut.plan import Plan
+from jigsaw.cut.joints.spec import JointSpec
 from jigsaw.errors import JigsawError
+from jigsaw.figures.figure import Figure
 from jigsaw.geometry.curves import Curves, snap, split
 from jigsaw.geometry.fit import fit_cubics
 from jigsaw.geometry.polylines import bends, thinned, tight_turns
@@ -15,41 +16,40 @@ from jigsaw.puzzle import OUTSIDE
 _CORNER = 0.7  # radians
 
 
-def sturdy_wall(plan: Plan) -> float:
+def sturdy_wall(joints: JointSpec) -> float:
     """What figures are thickened to: the limit, with room for fitting curves and for flattening them again."""
-    return max(1.08 * plan.limits.width, plan.tab_unit / 30)
+    return max(1.08 * joints.limits.width, joints.cell / 30)
 
 
-def board_shape(plan: Plan, notes: list[str]) -> shapely.Polygon:
+def board_shape(outline: Figure | None, size: tuple[float, float], wall: float, notes: list[str]) -> shapely.Polygon:
     """The outline, sturdy and filling the board's size."""
-    if plan.outline is None:
-        return shapely.box(0, 0, *plan.size)
+    if outline is None:
+        return shapely.box(0, 0, *size)
     from jigsaw.figures.sturdy import sturdy
 
     try:
-        figure, changes = sturdy(plan.outline, max(plan.size), 1.05 * sturdy_wall(plan), keep_holes=True)
+        figure, changes = sturdy(outline, max(size), 1.05 * wall, keep_holes=True)
     except JigsawError as error:
         raise JigsawError(f"--outline: {error}", "outline") from None
     notes += changes
     low, high = np.reshape(figure.shape.bounds, (2, 2))
-    shape = shapely.transform(figure.shape, lambda points: (points - low) / (high - low) * plan.size)
+    shape = shapely.transform(figure.shape, lambda points: (points - low) / (high - low) * size)
     assert isinstance(shape, shapely.Polygon)
     return shape
 
 
-def outline_rims(shape: shapely.Polygon, plan: Plan) -> list[Rim]:
+def outline_rims(shape: shapely.Polygon, corner_radius: float, wall: float) -> list[Rim]:
     """The outline, with its corners rounded, and then its holes."""
-    corners = np.concatenate([_corners(ring, sturdy_wall(plan)) for ring in _rings(shape)])
-    if plan.corner_radius > 0.01 and len(corners):
-        shape = _rounded(shape, len(corners), plan.corner_radius)
-    rings = _rings(shape)
+    corners = np.concatenate([_corners(ring, wall) for ring in rings_of(shape)])
+    if corner_radius > 0.01 and len(corners):
+        shape = _rounded(shape, len(corners), corner_radius)
+    rings = rings_of(shape)
     owner = np.argmin([shapely.distance(shapely.points(corners), shapely.LinearRing(ring)) for ring in rings], axis=0)
-    return [Rim(smoothed(ring, plan), OUTSIDE, corners[owner == number]) for number, ring in enumerate(rings)]
+    return [Rim(smoothed(ring, wall), OUTSIDE, corners[owner == number]) for number, ring in enumerate(rings)]
 
 
-def smoothed(ring: Floats, plan: Plan) -> Floats:
+def smoothed(ring: Floats, wall: float) -> Floats:
     """A closed polyline as few cubics, each gentle enough for the wall check to follow it in three steps."""
-    wall = sturdy_wall(plan)
     cubics = fit_cubics(ring, wall / 70)
     while len(rough := np.flatnonzero(Curves.of([cubics]).steps_within(wall / 25) > 3)):
         cubics[rough], rest = split(cubics[rough], 0.5)
@@ -63,7 +63,7 @@ def _corners(ring: Floats, wall: float) -> Floats:
     return np.concatenate([ring[bends(ring) > _CORNER], ring[tight_turns(ring, wall, _CORNER)]])
 
 
-def _rings(shape: shapely.Polygon) -> list[Floats]:
+def rings_of(shape: shapely.Polygon) -> list[Floats]:
     return [shapely.get_coordinates(ring) for ring in shapely.get_rings(shapely.orient_polygons(shape))]
 
 

@@ -1,220 +1,186 @@
-"""Put whimsies and voids on the board: where the user says, or else far from the rim and from each other."""
+"""Put whimsies and voids on the board: where the user says, or else far from the rim and from each other.
+
+A figure's place depends only on the figures before it, so adding one leaves the others where they were.
+"""
 
 import math
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from jigsaw.cut.carve.figures import figure_of, proportions
-from jigsaw.cut.carve.outline import smoothed, sturdy_wall
-from jigsaw.cut.plan import Plan
-from jigsaw.errors import JigsawError
-from jigsaw.figures.figure import Figure
-from jigsaw.figures.sturdy import sturdy
+from jigsaw.cut.carve.stamps import Inlay, Stamp, Stamper
+from jigsaw.errors import JigsawError, Unmet
 from jigsaw.geometry.chance import Dice
-from jigsaw.geometry.curves import Curves, snap
-from jigsaw.geometry.fit import fit_cubics
-from jigsaw.geometry.ragged import Floats
-from jigsaw.geometry.vectors import length, turned
+from jigsaw.geometry.vectors import length
 from jigsaw.inputs.files import one_line
-from jigsaw.options.shapes import Placed, is_text
+from jigsaw.options.shapes import Placed, is_letters
 
-# In cells.
-_USUAL_SIZE, _USUAL_AREA, _LETTER_HEIGHT = 2.3, 2.1, 0.85
-_GAPS = (0.95, 0.75, 0.58)  # around a figure: enough for a piece, down to enough for a tab
+# Gaps around a figure, in cells: enough for a piece, down to enough for a tab.
+_ROOMY_GAPS, _SNUG_GAPS = (0.95, 0.75), (0.75, 0.58)
 
 _SHRINKING = (1.0, 0.85, 0.72, 0.6)
-_SPOTS, _TRIES = 400, 60
-_LESS = "use a smaller --whimsy-size, fewer figures, or more pieces"
+_SPOTS, _SPOTS_A_CELL, _MOST_SPOTS = 400, 3, 30_000
+_TRIES = 60
+
+_AMPLE = 0.3
+"""Of the board's width: more room than this makes a spot no better, so figures are spread but not regimented."""
+
+_SWAY, _TEXT_SWAY = 28, 8  # degrees either way
 
 
-@dataclass(frozen=True, eq=False)
-class Stamp:
-    """A sturdy figure at one size, centered on the origin."""
-
-    figure: Figure
-    size: float
-    cubics: Floats  # with the figure on their outer side
-    lines: Curves
-    rough: BaseGeometry
-    notes: list[str]
-
-
-@dataclass(frozen=True, eq=False)
-class Inlay:
-    """A stamp in its place."""
-
+@dataclass(frozen=True)
+class Wish:
     option: str  # "whimsy" or "void"
-    name: str  # as it was given
-    stamp: Stamp
-    x: float
-    y: float
-    angle: float
+    placed: Placed
 
-    def laid(self, points: Floats) -> Floats:
-        radians = math.radians(self.angle)
-        return snap(turned(points, np.round([math.cos(radians), math.sin(radians)], 12)) + np.array([self.x, self.y]))
-
-    @property
-    def shape(self) -> shapely.Polygon:
-        return shapely.Polygon(self.laid(shapely.get_coordinates(self.stamp.rough)))
-
-    def fact(self, piece: int | None) -> dict[str, Any]:
-        place = {"x": self.x, "y": self.y, "size": self.stamp.size, "angle": self.angle}
-        return {"name": self.name, "piece": piece} | place
+    def __str__(self) -> str:
+        return f"--{self.option} {one_line(self.placed.name, 60)}"
 
 
-class Crowded(JigsawError):
-    """A figure finds no room."""
+@dataclass(frozen=True, eq=False)
+class Site:
+    """Where figures may go."""
+
+    board: BaseGeometry  # figures that are already cut are holes in it
+    seed: int
+    avoided: Sequence[shapely.Polygon] = ()  # no figure that is placed automatically may touch these
 
 
-def place(plan: Plan, board: shapely.Polygon, notes: list[str]) -> list[Inlay]:
-    """The whimsies and then the voids, in the order given. Figures with no size of their own shrink to fit."""
-    recipe, press = plan.recipe, _Press(plan)
-    wishes = [(option, Placed.of(value)) for option in ("whimsy", "void") for value in getattr(recipe, option)]
+def place(wishes: list[Wish], site: Site, stamper: Stamper, size: float | None, notes: list[str]) -> list[Inlay]:
+    """An inlay for each wish. `size` serves those with none of their own; without it, they shrink until they fit.
+
+    Raises Unmet if one finds no room, and JigsawError if the user put one where it cannot be.
+    """
     for scale in _SHRINKING:
+        sizes = [
+            wish.placed.size or size or round(scale * stamper.usual_size(wish.option, wish.placed.figure), 1)
+            for wish in wishes
+        ]
+        is_last = scale == _SHRINKING[-1] or bool(size) or all(wish.placed.size for wish in wishes)
         for snug in (False, True):
             try:
-                inlays = _Table(plan, board, len(wishes), snug).laid(wishes, press, scale)
-            except Crowded as error:
-                crowded = error
+                inlays = _Placer(site, stamper, snug).laid(wishes, sizes)
+            except (Unmet, _Misplaced):
+                if is_last and snug:
+                    raise
                 continue
             notes += dict.fromkeys(note for inlay in inlays for note in inlay.stamp.notes)
-            notes += [f"Figures were shrunk to {scale:.0%} of their usual size to fit."] * (scale < 1)
+            if scale < 1:
+                notes.append(f"Figures were shrunk to {scale:.0%} of their usual size to fit.")
             return inlays
-        if recipe.whimsy_size or all(wish.size for _, wish in wishes):
-            break
-    raise JigsawError(str(crowded), crowded.option)
+    raise AssertionError("the last try returns or raises")
 
 
-@dataclass(eq=False)
-class _Press:
-    """Makes each stamp once."""
-
-    plan: Plan
-    figures: dict[Any, Figure] = field(default_factory=dict)
-    stamps: dict[tuple[Figure, float], Stamp] = field(default_factory=dict)
-
-    def stamp(self, option: str, wish: Placed, scale: float) -> Stamp:
-        key = wish.figure if isinstance(wish.figure, str | bytes) else id(wish.figure)
-        if key not in self.figures:
-            self.figures[key] = figure_of(wish.figure, self.plan.recipe.font, option)
-        figure = self.figures[key]
-        size = wish.size or self.plan.recipe.whimsy_size or round(scale * self._usual_size(figure, wish), 1)
-        if size > math.hypot(*self.plan.size):
-            raise Crowded(f"{_called(option, wish)} is larger than the puzzle at {size:g} mm: {_LESS}", option)
-        if (figure, size) not in self.stamps:
-            try:
-                self.stamps[figure, size] = self._made(figure, size)
-            except JigsawError as error:
-                raise JigsawError(f"--{option}: {error}", option) from None
-        return self.stamps[figure, size]
-
-    def _usual_size(self, figure: Figure, wish: Placed) -> float:
-        aspect, fill = proportions(figure)
-        if is_text(wish.name) and aspect > 1.5:
-            return max(_LETTER_HEIGHT * aspect, _USUAL_SIZE) * self.plan.tab_unit
-        slender = max(aspect, 1 / aspect)
-        longest = _USUAL_SIZE * min(max(slender / 1.6, 1) ** 0.5, 1.6)
-        return min(longest, math.sqrt(_USUAL_AREA * slender / fill)) * self.plan.tab_unit
-
-    def _made(self, figure: Figure, size: float) -> Stamp:
-        wall = sturdy_wall(self.plan)
-        figure, notes = sturdy(figure, size, wall, keep_holes=False)
-        ring = shapely.get_coordinates(figure.shape)[::-1]
-        lines = Curves.of([fit_cubics(shapely.get_coordinates(line), wall / 70) for line in figure.lines.geoms])
-        return Stamp(figure, size, smoothed(ring, self.plan), lines, shapely.Polygon(ring).simplify(wall / 20), notes)
+class _Misplaced(JigsawError):
+    """A figure is too close to something where the user put it."""
 
 
-class _Table:
+class _Placer:
     """The board with the figures laid so far. A snug one packs them, where spreading them wastes too much room."""
 
-    def __init__(self, plan: Plan, board: shapely.Polygon, count: int, snug: bool) -> None:
-        self.plan, self.board, self.snug = plan, board.simplify(plan.tab_unit / 200), snug
-        self.rim = self.board.boundary
-        shapely.prepare([self.board, self.rim])
-        self.inlays: list[Inlay] = []
-        self.shapes: list[shapely.Polygon] = []
-        self.disks = np.empty((0, 3))  # x, y and radius around each shape
-        number = int(min(_SPOTS + 30 * count, 20_000) * board.envelope.area / board.area)
-        dice = Dice(plan.seed, np.arange(number))
-        spots = np.stack([dice.uniform("spot x"), dice.uniform("spot y")], axis=1) * plan.size
-        spots = np.vstack([np.divide(plan.size, 2), spots]).round(1)
-        self.spots = spots[shapely.contains_xy(self.board, *spots.T)]
-        self.inset = shapely.distance(self.rim, shapely.points(self.spots))
-        self.apart = np.full(len(self.spots), np.inf)
-        self.share = math.sqrt(board.area / count)  # the pitch of evenly spread figures
+    def __init__(self, site: Site, stamper: Stamper, snug: bool) -> None:
+        self._site, self._stamper, self._snug = site, stamper, snug
+        self._board = site.board.simplify(stamper.cell / 200)
+        self._rim, self._avoided = self._board.boundary, shapely.union_all(site.avoided)
+        shapely.prepare([self._board, self._rim, self._avoided])
+        self._laid: list[tuple[Inlay, shapely.Polygon]] = []
+        self._disks = np.empty((0, 3))  # x, y and radius around each shape
+        number = min(_SPOTS + _SPOTS_A_CELL * site.board.area / stamper.cell**2, _MOST_SPOTS)
+        dice = Dice(site.seed, np.arange(int(number * site.board.envelope.area / site.board.area)))
+        spots = np.stack([dice.uniform("spot x"), dice.uniform("spot y")], axis=1) * stamper.board
+        spots = np.vstack([np.divide(stamper.board, 2), spots]).round(1)
+        self._spots = spots[shapely.contains_xy(self._board, *spots.T) & ~shapely.contains_xy(self._avoided, *spots.T)]
+        self._points = shapely.points(self._spots)
+        self._inset = shapely.distance(self._rim, self._points)
+        self._apart = np.nan_to_num(shapely.distance(self._avoided, self._points), nan=np.inf)
 
-    def laid(self, wishes: list[tuple[str, Placed]], press: _Press, scale: float) -> list[Inlay]:
-        stamps = [press.stamp(option, wish, scale) for option, wish in wishes]
-        # Those with a place of their own go first, and then the largest.
-        order = sorted(range(len(wishes)), key=lambda i: 1 / stamps[i].size if wishes[i][1].x is None else 0)
+    def laid(self, wishes: list[Wish], sizes: list[float]) -> list[Inlay]:
+        for wish, size in zip(wishes, sizes, strict=True):
+            if size > math.hypot(*self._stamper.board):
+                raise Unmet("room", f"{wish} is larger than the puzzle at {size:g} mm")
+        stamps = [
+            self._stamper.stamp(wish.option, wish.placed.figure, size) for wish, size in zip(wishes, sizes, strict=True)
+        ]
+        inlays = {
+            number: self._added(
+                self._checked(
+                    wish, Inlay(wish.option, wish.placed.name, stamps[number], x, y, wish.placed.angle or 0.0)
+                )
+            )
+            for number, wish in enumerate(wishes)
+            if (x := wish.placed.x) is not None and (y := wish.placed.y) is not None
+        }
+        order = (
+            sorted(range(len(wishes)), key=lambda n: (n not in inlays, -sizes[n])) if self._snug else range(len(wishes))
+        )
         for number in order:
-            option, wish = wishes[number]
-            if wish.x is None or wish.y is None:
-                inlay = self._found(option, wish, stamps[number], number)
-            else:
-                inlay = self._checked(Inlay(option, wish.name, stamps[number], wish.x, wish.y, wish.angle or 0.0), wish)
-            self.inlays.append(inlay)
-            self.shapes.append(inlay.shape)
-            self.disks = np.vstack([self.disks, [inlay.x, inlay.y, 0.71 * inlay.stamp.size]])
-            self.apart = np.minimum(self.apart, shapely.distance(inlay.shape.convex_hull, shapely.points(self.spots)))
-        return [self.inlays[position] for position in np.argsort(order).tolist()]
+            if number not in inlays:
+                inlays[number] = self._added(self._found(wishes[number], stamps[number], number))
+            self._apart = np.minimum(self._apart, shapely.distance(inlays[number].shape.convex_hull, self._points))
+        return [inlays[number] for number in range(len(wishes))]
 
-    def _found(self, option: str, wish: Placed, stamp: Stamp, number: int) -> Inlay:
-        cell, dice = self.plan.tab_unit, Dice(self.plan.seed, np.arange(len(self.spots)), number)
-        room = np.minimum(self.inset, self.apart)
-        if self.snug:
-            least = 0.35 * math.sqrt(stamp.rough.area) + _GAPS[-1] * cell
-            order = np.flatnonzero(room > least)
-            order = order[np.argsort(np.abs(room[order] - 0.45 * stamp.size - _GAPS[-1] * cell), kind="stable")]
+    def _added(self, inlay: Inlay) -> Inlay:
+        self._laid.append((inlay, inlay.shape))
+        self._disks = np.vstack([self._disks, [inlay.x, inlay.y, 0.71 * inlay.stamp.size]])
+        return inlay
+
+    def _found(self, wish: Wish, stamp: Stamp, number: int) -> Inlay:
+        cell, dice = self._stamper.cell, Dice(self._site.seed, np.arange(len(self._spots)), number)
+        room, is_word = np.minimum(self._inset, self._apart), is_letters(wish.placed.figure)
+        gaps = [gap * cell for gap in (_SNUG_GAPS if self._snug else _ROOMY_GAPS)]
+        if is_word or (wish.option == "void" and not number):
+            order = np.lexsort((length(self._spots - np.divide(self._stamper.board, 2)), -room))
+            gaps += [2 * self._stamper.wall] if is_word else []
+        elif self._snug:
+            order = np.flatnonzero(room > 0.35 * math.sqrt(stamp.rough.area) + gaps[-1])
+            order = order[np.argsort(np.abs(room[order] - 0.45 * stamp.size - gaps[-1]), kind="stable")]
         else:
-            # Any spot with its fair share of room will do, so that figures are spread but not regimented.
-            fair = np.minimum(np.minimum(2 * self.inset, self.apart + stamp.size / 2), 0.85 * self.share)
-            score = fair * (1 + 0.05 * dice.uniform("luck"))
-            order = np.argsort(-(room if option == "void" and self.share**2 > 0.9 * self.board.area else score))
-        sway = 0 if option == "void" else 10 if is_text(wish.name) else 28
+            ample = max(_AMPLE * math.sqrt(self._board.area), stamp.size)
+            spread = np.minimum(
+                np.minimum(self._inset + min(self._inset.max(), 0.4 * ample), self._apart + stamp.size / 2), ample
+            )
+            score = spread * (1 + 0.15 * dice.uniform("luck")) * (room > 0.3 * min(stamp.size, 3 * cell) + gaps[-1])
+            order = np.argsort(-score, kind="stable")
+        sway = 0 if wish.option == "void" or is_word else _TEXT_SWAY if stamp.is_text else _SWAY
         angles = np.rint(dice.signed("angle") * sway) + 0.0
-        turns = (0, 35, -35, 90) if self.snug and wish.angle is None else (0,)
-        for gap in _GAPS[1:] if self.snug else _GAPS[:2]:
+        turns = (0, 35, -35, 90) if self._snug and wish.placed.angle is None and not is_word else (0,)
+        for gap in gaps:
             for turn in turns:
-                for spot in order[: _TRIES * (1 + 2 * self.snug)].tolist():
-                    angle = float(angles[spot]) + turn if wish.angle is None else wish.angle
-                    x, y = self.spots[spot].tolist()
-                    inlay = Inlay(option, wish.name, stamp, x, y, angle)
-                    if not self._obstacle(inlay, gap * cell):
+                for spot in order[: _TRIES * (1 if is_word else 3)].tolist():
+                    angle = float(angles[spot]) + turn if wish.placed.angle is None else wish.placed.angle
+                    x, y = self._spots[spot].tolist()
+                    inlay = Inlay(wish.option, wish.placed.name, stamp, x, y, angle)
+                    if not (self._obstacle(inlay, gap) or self._avoided.intersects(inlay.shape)):
                         return inlay
-        raise Crowded(f"{_called(option, wish)} finds no room at {stamp.size:g} mm: {_LESS}", option)
+        raise Unmet("room", f"{wish} finds no room at {stamp.size:g} mm")
 
-    def _checked(self, inlay: Inlay, wish: Placed) -> Inlay:
-        gap = 1.5 * sturdy_wall(self.plan)
+    def _checked(self, wish: Wish, inlay: Inlay) -> Inlay:
+        gap = 1.5 * self._stamper.wall
         if not (obstacle := self._obstacle(inlay, gap)):
             return inlay
-        roomy = np.flatnonzero(np.minimum(self.inset, self.apart) > 0.3 * inlay.stamp.size)
-        nearest = roomy[np.argsort(length(self.spots[roomy] - [inlay.x, inlay.y]), kind="stable")]
-        cure = _LESS
-        for x, y in self.spots[nearest[:_SPOTS]].round().tolist():
-            moved = Inlay(inlay.option, inlay.name, inlay.stamp, x, y, inlay.angle)
-            if not self._obstacle(moved, max(gap, _GAPS[-1] * self.plan.tab_unit)):
-                cure = f"it fits at {x:g},{y:g}"
-                break
-        called = f"{_called(inlay.option, wish)} at {inlay.x:g},{inlay.y:g}"
-        raise Crowded(f"{called} must stay {gap:.2g} mm clear of {obstacle}: {cure}", inlay.option)
+        problem = f"{wish} at {inlay.x:g},{inlay.y:g} must stay {gap:.2g} mm clear of {obstacle}"
+        roomy = np.flatnonzero(self._inset > 0.3 * math.sqrt(inlay.stamp.rough.area))
+        nearest = roomy[np.argsort(length(self._spots[roomy] - [inlay.x, inlay.y]), kind="stable")]
+        for x, y in self._spots[nearest[:_SPOTS]].round().tolist():
+            if not self._obstacle(replace(inlay, x=x, y=y), max(gap, _SNUG_GAPS[-1] * self._stamper.cell)):
+                raise _Misplaced(f"{problem}: it fits at {x:g},{y:g}", wish.option)
+        raise Unmet("room", problem)
 
     def _obstacle(self, inlay: Inlay, gap: float) -> str:
         """What the figure comes within `gap` of, if anything."""
         shape = inlay.shape
-        if not self.board.contains(shape) or self.rim.dwithin(shape, gap):
-            return f"the edge of the puzzle, which is {self.plan.size[0]:g} x {self.plan.size[1]:g} mm"
-        near = length(self.disks[:, :2] - [inlay.x, inlay.y]) < self.disks[:, 2] + 0.71 * inlay.stamp.size + gap
-        for other in np.flatnonzero(near).tolist():
-            if shape.dwithin(self.shapes[other], gap):
-                return one_line(self.inlays[other].name, 60)
+        if not self._board.contains(shape) or self._rim.dwithin(shape, gap):
+            if any(
+                hole.dwithin(shape, gap) or shapely.Polygon(hole).contains(shape)
+                for hole in shapely.get_rings(shapely.get_parts(self._board))[1:]
+            ):
+                return "a figure or a hole in the puzzle"
+            return "the edge of the puzzle, which is {:g} x {:g} mm".format(*self._stamper.board)
+        near = length(self._disks[:, :2] - [inlay.x, inlay.y]) < self._disks[:, 2] + 0.71 * inlay.stamp.size + gap
+        for other, other_shape in (self._laid[number] for number in np.flatnonzero(near).tolist()):
+            if shape.dwithin(other_shape, gap):
+                return one_line(other.name, 60)
         return ""
-
-
-def _called(option: str, wish: Placed) -> str:
-    return f"--{option} {one_line(wish.name, 60)}"

@@ -1,39 +1,48 @@
 """Ease a web toward pieces of even size, with sides long enough for tabs and room around them."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from jigsaw.cut.carve.landing import landed
 from jigsaw.cut.carve.web import Web
+from jigsaw.cut.tilings.tiling import SideStyle
+from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import Dice
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.geometry.vectors import cross, dot, length, perpendicular, unit
 
 _STEPS_A_ROUND = 5
+_PRESSURE = 0.25
 _ELBOW_ROOM = 0.5  # between a rim and a cut that passes it, in cells
 
 
-def relaxed(web: Web, side: Floats, shunned: Floats, rounds: int, seed: int) -> Web:
-    """`side` is a good length for each cut, in cells, and `shunned` the cost of landing on each sample of the rims."""
-    if not len(web.ends):
+def relaxed(web: Web, style: SideStyle, penalty: Floats, rounds: int, seed: int) -> Web:
+    """With the mobile nodes moved. `penalty` is the cost of landing on each sample of the rims."""
+    # The forces on a node come from its own pieces and from the junctions next to it.
+    near = ragged.marked(web.count, web.sides[web.mobile[web.ends].any(axis=1)].ravel()) | (web.zone >= 0)
+    nodes = ragged.marked(len(web.nodes), web.ends[near[web.sides].any(axis=1)].ravel())
+    part = web.with_cuts(nodes[web.ends[:, 0]] | nodes[web.ends[:, 1]])
+    if not len(part.ends):
         return web
+    lengths = style.length + style.stretch * Dice(seed, part.key[part.ends].sum(axis=1)).uniform("side") ** 2
     for number in range(rounds):
-        lot = Dice(seed, web.key, number).uniform("turn")
-        for _ in range(2):
-            web = landed(web, float(side.mean()), shunned, lot)
-            lot = 1 - lot
-        after = web.fan(web.chords)[0]
+        priority = Dice(seed, part.key, number).uniform("turn")
+        part = landed(landed(part, style, penalty, priority), style, penalty, 1 - priority)
+        after = part.fan(part.chords)[0]
         for _ in range(_STEPS_A_ROUND):
-            web = _eased(web, np.repeat(side, 2), after)
-    return web
+            part = _eased(part, np.repeat(lengths, 2), after, style.even)
+    return replace(web, nodes=part.nodes, place=part.place)
 
 
-def _eased(web: Web, side: Floats, after: Ints) -> Web:
+def _eased(web: Web, side: Floats, after: Ints, even: bool) -> Web:
+    """One small step under springs along the cuts, pressure in the pieces, and a push away from the rims."""
     rims, tail, head = web.rims, web.ends.ravel(), web.ends[:, ::-1].ravel()
     heading, size = unit(web.chords), np.repeat(web.lengths, 2)
     normal = perpendicular(heading)
     pull = 0.05 * (size - side).clip(max=1) + 0.4 * np.minimum(size - side, 0)
-    excess = web.excess()[web.sides]
-    pressure = 0.14 * (excess - excess[:, ::-1]).ravel() * np.minimum(size, 1.2)
+    excess = web.excess(even)[web.sides]
+    pressure = _PRESSURE * (excess - excess[:, ::-1]).ravel() * np.minimum(size, 1.2)
     force = pull[:, None] * heading + pressure[:, None] * normal
 
     # Each corner opens or closes toward an even share of the turn around its node.

@@ -12,12 +12,14 @@ from functools import cached_property
 import numpy as np
 import shapely
 
+from jigsaw.cut.layout import ordinary_joints
 from jigsaw.geometry import ragged
 from jigsaw.geometry.cubics import part_between
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.polylines import points_along, way_along
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import cross, length, perpendicular, unit
+from jigsaw.puzzle import ORDINARY, Puzzle
 
 _PIXELS_A_CELL = 10
 _REACH = 7  # pixels
@@ -28,10 +30,35 @@ class Rim:
     cubics: Floats
     beyond: int | None  # OUTSIDE or VOID; None for a whimsy
     corners: Floats = field(default_factory=lambda: np.empty((0, 2)))
+    inside_whimsy: bool = False  # the hole of a letter, which no cut can reach
+
+
+def rims_of(puzzle: Puzzle) -> tuple[list[Rim], dict[int, tuple[int, int]]]:
+    """The rims of a puzzle, and for each node on them its rim and the number of cubics before it."""
+    is_ordinary = np.repeat(puzzle.role == ORDINARY, np.diff(puzzle.dart_offsets))
+    on_rim = (is_ordinary & ~ordinary_joints(puzzle)[puzzle.darts >> 1]) | (puzzle.across < 0)
+    tails, degree = puzzle.ends.ravel().tolist(), np.bincount(puzzle.ends.ravel())
+    leaving: dict[int, list[int]] = {}
+    for position in np.flatnonzero(on_rim).tolist():
+        leaving.setdefault(tails[puzzle.darts[position]], []).append(position)
+    rims: list[Rim] = []
+    places: dict[int, tuple[int, int]] = {}
+    for node in leaving:
+        loop = []
+        while leaving[node]:
+            loop.append(leaving[node].pop())
+            node = tails[puzzle.darts[loop[-1]] ^ 1]
+        if loop:
+            arcs, nodes = puzzle.curves.along(puzzle.darts[loop]), puzzle.ends.ravel()[puzzle.darts[loop]]
+            places |= {node: (len(rims), at) for node, at in zip(nodes.tolist(), arcs.offsets.tolist(), strict=False)}
+            beyond = int(puzzle.across[loop[0]])
+            corners = puzzle.nodes[nodes[(degree[nodes] == 2) & (len(loop) > 1)]]
+            rims.append(Rim(arcs.cubics, beyond if beyond < 0 else None, corners, not is_ordinary[loop[0]]))
+    return rims, places
 
 
 class Rims:
-    """The first rim is the outline."""
+    """Rims with their samples, and how near any point is to one. Lengths in cells are so many times `cell` mm."""
 
     def __init__(self, rims: list[Rim], size: tuple[float, float], cell: float, wall: float) -> None:
         self.each, self.size, self.cell = rims, size, cell
@@ -45,8 +72,8 @@ class Rims:
         self.normals = perpendicular(unit(self.points[self.following] - self.points[ragged.preceding(self.offsets)]))
         self._swept = np.cumulative_sum(cross(self.points, self.points[self.following]) / 2, include_initial=True)
         self.areas = np.diff(self._swept[self.offsets])
-        self.polygons = [shapely.Polygon(ring) for ring in points]
-        self.material = shapely.Polygon(points[0], points[1:])
+        rings = [shapely.LinearRing(ring) for ring, rim in zip(points, rims, strict=True) if not rim.inside_whimsy]
+        self.material = shapely.build_area(shapely.GeometryCollection(rings))
         shapely.prepare(self.material)
 
     def ring_of(self, places: Floats) -> Ints:
@@ -79,6 +106,11 @@ class Rims:
         """Places on one rim, as the index of a cubic plus the way along it."""
         known = self._parameters[ring]
         return np.asarray(np.interp(places - self.offsets[ring], np.arange(len(known)), known))
+
+    def place_of(self, ring: int, parameter: float) -> float:
+        """The place on one rim that is this many cubics along it."""
+        known = self._parameters[ring]
+        return float(self.offsets[ring] + np.interp(parameter, known, np.arange(len(known))))
 
     def room(self, points: Floats) -> Floats:
         """The distance to the nearest rim, in cells, up to about 0.7. Just beyond a rim it is negative."""

@@ -9,28 +9,80 @@ import numpy as np
 
 from jigsaw.cut.carve.rims import Rims
 from jigsaw.geometry import ragged
+from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.graphs import components
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import cross, length
+from jigsaw.puzzle import Puzzle
 
-_GEOMETRY = ("nodes", "chords", "lengths", "areas")
+_GEOMETRY = ("nodes", "chords", "lengths", "areas", "unmoved", "unchanged")
+
+_SHARE_A_SIDE = 0.05
+"""Of the usual area: how much larger a piece may be for each side that it has over the average."""
+
+_SMALLEST_UNEVEN = 0.8
+"""In square cells: where pieces differ in size by design, only those under this are pressed to grow."""
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """The cuts that a web was made from. The last row of each array stands for a cut that is new."""
+
+    curves: Curves
+    tips: Floats  # (n + 1, 2, 2)
+    headings: Floats  # (n + 1, 2, 2) from each tip
+    bulges: Floats  # the area between each cut and its chord
+    pinned: Bools
+
+    @staticmethod
+    def of(puzzle: Puzzle, pinned: Bools) -> Origin:
+        curves, new = puzzle.curves, np.full((1, 2, 2), np.nan)
+        tips, headings = (np.concatenate([rows, new]) for rows in (puzzle.nodes[puzzle.ends], curves.end_headings()))
+        bulges = curves.swept_areas() - cross(curves.starts, curves.stops) / 2
+        return Origin(curves, tips, headings, np.append(bulges, 0), np.append(pinned, False))
 
 
 @dataclass(frozen=True, eq=False)
 class Web:
-    """A node on a rim is an *anchor*, and has one cut, its *spoke*. Darts are numbered as in a Puzzle."""
+    """A node on a rim is an *anchor*, and has one cut, its *spoke*. Darts are numbered as in a Puzzle.
+
+    A *zone* is a patch of pieces that is mended on its own. A cut whose ends stay where they were keeps its curve.
+    """
 
     rims: Rims
     nodes: Floats
     place: Floats  # on the rims, or -1 for a free node
-    mobile: Bools  # False where a lattice is to stay as it is
+    free: Bools  # the nodes that may ever move
+    mobile: Bools  # those of them that may move now
     key: Ints  # of each node, for its dice
     ends: Ints
     sides: Ints  # pieces, numbered from 0
+    source: Ints  # of each cut in `origin`, or -1
+    origin: Origin
+    zone: Ints  # of each piece, or -1 if it is in none
+
+    @property
+    def count(self) -> int:
+        return len(self.zone)
 
     @cached_property
-    def count(self) -> int:
-        return int(self.sides.max(initial=0)) + 1
+    def unmoved(self) -> Bools:
+        """Shaped (cuts, 2): the ends that are still where they were."""
+        return np.asarray((self.nodes[self.ends] == self.origin.tips[self.source]).all(axis=2))
+
+    @cached_property
+    def unchanged(self) -> Bools:
+        return np.asarray(self.unmoved.all(axis=1))
+
+    @property
+    def pinned(self) -> Bools:
+        return self.origin.pinned[self.source] & self.unchanged
+
+    @property
+    def removable(self) -> Bools:
+        """The cuts within a zone."""
+        zones = self.zone[self.sides]
+        return np.asarray((zones[:, 0] >= 0) & (zones[:, 0] == zones[:, 1]))
 
     @cached_property
     def degree(self) -> Ints:
@@ -80,6 +132,7 @@ class Web:
     def areas(self) -> Floats:
         """In square cells. A rim that no cut reaches is left out."""
         swept = cross(self.nodes.take(self.ends.ravel(), axis=0), self.chords) / 2
+        swept += ((self.origin.bulges[self.source] * self.unchanged)[:, None] * [1, -1]).ravel()
         along = self.rims.swept(self.landings, self.gaps)
         pieces = np.concatenate([self.sides.ravel(), self.sides.ravel()[self.spokes ^ 1]])
         return np.bincount(pieces, np.concatenate([swept, along]), self.count) / self.rims.cell**2
@@ -91,15 +144,21 @@ class Web:
         cornered = along[self.rims.turns_corner(self.landings, self.gaps)]
         return np.bincount(np.concatenate([self.sides.ravel(), along, cornered]), minlength=self.count)
 
-    @property
-    def usual_area(self) -> float:
-        """Of a piece, in square cells."""
-        return float(self.rims.areas.sum() / self.rims.cell**2 / self.count)
+    def zone_means(self, values: Floats | Ints) -> Floats:
+        """For each piece, the mean of these values over its zone."""
+        zone = self.zone + 1
+        return np.asarray((np.bincount(zone, values) / np.maximum(np.bincount(zone), 1))[zone])
 
-    def excess(self) -> Floats:
-        """How much too large each piece is. One with more sides may be larger, and a limb of the outline is let be."""
-        share = 1 + 0.14 * (self.side_counts - self.side_counts.mean())
-        return np.asarray((self.areas / self.usual_area - share).clip(-0.6, 0.5))
+    def excess(self, even: bool) -> Floats:
+        """How much too large each piece is, as a share of the usual area of its zone. Negative if it is too small."""
+        if not even:
+            return np.asarray((self.areas - _SMALLEST_UNEVEN).clip(-0.6, 0) * (self.zone >= 0))
+        share = 1 + _SHARE_A_SIDE * (self.side_counts - self.zone_means(self.side_counts))
+        usual = np.where(self.zone >= 0, self.zone_means(self.areas), 1)
+        return np.asarray((self.areas / usual - share).clip(-0.6, 0.5) * (self.zone >= 0))
+
+    def with_cuts(self, kept: Bools) -> Web:
+        return replace(self, ends=self.ends[kept], sides=self.sides[kept], source=self.source[kept])
 
     def with_nodes_at(self, free: Ints, points: Floats) -> Web:
         """What is known about the rims and the links still holds, so it is kept."""
@@ -119,14 +178,18 @@ class Web:
 
     def merged(self, cuts: Ints) -> Web:
         """With the pieces on either side of these cuts made one."""
-        sides = components(self.count, self.sides[cuts])[self.sides]
+        group = components(self.count, self.sides[cuts])
+        sides = group[self.sides]
         kept = sides[:, 0] != sides[:, 1]
-        ends, sides = self.ends[kept].ravel(), sides[kept].ravel()
-        gone = np.zeros(len(ends) // 2, dtype=bool)
+        pieces = ragged.distinct(sides[kept])
+        zone = np.full(self.count, -1)
+        np.maximum.at(zone, group, self.zone)
+        web = replace(self, sides=np.searchsorted(pieces, sides), zone=zone[pieces]).with_cuts(kept)
         # Two cuts that are left to meet alone become one.
-        bend = np.bincount(ends, minlength=len(self.nodes)) == 2
+        bends = (web.degree == 2) & (self.degree > 2) & self.free
+        ends, gone = web.ends.flatten(), np.zeros(len(web.ends), dtype=bool)
         at: dict[int, list[int]] = {}
-        for dart in np.flatnonzero(bend[ends]).tolist():
+        for dart in np.flatnonzero(bends[ends]).tolist():
             at.setdefault(int(ends[dart]), []).append(dart)
         for one, other in at.values():
             if one != other ^ 1:
@@ -134,14 +197,13 @@ class Web:
                 gone[other >> 1] = True
                 if far in at:
                     at[far][at[far].index(other ^ 1)] = one
-        sides = sides.reshape(-1, 2)[~gone]
-        return replace(self, ends=ends.reshape(-1, 2)[~gone], sides=np.searchsorted(ragged.distinct(sides), sides))
+        return replace(web, ends=ends.reshape(-1, 2)).with_cuts(~gone)
 
     def collapsed(self, under: float) -> Web:
         """With cuts shorter than this shrunk to crossings, as long as each piece keeps four sides."""
         spare, degree = (self.side_counts - 4).tolist(), self.degree.tolist()
         chosen = []
-        short = np.flatnonzero((self.lengths < under) & (self.mobile[self.ends].all(axis=1) | (self.lengths < 0.1)))
+        short = np.flatnonzero((self.lengths < under) & self.mobile[self.ends].all(axis=1))
         short = short[np.argsort(self.lengths[short], kind="stable")]
         rows = zip(short.tolist(), self.ends[short].tolist(), self.sides[short].tolist(), strict=True)
         for cut, (a, b), (left, right) in rows:
@@ -153,5 +215,5 @@ class Web:
         a, b = self.ends[chosen].T
         nodes, renamed = self.nodes.copy(), np.arange(len(self.nodes))
         nodes[a], renamed[b] = (nodes[a] + nodes[b]) / 2, a
-        ends, sides = (np.delete(array, chosen, axis=0) for array in (renamed[self.ends], self.sides))
-        return replace(self, nodes=nodes, ends=ends, sides=sides)
+        kept = ~ragged.marked(len(self.ends), np.array(chosen, dtype=np.int64))
+        return replace(self, nodes=nodes, ends=renamed[self.ends]).with_cuts(kept)

@@ -1,195 +1,136 @@
 """Color lines, decoys and puzzles with several assemblies.
 
 Twins claim their pieces first and decoys their sides, both away from the picture's boundaries. Color lines
-bend what is left. A result that breaks a guarantee is dropped for the next draft.
+bend what is left.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from jigsaw.cut.plan import Plan
+from jigsaw.cut.joints.spec import JointSpec
+from jigsaw.cut.layout import Layout
+from jigsaw.cut.moving import usual_area
 from jigsaw.cut.tricks.assemblies import check_whimsies, is_exact
 from jigsaw.cut.tricks.boundaries import Boundaries, find_boundaries
-from jigsaw.cut.tricks.color import cut_along
-from jigsaw.cut.tricks.counts import buildable, by_nearness
-from jigsaw.cut.tricks.decoys import fooling, with_decoys
-from jigsaw.cut.tricks.draft import Draft, usual_area
-from jigsaw.cut.tricks.finish import Finished, finish
+from jigsaw.cut.tricks.color import follow_colors
+from jigsaw.cut.tricks.counts import buildable
+from jigsaw.cut.tricks.decoys import decoy_pieces, with_decoys
 from jigsaw.cut.tricks.twins import Group, twinned
-from jigsaw.cut.workbench import Workbench
 from jigsaw.errors import JigsawError, Unmet
 from jigsaw.geometry.ragged import Floats
-from jigsaw.options.tricks import USUAL_STRENGTH
+from jigsaw.options.tricks import USUAL_STRENGTH, TrickOptions
 from jigsaw.puzzle import Puzzle
-from jigsaw.verify.survey import Survey
+from jigsaw.verify.report import TrickFigures
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 MOST_COLOR_LINE_PIECES = 50_000
-_DRAFTS = 6
+
+_DECOY_TRIES = 6
 _FLAT_SHARE = 0.8
 
-
-def connect_with_tricks(tiling: Puzzle, plan: Plan, bench: Workbench) -> Survey:
-    """Like `connect` on a whole board, for a recipe that plays tricks. Raises Unmet or JigsawError."""
-    recipe = plan.recipe
-    _check(tiling, plan)
-    # Settings that fail without any trick are turned away before the long work starts.
-    base = Draft.of(tiling, plan)
-    ordinary = finish(base, None, replace(plan, fits="varied"))
-    if ordinary.failing.any():
-        raise Unmet("walls")
-    cutter = _Cutter.of(base, ordinary.survey.puzzle, plan, bench.picture)
-    result = cutter.cut(recipe.assemblies)
-    if result is None:
-        raise cutter.refusal()
-    puzzle, fits = result.finished.survey.puzzle, result.fits
-
-    if recipe.follows_colors and cutter.lines:
-        share = bench.facts["color_line_share"] = round(cutter.lines.share(puzzle), 3)
-        if recipe.pull and not result.bent:
-            bench.notes.append("The walls leave the cuts no room to follow the picture: use a smaller --min-wall.")
-        elif cutter.lines.flat and recipe.pull >= USUAL_STRENGTH and share < _FLAT_SHARE:
-            bench.notes.append(f"The cuts follow only {share:.0%} of the boundaries: more pieces can follow more.")
-    elif recipe.follows_colors:
-        bench.notes.append("The picture has no strong boundaries to follow, so this is an ordinary cut.")
-    decoys = int(fooling(puzzle).sum())
-    if recipe.decoys or (decoys and cutter.lines):
-        bench.facts["decoys"] = decoys
-    if recipe.assemblies:
-        bench.facts["assemblies"] = recipe.assemblies
-    if result.groups:
-        trades = "; ".join(", ".join(map(str, np.sort(puzzle.piece_id[group.pieces]))) for group in result.groups)
-        bench.notes.append(f"These pieces can trade places, so their joints fit each other on purpose: {trades}.")
-    if len(result.finished.alike):
-        bench.notes.append("Some joints without a tab are alike, so not every fit is unique.")
-        fits = "varied"
-    bench.facts["fits"] = fits
-    return result.finished.survey
-
-
-def _check(tiling: Puzzle, plan: Plan) -> None:
-    recipe = plan.recipe
-    if recipe.follows_colors and len(tiling) > MOST_COLOR_LINE_PIECES:
-        raise JigsawError(f"--color-line takes up to {MOST_COLOR_LINE_PIECES:,} pieces: use fewer", "color_line")
-    if plan.fits == "identical" and recipe.follows_colors:
-        raise JigsawError("--color-line makes joints differ: use --fits varied", "fits")
-    if plan.fits == "identical" and recipe.assemblies:
-        raise JigsawError("identical joints go together in any number of ways: use --fits unique", "fits")
-    if recipe.assemblies:
-        check_whimsies(tiling, plan.limits.fit_tolerance)
+# A small flat picture is bent up to so many times, until the sides follow this share of its boundaries.
+_FLAT_TRIES, _FLAT_AIM, _PIECES_TO_TRY = 4, 0.9, 600
 
 
 @dataclass(frozen=True, eq=False)
-class _Result:
-    finished: Finished
+class Tricks:
+    """A layout with its tricks, and what is needed to judge them once it has its joints."""
+
+    layout: Layout
+    options: TrickOptions
     groups: list[Group]
-    fits: str
-    bent: bool
-
-
-@dataclass(frozen=True, eq=False)
-class _Cutter:
-    base: Draft
-    ordinary: Puzzle  # cut with no tricks
-    plan: Plan
     lines: Boundaries | None
-    shunned: Floats  # for each piece, how much a trick there would cost the color lines
-    colors: Floats | None  # of each piece
+    tolerance: float
 
-    @staticmethod
-    def of(base: Draft, ordinary: Puzzle, plan: Plan, picture: Image | None) -> _Cutter:
-        tiling = base.puzzle
-        recipe, cell = plan.recipe, usual_area(tiling) ** 0.5
-        lines = find_boundaries(picture, tiling, cell) if picture and recipe.follows_colors and cell else None
-        shunned = np.zeros(len(tiling))
-        if lines and (recipe.decoys or recipe.assemblies):
-            shunned = 0.6 * lines.length_on(tiling) / cell
-        colors = _colors(picture, tiling, cell) if picture and recipe.assemblies and cell else None
-        return _Cutter(base, ordinary, plan, lines, shunned, colors)
-
-    def cut(self, assemblies: int | None) -> _Result | None:
-        """None if there is no room for this many assemblies."""
-        plan = replace(self.plan, fits="unique") if assemblies else self.plan
-        unmet = None
-        for draft, groups in self._drafts(assemblies or 1, plan):
-            try:
-                finished, bent = self._finished(draft, plan)
-            except Unmet as error:
-                unmet = error
-                if error.guarantee == "fits":
-                    break
-                continue
-            if len(finished.alike) and plan.recipe.fits == "unique":
-                raise JigsawError(
-                    f"this many joints without a tab cannot all differ by {plan.limits.fit_tolerance:g} mm: "
-                    "use --fits varied" + (" or fewer --decoys" if plan.recipe.decoys else ""),
-                    "fits",
-                )
-            if not assemblies or is_exact(draft, finished.survey.puzzle, groups, plan):
-                return _Result(finished, groups, plan.fits, bent)
-        if unmet and unmet.guarantee == "fits" and assemblies:
-            raise JigsawError(
-                f"--assemblies needs all other joints to differ by {plan.limits.fit_tolerance:g} mm, and these cannot: "
-                "use fewer or larger pieces, more --variation or a smaller --fit-tolerance",
-                "assemblies",
-            )
-        if unmet:
-            raise unmet
-        return None
-
-    def refusal(self) -> JigsawError:
-        """Names the nearest number of assemblies that this very board has been built with."""
-        wanted, room = self.plan.recipe.assemblies or 1, len(self.base.puzzle) // 2
-        if wanted == 1:
-            return JigsawError(
-                "too many of these joints are flat or alike to prove one assembly: leave out --assemblies", "assemblies"
-            )
-        if wanted in buildable():
-            needed = sum(buildable()[wanted])
-            problem = f"needs {needed} pieces that trade places, and this board has no room for them"
-            room = min(room, needed - 1)
-        else:
-            problem = "is no product of factorials, and k pieces of one shape trade places in k! ways"
-        for count in by_nearness(wanted):
-            needed = sum(buildable()[count])
-            if count == 1 or (needed <= room and self.cut(count)):
-                break
-            room = min(room, needed - 1)
-        return JigsawError(
-            f"--assemblies {wanted} {problem}: the nearest that works is --assemblies {count}", "assemblies"
-        )
-
-    def _drafts(self, assemblies: int, plan: Plan) -> Iterator[tuple[Draft, list[Group]]]:
-        wanted, most = plan.recipe.decoys, None
-        drafts: Iterator[tuple[Draft, list[Group]]] = iter([(self.base, [])] * (_DRAFTS if wanted else 1))
-        if assemblies > 1:
-            sizes = buildable().get(assemblies)
-            drafts = islice(twinned(self.base, plan, sizes, self.shunned, self.colors) if sizes else (), _DRAFTS)
-        for attempt, (draft, groups) in enumerate(drafts):
-            draft, count = with_decoys(draft, plan, wanted, self.shunned, attempt) if wanted else (draft, 0)
-            most = max(most or 0, count)
-            if count == wanted:
-                yield draft, groups
-        if most is not None and most < wanted:
-            cure = f"--decoys {most} or fewer, or more pieces" if most else "more pieces"
-            raise JigsawError(f"these pieces have no room for --decoys {wanted}: use {cure}", "decoys")
-
-    def _finished(self, draft: Draft, plan: Plan) -> tuple[Finished, bool]:
-        """And whether it follows the color lines."""
-        if self.lines and plan.recipe.pull and (bent := cut_along(draft, plan, self.lines, self.ordinary)):
-            return bent, True
-        finished = finish(draft, None, plan)
-        if finished.failing.any():
+    def judged(self, finished: Layout) -> tuple[TrickFigures, list[str]]:
+        """The figures measured on the finished layout, and notes. Raises Unmet if a trick did not survive."""
+        options, puzzle, notes, share = self.options, finished.puzzle, [], None
+        if options.assemblies:
+            is_intact = np.array_equal(finished.base.darts, self.layout.base.darts) or not self.groups
+            if not (is_intact and is_exact(finished, self.groups, self.tolerance)):
+                raise Unmet("assemblies")
+        decoys = int(decoy_pieces(puzzle).sum())
+        if decoys < options.decoys:
             raise Unmet("walls")
-        return finished, False
+        if self.lines:
+            share = round(self.lines.share(puzzle), 3)
+            if self.lines.flat and options.pull >= USUAL_STRENGTH and share < _FLAT_SHARE:
+                notes.append(f"The cuts follow only {share:.0%} of the boundaries: more pieces can follow more.")
+        elif options.follows_colors:
+            notes.append("The picture has no strong boundaries to follow, so this is an ordinary cut.")
+        if self.groups:
+            trades = "; ".join(", ".join(map(str, np.sort(puzzle.piece_id[group.pieces]))) for group in self.groups)
+            notes.append(f"These pieces can trade places, so their joints fit each other on purpose: {trades}.")
+        return TrickFigures(
+            share, decoys if options.decoys or (decoys and self.lines) else None, options.assemblies
+        ), notes
+
+
+def play_tricks(
+    layout: Layout, options: TrickOptions, joints: JointSpec, picture: Image | None, attempt: int
+) -> Tricks:
+    """A later `attempt` chooses other pieces, and bends less. Raises Unmet or JigsawError."""
+    _check(layout.base, options, joints)
+    base, cell = layout.base, usual_area(layout.base) ** 0.5
+    lines = find_boundaries(picture, base, cell) if picture and options.follows_colors and cell else None
+    penalty = np.zeros(len(base))
+    if lines and (options.decoys or options.assemblies):
+        penalty = 0.6 * lines.length_on(base) / cell
+    groups: list[Group] = []
+    if (options.assemblies or 1) > 1:
+        sizes = buildable().get(options.assemblies or 1)
+        colors = _colors(picture, base, cell) if picture and cell else None
+        choices = list(islice(twinned(layout, joints, sizes, penalty, colors), attempt + 1)) if sizes else []
+        if not choices:
+            raise Unmet("assemblies", is_final=not sizes or base.grid is not None)
+        layout, groups = choices[-1]
+    if options.decoys:
+        layout = _with_all_decoys(layout, joints, options.decoys, penalty, attempt)
+    if lines and options.pull:
+        layout = _best_bent(layout, lines, joints, options.pull * 0.7**attempt)
+    return Tricks(layout, options, groups, lines, joints.limits.fit_tolerance)
+
+
+def _with_all_decoys(layout: Layout, joints: JointSpec, wanted: int, penalty: Floats, attempt: int) -> Layout:
+    most = 0
+    for number in range(attempt * _DECOY_TRIES, (attempt + 1) * _DECOY_TRIES):
+        result, count = with_decoys(layout, joints, wanted, penalty, number)
+        if count == wanted:
+            return result
+        most = max(most, count)
+    cure = f"--decoys {most} or fewer, or more pieces" if most else "more pieces"
+    raise JigsawError(f"these pieces have no room for --decoys {wanted}: use {cure}", "decoys")
+
+
+def _best_bent(layout: Layout, lines: Boundaries, joints: JointSpec, strength: float) -> Layout:
+    best = follow_colors(layout, lines, joints, strength, joints.seed)
+    if lines.flat and strength >= USUAL_STRENGTH:
+        most = lines.share(best.base)
+        for retry in range(1, min(_PIECES_TO_TRY // len(layout.base), _FLAT_TRIES)):
+            if most >= _FLAT_AIM:
+                break
+            other = follow_colors(layout, lines, joints, 1.0, joints.seed + retry)
+            if (share := lines.share(other.base)) > most:
+                best, most = other, share
+    return best
+
+
+def _check(puzzle: Puzzle, options: TrickOptions, joints: JointSpec) -> None:
+    if options.follows_colors and len(puzzle) > MOST_COLOR_LINE_PIECES:
+        raise JigsawError(f"--color-line takes up to {MOST_COLOR_LINE_PIECES:,} pieces: use fewer", "color_line")
+    if joints.fits == "identical" and options.follows_colors:
+        raise JigsawError("--color-line makes joints differ: use --fits varied", "fits")
+    if joints.fits == "identical" and options.assemblies:
+        raise JigsawError("identical joints go together in any number of ways: use --fits unique", "fits")
+    if options.assemblies:
+        check_whimsies(puzzle, joints.limits.fit_tolerance)
 
 
 def _colors(picture: Image, puzzle: Puzzle, cell: float) -> Floats:

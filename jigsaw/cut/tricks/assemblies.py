@@ -1,27 +1,24 @@
-"""What makes a number of assemblies exact, and what to say when it cannot be built."""
-
-from dataclasses import replace
+"""What makes a number of assemblies exact."""
 
 import numpy as np
 
-from jigsaw.cut.plan import Plan
-from jigsaw.cut.tricks.draft import Draft, deviations, look_alikes
+from jigsaw.cut.layout import Layout
+from jigsaw.cut.tricks.decoys import deviations
 from jigsaw.cut.tricks.twins import Group, ties_the_rest
 from jigsaw.errors import JigsawError
 from jigsaw.puzzle import ORDINARY, Puzzle
 from jigsaw.solver.doubles import find_double
 
 
-def is_exact(draft: Draft, puzzle: Puzzle, groups: list[Group], plan: Plan) -> bool:
-    """Whether trading twins is the only freedom in the finished puzzle.
+def is_exact(layout: Layout, groups: list[Group], tolerance: float) -> bool:
+    """Whether trading twins is the only freedom in a finished layout whose other joints are unique.
 
     A joint that fits no other, and is not so flat that it could lie on the rim, forces its two pieces together.
     If such joints tie all the other pieces into one frame, only its holes are left, and a twin with two such
     joints fits just the holes of its own group, one way round.
     """
-    tolerance = plan.limits.fit_tolerance
+    puzzle = layout.puzzle
     forcing = deviations(puzzle.curves) > 2 * tolerance
-    forcing[look_alikes(replace(draft, puzzle=puzzle), tolerance).ravel()] = False
     twin = np.zeros(len(puzzle), dtype=bool)
     for group in groups:
         twin[group.pieces] = True

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from jigsaw.errors import require
+from jigsaw.geometry import ragged
+from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.polylines import as_linestrings
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.puzzle import Puzzle
@@ -20,12 +22,27 @@ NEAR = 1.0
 """A boundary within this many mm of a cut is followed."""
 
 _PURPOSE = "--color-line"
+_TAB_REACH = 0.42  # cells
 _BLUR = 0.045  # cells
 _SHORTEST = 0.45  # cells
 _FAINTEST = 9.0  # a step in CIELAB, with the color axes scaled as below
 _FLAT_CHROMA, _PHOTO_CHROMA = 0.8, 0.35  # in a photo, the eye goes by lightness
 _FLAT_LENGTH, _STRONG_LENGTH, _LURE_LENGTH = 1.5, 0.45, 1.4  # cells of boundary for each piece
 _PIXELS = (1_000_000, 16_000_000)  # the raster may be fine up to the first, and is never over the second
+
+
+@dataclass(frozen=True)
+class Latitude:
+    """How far pieces may be put out of shape to follow a boundary. Angles are radians, and areas square cells."""
+
+    corner: float  # the sharpest between the chords of two sides
+    point: float  # the sharpest between the sides once they are bent
+    smallest: float
+    largest: float
+
+
+# Every boundary of a flat picture is meant, and a missed one shows. In a photo, calm pieces matter more.
+_FLAT_LATITUDE, _PHOTO_LATITUDE = Latitude(1.05, 0.85, 0.58, 1.6), Latitude(1.17, 1.02, 0.74, 1.3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +57,11 @@ class Boundaries:
     nearest_map: Ints
     pixel: tuple[float, float]
     flat: bool  # whether the picture is areas of one color
+    cell: float  # the width of a piece, in mm
+
+    @property
+    def latitude(self) -> Latitude:
+        return _FLAT_LATITUDE if self.flat else _PHOTO_LATITUDE
 
     def nearest(self, x: Floats, y: Floats) -> Ints:
         rows, columns = self.nearest_map.shape
@@ -62,6 +84,22 @@ class Boundaries:
         cuts = puzzle.curves.flatten(np.ceil(puzzle.curves.cubic_lengths() / pitch).astype(np.int64) + 1)
         distance = tree(cuts.points).query(np.stack([self.x, self.y], axis=1)[strong], distance_upper_bound=2 * NEAR)[0]
         return float(np.average(distance <= NEAR, weights=self.lengths[strong]))
+
+    def is_near(self, sides: Curves) -> Bools:
+        """Whether a tab on each of these sides could reach a boundary."""
+        dx, dy, _ = self.offsets(*((sides.starts + sides.stops) / 2).T)
+        return np.asarray(np.hypot(dx, dy) < _TAB_REACH * self.cell)
+
+    def followed_by(self, joints: Curves) -> Floats:
+        """The weighted length of boundary that each joint follows, in mm."""
+        near = max(NEAR, self.cell / 40)
+        lines = joints.flatten(np.ceil(joints.cubic_lengths() / near).astype(np.int64) + 1)
+        dx, dy, point = self.offsets(*lines.points.T)
+        steps = np.diff(lines.points, axis=0, append=lines.points[-1:])
+        steps[lines.offsets[1:] - 1] = 0
+        along = np.abs(steps[:, 0] * self.tangents[0, point] + steps[:, 1] * self.tangents[1, point])
+        closeness = (2.75 - 2.5 * np.hypot(dx, dy) / near).clip(0, 1)
+        return ragged.reduce(np.add, along * closeness * self.weights[point], lines.offsets)
 
     def length_on(self, puzzle: Puzzle) -> Floats:
         """The weighted length of boundary on each piece, mm."""
@@ -130,7 +168,7 @@ def find_boundaries(picture: Image.Image, board: Puzzle, cell: float) -> Boundar
     number[row[lures], column[lures]] = np.arange(np.count_nonzero(lures))
     closest = ndimage.distance_transform_edt(number < 0, return_distances=False, return_indices=True)
     x, y, u, v, lengths, weights = np.stack([x, y, -normal[1], normal[0], lengths, weights])[:, lures].astype("f", "C")
-    return Boundaries(x, y, np.stack([u, v]), lengths, weights, number[tuple(closest)], pixel, flat)
+    return Boundaries(x, y, np.stack([u, v]), lengths, weights, number[tuple(closest)], pixel, flat, cell)
 
 
 def _is_flat(rgb: NDArray[Any]) -> bool:

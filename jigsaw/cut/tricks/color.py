@@ -1,136 +1,117 @@
-"""Color-line cutting: move the junctions, bend the sides, and give back what leaves a piece unsound."""
+"""Color-line cutting: move the junctions, bend the sides, and give back what leaves a piece unsound or ugly."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from jigsaw.cut.plan import Plan
+from jigsaw.cut.joints.spec import JointSpec
+from jigsaw.cut.layout import BARE, FIXED, Layout
+from jigsaw.cut.moving import meeting, moved, nodes_of, settled_cuts, too_close, unbent, usual_area
 from jigsaw.cut.tricks.boundaries import Boundaries
-from jigsaw.cut.tricks.draft import (
-    Draft,
-    areas,
-    edges_of,
-    faults,
-    meeting,
-    moved,
-    nodes_of,
-    pieces_at,
-    unbent,
-    usual_area,
-)
-from jigsaw.cut.tricks.finish import Finished, finish
 from jigsaw.cut.tricks.junctions import place_junctions
 from jigsaw.cut.tricks.routes import route
-from jigsaw.cut.tricks.stitches import Stitches, draw_stitches
-from jigsaw.errors import Unmet
-from jigsaw.geometry.ragged import Bools
+from jigsaw.geometry.chance import Dice
+from jigsaw.geometry.ragged import Bools, Floats
 from jigsaw.geometry.vectors import length
-from jigsaw.options.tricks import USUAL_STRENGTH
-from jigsaw.puzzle import OPEN, Puzzle
+from jigsaw.puzzle import Puzzle
+from jigsaw.verify.holding import locked_groups, locked_sides
+from jigsaw.verify.walls import pointed_cuts
 
-_DARING = np.array([1.0, 0.6, 0.3, 0.0])  # of a side, after each setback
-_SHIFT = np.array([1.0, 1.0, 1.0, 1.0, 0.8, 0.5, 0.0])  # of a junction, likewise
-_SMALLEST = 0.46  # of the usual area, before tabs
-_WORTH_BENDING = 0.22  # cells of boundary
-_RETREATS = 3
-_FLAT_AIM = 0.87  # the share
-_PHOTO_GAIN = 2.4
-_PIECES_TO_RETRY = 400
+_DARING = np.array([1.0, 0.6, 0.3, 0.0])  # how much of its room a side may take, after each setback
+_SHIFT = np.array([1.0, 1.0, 1.0, 1.0, 0.8, 0.5, 0.0])  # how much of its way a junction goes, likewise
+_SMALLEST = 0.5  # of the usual area, before tabs
 
+_POINT_ALLOWANCE = 0.04  # radians by which smoothing may sharpen a point
 
-def cut_along(base: Draft, plan: Plan, lines: Boundaries, ordinary: Puzzle) -> Finished | None:
-    """None if the pieces have no room to bend. A cut that gains too little on the `ordinary` one is tried again."""
-    strength = plan.recipe.pull
-    aim = _FLAT_AIM if lines.flat else min(_PHOTO_GAIN * lines.share(ordinary), _FLAT_AIM)
-    best = _cut(base, plan, lines, strength, plan.seed)
-    if best is None:
-        return _cut(base, plan, lines, 0.4 * strength, plan.seed)
-    retries = min(max(_PIECES_TO_RETRY // len(base.puzzle), lines.flat), 3) if strength >= USUAL_STRENGTH else 0
-    most = lines.share(best.survey.puzzle) if retries else aim
-    for retry in range(1, retries + 1):
-        if most >= aim or (other := _cut(base, plan, lines, 1.0, plan.seed + retry)) is None:
-            break
-        if (share := lines.share(other.survey.puzzle)) > most:
-            best, most = other, share
-    return best
+# In cells.
+_WORTH_BENDING = 0.22  # of boundary along a side
+_WORTH_A_TAB = 0.4  # a side that follows more boundary than this goes without its tab, if its pieces can spare it
 
 
-def _cut(base: Draft, plan: Plan, lines: Boundaries, strength: float, seed: int) -> Finished | None:
-    plan = replace(plan, recipe=replace(plan.recipe, color_strength=strength))
-    bending = _Bending(base, plan, lines, seed)
-    for _ in range(_RETREATS):
-        try:
-            finished = finish(*bending.draft(), plan)
-        except Unmet as unmet:
-            if unmet.guarantee == "fits":
-                raise
-            break
-        if not finished.failing.any():
-            return finished
-        if not bending.yield_at(finished.failing, steps=3):
-            break
-    return None
+def follow_colors(layout: Layout, lines: Boundaries, joints: JointSpec, strength: float, seed: int) -> Layout:
+    """With its cuts bent onto the boundaries, and bare where a tab would have to leave one."""
+    base = _Bending(layout, lines, joints, strength, seed).sound_puzzle()
+    layout = replace(layout.reshaped(base), guide=lines)
+    followed = lines.followed_by(base.curves) * ~settled_cuts(layout)
+    lot = Dice(seed, layout.key).uniform("stitch")
+    spared = (followed > _WORTH_A_TAB * lines.cell) & (lot < 1.25 * strength)
+    if joints.locks:
+        spared &= ~_needed_tabs(layout, spared, followed, joints)
+    return replace(layout, treatment=np.where(spared, BARE, layout.treatment))
+
+
+def _needed_tabs(layout: Layout, spared: Bools, followed: Floats, joints: JointSpec) -> Bools:
+    """The cheapest of the spared sides whose tabs would hold every piece twice and tie all the parts together."""
+    puzzle, needed = layout.base, np.zeros_like(spared)
+    locked = (layout.treatment != FIXED) & ~spared & (puzzle.curves.lengths() > joints.shortest_side)
+    count, above = locked_sides(puzzle, locked).tolist(), locked_groups(puzzle, locked).tolist()
+
+    def root(piece: int) -> int:
+        while above[piece] != piece:
+            above[piece] = above[above[piece]]
+            piece = above[piece]
+        return int(piece)
+
+    candidates = np.flatnonzero(spared)
+    candidates = candidates[np.argsort(followed[candidates], kind="stable")]
+    for edge, (a, b) in zip(candidates.tolist(), puzzle.positions(candidates).tolist(), strict=True):
+        if min(count[a], count[b]) < 2 or root(a) != root(b):
+            needed[edge], above[root(a)] = True, root(b)
+            count[a], count[b] = count[a] + 1, count[b] + 1
+    return needed
 
 
 class _Bending:
-    """Each call of `draft` gives a sound tiling; `yield_at` makes the next one tamer in places."""
+    """Junctions and sides start as near the boundaries as they can get, and give way step by step where they must."""
 
-    def __init__(self, base: Draft, plan: Plan, lines: Boundaries, seed: int) -> None:
-        strength = plan.recipe.pull
-        self._base, self._plan, self._lines, self._strength = base, plan, lines, strength
-        puzzle = base.puzzle
-        usual = usual_area(puzzle)
-        self._cell = usual**0.5
-        self._least = np.minimum(0.98 * areas(puzzle), _SMALLEST * usual)
-        self._targets = place_junctions(base, lines, self._cell, strength, seed)
+    def __init__(self, layout: Layout, lines: Boundaries, joints: JointSpec, strength: float, seed: int) -> None:
+        puzzle = self._home = layout.base
+        self._lines, self._strength, self._width = lines, strength, 1.05 * joints.limits.width
+        self._sharpest = min(joints.sharpest, lines.latitude.point - _POINT_ALLOWANCE)
+        self._free = self._stale = ~settled_cuts(layout)
+        self._least = np.minimum(0.98 * puzzle.areas(), _SMALLEST * usual_area(puzzle))
+        self._targets = place_junctions(layout, lines, lines.cell, strength, seed)
         self._edge_setbacks = np.zeros(len(puzzle.ends), dtype=np.int64)
         self._node_setbacks = np.zeros(len(puzzle.nodes), dtype=np.int64)
-        self._routes, self._followed = puzzle.curves, np.zeros(len(puzzle.ends))
-        self._stale = ~base.settled
+        self._routes, self._is_bent = puzzle.curves, np.zeros_like(self._free)
 
-    def yield_at(self, edges: Bools, steps: int = 1) -> bool:
-        """Whether there was anything left to give back at these cuts."""
-        puzzle = self._base.puzzle
+    def sound_puzzle(self) -> Puzzle:
+        while True:
+            changed = meeting(self._home, self._stale)
+            puzzle = self._bent()
+            suspect = too_close(puzzle, self._width, changed) | puzzle.cuts_of(puzzle.areas() < self._least)
+            suspect[
+                pointed_cuts(puzzle, np.flatnonzero(puzzle.pieces_at(changed)), self._lines.cell, self._sharpest)
+            ] = True
+            if not (self._gives_way(suspect) or self._gives_way(puzzle.cuts_of(puzzle.pieces_at(suspect)))):
+                return puzzle
+
+    def _gives_way(self, edges: Bools) -> bool:
+        """Make these cuts and their junctions a step tamer. Returns whether there was anything left to give."""
+        puzzle = self._home
         nodes = nodes_of(puzzle, edges) & (self._targets != puzzle.nodes).any(axis=1)
         nodes &= self._node_setbacks < len(_SHIFT) - 1
-        edges = edges & (self._followed > 0)
-        before = _SHIFT[self._node_setbacks]
-        self._edge_setbacks = (self._edge_setbacks + steps * edges).clip(max=len(_DARING) - 1)
-        self._node_setbacks = (self._node_setbacks + steps * nodes).clip(max=len(_SHIFT) - 1)
-        shifted = _SHIFT[self._node_setbacks] != before
-        self._stale |= (edges | shifted[puzzle.ends].any(axis=1)) & ~self._base.settled
+        edges = edges & self._is_bent
+        self._edge_setbacks = (self._edge_setbacks + edges).clip(max=len(_DARING) - 1)
+        self._node_setbacks = self._node_setbacks + nodes
+        self._stale = (edges | nodes[puzzle.ends].any(axis=1)) & self._free
         return bool(nodes.any() or edges.any())
 
-    def draft(self) -> tuple[Draft, Stitches | None]:
-        """The bent tiling, and the best tabs for its sides."""
-        while True:
-            puzzle = self._bent()
-            faulty = faults(puzzle, 1.05 * self._plan.limits.width, ~self._base.settled)
-            suspect = faulty | edges_of(puzzle, areas(puzzle) < self._least)
-            if not (self.yield_at(suspect) or self.yield_at(edges_of(puzzle, pieces_at(puzzle, suspect)))):
-                break
-        grown = length(puzzle.curves.stops - puzzle.curves.starts) > 0.5 * self._cell
-        puzzle = replace(puzzle, edge_style=np.where(grown & ~self._base.settled, OPEN, puzzle.edge_style))
-        return replace(self._base, puzzle=puzzle), draw_stitches(puzzle, ~self._base.settled, self._lines, self._plan)
-
     def _bent(self) -> Puzzle:
-        home = self._base.puzzle.nodes
-        puzzle = moved(self._base.puzzle, home + _SHIFT[self._node_setbacks, None] * (self._targets - home))
+        home, lines = self._home.nodes, self._lines
+        puzzle = moved(self._home, home + _SHIFT[self._node_setbacks, None] * (self._targets - home))
         daring = _DARING[self._edge_setbacks] * min(0.2 + self._strength, 1)
-        self._followed[self._stale] = 0
-        edges = np.flatnonzero(self._stale & (daring > 0) & self._near_boundary(puzzle))
+        dx, dy, _ = lines.offsets(*((puzzle.curves.starts + puzzle.curves.stops) / 2).T)
+        span = length(puzzle.curves.stops - puzzle.curves.starts)
+        self._is_bent &= ~self._stale
+        edges = np.flatnonzero(
+            self._stale & (daring > 0) & (np.hypot(dx, dy) < span / 2) & (span > _WORTH_BENDING * lines.cell)
+        )
         if len(edges):
-            curves, followed = route(puzzle, edges, self._lines, self._cell, daring[edges])
+            curves, followed = route(puzzle, edges, lines, lines.cell, daring[edges])
             self._routes = self._routes.replaced(edges, curves)
-            self._followed[edges] = np.where(followed > _WORTH_BENDING * self._cell, followed, 0)
-        self._stale = np.zeros_like(self._stale)
-        bent = np.flatnonzero(self._followed)
+            self._is_bent[edges] = followed > _WORTH_BENDING * lines.cell
+        bent = np.flatnonzero(self._is_bent)
         # A side that swept smoothly into its junction would now meet the boundary there in a sharp wedge.
-        puzzle = unbent(puzzle, np.flatnonzero(meeting(puzzle, self._followed > 0) & ~self._base.settled))
-        return replace(puzzle, curves=puzzle.curves.replaced(bent, self._routes.take(bent)))
-
-    def _near_boundary(self, puzzle: Puzzle) -> Bools:
-        start, stop = puzzle.curves.starts, puzzle.curves.stops
-        dx, dy, _ = self._lines.offsets(*((start + stop) / 2).T)
-        span = length(stop - start)
-        return np.asarray((np.hypot(dx, dy) < 0.5 * span) & (span > _WORTH_BENDING * self._cell))
+        puzzle = unbent(puzzle, np.flatnonzero(meeting(puzzle, self._is_bent) & self._free))
+        return puzzle.with_cuts(bent, self._routes.take(bent))

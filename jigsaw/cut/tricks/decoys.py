@@ -7,81 +7,92 @@ from dataclasses import replace
 
 import numpy as np
 
-from jigsaw.cut.plan import Plan
-from jigsaw.cut.tricks.draft import (
-    Draft,
-    deviations,
+from jigsaw.cut.joints.spec import JointSpec
+from jigsaw.cut.layout import BARE, FIXED, Layout
+from jigsaw.cut.moving import (
     distortions,
     fitted,
     meeting,
     moved,
     nodes_of,
-    pieces_at,
+    pinned_nodes,
+    settled_cuts,
     unbent,
     usual_area,
 )
 from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import Dice
+from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import cross, dot, length, unit
-from jigsaw.puzzle import OPEN, ORDINARY, PLAIN, Puzzle
+from jigsaw.puzzle import ORDINARY, Puzzle
 from jigsaw.verify.classify import INTERIOR, classify
+from jigsaw.verify.fits import aligned
 
 _CONVINCING = 0.5  # cells: the shortest side that passes for a border
 _FLAT = 0.01  # cells from its chord
 _FULL = 0.8  # cells: a side as long as a true border's
 
 
-def fooling(puzzle: Puzzle) -> Bools:
+def decoy_pieces(puzzle: Puzzle) -> Bools:
     """The interior pieces that someone who sorts by flat sides would put with the border."""
     cell, curves = usual_area(puzzle) ** 0.5, puzzle.curves
     flat = (deviations(curves) <= _FLAT * cell) & (length(curves.stops - curves.starts) >= _CONVINCING * cell)
-    return pieces_at(puzzle, flat) & _inner(puzzle)
+    return puzzle.pieces_at(flat) & _inner(puzzle)
+
+
+def deviations(curves: Curves) -> Floats:
+    """How far each chain strays from its chord, in mm."""
+    points = aligned(curves).flatten(np.full(len(curves.cubics), 8))
+    return ragged.reduce(np.maximum, np.abs(points.points[:, 1]), points.offsets)
 
 
 def _inner(puzzle: Puzzle) -> Bools:
     return np.asarray((classify(puzzle) == INTERIOR) & (puzzle.role == ORDINARY))
 
 
-def with_decoys(draft: Draft, plan: Plan, wanted: int, shunned: Floats, attempt: int) -> tuple[Draft, int]:
-    """The draft with this many decoys, or else with as many as it has room for; and their number."""
-    before, banned = draft.puzzle, np.zeros(len(draft.settled), dtype=bool)
+def with_decoys(layout: Layout, joints: JointSpec, wanted: int, penalty: Floats, attempt: int) -> tuple[Layout, int]:
+    """The layout with this many decoys, or with as many as it has room for, and their number.
+
+    Pieces with a high `penalty` are passed over if they can be.
+    """
+    before, banned = layout.base, np.zeros_like(layout.pinned)
     while True:
-        picker = _Picker(draft, plan, banned)
-        picker.pick(wanted, shunned, attempt)
+        picker = _Picker(layout, joints, banned)
+        picker.pick(wanted, penalty, attempt)
         puzzle = unbent(moved(before, picker.nodes), np.flatnonzero(picker.straight))
-        puzzle = replace(puzzle, edge_style=np.where(picker.straight, PLAIN, puzzle.edge_style))
         touched = meeting(puzzle, picker.straight)
-        faulty = distortions(before, puzzle, plan.limits.width, touched) & touched
+        faulty = distortions(before, puzzle, joints.limits.width, touched) & touched
         blamed = picker.straight & meeting(puzzle, faulty)
         if not blamed.any():
-            return draft.claiming(puzzle, picker.straight), picker.count
+            treatment, pinned = np.where(picker.straight, FIXED, layout.treatment), layout.pinned | picker.straight
+            return replace(layout.reshaped(puzzle), treatment=treatment, pinned=pinned), picker.count
         banned |= blamed
 
 
 class _Picker:
     """Takes sides that touch no other straight side, so that no cut runs on without a tab."""
 
-    def __init__(self, draft: Draft, plan: Plan, banned: Bools) -> None:
-        puzzle = self._puzzle = draft.puzzle
-        self._plan, self._cell = plan, usual_area(puzzle) ** 0.5
+    def __init__(self, layout: Layout, joints: JointSpec, banned: Bools) -> None:
+        puzzle = self._puzzle = layout.base
+        self._joints, self._cell = joints, usual_area(puzzle) ** 0.5
         self.nodes, self.straight, self.count = puzzle.nodes.copy(), np.zeros_like(banned), 0
-        self._busy = draft.pinned | nodes_of(puzzle, draft.settled)
+        self._busy = pinned_nodes(layout) | nodes_of(puzzle, settled_cuts(layout))
         self._spans = length(puzzle.curves.stops - puzzle.curves.starts)
-        self._usable = (puzzle.edge_style == OPEN) & ~banned & (self._spans > 0.9 * _CONVINCING * self._cell)
+        self._usable = ~settled_cuts(layout) & ~banned & (self._spans > 0.9 * _CONVINCING * self._cell)
         self._usable &= ~self._busy[puzzle.ends].any(axis=1)
         self._holder = np.searchsorted(puzzle.piece_id, puzzle.sides.ravel())
         self._unclaimed = _inner(puzzle)
-        tabbed = (puzzle.edge_style != PLAIN)[puzzle.darts >> 1] & (puzzle.across >= 0)
+        tabbed = ~np.isin(layout.treatment, (FIXED, BARE))[puzzle.darts >> 1] & (puzzle.across >= 0)
         self._tabs = ragged.reduce(np.add, tabbed.astype(np.int64), puzzle.dart_offsets)
         # Straight joints can only differ in length, and lie middle on middle when they are compared.
-        self._lengths = np.arange(1.05 * _CONVINCING * self._cell, 1.4 * self._cell, 2.3 * plan.limits.fit_tolerance)
+        self._lengths = np.arange(1.05 * _CONVINCING * self._cell, 1.4 * self._cell, 2.3 * joints.limits.fit_tolerance)
 
-    def pick(self, wanted: int, shunned: Floats, attempt: int) -> None:
+    def pick(self, wanted: int, penalty: Floats, attempt: int) -> None:
         """Each straight side is shared, so it makes two decoys; one on a border piece makes up an odd number."""
         puzzle = self._puzzle
-        cost = 2 * shunned[self._holder[puzzle.darts]] - 0.4 * self._spans[puzzle.darts >> 1] / self._cell
-        order = np.argsort(cost + Dice(self._plan.seed, puzzle.darts, attempt).uniform("decoy"), kind="stable")
+        cost = 2 * penalty[self._holder[puzzle.darts]] - 0.4 * self._spans[puzzle.darts >> 1] / self._cell
+        order = np.argsort(cost + Dice(self._joints.seed, puzzle.darts, attempt).uniform("decoy"), kind="stable")
         order = order[self._usable[puzzle.darts[order] >> 1]]
         singles = puzzle.darts[order, None]
         pairs = np.stack([puzzle.darts[order], puzzle.darts[ragged.following(puzzle.ring_offsets)[order]]], axis=1)
@@ -114,7 +125,7 @@ class _Picker:
         """Where the ends of one side go, or of two that are to meet square or to run on as one long side."""
         ways = np.diff(corners, axis=0)
         spans, turn = length(ways), unit(ways)
-        if self._plan.fits == "identical":
+        if self._joints.fits == "identical":
             return corners if len(ways) == 1 or abs(dot(turn[0], turn[1])) < 0.001 else None
         if len(ways) == 1:
             return fitted(np.array([[0, 0], [self._length(max(spans[0], _FULL * self._cell)), 0]]), corners)

@@ -11,27 +11,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from jigsaw.cut.layout import Layout
+from jigsaw.cut.moving import nodes_of, pinned_nodes, settled_cuts, sliders
 from jigsaw.cut.tricks.boundaries import Boundaries
-from jigsaw.cut.tricks.draft import Draft, areas, edges_of, nodes_of, pieces_at, sliders
 from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import Dice
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import dot, length, perpendicular, unit
-from jigsaw.puzzle import PLAIN
 
 _STATIONS = ((np.arange(8) + 0.5) / 8).astype(np.float32)[:, None, None]
 _SLACK = 0.05 + 0.7 * _STATIONS * (1 - _STATIONS)  # how far a side may be bent at each station, in cells
-_SHARPEST, _WIDEST = 0.95, 3.75  # corners, in radians
-_SMALLEST, _LARGEST = 0.56, 1.7  # areas, in square cells
+_WIDEST = 3.75  # of corners, in radians
 _BARRIER = 25.0
 _HOT = 0.16
 _BATCH = 700  # junctions whose arrays fit the processor's cache
 
 
-def place_junctions(draft: Draft, lines: Boundaries, cell: float, strength: float, seed: int) -> Floats:
+def place_junctions(layout: Layout, lines: Boundaries, cell: float, strength: float, seed: int) -> Floats:
     """Where each node should go."""
-    board = _Board(draft, lines, cell, strength)
-    teams = [_Team.of(board, members) for members in _teams(draft, board.reach > 0)]
+    board = _Board(layout, lines, cell, strength)
+    teams = [_Team.of(board, members) for members in _teams(layout, board.reach > 0)]
     movers = np.count_nonzero(board.reach)
     sweeps, tries = (80, 14) if movers < 250 else (60, 9) if movers < 600 else (45, 7)
     at = board.home.copy()
@@ -44,12 +43,12 @@ def place_junctions(draft: Draft, lines: Boundaries, cell: float, strength: floa
             choice = (board.energy(at, team, places) + _HOT * strength * heat * luck).argmin(axis=0)
             at[team.nodes] = places[choice, np.arange(len(choice))]
     stayed = length(at - board.home) < 0.004
-    return np.where(stayed[:, None], draft.puzzle.nodes, at.astype(float) * cell)
+    return np.where(stayed[:, None], layout.base.nodes, at.astype(float) * cell)
 
 
-def _teams(draft: Draft, movers: Bools) -> Iterator[Ints]:
+def _teams(layout: Layout, movers: Bools) -> Iterator[Ints]:
     """Sets of nodes that share no piece."""
-    puzzle = draft.puzzle
+    puzzle = layout.base
     pieces: dict[int, list[int]] = {node: [] for node in np.flatnonzero(movers).tolist()}
     tails = puzzle.ends.ravel()[puzzle.darts]
     for node, piece in np.stack([tails, ragged.owners(puzzle.dart_offsets)], axis=1)[movers[tails]].tolist():
@@ -108,9 +107,9 @@ class _Team:
 class _Board:
     """The tiling as straight sides, measured in cells."""
 
-    def __init__(self, draft: Draft, lines: Boundaries, cell: float, strength: float) -> None:
-        puzzle = self.puzzle = draft.puzzle
-        self.lines, self.cell, self.strength, self.free = lines, cell, strength, ~draft.settled
+    def __init__(self, layout: Layout, lines: Boundaries, cell: float, strength: float) -> None:
+        puzzle = self.puzzle = layout.base
+        self.lines, self.cell, self.strength, self.free = lines, cell, strength, ~settled_cuts(layout)
         home = self.home = (puzzle.nodes / cell).astype(np.float32)
         tail = puzzle.ends.ravel()
         self.tails = tail[puzzle.darts]
@@ -122,21 +121,20 @@ class _Board:
         self.spans = length(home[puzzle.ends[:, 1]] - home[puzzle.ends[:, 0]]).clip(min=1e-3)
         x, y = home[self.tails].T[:, None]
         self.angles, swept, self.squares = (row[0] for row in _shapes(x, y, self.following, puzzle.dart_offsets[:-1]))
-        self.areas = (areas(puzzle) / cell**2).astype(np.float32)
+        self.areas = (puzzle.areas() / cell**2).astype(np.float32)
         self.bulges = self.areas - swept
 
         self.reach = np.full(len(home), 0.15 + 0.95 * strength, dtype=np.float32)
         # Straight sides say little about the room beside a whimsy or a ragged rim.
-        winding = draft.settled & (puzzle.curves.lengths() > 1.15 * cell * self.spans)
-        winding &= puzzle.edge_style == PLAIN
-        self.reach[nodes_of(puzzle, edges_of(puzzle, pieces_at(puzzle, winding)))] *= 0.5
+        winding = settled_cuts(layout) & (puzzle.curves.lengths() > 1.15 * cell * self.spans)
+        self.reach[nodes_of(puzzle, puzzle.cuts_of(puzzle.pieces_at(winding)))] *= 0.5
         sliding, darts = sliders(puzzle)
         back, on = (home[tail[darts[:, way] ^ 1]] - home[sliding] for way in (0, 1))
         self.track, self.curvature = np.zeros_like(home), np.zeros(len(home), dtype=np.float32)
         self.track[sliding] = unit(unit(on) - unit(back))
         self.curvature[sliding] = dot(on, perpendicular(self.track[sliding])) / dot(on, on)
         self.reach[sliding] = np.minimum(self.reach[sliding], 0.8 * np.minimum(length(back), length(on)))
-        self.reach[draft.pinned | (length(self._to_boundary(home)) > 2.2)] = 0
+        self.reach[pinned_nodes(layout) | (length(self._to_boundary(home)) > 2.2)] = 0
 
     def _to_boundary(self, places: Floats) -> Floats:
         dx, dy, _ = self.lines.offsets(places[..., 0] * self.cell, places[..., 1] * self.cell)
@@ -179,14 +177,16 @@ class _Board:
         angle, area, squares = _shapes(x, y, team.following, team.corner_starts)
         rest = self.angles[team.corners]
         cost = 0.012 * np.square(angle - rest) + 0.3 * _BARRIER * (
-            _over(np.minimum(rest, _SHARPEST), angle) + _over(angle, np.maximum(rest, _WIDEST))
+            _over(np.minimum(rest, self.lines.latitude.corner), angle) + _over(angle, np.maximum(rest, _WIDEST))
         )
         cost = np.add.reduceat(cost, team.corner_starts, axis=1)
         area, rest = area + self.bulges[team.pieces], self.areas[team.pieces]
         plumpness = area * self.squares[team.pieces] / (rest * squares + 1e-9)
         cost += 0.3 * np.square(area - rest) + 0.15 * np.square(_over(1, plumpness))
         cost += _BARRIER * (
-            _over(np.minimum(rest, _SMALLEST), area) + _over(area, np.maximum(rest, _LARGEST)) + _over(0.6, plumpness)
+            _over(np.minimum(rest, self.lines.latitude.smallest), area)
+            + _over(area, np.maximum(rest, self.lines.latitude.largest))
+            + _over(0.6, plumpness)
         )
         return np.asarray(total + np.add.reduceat(cost, team.piece_starts, axis=1))
 

@@ -9,7 +9,6 @@ from functools import cache
 import numpy as np
 
 from jigsaw.cut.tricks.boundaries import NEAR, Boundaries
-from jigsaw.cut.tricks.draft import areas
 from jigsaw.errors import require
 from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import Curves, snap
@@ -32,7 +31,7 @@ def route(puzzle: Puzzle, edges: Ints, lines: Boundaries, cell: float, daring: F
 
     `daring`, from 0 to 1 for each, is how much of the room beside it a side may take.
     """
-    room = _room(puzzle)
+    room = _room(puzzle, lines.latitude.point)
     parts, followed = [], []
     for rows in np.array_split(np.arange(len(edges)), len(edges) // _BATCH + 1):
         start, stop = puzzle.nodes[puzzle.ends[edges[rows]]].transpose(1, 0, 2)
@@ -45,16 +44,16 @@ def route(puzzle: Puzzle, edges: Ints, lines: Boundaries, cell: float, daring: F
     return Curves.concatenate(parts), np.concatenate(followed)
 
 
-def _room(puzzle: Puzzle) -> Floats:
+def _room(puzzle: Puzzle, sharpest: float) -> Floats:
     """(cuts, 2 sides, 3): the steepest slope from each end into the piece there, and the greatest height."""
     tips = puzzle.nodes[puzzle.ends.ravel()]
     way = tips[puzzle.darts ^ 1] - tips[puzzle.darts]
     onward = way[ragged.following(puzzle.ring_offsets)]
     angle = np.pi - angle_between(way, onward)
-    at_head = np.tan((0.8 * (angle - 0.7)).clip(0.05, 1.15)).round(3)
+    at_head = np.tan((0.9 * (angle - sharpest)).clip(0.05, 1.15)).round(3)
     at_tail = at_head[ragged.preceding(puzzle.ring_offsets)]
     backwards = puzzle.darts & 1 == 1
-    size = np.repeat(areas(puzzle), np.diff(puzzle.dart_offsets))
+    size = np.repeat(puzzle.areas(), np.diff(puzzle.dart_offsets))
     height = 0.52 * size / np.maximum(dot(way, way), size)
     room = np.zeros((2 * len(puzzle.ends), 3))
     room[puzzle.darts] = np.stack(

@@ -11,41 +11,25 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from jigsaw.cut.plan import Plan
-from jigsaw.cut.tabs import draw_joints
-from jigsaw.cut.tricks.draft import (
-    Draft,
-    distortions,
-    edges_of,
-    end_headings,
-    faults,
-    fitted,
-    laid_between,
-    look_alikes,
-    meeting,
-    moved,
-    nodes_of,
-    pieces_at,
-)
+from jigsaw.cut.joints.spec import JointSpec
+from jigsaw.cut.layout import TAB, Layout, ordinary_joints
+from jigsaw.cut.moving import distortions, fitted, laid_between, meeting, moved, nodes_of, pinned_nodes, settled_cuts
 from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import Dice
 from jigsaw.geometry.curves import RESOLUTION, Curves
 from jigsaw.geometry.graphs import components
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import dot, length, turned, unit
-from jigsaw.puzzle import OPEN, ORDINARY, OUTSIDE, PLAIN, Puzzle
+from jigsaw.puzzle import ORDINARY, OUTSIDE, Puzzle
 from jigsaw.verify.fits import aligned
-from jigsaw.verify.locks import holds
 
 _CONSIDERED = 200  # pieces; more would only find a slightly closer pair
 _CHOICES = 300
-_TRIALS = 30
-_DRAWS = 30
 _ALIKE_COLOR = 40.0  # in RGB: twins this near in color cannot be told apart by the picture
 
 
 @dataclass(frozen=True, eq=False)
-class _Kind:
+class _Family:
     """Pieces with the same number of sides, and the same of them on the rim."""
 
     pieces: Ints
@@ -63,31 +47,24 @@ class Group:
 
 
 def twinned(
-    draft: Draft, plan: Plan, sizes: tuple[int, ...], shunned: Floats, colors: Floats | None
-) -> Iterator[tuple[Draft, list[Group]]]:
-    """Drafts that have groups of these sizes, best first. Each piece has a cost, `shunned`, and perhaps a color."""
-    puzzle, trials = draft.puzzle, 0
-    kinds = list(_kinds(draft, plan, shunned, colors))
+    layout: Layout, joints: JointSpec, sizes: tuple[int, ...], penalty: Floats, colors: Floats | None
+) -> Iterator[tuple[Layout, list[Group]]]:
+    """Layouts that have groups of these sizes, best first. Each piece has a `penalty`, and perhaps a color."""
+    families = list(_families(layout, joints, penalty, colors))
     for choice in range(_CHOICES):
-        groups = _choose(puzzle, kinds, sizes, plan.seed, choice)
-        if groups is None:
-            continue
-        shaped = _shaped(draft, groups, plan)
-        if shaped and (tabbed := _tabbed(shaped, groups, plan)):
-            yield tabbed, groups
-        trials += 1 if shaped else 0
-        if trials == _TRIALS:
-            return
+        groups = _choose(layout.base, families, sizes, joints.seed, choice)
+        if groups and (shaped := _shaped(layout, groups, joints)):
+            yield shaped, groups
 
 
-def _kinds(draft: Draft, plan: Plan, shunned: Floats, colors: Floats | None) -> Iterator[_Kind]:
-    puzzle, curves = draft.puzzle, draft.puzzle.curves
+def _families(layout: Layout, joints: JointSpec, penalty: Floats, colors: Floats | None) -> Iterator[_Family]:
+    puzzle, curves, settled = layout.base, layout.base.curves, settled_cuts(layout)
     straight_rim = (puzzle.sides == OUTSIDE).any(axis=1) & (curves.counts == 1) & curves.straight[curves.offsets[:-1]]
-    stuck = draft.pinned & nodes_of(puzzle, ~draft.settled)
-    barred = (draft.settled & ~straight_rim) | stuck[puzzle.ends].any(axis=1)
-    usable = np.flatnonzero(~pieces_at(puzzle, barred) & (np.diff(puzzle.piece_offsets) == 1))
-    lot = shunned[usable] + Dice(plan.seed, usable).uniform("considered")
-    on_rim, tail = nodes_of(puzzle, draft.settled), puzzle.ends.ravel()
+    stuck = pinned_nodes(layout) & nodes_of(puzzle, ~settled)
+    barred = (settled & ~straight_rim) | stuck[puzzle.ends].any(axis=1)
+    usable = np.flatnonzero(~puzzle.pieces_at(barred) & (np.diff(puzzle.piece_offsets) == 1))
+    lot = penalty[usable] + Dice(joints.seed, usable).uniform("considered")
+    on_rim, tail = nodes_of(puzzle, settled), puzzle.ends.ravel()
     sorted_out: dict[tuple[int, int, float], list[tuple[int, Ints]]] = {}
     for piece in np.sort(usable[np.argsort(lot, kind="stable")[:_CONSIDERED]]).tolist():
         darts = puzzle.darts[puzzle.dart_offsets[piece] : puzzle.dart_offsets[piece + 1]]
@@ -108,12 +85,12 @@ def _kinds(draft: Draft, plan: Plan, shunned: Floats, colors: Floats | None) -> 
             ways = fitted(
                 np.stack([np.roll(corners, -turn, axis=1) for turn in range(sides)], 1), corners[:, None, None]
             )
-        gaps = length(ways - corners[:, None, None]).max(axis=-1) / plan.tab_unit
-        misfit = gaps.min(axis=-1) + (shunned[pieces] + shunned[pieces, None]) / 2 + 0.1 * rim
+        gaps = length(ways - corners[:, None, None]).max(axis=-1) / joints.cell
+        misfit = gaps.min(axis=-1) + (penalty[pieces] + penalty[pieces, None]) / 2 + 0.1 * rim
         if colors is not None:
             contrast = np.linalg.norm(colors[pieces] - colors[pieces, None], axis=-1)
             misfit += 0.25 * (1 - contrast / _ALIKE_COLOR).clip(min=0)
-        yield _Kind(pieces, darts, rim, misfit, gaps.argmin(axis=-1))
+        yield _Family(pieces, darts, rim, misfit, gaps.argmin(axis=-1))
 
 
 def _in_rim_frame(corners: Floats, rim: int) -> tuple[Floats, Floats, Floats]:
@@ -123,12 +100,14 @@ def _in_rim_frame(corners: Floats, rim: int) -> tuple[Floats, Floats, Floats]:
     return turned(corners - origin, heading * [1, -1]), origin, heading
 
 
-def _choose(puzzle: Puzzle, kinds: list[_Kind], sizes: tuple[int, ...], seed: int, choice: int) -> list[Group] | None:
+def _choose(
+    puzzle: Puzzle, families: list[_Family], sizes: tuple[int, ...], seed: int, choice: int
+) -> list[Group] | None:
     """Greedily. Later choices care less for likeness and more for leaving room, and then let twins meet at a point."""
     pairs = np.searchsorted(puzzle.piece_id, puzzle.sides[puzzle.joints])
     available, twin = np.zeros((2, len(puzzle)), dtype=bool)
-    for kind in kinds:
-        available[kind.pieces] = True
+    for family in families:
+        available[family.pieces] = True
     if available.sum() < sum(sizes):
         return None
     noise = min(choice / 20, 0.45) * Dice(seed, np.arange(len(puzzle)), choice).uniform("twin")
@@ -136,9 +115,9 @@ def _choose(puzzle: Puzzle, kinds: list[_Kind], sizes: tuple[int, ...], seed: in
 
     def take(piece: int) -> None:
         twin[piece] = True
-        sides = edges_of(puzzle, np.arange(len(puzzle)) == piece)
+        sides = puzzle.cuts_of(np.arange(len(puzzle)) == piece)
         touching = sides if choice > _CHOICES // 3 and choice % 2 else meeting(puzzle, sides)
-        available[pieces_at(puzzle, touching)] = False
+        available[puzzle.pieces_at(touching)] = False
 
     def costs() -> Floats:
         blocked = np.bincount(pairs.ravel(), available[pairs[:, ::-1].ravel()], len(puzzle))
@@ -146,24 +125,24 @@ def _choose(puzzle: Puzzle, kinds: list[_Kind], sizes: tuple[int, ...], seed: in
 
     for size in sizes:
         cost, options = costs(), []
-        for kind in (kind for kind in kinds if len(kind.pieces) >= size):
-            table = kind.misfit + cost[kind.pieces] + np.diag(np.full(len(kind.pieces), np.inf))
-            totals = np.sort(table, axis=1)[:, : size - 1].sum(axis=1) + cost[kind.pieces]
-            options.append((float(totals.min()), int(totals.argmin()), kind))
-        total, first, kind = min(options, key=lambda option: option[0], default=(np.inf, 0, kinds[0]))
+        for family in (family for family in families if len(family.pieces) >= size):
+            table = family.misfit + cost[family.pieces] + np.diag(np.full(len(family.pieces), np.inf))
+            totals = np.sort(table, axis=1)[:, : size - 1].sum(axis=1) + cost[family.pieces]
+            options.append((float(totals.min()), int(totals.argmin()), family))
+        total, first, family = min(options, key=lambda option: option[0], default=(np.inf, 0, families[0]))
         if total == np.inf:
             return None
         members = [first]
-        take(kind.pieces[first])
+        take(family.pieces[first])
         while len(members) < size:
-            row = kind.misfit[first] + costs()[kind.pieces]
+            row = family.misfit[first] + costs()[family.pieces]
             if row.min() == np.inf:
                 return None
             members.append(int(row.argmin()))
-            take(kind.pieces[members[-1]])
-        darts = np.array([np.roll(kind.darts[member], -kind.turn[first, member]) for member in members])
-        groups.append(Group(kind.pieces[members], darts, kind.rim))
-    return groups if ties_the_rest(puzzle, puzzle.edge_style == OPEN, twin) else None
+            take(family.pieces[members[-1]])
+        darts = np.array([np.roll(family.darts[member], -family.turn[first, member]) for member in members])
+        groups.append(Group(family.pieces[members], darts, family.rim))
+    return groups if ties_the_rest(puzzle, ordinary_joints(puzzle), twin) else None
 
 
 def ties_the_rest(puzzle: Puzzle, links: Bools, twin: Bools) -> bool:
@@ -173,9 +152,9 @@ def ties_the_rest(puzzle: Puzzle, links: Bools, twin: Bools) -> bool:
     return len(ragged.distinct(group[~twin & (puzzle.role == ORDINARY)])) == 1
 
 
-def _shaped(draft: Draft, groups: list[Group], plan: Plan) -> Draft | None:
+def _shaped(layout: Layout, groups: list[Group], joints: JointSpec) -> Layout | None:
     """With each group's pieces given their mean shape, still without tabs."""
-    before, tail = draft.puzzle, draft.puzzle.ends.ravel()
+    before, tail = layout.base, layout.base.ends.ravel()
     nodes = before.nodes.copy()
     corners = np.concatenate([tail[group.darts].ravel() for group in groups])
     shares = np.bincount(corners)[corners, None]
@@ -188,22 +167,23 @@ def _shaped(draft: Draft, groups: list[Group], plan: Plan) -> Draft | None:
         np.add.at(nodes, corners, wanted / shares)
     else:
         return None
-    puzzle, original = moved(before, nodes), draft.original.copy()
+    puzzle, copy_of = moved(before, nodes), layout.copy_of.copy()
     if np.abs(puzzle.nodes - nodes).max() > 4 * RESOLUTION:
         return None  # a junction on the rim could not slide that far
     for group in groups:
         darts = group.darts[:, group.rim :]
         sides = aligned(before.curves.take(darts.ravel() >> 1, darts.ravel() & 1 == 1))
-        headings = unit(end_headings(sides).reshape(*darts.shape, 2, 2).mean(axis=0))
+        headings = unit(sides.end_headings().reshape(*darts.shape, 2, 2).mean(axis=0))
         tips = np.broadcast_to([[0.0, 0.0], [3.0, 0.0]], headings.shape)
         mean = np.stack([tips[:, 0], tips[:, 0] + headings[:, 0], tips[:, 1] + headings[:, 1], tips[:, 1]], axis=1)
         puzzle = _copied(puzzle, darts, Curves.regular(mean[:, None]))
-        original[darts >> 1] = darts[0] >> 1
-    claimed = np.zeros(len(original), dtype=bool)
+        copy_of[darts >> 1] = darts[0] ^ (darts & 1)
+    claimed = np.zeros(len(copy_of), dtype=bool)
     claimed[np.concatenate([group.darts.ravel() >> 1 for group in groups])] = True
-    if distortions(before, puzzle, plan.limits.width, claimed).any():
+    if distortions(before, puzzle, joints.limits.width, claimed).any():
         return None
-    return replace(draft.claiming(puzzle, claimed), original=original)
+    treatment = np.where(claimed & ordinary_joints(puzzle), TAB, layout.treatment)
+    return replace(layout.reshaped(puzzle), treatment=treatment, copy_of=copy_of, pinned=layout.pinned | claimed)
 
 
 def _congruent(corners: Floats, rim: int) -> Floats:
@@ -217,32 +197,4 @@ def _copied(puzzle: Puzzle, darts: Ints, joints: Curves) -> Puzzle:
     """With each joint laid along every dart in its column."""
     copies = joints.take(np.tile(np.arange(len(joints)), len(darts)), darts.ravel() & 1 == 1)
     edges = darts.ravel() >> 1
-    return replace(puzzle, curves=puzzle.curves.replaced(edges, laid_between(copies, puzzle.nodes[puzzle.ends[edges]])))
-
-
-def _tabbed(draft: Draft, groups: list[Group], plan: Plan) -> Draft | None:
-    """With the twins' joints drawn: sound in every place, locking, and each unlike the others."""
-    puzzle = untabbed = draft.puzzle
-    columns = [column for group in groups for column in group.darts.T[group.rim :]]
-    first = np.array([column[0] for column in columns])
-    sides = untabbed.curves.along(first)
-    claimed = np.isin(draft.original, first >> 1)
-    roomy = length(sides.stops - sides.starts) > 0.42 * plan.tab_unit
-    locks = np.array([connector.locks for connector in plan.connectors])
-    style, pending = np.where(claimed, PLAIN, puzzle.edge_style), np.flatnonzero(roomy)
-    for attempt in range(_DRAWS):
-        if not len(pending):
-            break
-        joints, kinds = draw_joints(sides.take(pending), untabbed.edge_key[first[pending] >> 1], plan, attempt)
-        for number, row in enumerate(pending.tolist()):
-            puzzle = _copied(puzzle, columns[row][:, None], joints.take(np.array([number])))
-            style[columns[row] >> 1] = len(puzzle.styles) - len(locks) + kinds[number]
-        rejected = faults(puzzle, 1.05 * plan.limits.width, claimed)
-        rejected[look_alikes(replace(draft, puzzle=puzzle), plan.limits.fit_tolerance, claimed)[:, 1]] = True
-        loose = ~holds(joints.flatten_within(0.01), np.arange(len(joints)), 1.1 * plan.grip) & locks[kinds]
-        rejected[first[pending[loose]] >> 1] = True
-        rejected = np.isin(first >> 1, draft.original[rejected])
-        if (rejected & ~roomy).any() and not (rejected & roomy).any():
-            return None
-        pending = np.flatnonzero(rejected & roomy)
-    return None if len(pending) else replace(draft, puzzle=replace(puzzle, edge_style=style))
+    return puzzle.with_cuts(edges, laid_between(copies, puzzle.nodes[puzzle.ends[edges]]))

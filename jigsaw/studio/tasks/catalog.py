@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 
 from jigsaw.cut.styles import STYLES, style
+from jigsaw.cut.tilings import TILINGS
 from jigsaw.figures.load import OUTLINES, WHIMSIES, load_figure
 from jigsaw.options import PRESETS, Recipe, specs
 from jigsaw.options.table import Spec
@@ -34,12 +35,13 @@ def figures() -> dict[str, str]:
 
 
 def _describe(name: str, spec: Spec) -> dict[str, Any]:
+    choices = spec.metavar.split("|") if re.fullmatch(r"[a-z\d-]+(\|[a-z\d-]+)+", spec.metavar) else None
     return {
         "help": spec.help,
         "group": spec.group,
         "unit": spec.metavar,
         "default": None if spec.repeatable else spec.default,
-        "choices": spec.metavar.split("|") if re.fullmatch(r"[a-z\d-]+(\|[a-z\d-]+)+", spec.metavar) else None,
+        "choices": list(TILINGS) if name == "cut" else choices,
         "file": names_a_file(spec),
         "cuts": name in specs(Recipe),
     }

@@ -5,7 +5,7 @@ from __future__ import annotations
 import zipfile
 from collections import OrderedDict
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -14,15 +14,15 @@ import numpy as np
 from PIL import Image
 
 import jigsaw
-from jigsaw.cut.carve.board import laid_out
-from jigsaw.cut.lattice import tile_rows
+from jigsaw.cut.board import Board
+from jigsaw.cut.joints.draw import draw_joints
+from jigsaw.cut.layout import TAB
 from jigsaw.cut.plan import Plan, plan_for
-from jigsaw.cut.tabs import draw_joints
 from jigsaw.errors import JigsawError
 from jigsaw.formats.illustration import path_data, piece_data
 from jigsaw.inputs.picture import load_picture
 from jigsaw.options import read_options
-from jigsaw.puzzle import OPEN, Puzzle
+from jigsaw.puzzle import Puzzle
 from jigsaw.studio.order import Order, target
 from jigsaw.studio.tasks.drawing import board, figures, preview
 from jigsaw.studio.uploads import Upload
@@ -89,14 +89,15 @@ def draft(order: Order) -> dict[str, Any] | None:
     """The tiling with a first try at each tab: nothing is checked or repaired. None leaves it to the proof."""
     plan = plan_of(order)
     try:
-        tiling = _tiling(plan)
-    except (JigsawError, StopIteration):
+        planned = Board.of(plan, [])
+        layout = planned.lay_out(0)
+    except JigsawError:
         return None
-    sides = np.flatnonzero(tiling.edge_style == OPEN)
-    if len(sides):
-        joints = draw_joints(tiling.curves.take(sides), tiling.edge_key[sides], plan, 0)[0]
-        tiling = replace(tiling, curves=tiling.curves.replaced(sides, joints))
-    return preview(tiling)
+    if layout is None:
+        return None
+    sides = np.flatnonzero(layout.treatment == TAB)
+    joints, _ = draw_joints(layout, sides, planned.joints, 0, np.zeros_like(layout.key))
+    return preview(layout.base.with_cuts(sides, joints))
 
 
 def download(order: Order, kind: str, folder: Path) -> tuple[Path, dict[str, Any]]:
@@ -128,12 +129,6 @@ def steps(order: Order) -> dict[str, Any]:
         listed.append({"path": path, "kind": KINDS[kind]} | {name: cuts[of].tolist() for name, of in groups.items()})
     chords = "".join("M{} {}L{} {}".format(*ends) for ends in puzzle.nodes[puzzle.ends].reshape(-1, 4).tolist())
     return board(puzzle) | {"cuts": path_data(puzzle.curves), "chords": chords, "steps": listed}
-
-
-def _tiling(plan: Plan) -> Puzzle:
-    if plan.recipe.cut == "random" or plan.recipe.carves:
-        return next(laid_out(plan, [])[0]).puzzle
-    return tile_rows(plan, range(plan.grid[1]))
 
 
 @lru_cache(maxsize=1)

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from jigsaw.cut.advice import check_tabs
+from jigsaw.cut.joints.tabs import Attempt, draw_tabs
 from jigsaw.cut.plan import Plan
-from jigsaw.cut.tabs import draw_joints, nominal
 from jigsaw.errors import JigsawError
 from jigsaw.formats.illustration import path_data
 from jigsaw.geometry.curves import Curves, lines
@@ -23,16 +23,18 @@ _FIRM = 2.0
 
 def joint(order: Order) -> dict[str, Any]:
     plan = plan_of(order)
-    cell, kerf = plan.tab_unit, plan.limits.kerf
+    cell, kerf = plan.joints.cell, plan.limits.kerf
     curve = _as_asked(plan)
     grip = float(grips(curve, cell / 2000)[0])
-    sizes = dict(zip(("tab_size", "neck", "head", "concavity"), nominal(plan.connectors[0], plan), strict=True))
+    sizes = dict(
+        zip(("tab_size", "neck", "head", "concavity"), plan.joints.sizes(plan.joints.connectors[0]), strict=True)
+    )
     try:
-        check_tabs(plan)
+        check_tabs(plan.recipe, plan.joints)
         objection = None
     except JigsawError as error:
         objection = {"message": str(error), "option": error.option}
-    hold = "loose" if grip <= kerf else "light" if grip < _FIRM * plan.grip else "firm"
+    hold = "loose" if grip <= kerf else "light" if grip < _FIRM * plan.joints.grip else "firm"
     return {
         "cell": cell,
         "path": path_data(curve)[0],
@@ -47,9 +49,9 @@ def joint(order: Order) -> dict[str, Any]:
 
 def _as_asked(plan: Plan) -> Curves:
     """Along the x axis with its head up, and with none of the widening by which `make` keeps its guarantees."""
-    free = replace(plan, variation=0.0, grip=0.0, limits=Limits(0.0))
-    side = Curves.regular(lines(np.zeros((1, 1, 2)), np.array([[[plan.tab_unit, 0.0]]])))
-    cubics = draw_joints(side, np.zeros(1, dtype=np.int64), free, 0)[0].cubics
+    free = replace(plan.joints, variation=0.0, grip=0.0, limits=Limits(0.0))
+    side = Curves.regular(lines(np.zeros((1, 1, 2)), np.array([[[plan.joints.cell, 0.0]]])))
+    cubics = draw_tabs(side, free, Attempt.first(np.zeros(1, dtype=np.int64)))[0].cubics
     y = Curves.of([cubics]).flatten_within(0.01).points[:, 1]
     return Curves.of([cubics * [1, -1] if y.max() > -y.min() else cubics])
 

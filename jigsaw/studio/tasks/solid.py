@@ -33,8 +33,8 @@ def solid(order: Order, stage: str, piece: str) -> bytes:
     """
     stage = parsed("stage", choice(*STAGES), stage)
     plan, output, puzzle = plan_of(order), read_options(order.options)[1], designed(order).puzzle
-    check_bevel(output, plan.tab_unit)
-    info = PuzzleInfo(plan.size, len(puzzle), plan.tab_unit, plan.limits, plan.grip, {}, None)
+    check_bevel(output, plan.joints.cell)
+    info = PuzzleInfo(plan.size, len(puzzle), plan.joints.cell, plan.limits, plan.joints.grip, {}, None)
     spec = Job(info, output, Staging()).solid_spec(for_printing=False)
     chosen = _chosen(puzzle, piece, MOST_SOLIDS * _detail(_USUAL) // _detail(output))
     solids = (spec if stage == "beveled" else replace(spec, bevel=0.0))(puzzle.select(chosen))

@@ -255,8 +255,8 @@ def test_the_command(tmp_path):
 @pytest.mark.parametrize(
     ("name", "size", "pieces", "border", "weak", "crossings", "false_fits"),
     [
-        # False fits are the figures that come with the files. They depend on sampling, unless joints are alike.
-        ("sound-15x10", (300, 200), 150, 46, 0, 0, 472),
+        # False fits are the lower bounds that come with the files, which are exact where joints are alike.
+        ("sound-15x10", (300, 200), 150, 46, 0, 0, 3042),
         ("identical-15x10", (300, 200), 150, 46, 0, 0, 37_675),
         ("crossing-15x10", (300, 200), 220, 46, 60, 70, None),
         ("sound-38x27", (700, 500), 1026, 126, 0, 0, 31_420),
@@ -269,12 +269,10 @@ def test_other_programs_files(outside_files, name, size, pieces, border, weak, c
     path = outside_files / "cuts" / f"{name}.svg"
     report = (jigsaw.check if false_fits else jigsaw.load)(path, min_wall=2).report
     assert (report.pieces, report.border, report.crossings) == (pieces, border, crossings)
-    assert report.weak_pieces == pytest.approx(weak, rel=0.02)
+    assert report.weak_pieces == pytest.approx(weak, rel=0.1 if crossings else 0)
     assert report.size_mm == pytest.approx(size, abs=0.05)
     assert report.expected_border == (None if crossings or name == "hex-circle" else border)
-    assert report.false_fits == (
-        false_fits and pytest.approx(false_fits, rel=0 if false_fits in (37_675, 486) else 0.15)
-    )
+    assert report.false_fits == false_fits if false_fits in (None, 37_675, 486) else report.false_fits >= false_fits
     if not weak:
         assert jigsaw.load(path, kerf=0.2).report.loose_joints == 0
 

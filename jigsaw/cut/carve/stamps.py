@@ -1,0 +1,212 @@
+"""Figures at the size at which they are cut, and in their places on the board."""
+
+import math
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import shapely
+from shapely import affinity
+from shapely.geometry.base import BaseGeometry
+
+from jigsaw.cut.carve.figures import figure_of, proportions
+from jigsaw.cut.carve.outline import rings_of, smoothed
+from jigsaw.cut.carve.rims import Rim
+from jigsaw.errors import JigsawError
+from jigsaw.figures.figure import Figure
+from jigsaw.figures.load import OUTLINES, WHIMSIES
+from jigsaw.figures.sturdy import sturdy
+from jigsaw.geometry.curves import Curves, snap
+from jigsaw.geometry.fit import fit_cubics
+from jigsaw.geometry.polylines import as_arrays
+from jigsaw.geometry.ragged import Floats
+from jigsaw.geometry.vectors import turned
+from jigsaw.options.shapes import LETTERS, is_letters
+from jigsaw.puzzle import VOID, FigurePlace, Puzzle
+
+# In cells.
+_USUAL_SIZE, _USUAL_AREA = 2.3, 2.1
+_TEXT_HEIGHT, _LETTER_HEIGHT = 0.85, 1.7
+
+_TRACING = 0.002  # mm: how closely a piece is traced to make a figure of it again
+_LETTER_GAP = 0.16  # of the letters' height, and at least two walls
+_WORD_SHARE = (0.86, 0.62)  # of the board's width and height: the most that separate letters take unasked
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One piece or void of a stamp, where it lies on the stamp."""
+
+    label: str
+    shape: shapely.Polygon
+    rings: list[Floats]  # cubics with the figure on their outer side; then any holes, with it on their inner side
+    lines: Curves  # to engrave
+
+    @staticmethod
+    def of(label: str, shape: Any, lines: Any, wall: float) -> "Part":
+        outer, *holes = rings_of(shape)
+        fitted = [fit_cubics(shapely.get_coordinates(line), wall / 70) for line in shapely.get_parts(lines)]
+        return Part(label, shape, [smoothed(ring, wall) for ring in (outer[::-1], *holes)], Curves.of(fitted))
+
+
+@dataclass(frozen=True, eq=False)
+class Stamp:
+    """A sturdy figure, or a word of separate letters, centered on the origin."""
+
+    parts: list[Part]
+    size: float  # its longer side, in mm
+    is_text: bool
+    notes: list[str]
+    rough: BaseGeometry  # an outline that is quick to measure against
+
+
+@dataclass(frozen=True, eq=False)
+class Inlay:
+    """A stamp in its place."""
+
+    option: str  # "whimsy" or "void"
+    name: str  # as it was given
+    stamp: Stamp
+    x: float
+    y: float
+    angle: float
+
+    def laid(self, points: Floats) -> Floats:
+        radians = math.radians(self.angle)
+        return snap(turned(points, np.round([math.cos(radians), math.sin(radians)], 12)) + np.array([self.x, self.y]))
+
+    @property
+    def shape(self) -> shapely.Polygon:
+        return shapely.Polygon(self.laid(shapely.get_coordinates(self.stamp.rough)))
+
+    @property
+    def area(self) -> float:
+        return sum(shapely.Polygon(part.shape.exterior).area for part in self.stamp.parts)
+
+    @property
+    def pieces(self) -> int:
+        return len(self.stamp.parts) if self.option == "whimsy" else 0
+
+    def rims(self) -> list[Rim]:
+        if self.option == "void":
+            return [Rim(self.laid(part.rings[0]), VOID) for part in self.stamp.parts]
+        return [
+            Rim(self.laid(ring), VOID if number else None, inside_whimsy=number > 0)
+            for part in self.stamp.parts
+            for number, ring in enumerate(part.rings)
+        ]
+
+
+def with_figures(puzzle: Puzzle, inlays: list[Inlay]) -> Puzzle:
+    """With the pieces of these inlays named and engraved, and the places of all of them listed."""
+    labels, engraving, figures = dict(puzzle.labels), dict(puzzle.engraving), list(puzzle.figures)
+    whimsies = np.flatnonzero(puzzle.role)
+    polygons = shapely.STRtree(puzzle.select(whimsies).flatten().to_shapely() if len(whimsies) else [])
+    for inlay in inlays:
+        if inlay.option == "void":
+            figures.append(FigurePlace(inlay.name, None, inlay.x, inlay.y, inlay.stamp.size, inlay.angle))
+            continue
+        for part in inlay.stamp.parts:
+            middle = shapely.get_coordinates(shapely.maximum_inscribed_circle(part.shape))[0]
+            piece = int(puzzle.piece_id[whimsies[polygons.nearest(shapely.Point(inlay.laid(middle)))]])
+            labels[piece] = part.label
+            if len(part.lines):
+                engraving[piece] = Curves(inlay.laid(part.lines.cubics), part.lines.offsets)
+            place = FigurePlace(inlay.name, piece, inlay.x, inlay.y, inlay.stamp.size, inlay.angle)
+            if len(inlay.stamp.parts) > 1:
+                low, high = np.reshape(part.shape.bounds, (2, 2))
+                x, y = inlay.laid((low + high) / 2).tolist()
+                place = FigurePlace(LETTERS + part.label, piece, x, y, round(float((high - low).max()), 3), inlay.angle)
+            figures.append(place)
+    return replace(puzzle, labels=labels, engraving=engraving, figures=tuple(figures))
+
+
+def figure_of_piece(puzzle: Puzzle, place: FigurePlace) -> Figure | str:
+    """A whimsy's figure, upright. One that was given tabs goes by its name instead, if that is a built-in one."""
+    piece = puzzle.select(np.flatnonzero(puzzle.piece_id == place.piece))
+    if place.name in (*WHIMSIES, *OUTLINES) and any(piece.styles[style] != "plain" for style in piece.edge_style):
+        return place.name
+    engraved = puzzle.engraving.get(int(piece.piece_id[0]), Curves.of([]))
+    lines = shapely.MultiLineString(as_arrays(engraved.flatten_within(_TRACING)) if len(engraved) else [])
+    shape = piece.flatten(_TRACING).to_shapely()[0]
+    upright = [affinity.rotate(each, -place.angle, origin=(place.x, place.y)) for each in (shape, lines)]
+    name = puzzle.labels.get(int(piece.piece_id[0]), place.name)
+    return Figure(name, upright[0], upright[1], is_text=bool(shape.interiors))
+
+
+@dataclass(eq=False)
+class Stamper:
+    """Makes each stamp once. Lengths are in mm."""
+
+    board: tuple[float, float]
+    cell: float
+    wall: float  # what figures are thickened to
+    font: Any = None
+    _figures: dict[Any, Figure] = field(default_factory=dict)
+    _stamps: dict[tuple[Any, float], Stamp] = field(default_factory=dict)
+
+    def usual_size(self, option: str, value: Any) -> float:
+        """The longer side that suits the pieces. A name gets at least the size at which it reads."""
+        if is_letters(value):
+            trial = max(self.cell, 12 * self.wall)
+            width, height = np.ptp(shapely.get_coordinates(self._word(value, trial).rough), axis=0) / trial
+            tall = min(_LETTER_HEIGHT * self.cell, _WORD_SHARE[1] * self.board[1] / height)
+            return float(min(tall * max(width, height), _WORD_SHARE[0] * self.board[0]))
+        figure = self._figure(option, value)
+        aspect, fill = proportions(figure)
+        slender = max(aspect, 1 / aspect)
+        longest = _USUAL_SIZE * min(max(slender / 1.6, 1) ** 0.5, 1.6)
+        size = min(longest, math.sqrt(_USUAL_AREA * slender / fill)) * self.cell
+        if figure.is_text:
+            from jigsaw.figures.lettering import least_text_size
+
+            return max(size, _TEXT_HEIGHT * aspect * self.cell, least_text_size(figure, self.wall))
+        return size
+
+    def stamp(self, option: str, value: Any, size: float) -> Stamp:
+        key = value if isinstance(value, str | bytes) else id(value), size
+        if key not in self._stamps:
+            figure = None if is_letters(value) else self._figure(option, value)
+            try:
+                self._stamps[key] = self._single(figure, size) if figure else self._word_of_size(value, size)
+            except JigsawError as error:
+                raise JigsawError(f"--{option}: {error}", option) from None
+        return self._stamps[key]
+
+    def _figure(self, option: str, value: Any) -> Figure:
+        key = value if isinstance(value, str | bytes) else id(value)
+        if key not in self._figures:
+            self._figures[key] = figure_of(value, self.font, option)
+        return self._figures[key]
+
+    def _single(self, drawn: Figure, size: float) -> Stamp:
+        figure, notes = sturdy(drawn, size, self.wall, keep_holes=drawn.is_text)
+        if drawn.is_text:
+            from jigsaw.figures.lettering import least_text_size
+
+            if size < (least := least_text_size(drawn, self.wall)):
+                notes.append(f"{drawn.name} is hard to read at {size:g} mm with these walls: it needs {least:g} mm.")
+        part = Part.of(figure.name, figure.shape, figure.lines, self.wall)
+        return Stamp([part], size, drawn.is_text, notes, shapely.Polygon(part.shape.exterior).simplify(self.wall / 20))
+
+    def _word_of_size(self, value: str, size: float) -> Stamp:
+        height = max(self.cell, 12 * self.wall)
+        # The gaps do not scale with the letters, so the height that gives this size takes a few steps to find.
+        for _ in range(3):
+            height *= size / self._word(value, height).size
+        return self._word(value, height)
+
+    def _word(self, value: str, height: float) -> Stamp:
+        from jigsaw.figures.letters import letter_figures
+
+        gap = max(_LETTER_GAP * height, 2 * self.wall)
+        letters = letter_figures(value[len(LETTERS) :], height, gap, self.wall, self.font)
+        parts = [
+            Part.of(
+                figure.name, affinity.translate(figure.shape, x, y), affinity.translate(figure.lines, x, y), self.wall
+            )
+            for figure, _, x, y, _ in letters
+        ]
+        rough = shapely.MultiPolygon([part.shape for part in parts]).convex_hull
+        size = round(float(np.ptp(shapely.get_coordinates(rough), axis=0).max()), 1)
+        return Stamp(parts, size, True, [note for letter in letters for note in letter.notes], rough)

@@ -1,0 +1,250 @@
+"""Changes to a finished puzzle. Each alters only the cuts that it must, keeps the pieces' ids, and is proven again."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import shapely
+
+from jigsaw.cut.board import with_tabbed_whimsies
+from jigsaw.cut.carve.outline import sturdy_wall
+from jigsaw.cut.carve.place import Site, Wish, place
+from jigsaw.cut.carve.rims import Rims, rims_of
+from jigsaw.cut.carve.stages import Carver
+from jigsaw.cut.carve.stamps import Inlay, Stamper, figure_of_piece, with_figures
+from jigsaw.cut.finish import finish
+from jigsaw.cut.joints.spec import JointSpec
+from jigsaw.cut.layout import GROWN, Layout
+from jigsaw.cut.moving import meeting, too_close, unbent
+from jigsaw.cut.reopen import in_former_order, renumbered, reopened, with_former_ids
+from jigsaw.cut.tilings.tiling import Tiling
+from jigsaw.errors import JigsawError, Unmet
+from jigsaw.geometry.ragged import Bools, marked
+from jigsaw.options.shapes import Placed
+from jigsaw.puzzle import ORDINARY, WHIMSY, Puzzle
+from jigsaw.trace import fused, fused_at, without_cuts
+from jigsaw.verify.classify import tab_directions
+from jigsaw.verify.faults import Faults, find_faults
+
+_ATTEMPTS = 5
+
+_JUNCTION_ATTEMPTS = 2
+"""A split first tries to run between junctions that are there, which changes no other cut."""
+
+_UNGROWN_REACH = 1.6
+"""In cells: grown joints this near a figure are made plain before it is cut in, and are then grown again."""
+
+_REASONS = {
+    "walls": "a wall would be too thin, or a piece too small",
+    "locks": "a piece would no longer be held",
+    "shape": "the pieces there cannot be recut to fit",
+}
+
+
+@dataclass(eq=False)
+class Editor:
+    """Holds a puzzle and changes it. A change that fails raises JigsawError, and leaves the puzzle as it was."""
+
+    puzzle: Puzzle
+    joints: JointSpec
+    tiling: Tiling
+    font: object = None
+    notes: list[str] = field(default_factory=list)
+    _known: Faults = field(init=False)  # the faults that an old puzzle came with, which no edit is blamed for
+
+    def __post_init__(self) -> None:
+        self._known = find_faults(self.puzzle, self.joints.limits, fits=False)
+
+    def redraw(self, one: int, other: int) -> None:
+        """Give the joint between two pieces another shape."""
+        self._draw_again(self._joint(one, other, "redrawn"), flipped=False)
+
+    def flip(self, one: int, other: int) -> None:
+        """Give the tab between two pieces to the other of them."""
+        self._draw_again(self._joint(one, other, "flipped"), flipped=True)
+
+    def merge(self, one: int, other: int) -> None:
+        """Make two pieces one, with the id of the first."""
+        cuts = self._joint(one, other, "merged away")
+        merged = without_cuts(self.puzzle, cuts, one)
+        merged = fused_at(merged, np.isin(merged.nodes @ [1, 1j], self.puzzle.nodes[self.puzzle.ends[cuts]] @ [1, 1j]))
+        self._accept(in_former_order(merged, self.puzzle))
+
+    def split(self, piece: int) -> None:
+        """Make one piece two. The larger part keeps its id."""
+        position = self._position(piece)
+        if self.puzzle.role[position] == WHIMSY:
+            raise JigsawError(f"piece {piece} is a whimsy: remove it first")
+
+        def divided(layout: Layout, carver: Carver) -> Layout | None:
+            layout = self._ungrown(layout, self.puzzle.cuts_of(self.puzzle.piece_id == piece))
+            return carver.divide(layout, position, at_junctions=carver.attempt < _JUNCTION_ATTEMPTS)
+
+        self._recut(divided, [], [], may_move=False)
+
+    def add(self, figure: Placed) -> None:
+        """Cut a whimsy into the puzzle."""
+        layout = self._layout()
+        inlays = self._placed(layout, figure)
+        self._recut(lambda layout, carver: self._inlaid(layout, carver, inlays, None), inlays, [])
+
+    def remove(self, piece: int) -> None:
+        """Take a whimsy out, and fill its place with ordinary pieces."""
+        self._whimsy(piece)
+        self._recut(lambda layout, carver: self._emptied(layout, carver, piece), [], [piece])
+
+    def move(self, piece: int, to: Placed) -> None:
+        """Put a whimsy somewhere else. It keeps its id, and whatever `to` leaves as None."""
+        record = next(figure for figure in self.puzzle.figures if figure.piece == self._whimsy(piece))
+        wanted = {
+            name: getattr(record if getattr(to, name) is None else to, name) for name in ("x", "y", "size", "angle")
+        }
+        layout = self._layout()
+        is_moving = layout.base.piece_id == piece
+        vacated = replace(layout, base=replace(layout.base, role=np.where(is_moving, ORDINARY, layout.base.role)))
+        inlays = [
+            replace(inlay, name=record.name)
+            for inlay in self._placed(vacated, Placed(figure_of_piece(self.puzzle, record), **wanted), piece)
+        ]
+        count = int(np.count_nonzero(self.puzzle.role == ORDINARY))
+
+        def moved(layout: Layout, carver: Carver) -> Layout | None:
+            emptied = self._emptied(layout, carver, piece)
+            return emptied and self._inlaid(emptied, carver, inlays, count if carver.style.even else None)
+
+        self._recut(moved, inlays, [piece])
+        ids = self.puzzle.piece_id.copy()
+        ids[ids == self.puzzle.figures[-1].piece] = piece
+        self.puzzle = renumbered(self.puzzle, ids)
+
+    def _layout(self) -> Layout:
+        return reopened(self.puzzle, self.tiling.treatment)
+
+    def _position(self, piece: int) -> int:
+        ids = self.puzzle.piece_id
+        if piece not in ids:
+            raise JigsawError(
+                f"there is no piece {piece}: ids run from {ids[0]} to {ids[-1]}, and --ids shows them on a preview"
+            )
+        return int(np.searchsorted(ids, piece))
+
+    def _whimsy(self, piece: int) -> int:
+        if self.puzzle.role[self._position(piece)] != WHIMSY:
+            whimsies = ", ".join(
+                f"{each.piece} ({each.name})" for each in self.puzzle.figures if each.piece is not None
+            )
+            raise JigsawError(
+                f"piece {piece} is no whimsy: " + (f"choose from {whimsies}" if whimsies else "this puzzle has none")
+            )
+        return piece
+
+    def _joint(self, one: int, other: int, verb: str) -> Bools:
+        """The cuts that two ordinary pieces share."""
+        puzzle, positions = self.puzzle, [self._position(one), self._position(other)]
+        cuts: Bools = (np.sort(puzzle.sides, axis=1) == sorted((one, other))).all(axis=1)
+        if not cuts.any():
+            neighbors, offsets = puzzle.neighbors()
+            listed = ", ".join(map(str, neighbors[offsets[positions[0]] : offsets[positions[0] + 1]])) or "none"
+            raise JigsawError(f"pieces {one} and {other} share no joint: the neighbors of {one} are {listed}")
+        if (puzzle.role[positions] == WHIMSY).any():
+            raise JigsawError(
+                f"that joint is the outline of a whimsy, so it cannot be {verb}: move or remove the whimsy"
+            )
+        return cuts
+
+    def _draw_again(self, cuts: Bools, flipped: bool) -> None:
+        layout, curves = self._layout(), self.puzzle.curves.take(np.flatnonzero(cuts))
+        direction = layout.direction.copy()
+        # `tab_directions` names the piece that owns a tab, and a layout the piece that it points into.
+        direction[cuts] = tab_directions(curves.flatten_within(self.joints.cell / 500)) * (1 if flipped else -1)
+        if flipped and (layout.usual_treatment == GROWN or not direction[cuts].any()):
+            raise JigsawError("that joint has no tab to flip: redraw it")
+        treatment = np.where(cuts, layout.usual_treatment, layout.treatment)
+        layout = replace(layout, treatment=treatment, direction=direction).undrawn(cuts)
+        # Attempts are numbered by the joint as it is now, so that each redraw gives another shape.
+        first_attempt = 1 + int(np.abs(curves.cubics * 1000).sum()) % 1_000_000
+        joints = replace(self.joints, may_go_bare=False, variation=self.joints.variation or float(not flipped))
+        try:
+            self.puzzle = finish(layout, joints, None, first_attempt, self._known).layout.puzzle
+        except Unmet as unmet:
+            reason = (
+                "no tab there would lock"
+                if unmet.guarantee == "locks"
+                else "the joints around it leave no room for a tab"
+            )
+            raise JigsawError(f"{reason}: redraw or flip one of those first") from None
+
+    def _placed(self, layout: Layout, figure: Placed, vacated: int | None = None) -> list[Inlay]:
+        base, wall = layout.base, sturdy_wall(self.joints)
+        if vacated is not None:
+            base = without_cuts(base, self._holes_of(base, vacated), vacated)
+        board = Rims(rims_of(base)[0], base.size, self.joints.cell, wall).material
+        stamper = Stamper(base.size, self.joints.cell / self.tiling.tab_cell, wall, self.font)
+        try:
+            return place(
+                [Wish("whimsy", figure)], Site(board, self.joints.seed + len(base.figures)), stamper, None, self.notes
+            )
+        except Unmet as unmet:
+            raise JigsawError(f"{unmet.detail}: give it a smaller size, as in cat@X,Y,SIZE") from None
+
+    def _inlaid(self, layout: Layout, carver: Carver, inlays: list[Inlay], count: int | None) -> Layout | None:
+        figure, nodes = inlays[0].shape, shapely.points(layout.base.nodes)
+        near = np.asarray(
+            np.asarray(shapely.dwithin(figure, nodes, _UNGROWN_REACH * self.joints.cell))[layout.base.ends].any(axis=1)
+        )
+        result = carver.inlay(self._ungrown(layout, near), inlays[0].rims(), count)
+        return result and with_tabbed_whimsies(result, inlays, self.joints)
+
+    def _emptied(self, layout: Layout, carver: Carver, piece: int) -> Layout | None:
+        base = layout.base
+        base = replace(base, role=np.where(base.piece_id == piece, ORDINARY, base.role))
+        layout = layout.rebuilt(without_cuts(base, self._holes_of(base, piece), piece))
+        is_whimsy = layout.base.piece_id == piece
+        outline = layout.base.cuts_of(is_whimsy)
+        spokes = meeting(layout.base, outline)
+        layout = self._ungrown(layout, layout.base.cuts_of(layout.base.pieces_at(outline)) & ~spokes)
+        more = round(float(layout.base.areas()[is_whimsy][0]) / (self.joints.cell / self.tiling.tab_cell) ** 2) - 1
+        return carver.recut(layout, outline, spokes, more)
+
+    def _holes_of(self, puzzle: Puzzle, piece: int) -> Bools:
+        return np.asarray(puzzle.cuts_of(puzzle.piece_id == piece) & (puzzle.sides.min(axis=1) < 0))
+
+    def _ungrown(self, layout: Layout, near: Bools) -> Layout:
+        """With the grown joints among these made straight, and any others that they would then run into."""
+        if layout.usual_treatment != GROWN:
+            return layout
+        base = layout.base
+        is_grown = (base.role[base.positions(base.joints)] == ORDINARY).all(axis=1)
+        grown, straight = marked(len(near), base.joints[is_grown]), np.zeros_like(near)
+        while (new := near & grown & ~straight).any():
+            base, straight = unbent(base, np.flatnonzero(new)), straight | new
+            near = too_close(base, self.joints.limits.width, new)
+        return replace(layout.reshaped(base), treatment=np.where(straight, GROWN, layout.treatment))
+
+    def _recut(
+        self,
+        change: Callable[[Layout, Carver], Layout | None],
+        inlays: list[Inlay],
+        retired: list[int],
+        may_move: bool = True,
+    ) -> None:
+        """Apply a change that carves. If it `may_move` them, junctions near a fault give way too."""
+        unmet, sides = Unmet("shape"), self.tiling.sides
+        for attempt in range(_ATTEMPTS):
+            layout = change(self._layout(), Carver(sides, self.joints, attempt))
+            if layout is None:
+                continue
+            try:
+                finished = finish(layout, self.joints, sides if may_move else None, 1000 * attempt, self._known)
+                puzzle = with_former_ids(fused(finished.layout.puzzle), self.puzzle, np.array(retired))
+                return self._accept(with_figures(in_former_order(puzzle, self.puzzle), inlays))
+            except Unmet as error:
+                unmet = error
+        raise JigsawError(_REASONS[unmet.guarantee])
+
+    def _accept(self, puzzle: Puzzle) -> None:
+        faults = find_faults(puzzle, self.joints.limits, fits=False)
+        if not faults.is_no_worse_than(self._known):
+            guarantee = "locks" if len(faults.unheld_pieces) > len(self._known.unheld_pieces) else "walls"
+            raise Unmet(guarantee, _REASONS[guarantee])
+        self.puzzle = replace(puzzle, grid=None)

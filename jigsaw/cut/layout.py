@@ -1,0 +1,144 @@
+"""What a puzzle is made from: its cuts without tabs, and what is to become of each.
+
+Every stage maps one `Layout` to another. A cut that a stage leaves alone keeps its key, and so its joint.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from jigsaw.geometry import ragged
+from jigsaw.geometry.chance import mix
+from jigsaw.geometry.curves import Curves
+from jigsaw.geometry.ragged import Bools, Floats, Ints
+from jigsaw.puzzle import ORDINARY, Puzzle
+
+FIXED, BARE, TAB, GROWN = range(4)
+"""A cut's treatment. A fixed cut never changes. A bare one has no tab, but may get a ripple to make it unique."""
+
+
+class Guide(Protocol):
+    """Lines in the picture that joints should keep to."""
+
+    def is_near(self, sides: Curves) -> Bools:
+        """Whether a tab on each of these sides could reach a line."""
+
+    def followed_by(self, joints: Curves) -> Floats:
+        """The length of line that each joint follows, in mm."""
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    base: Puzzle  # without tabs
+    puzzle: Puzzle  # the same cuts, with the joints that have been drawn
+    drawn: Bools  # the cuts whose curves in `puzzle` are finished
+    key: Ints  # each cut's identity, from which its randomness comes
+    treatment: Ints
+    direction: Ints  # 1 for a tab that points into the piece on the cut's forward side, -1 for the other way, else 0
+    copy_of: Ints  # the dart whose joint each cut repeats; its own forward dart if it is no copy
+    pinned: Bools  # cuts whose base no later stage may move
+    age: Ints  # how many times the layout has been rebuilt since each cut was made
+    usual_treatment: int = TAB  # of a new cut between ordinary pieces
+    guide: Guide | None = None
+    is_ordered: bool = False  # whether the cuts are already in a good cutting order
+
+    @staticmethod
+    def of(base: Puzzle, treatment: Ints | None = None, key: Ints | None = None) -> Layout:
+        """With nothing drawn. By default the cuts between ordinary pieces get tabs, and keys come from the curves."""
+        count = len(base.ends)
+        return Layout(
+            base=base,
+            puzzle=base,
+            drawn=np.zeros(count, dtype=bool),
+            key=_fingerprints(base.curves).min(axis=1) if key is None else key,
+            treatment=np.where(ordinary_joints(base), TAB, FIXED) if treatment is None else treatment,
+            direction=np.zeros(count, dtype=np.int64),
+            copy_of=2 * np.arange(count),
+            pinned=np.zeros(count, dtype=bool),
+            age=np.zeros(count, dtype=np.int64),
+        )
+
+    @property
+    def is_copy(self) -> Bools:
+        return np.asarray(self.copy_of != 2 * np.arange(len(self.copy_of)))
+
+    def with_copies(self, cuts: Bools) -> Bools:
+        """These cuts, and all that share a joint's shape with one of them."""
+        return np.asarray(ragged.marked(len(cuts), self.copy_of[cuts] >> 1)[self.copy_of >> 1])
+
+    def reshaped(self, base: Puzzle) -> Layout:
+        """With the same cuts in new places. Those that moved must be drawn again."""
+        unmoved = _fingerprints(base.curves)[:, 0] == _fingerprints(self.base.curves)[:, 0]
+        drawn = self.drawn & ~self.with_copies(~unmoved)
+        return replace(
+            self, base=base, puzzle=self._with_joints(base, np.where(drawn, np.arange(len(drawn)), -1)), drawn=drawn
+        )
+
+    def rebuilt(self, base: Puzzle) -> Layout:
+        """For a puzzle with other cuts. A cut that this layout has too keeps its direction, key and joint."""
+        old, prints = _fingerprints(self.base.curves), _fingerprints(base.curves)
+        source = _positions(old.min(axis=1), prints.min(axis=1))
+        known = source >= 0
+        backwards = np.where(known, prints[:, 0] != old[source, 0], prints[:, 1] < prints[:, 0])
+        base = base.reordered(2 * np.arange(len(source)) + backwards)
+        known &= ordinary_joints(base) == ordinary_joints(self.base)[source]
+        fresh = Layout.of(base, np.where(ordinary_joints(base), self.usual_treatment, FIXED))
+        original = _positions(np.where(known, source, -1), self.copy_of[source] >> 1)
+        drawn = known & self.drawn[source]
+        return replace(
+            self,
+            base=base,
+            puzzle=self._with_joints(base, np.where(drawn, source, -1)),
+            drawn=drawn,
+            key=np.where(known, self.key[source], fresh.key),
+            treatment=np.where(known, self.treatment[source], fresh.treatment),
+            direction=known * self.direction[source],
+            copy_of=np.where(known & (original >= 0), 2 * original + (self.copy_of[source] & 1), fresh.copy_of),
+            pinned=known & self.pinned[source],
+            age=known * (self.age[source] + 1),
+            is_ordered=False,
+        )
+
+    def undrawn(self, cuts: Bools) -> Layout:
+        """With these cuts back at their bases, to be drawn again."""
+        drawn = self.drawn & ~self.with_copies(cuts)
+        return replace(
+            self, puzzle=self._with_joints(self.base, np.where(drawn, np.arange(len(drawn)), -1)), drawn=drawn
+        )
+
+    def _with_joints(self, base: Puzzle, source: Ints) -> Puzzle:
+        """`base`, with the finished joint of each cut that names its `source` in this layout rather than -1."""
+        cuts = np.flatnonzero(source >= 0)
+        style = np.where(source >= 0, self.puzzle.edge_style[source], 0)
+        finished = base.with_cuts(cuts, self.puzzle.curves.take(source[cuts]))
+        return replace(finished, edge_style=style, styles=self.puzzle.styles)
+
+
+def ordinary_joints(puzzle: Puzzle) -> Bools:
+    """The cuts between two ordinary pieces."""
+    darts = puzzle.darts[np.repeat(puzzle.role == ORDINARY, np.diff(puzzle.dart_offsets))]
+    return np.asarray(np.bincount(darts >> 1, minlength=len(puzzle.ends)) == 2)
+
+
+def same_cuts(old: Curves, new: Curves) -> Ints:
+    """For each new curve, the position of the old one that is the same either way round, or -1."""
+    return _positions(_fingerprints(old).min(axis=1), _fingerprints(new).min(axis=1))
+
+
+def _fingerprints(curves: Curves) -> Ints:
+    """Shaped (n, 2): a hash of each chain's control points, forwards and backwards."""
+    x, y = np.rint(curves.cubics * 1000).astype(np.int64).reshape(-1, 2).T
+    points, offsets = mix(((x << 32) + y).view(np.uint64)), 4 * curves.offsets
+    place = ragged.ranks(offsets)
+    places = np.stack([place, np.repeat(np.diff(offsets) - 1, np.diff(offsets)) - place], axis=1).astype(np.uint64)
+    return np.asarray((ragged.reduce(np.add, mix(points[:, None] + places), offsets) >> np.uint64(1)).view(np.int64))
+
+
+def _positions(values: Ints, wanted: Ints) -> Ints:
+    """Where each wanted value is among `values`, or -1."""
+    order = np.argsort(values, kind="stable")
+    found = order[np.searchsorted(values[order], wanted).clip(max=len(values) - 1)]
+    return np.where(values[found] == wanted, found, -1)

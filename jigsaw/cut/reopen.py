@@ -1,0 +1,106 @@
+"""From a finished puzzle back to a layout, and from the edited layout to a puzzle with the old ids and order."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import shapely
+
+from jigsaw.cut.carve.draw import arcs_between
+from jigsaw.cut.joints.grown import GROWN_STYLE
+from jigsaw.cut.layout import FIXED, Layout, ordinary_joints, same_cuts
+from jigsaw.geometry import ragged
+from jigsaw.geometry.ragged import Bools, Ints
+from jigsaw.geometry.vectors import dot, unit
+from jigsaw.puzzle import Puzzle
+
+_MOST_SLANT = 0.75
+"""The cosine of the most that a side's end may slant from its chord, for the slant to be the side's own."""
+
+
+def reopened(puzzle: Puzzle, treatment: int) -> Layout:
+    """A layout in which every cut is finished and fixed. New cuts will get `treatment`.
+
+    A joint's side is taken to be the arc that leaves its junctions as the joint does.
+    """
+    has_no_tab = np.isin(
+        puzzle.edge_style, [n for n, name in enumerate(puzzle.styles) if name in ("plain", GROWN_STYLE)]
+    )
+    tabbed = np.flatnonzero(ordinary_joints(puzzle) & ~has_no_tab & (puzzle.ends[:, 0] != puzzle.ends[:, 1]))
+    tips, headings = puzzle.nodes[puzzle.ends[tabbed]], puzzle.curves.take(tabbed).end_headings()
+    chords = unit(tips[:, ::-1] - tips)
+    headings = np.where((dot(headings, chords) > _MOST_SLANT)[..., None], headings, chords)
+    layout = Layout.of(puzzle.with_cuts(tabbed, arcs_between(tips, headings)), np.full(len(puzzle.ends), FIXED))
+    return replace(layout, puzzle=puzzle, drawn=np.ones_like(layout.drawn), usual_treatment=treatment, is_ordered=True)
+
+
+def with_former_ids(new: Puzzle, old: Puzzle, retired: Ints) -> Puzzle:
+    """With each piece given the id, label and engraving of the old one of its role that it overlaps most.
+
+    The `retired` ids are not used again, and pieces left over get new ones.
+    """
+    shapes, former = (shapely.make_valid(each.flatten(points=8).to_shapely()) for each in (new, old))
+    middles = shapely.point_on_surface(shapes)
+    changed = new.pieces_at(same_cuts(old.curves, new.curves) < 0)
+    tree = shapely.STRtree(former)
+    pairs = np.hstack([_pairs(tree, middles, ~changed), _pairs(tree, shapes, changed)])
+    pairs = pairs[:, (new.role[pairs[0]] == old.role[pairs[1]]) & ~np.isin(old.piece_id[pairs[1]], retired)]
+    overlap = np.full(pairs.shape[1], np.inf)
+    measured = changed[pairs[0]]
+    overlap[measured] = shapely.area(shapely.intersection(shapes[pairs[0, measured]], former[pairs[1, measured]]))
+    ids, taken = np.full(len(new), -1), set()
+    for piece, before in pairs[:, np.argsort(-overlap, kind="stable")[: np.count_nonzero(overlap)]].T.tolist():
+        if ids[piece] < 0 and before not in taken:
+            ids[piece] = old.piece_id[before]
+            taken.add(before)
+    ids[ids < 0] = old.piece_id[-1] + 1 + np.arange(np.count_nonzero(ids < 0))
+    kept = set(ids.tolist())
+    return replace(
+        renumbered(new, ids),
+        labels={piece: label for piece, label in old.labels.items() if piece in kept},
+        engraving={piece: lines for piece, lines in old.engraving.items() if piece in kept},
+        figures=tuple(figure for figure in old.figures if figure.piece is None or figure.piece in kept),
+    )
+
+
+def _pairs(tree: shapely.STRtree, shapes: Any, chosen: Bools) -> Ints:
+    pieces = np.flatnonzero(chosen)
+    one, other = tree.query(shapes[pieces], "intersects")
+    return np.stack([pieces[one], other])
+
+
+def renumbered(puzzle: Puzzle, ids: Ints) -> Puzzle:
+    """With a new id for each piece, and the pieces stored in the order of those."""
+    order = np.argsort(ids)
+    rings, piece_offsets = ragged.take(puzzle.piece_offsets, order)
+    darts, ring_offsets = ragged.take(puzzle.ring_offsets, rings)
+    sides = np.where(puzzle.sides >= 0, ids[np.searchsorted(puzzle.piece_id, puzzle.sides)], puzzle.sides)
+    renamed = dict(zip(puzzle.piece_id.tolist(), ids.tolist(), strict=True))
+    return replace(
+        puzzle,
+        darts=puzzle.darts[darts],
+        ring_offsets=ring_offsets,
+        piece_offsets=piece_offsets,
+        piece_id=ids[order],
+        sides=sides,
+        role=puzzle.role[order],
+        labels={renamed[piece]: label for piece, label in puzzle.labels.items()},
+        engraving={renamed[piece]: lines for piece, lines in puzzle.engraving.items()},
+        figures=tuple(replace(figure, piece=renamed.get(figure.piece)) for figure in puzzle.figures),
+    )
+
+
+def in_former_order(new: Puzzle, old: Puzzle) -> Puzzle:
+    """Cuts that `old` has too keep their order and direction. Any other goes with the nearest old one."""
+    source = same_cuts(old.curves, new.curves)
+    middles, former = ((each.curves.starts + each.curves.stops) / 2 for each in (new, old))
+    for is_joint in (True, False):
+        wanting = np.flatnonzero((source < 0) & ((new.sides.min(axis=1) >= 0) == is_joint))
+        candidates = np.flatnonzero((old.sides.min(axis=1) >= 0) == is_joint)
+        if len(candidates):
+            tree = shapely.STRtree(np.asarray(shapely.points(former[candidates])))
+            source[wanting] = candidates[tree.nearest(shapely.points(middles[wanting]))]
+    way = (old.curves.stops - old.curves.starts)[source]
+    backwards = dot(new.curves.stops - new.curves.starts, way) < 0
+    order = np.lexsort((dot(middles, way), source))
+    return new.reordered(2 * order + backwards[order])

@@ -1,0 +1,18 @@
+"""Six-sided pieces, squared off at the border."""
+
+from functools import partial
+
+from jigsaw.cut.tilings.lattice import HEX_ROW, Lattice, lay_lattice
+from jigsaw.cut.tilings.tiling import SideStyle, Tiling
+
+_LATTICE = partial(Lattice.of, staggered=True)
+
+TILING = Tiling(
+    partial(lay_lattice, _LATTICE),
+    "six sides",
+    SideStyle(length=0.64, stub=0.3, swirl=0, smooth=False),
+    row_height=HEX_ROW,
+    fits_rectangle=True,
+    can_be_identical=True,
+    lattice=_LATTICE,
+)

@@ -1,0 +1,19 @@
+"""Rows and columns, whose cuts run on through every junction."""
+
+from functools import partial
+
+from jigsaw.cut.tilings.lattice import Lattice, lay_lattice
+from jigsaw.cut.tilings.tiling import Tiling
+
+_LATTICE = partial(Lattice.of, staggered=False)
+
+TILING = Tiling(
+    partial(lay_lattice, _LATTICE),
+    "rows and columns",
+    tab_reach=1.2,
+    shrinks_early=True,
+    always_tabbed=True,
+    fits_rectangle=True,
+    can_be_identical=True,
+    lattice=_LATTICE,
+)

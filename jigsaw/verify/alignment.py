@@ -1,0 +1,118 @@
+"""Whether some shift and turn lays one curve within a tolerance of another, for many pairs at once.
+
+For curves that are nearly in place, the gap at each point changes linearly with a small shift and turn, so the least
+possible largest gap is a Chebyshev fit in three unknowns. Lawson's method solves that as a series of weighted least
+squares fits. Each gives an upper and a lower bound, and a pair is settled once the tolerance is not between them.
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jigsaw.geometry.ragged import Bools, Floats
+
+Points: TypeAlias = NDArray[np.complex64]
+
+SAMPLES = 145
+"""Evenly spaced points on each curve, ends included."""
+
+COARSE, _FINE = slice(None, None, 9), slice(None, None, 3)
+"""The samples at which gaps are measured, first to dismiss most pairs and then to settle the rest."""
+
+_COARSE_MARGIN = 0.96
+"""The first look sees few samples, so a pair that it finds this many tolerances apart is really over one."""
+
+_NEWTON_STEPS = 2
+_MOST_FITS = 24
+
+
+def outline_of(curves: Points) -> Points:
+    """For `may_be_aligned`: the coarse samples of each curve and its tangents there, shaped (n, 2, samples)."""
+    sample = np.arange(SAMPLES)[COARSE]
+    tangents = curves[:, (sample + 1).clip(max=SAMPLES - 1)] - curves[:, (sample - 1).clip(min=0)]
+    return np.stack([curves[:, COARSE], tangents / (np.abs(tangents) + np.float32(1e-9))], axis=1)
+
+
+def may_be_aligned(a: Points, b: Points, tolerance: float) -> Bools:
+    """False for the pairs of `outline_of` rows that are plainly over `tolerance` apart.
+
+    Corresponding samples slip along the curves, so gaps are taken across their mean tangent, which is exact on a
+    circle. Where the tangents differ much, the gap is in doubt and counts for less.
+    """
+    (points, tangents), (others, other_tangents) = (np.ascontiguousarray(rows.transpose(1, 2, 0)) for rows in (a, b))
+    normals = (tangents + other_tangents) * np.complex64(0.5j)
+    trust = np.square(np.square(np.square(normals.real) + np.square(normals.imag)))
+    normals = np.concatenate([normals * trust, normals[[0, -1]] * np.complex64(-1j)])
+    points, others = (np.concatenate([rows, rows[[0, -1]]]) for rows in (points, others))
+    gaps = ((points - others).conj() * normals).real.copy()
+    slopes = np.stack([normals.real, normals.imag, (points.conj() * normals).imag])
+    _, sizes, _ = _weighted_fit(gaps, slopes, np.ones_like(gaps))
+    return np.asarray(_weighted_fit(gaps, slopes, sizes * sizes)[2] <= _COARSE_MARGIN * tolerance)
+
+
+def can_be_aligned(a: Points, b: Points, tolerance: float) -> Bools:
+    """For each row, whether the curve in `a` can be laid within `tolerance` of the one in `b`, which it is near.
+
+    Gaps are taken from the longer of the two, so that the answer does not depend on which is which.
+    """
+    result, pairs = np.zeros(len(a), dtype=bool), np.arange(len(a))
+    is_longer = (np.abs(np.diff(a[:, _FINE])).sum(axis=1) > np.abs(np.diff(b[:, _FINE])).sum(axis=1))[:, None]
+    moving, curves = np.where(is_longer, a[:, _FINE], b[:, _FINE]).T.copy(), np.where(is_longer, b, a)
+    places = np.repeat(np.arange(SAMPLES, dtype=np.float32)[_FINE, None], len(a), axis=1)
+    gaps, slopes, places = _gaps(moving, curves, places)
+    (x, y, angle), _, _ = _weighted_fit(gaps, slopes, np.ones_like(gaps))
+    gaps, slopes, _ = _gaps(moving * np.exp(1j * angle) + (x + 1j * y), curves, places)
+    weights = np.ones_like(gaps)
+    for number in range(_MOST_FITS):
+        if not len(pairs):
+            break
+        _, sizes, lower = _weighted_fit(gaps, slopes, weights)
+        upper = sizes.max(axis=0)
+        # The lower bound converges faster, so it counts for more where the bounds have not met.
+        result[pairs] = (upper + 3 * lower) / 4 <= tolerance if number == _MOST_FITS - 1 else upper <= tolerance
+        sizes /= upper + 1e-9
+        weights *= sizes * sizes if number % 2 else sizes
+        weights += 1e-4 * weights.max(axis=0)
+        unsettled = np.flatnonzero((lower <= tolerance) & (upper > tolerance))
+        pairs = pairs[unsettled]
+        gaps, slopes, weights = (array.take(unsettled, axis=-1) for array in (gaps, slopes, weights))
+    return result
+
+
+def _gaps(moving: Points, curves: Points, places: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each point's signed gap from its curve, how that grows with x, y and angle, and the place of its foot.
+
+    Feet are found by Newton's method from `places`. End is compared with end, so two more rows hold how far the ends
+    overshoot each other.
+    """
+    for _ in range(_NEWTON_STEPS):
+        segment = places.clip(0, SAMPLES - 2).astype(np.int32)
+        segment[0], segment[-1] = 0, SAMPLES - 2
+        index = segment + np.arange(0, curves.size, SAMPLES)
+        start = curves.take(index)
+        along = curves.take(index + 1) - start
+        size = np.abs(along) + np.float32(1e-9)
+        along *= 1 / size
+        local = (moving - start) * along.conj()
+        places = local.real / size + segment.astype(np.float32)
+    gaps = np.concatenate([local.imag, local.real[:1], local.real[-1:] - size[-1:]])
+    normals = np.concatenate([1j * along, along[[0, -1]]])
+    points = np.concatenate([moving, moving[[0, -1]]])
+    return gaps, np.stack([normals.real, normals.imag, (points.conj() * normals).imag]), places
+
+
+def _weighted_fit(gaps: Floats, slopes: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
+    """The motion with the least weighted squared gaps, the gaps' sizes after it, and a bound under the largest."""
+    weighted = slopes * weights
+    (a, b, c), (_, d, e), (_, _, f) = np.einsum("ikn,jkn->ijn", weighted, slopes).astype(float)
+    p, q, r = -np.einsum("ikn,kn->in", weighted, gaps).astype(float)
+    adjugate = [d * f - e * e, c * e - b * f, b * e - c * d, a * f - c * c, b * c - a * e, a * d - b * b]
+    xx, xy, xz, yy, yz, zz = adjugate / (a * adjugate[0] + b * adjugate[1] + c * adjugate[2] + 1e-30)
+    motion = np.array([xx * p + xy * q + xz * r, xy * p + yy * q + yz * r, xz * p + yz * q + zz * r], dtype=np.float32)
+    squares = np.square(gaps + np.einsum("ikn,in->kn", slopes, motion))
+    squares[0] += squares[-2]
+    squares[-3] += squares[-1]
+    squares[-2], squares[-1] = squares[0], squares[-3]
+    lower = np.sqrt(np.einsum("kn,kn->n", weights[:-2], squares[:-2]) / (weights[:-2].sum(axis=0) + 1e-30))
+    return motion, np.sqrt(squares), lower

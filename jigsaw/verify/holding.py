@@ -1,0 +1,99 @@
+"""Whether a puzzle holds together, and whether its pieces are of a fair size."""
+
+import math
+
+import numpy as np
+
+from jigsaw.geometry import ragged
+from jigsaw.geometry.curves import arriving, leaving
+from jigsaw.geometry.graphs import components
+from jigsaw.geometry.ragged import Bools, Floats, Ints
+from jigsaw.geometry.vectors import dot
+from jigsaw.puzzle import OUTSIDE, WHIMSY, Puzzle
+
+RUNT = 1 / 3
+"""Of the usual area."""
+
+_LOCKING_SHARE = 0.1
+"""A puzzle with fewer of its joints locked than this was not meant to lock."""
+
+# A puzzle has a usual size if this share of its pieces, runts aside, is within this factor of their median area.
+_EVEN_SHARE, _EVEN_FACTOR = 0.85, 1.5
+
+_SMOOTH = math.cos(math.radians(25))
+
+
+def whimsy_pieces(puzzle: Puzzle) -> Bools:
+    """The whimsies. A cut file does not name them, so there they are the inner pieces with few corners at junctions."""
+    named = puzzle.role == WHIMSY
+    if "imported" not in puzzle.styles:
+        return np.asarray(named)
+    sides = puzzle.curves.along(puzzle.darts)
+    before = arriving(sides.cubics[sides.offsets[1:] - 1])[ragged.preceding(puzzle.ring_offsets)]
+    smooth = dot(before, leaving(sides.cubics[sides.offsets[:-1]])) > _SMOOTH
+    outer_ring = np.repeat(ragged.ranks(puzzle.piece_offsets) == 0, np.diff(puzzle.ring_offsets))
+    smooth_count, junctions, bare = (
+        _count_in_pieces(puzzle, outer_ring & darts) for darts in (smooth, outer_ring, puzzle.across < 0)
+    )
+    return np.asarray(named | (((5 * smooth_count >= 3 * junctions) | (junctions == 1)) & (bare == 0)))
+
+
+def is_meant_to_lock(puzzle: Puzzle, locked: Bools, whimsies: Bools) -> bool:
+    ordinary = puzzle.joints[~puzzle.cuts_of(whimsies)[puzzle.joints]]
+    return bool(len(ordinary) and locked[ordinary].mean() >= _LOCKING_SHARE)
+
+
+def locked_sides(puzzle: Puzzle, locked: Bools) -> Ints:
+    """How many of each piece's joints are among the `locked` cuts."""
+    return _count_in_pieces(puzzle, locked[puzzle.darts >> 1] & (puzzle.across >= 0))
+
+
+def locked_groups(puzzle: Puzzle, locked: Bools) -> Ints:
+    """For each piece, the first piece that the `locked` cuts tie it to."""
+    both_here = np.bincount(puzzle.darts >> 1, minlength=len(locked)) == 2
+    return components(len(puzzle), puzzle.positions(np.flatnonzero(locked & both_here)))
+
+
+def unheld_pieces(puzzle: Puzzle, locked: Bools, whimsies: Bools) -> Bools:
+    """The pieces that the `locked` cuts do not hold.
+
+    An ordinary piece needs two locked joints, unless it has only one joint with an ordinary piece, as at the end of a
+    limb. It must also be tied to the largest locked group of the pieces that it touches. A whimsy needs no lock if
+    that group encloses it.
+    """
+    with_ordinary = ~puzzle.cuts_of(whimsies)
+    unheld = ~whimsies & (locked_sides(puzzle, locked) < np.minimum(locked_sides(puzzle, with_ordinary), 2))
+    if locked[puzzle.joints].all() or not puzzle.is_whole:
+        return np.asarray(unheld)
+    group, part = locked_groups(puzzle, locked), locked_groups(puzzle, np.ones_like(locked))
+    smallest_first = np.argsort(np.bincount(group, ~whimsies)[group], kind="stable")
+    largest = np.empty(len(puzzle), dtype=np.int64)
+    largest[part[smallest_first]] = group[smallest_first]
+    tied = group == largest[part]
+    neighbor_is_tied = tied[np.searchsorted(puzzle.piece_id, puzzle.across)]
+    opening = (puzzle.across == OUTSIDE) | ((puzzle.across >= 0) & ~neighbor_is_tied)
+    outer_ring = np.repeat(ragged.ranks(puzzle.piece_offsets) == 0, np.diff(puzzle.ring_offsets))
+    enclosed = whimsies & (_count_in_pieces(puzzle, opening & outer_ring) == 0)
+    return np.asarray(unheld | ~(tied | enclosed))
+
+
+def islands(puzzle: Puzzle) -> Bools:
+    """The pieces that touch no other, in a puzzle where some do."""
+    alone = _count_in_pieces(puzzle, puzzle.across >= 0) == 0
+    return np.asarray(alone & ~alone.all())
+
+
+def runts(puzzle: Puzzle, areas: Floats, whimsies: Bools) -> Bools:
+    """The ordinary pieces under a third of the usual area. A map, whose pieces have no usual area, has none."""
+    ordinary = ~whimsies & (_count_in_pieces(puzzle, puzzle.across >= 0) > 0)
+    if not ordinary.any():
+        return ordinary
+    usual = np.sort(areas[ordinary])[np.count_nonzero(ordinary) // 2]
+    small = ordinary & (areas < RUNT * usual)
+    ratios = areas[ordinary & ~small] / usual
+    is_even = ((ratios > 1 / _EVEN_FACTOR) & (ratios < _EVEN_FACTOR)).mean() >= _EVEN_SHARE
+    return np.asarray(small & is_even & (len(ratios) >= 2 * np.count_nonzero(small)))
+
+
+def _count_in_pieces(puzzle: Puzzle, darts: Bools) -> Ints:
+    return ragged.reduce(np.add, darts.astype(np.int64), puzzle.dart_offsets)
