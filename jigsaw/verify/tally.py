@@ -82,6 +82,7 @@ class Tally:
                 "travel_mm": round(travel / 1e6, 2),
                 "silhouettes": dict(sorted(self.silhouettes.items(), key=lambda item: (-item[1], item[0]))),
             } | measured
+        figures: dict[str, Any] = {"sound": None} | measured | ({} if agrees else {"sound": False})
         return Report(
             pieces=total,
             corner=corner,
@@ -95,7 +96,7 @@ class Tally:
             min_wall_mm=round(limits.min_wall, 3),
             kerf_mm=limits.kerf,
             fit_tolerance_mm=limits.fit_tolerance,
-            **({"sound": None} | measured | ({} if agrees else {"sound": False})),
+            **figures,
         )
 
 

@@ -104,7 +104,7 @@ def _proportions(connector: Connector, spec: JointSpec, attempt: Attempt, dice: 
 
     def vary(channel: str) -> Floats:
         if attempt.boldness == 1:
-            return np.minimum(variation, 2) * dice.signed(channel)
+            return np.asarray(np.minimum(variation, 2) * dice.signed(channel))
         bolder = 1 + extra * (_BOLDNESS.get(channel, 1) if connector.locks else 0.5)
         return np.minimum(variation * bolder, np.maximum(bolder, 2)) * dice.signed(channel)
 
