@@ -1,4 +1,4 @@
-"""Render docs/images/games.jpg: python docs/scripts/games.py
+"""Render docs/images/games.jpg and play.jpg: python docs/scripts/games.py
 
 Needs playwright, chromium, and three.js from `npm install` in tests/.
 """
@@ -68,6 +68,25 @@ def sprites(folder: Path, size: tuple[int, int]) -> Image.Image:
     return sheet.crop((sheet.width - size[0], sheet.height - size[1], *sheet.size))
 
 
+def play() -> None:
+    """A page on a desktop with its top rows done, beside the same page on a phone."""
+    from browser import chromium
+    from playing import Table
+
+    sheet = Image.new("RGB", (1400, 680), "white")
+    with tempfile.TemporaryDirectory() as temporary, chromium() as browser:
+        path = Path(temporary) / "Happy birthday.html"
+        jigsaw.make(ROOT / "examples/harbor.jpg", pieces=48, seed=7, whimsy="cat", outputs=path)
+        for left, width, done in ((0, 1030, 24), (1040, 360, 0)):
+            page = browser.new_page(viewport={"width": width, "height": 680})
+            page.goto(path.as_uri())
+            table = Table(page)
+            for piece in range(done):
+                table.drag(piece, table.homes()[piece])
+            sheet.paste(Image.open(io.BytesIO(page.screenshot())), (left, 0))
+    sheet.save(ROOT / "docs/images/play.jpg", quality=80, optimize=True)
+
+
 def main() -> None:
     from browser import chromium
     from formats.site import visit
@@ -93,3 +112,4 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
+    play()

@@ -37,6 +37,7 @@ FORMATS = {
     ".obj": Format("obj", _SCENE),
     ".stl": Format("stl", _PLATE),
     ".3mf": Format("threemf", (*_PLATE, "colors")),
+    ".html": Format("playable.page"),
     ".json": Format("saved", (*_SOLID, "points")),  # it remembers them for a later export
 }
 

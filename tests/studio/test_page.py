@@ -263,6 +263,9 @@ def test_the_download_dialog_says_beforehand_that_inner_lines_are_left_out(visit
     settled(page)
     press(page, "Download…")
     expect(page.get_by_text("will leave out")).to_be_visible()
+    page.get_by_text("To play in a browser").click()
+    expect(page.get_by_text("will leave out")).to_be_hidden()
+    assert downloaded(page, "Download").startswith(b"<!doctype html>")
 
 
 def test_faults_are_marked_and_a_file_never_runs(visit):
