@@ -21,6 +21,7 @@ from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.puzzle import Puzzle
 
 MOST_SHEETS = 2_000
+MOST_PANEL_SHEETS = 300  # the search for sections takes time with the square of their count
 
 _CLEAR_OF_EDGE = 5.0  # mm that are left at the top left of a sheet that has room to spare
 _TRAY_SLACK = 0.5  # mm, since a tray's rim does not follow a shaped outline to scale
@@ -124,7 +125,7 @@ class Arranger:
         if not fits(largest, room):
             needs = [largest, *map(_size_of, self.extras.values())]
             raise self._too_small("the largest piece", [size + 2 * self.stock.rim for size in needs])
-        _check_count(math.ceil(self.puzzle.flatten().areas().sum() / room.prod()))
+        _check_count(math.ceil(self.puzzle.flatten().areas().sum() / room.prod()), MOST_PANEL_SHEETS)
         sections = panels(self.puzzle, room, self.stock.spacing)
         self.notes.append(f"The puzzle is parted along its joints into {len(sections):,} assembled sections.")
         return [_block(section.bounds, section.pieces) for section in sections]
@@ -233,9 +234,9 @@ def _in_a_row(blocks: list[Placing], axis: int, spacing: float) -> Placing:
     return Placing.together(moved, as_size(extent))
 
 
-def _check_count(sheets: int) -> None:
-    if sheets > MOST_SHEETS:
-        raise JigsawError(f"that takes {sheets:,} sheets, past the limit of {MOST_SHEETS:,}: use larger ones", "sheet")
+def _check_count(sheets: int, most: int = MOST_SHEETS) -> None:
+    if sheets > most:
+        raise JigsawError(f"that takes {sheets:,} sheets, past the limit of {most:,}: use larger ones", "sheet")
 
 
 def _bounds(area: Polygon) -> Floats:

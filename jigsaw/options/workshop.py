@@ -49,8 +49,10 @@ def _layer_color(value: Any) -> str:
     return f"{layer}{equals}{_color(color)}"
 
 
-def _filaments(value: Any) -> int | str:
-    """A count of colors, or the colors themselves as "#rrggbb,#rrggbb"."""
+def _filaments(value: Any) -> int | str | None:
+    """A count of colors, or the colors themselves as "#rrggbb,#rrggbb". "none" overrules a saved puzzle's."""
+    if str(value).strip().lower() == "none":
+        return None
     names = list(value) if isinstance(value, list | tuple) else re.split(r"[,;](?![^(]*\))", str(value).strip(" ,;"))
     if len(names) == 1 and re.fullmatch(r"[-+]?[\d.]{1,5}", str(names[0]).strip()):
         return whole(2, MOST_COLORS)(names[0])

@@ -1,6 +1,7 @@
 from functools import cache
 
 import pytest
+from browser import chromium
 from formats.reading import ramps
 
 import jigsaw
@@ -19,6 +20,12 @@ NESTED = b"""<svg xmlns="http://www.w3.org/2000/svg" width="80.2mm" height="61.4
 <g fill="none" stroke="black"><path d="M0 0H80.2V61.4H0ZM70 0V61.4"/>
 <circle cx="38" cy="30" r="22"/>
 <circle cx="39" cy="31" r="10"/></g></svg>"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from browser import chromium
 from formats.reading import Glb
 from formats.site import visit
 from PIL import Image
@@ -31,12 +30,6 @@ renderer.setSize(401, 307);
 renderer.render(scene, camera);
 return renderer.domElement.toDataURL();
 """
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
 
 
 @pytest.fixture

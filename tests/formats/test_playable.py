@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 import shapely
-from browser import chromium
 from formats.reading import page_board, ramps
 from PIL import Image
 from playing import Table
@@ -12,12 +11,6 @@ import jigsaw
 
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
 NEAR = np.array([6, -4])  # pixels
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
 
 
 @pytest.fixture

@@ -97,6 +97,7 @@ def test_the_parts_of_a_photo_make_up_each_piece_once_and_hold_no_tiny_island():
         assert len(islands) > 20 and not shapely.is_empty(shapely.buffer(islands, -0.3)).any()
     jigsaw.load("saved.json").write("lost.3mf", pieces=[1])
     assert len(colored_parts("lost.3mf")["piece_1_0"]) == 5, "a saved puzzle remembers its colors"
+    assert jigsaw.load("saved.json").write("lost.3mf", pieces=[1], colors="none").colors is None
 
 
 def test_stepped_colors_rise_from_dark_to_light_and_say_when_to_change(flag):
