@@ -31,9 +31,9 @@ class _Window(NamedTuple):
     has_inner_lines: bool
 
 
-def _encode(spell: Spell, pieces: Puzzle) -> _Window:
-    rim = pieces.curves.take(pieces.rim)
-    return _Window(encode_runs(spell, pieces), bounds_of(rim), any(map(len, pieces.engraving.values())))
+def _encode(spell: Spell, needs_bounds: bool, pieces: Puzzle) -> _Window:
+    bounds = bounds_of(pieces.curves.take(pieces.rim)) if needs_bounds else np.array([(0, 0), pieces.size])
+    return _Window(encode_runs(spell, pieces), bounds, any(map(len, pieces.engraving.values())))
 
 
 class _CutLines(Stream):
@@ -44,7 +44,7 @@ class _CutLines(Stream):
         self._bounds: list[Floats] = []
 
     def encoder(self, examples: Callable[[], Puzzle]) -> Callable[[Puzzle], _Window]:
-        return partial(_encode, self._kind.speller(self._job.output, self._job.info.size))
+        return partial(_encode, self._kind.speller(self._job.output, self._job.info.size), self._kind.states_bounds)
 
     def add(self, encoded: _Window) -> None:
         self._spool.add(encoded.runs)

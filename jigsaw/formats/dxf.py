@@ -93,5 +93,5 @@ def _color_index(color: str) -> int:
     return 1 + int(np.square(palette - wanted).sum(axis=1).argmin())
 
 
-LINES = LineFormat(_speller, _write, bytes_a_piece=1500)
+LINES = LineFormat(_speller, _write, bytes_a_piece=1500, states_bounds=True)
 prepare = partial(prepare_cut_file, LINES)

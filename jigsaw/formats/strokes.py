@@ -49,7 +49,7 @@ class Contents:
 
     size: Size
     layers: list[str]  # those in use, in order
-    bounds: Floats  # the least and greatest (x, y) of the strokes
+    bounds: Floats  # the least and greatest (x, y) of the strokes, for a format that `states_bounds`
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,7 @@ class LineFormat:
     speller: Callable[[Output, Size], Spell]
     write: Callable[[BinaryIO, Output, Contents, Iterable[Stroke]], None]
     bytes_a_piece: int
+    states_bounds: bool = False  # if not, a stream spares itself the work of finding them
 
 
 def bounds_of(curves: Curves) -> Floats:

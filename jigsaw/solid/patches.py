@@ -46,9 +46,9 @@ def patches(colors: ColorMap, top: Polygon, outline: Polygon, nozzle: float) -> 
     on_top = shapely.contains_xy(inner, centers)
     settled = on_top & (widths >= max(_SMALLEST_ISLAND * nozzle, 2 * colors.pixel_size.max()))
     settled[np.argmax(widths * on_top)] = True
-    shared = _shared_lengths(cells)
-    _spread(color, settled, shared, on_top)
-    _spread(color, settled, shared, ~on_top)
+    contacts = _contacts(cells)
+    _spread(color, settled, contacts, on_top)
+    _spread(color, settled, contacts, ~on_top)
     return {number: shapely.union_all(cells[color == number]) for number in sorted(set(color.tolist()))}
 
 
@@ -90,17 +90,18 @@ def _rays(crossings: BaseGeometry, outer: Polygon) -> NDArray[Any]:
     return np.asarray(shapely.linestrings(ends))
 
 
-def _shared_lengths(cells: NDArray[Any]) -> Floats:
-    """A square array: the length of border that each two cells share."""
-    one, other = shapely.STRtree(cells).query(cells, predicate="touches")
-    one, other, rims = one[one < other], other[one < other], shapely.boundary(cells)
-    shared = np.zeros((len(cells), len(cells)), dtype=np.float32)
-    shared[one, other] = shared[other, one] = shapely.length(shapely.intersection(rims[one], rims[other]))
-    return shared
+def _contacts(cells: NDArray[Any]) -> Ints:
+    """(2, n): each two cells that share a border, both ways round, from the longest border to the shortest."""
+    pairs, rims = shapely.STRtree(cells).query(cells), shapely.boundary(cells)
+    pairs = pairs[:, pairs[0] < pairs[1]]
+    lengths = shapely.length(shapely.intersection(rims[pairs[0]], rims[pairs[1]]))
+    longest_first = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]
+    return np.stack([pairs[:, longest_first], pairs[::-1, longest_first]], axis=2).reshape(2, -1)
 
 
-def _spread(color: Ints, settled: Bools, shared: Floats, allowed: Bools) -> None:
+def _spread(color: Ints, settled: Bools, contacts: Ints, allowed: Bools) -> None:
     """Give each allowed cell the color of the settled cell with which it shares most border, and settle it."""
-    while len(waiting := np.flatnonzero(allowed & ~settled & (shared @ settled > 0))):
-        color[waiting] = color[(shared[waiting] * settled).argmax(axis=1)]
-        settled[waiting] = True
+    taker, giver = contacts
+    while len(open_contacts := np.flatnonzero(allowed[taker] & ~settled[taker] & settled[giver])):
+        cells, longest = np.unique(taker[open_contacts], return_index=True)
+        color[cells], settled[cells] = color[giver[open_contacts[longest]]], True
