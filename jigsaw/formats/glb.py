@@ -31,7 +31,7 @@ def prepare(job: Job, target: Path) -> Writer:
     if job.output.compact:
         kind = CompactVertices.of(info.cell, info.picture)
         spec = kind.coarser(spec, info.cell)
-    return prepare_scene(job, _Parts(job, target, kind, spec), spec)
+    return prepare_scene(job, _GlbWriter(job, target, kind, spec), spec)
 
 
 def _encode(kind: VertexFormat, colliders: bool, batch: Posed) -> tuple[Packed, list[str]]:
@@ -88,7 +88,7 @@ def _nodes(batch: Posed, more_extras: list[str]) -> list[str]:
     ]
 
 
-class _Parts(MeshWriter[Posed]):
+class _GlbWriter(MeshWriter[Posed]):
     """One file, or numbered files of `part_size` pieces."""
 
     pieces_at_once = 512

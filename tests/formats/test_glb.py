@@ -174,7 +174,7 @@ def test_the_bytes_do_not_depend_on_batches_or_on_spilling_to_disk(ribbon, tmp_p
         return [Path(file).read_bytes() for file in ribbon.write(tmp_path / "pieces.glb", **options).files]
 
     before = files()
-    monkeypatch.setattr(glb_format._Parts, "pieces_at_once", 3)
+    monkeypatch.setattr(glb_format._GlbWriter, "pieces_at_once", 3)
     monkeypatch.setattr(glb_file, "_BLOCK", 1000)
     assert files() == before
     assert len(list(tmp_path.iterdir())) == len(before)

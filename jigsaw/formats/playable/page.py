@@ -21,7 +21,8 @@ from jigsaw.formats.playable.board import playable_board
 from jigsaw.formats.texture import Picture
 from jigsaw.puzzle import Puzzle
 
-_SCRIPTS = ("shapes", "game", "progress", "camera", "painter", "hands", "player", "page")  # each after its imports
+_SCRIPTS = ("shapes", "game", "progress", "camera", "painter", "hands", "controls", "player", "page")
+"""Each comes after those that it imports."""
 
 # A page is no larger than its picture's file and these.
 _BYTES_A_PAGE, _BYTES_A_PIECE = 100_000, 1_000

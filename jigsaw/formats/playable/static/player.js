@@ -1,35 +1,11 @@
 // A table with its buttons. It ties the rules, the drawing, the input and the saved game together.
 import { Camera } from "./camera.js";
+import { Controls } from "./controls.js";
 import { Game } from "./game.js";
 import { ZOOM_STEP, followKeys, followPointers } from "./hands.js";
 import { Painter } from "./painter.js";
 import { Progress } from "./progress.js";
 import { boxOfGroup, distance, grown, minus, plus, times, turned, within } from "./shapes.js";
-
-const KEYS = "N and P pick a piece, arrows move it, R turns it and Enter sets it down. Plus and minus zoom.";
-const MARKUP = `
-  <div class="player-surface" tabindex="0" role="application" aria-label="The table. ${KEYS}"></div>
-  <img class="player-picture" alt="The finished picture" hidden>
-  <p class="player-message" role="status"></p>
-  <p class="player-spoken" aria-live="polite"></p>
-  <p class="player-keys" aria-hidden="true">${KEYS}</p>
-  <div class="player-bar">
-    <span>
-      <button type="button" name="picture" aria-pressed="false">Picture</button>
-      <button type="button" name="border" aria-pressed="false">Border only</button>
-      <button type="button" name="turning" aria-pressed="false">Turn pieces</button>
-    </span>
-    <span>
-      <button type="button" name="shuffle">Shuffle</button>
-      <button type="button" name="solve">Solve</button>
-      <button type="button" name="undo">Undo</button>
-    </span>
-    <span>
-      <button type="button" name="out" aria-label="Zoom out">&minus;</button>
-      <button type="button" name="in" aria-label="Zoom in">+</button>
-      <button type="button" name="fit">Fit</button>
-    </span>
-  </div>`;
 
 const SNAP_PIXELS = 16;
 const SNAP_CELLS = [0.2, 0.45]; // the least and the most reach; any more, and a piece would snap from the next place
@@ -37,7 +13,8 @@ const GLIDE = 450; // ms
 const MOST_GLIDING = 300; // pieces
 
 export class Player {
-  node = document.createElement("div");
+  #controls = new Controls((name) => this.game && this.#actions[name]());
+  node = Object.assign(this.#controls.node, { player: this });
   camera = new Camera();
   game = null;
   /** {piece, group, from}, while a group is in the hand. `from` is the pose in which it was picked up. */
@@ -47,46 +24,39 @@ export class Player {
   #borderOnly = false;
   #gliding = null; // the pieces as they lie partway through a shuffle
   #lastPicked = -1; // by keyboard
-  #opened = 0;
+  #opened = 0; // counts the calls of `open`, so that a slow one cannot replace a later one
+  #actions = {
+    border: () => this.#change(() => (this.#borderOnly = !this.#borderOnly)),
+    turning: () => this.#toggleTurning(),
+    shuffle: () => this.#replaceGame(() => this.game.shuffle(this.#aspect)),
+    solve: () => this.#replaceGame(() => this.game.solve()),
+    undo: () => this.#glide(() => this.game.load(this.#progress.undo(this.game.state()))),
+    out: () => this.zoom(1 / ZOOM_STEP),
+    in: () => this.zoom(ZOOM_STEP),
+    fit: () => this.fit(),
+  };
 
   /** `onScore` is given the game's score after each change. */
   constructor(onScore) {
     this.onScore = onScore;
-    Object.assign(this.node, { className: "player", innerHTML: MARKUP, player: this });
-    const surface = this.#part("surface");
+    const { surface } = this.#controls;
     surface.append(this.#painter.table, this.#painter.hand);
     followPointers(surface, this);
     followKeys(surface, this);
     new ResizeObserver(() => this.#measure() && this.game && this.#redraw()).observe(surface);
-    const actions = {
-      picture: () => this.#showPicture(this.#part("picture").hidden),
-      border: () => this.#change(() => (this.#borderOnly = !this.#borderOnly)),
-      turning: () => this.#toggleTurning(),
-      shuffle: () => this.#replaceGame(() => this.game.shuffle(this.#aspect)),
-      solve: () => this.#replaceGame(() => this.game.solve()),
-      undo: () => this.#glide(() => this.game.load(this.#progress.undo(this.game.state()))),
-      out: () => this.zoom(1 / ZOOM_STEP),
-      in: () => this.zoom(ZOOM_STEP),
-      fit: () => this.fit(),
-    };
-    for (const [name, act] of Object.entries(actions)) this.#button(name).onclick = () => this.game && act();
-    this.#part("picture").onclick = () => this.#showPicture(false);
     // The same puzzle may be open in another tab, whose moves this one would otherwise overwrite.
     addEventListener("storage", ({ key }) => key === this.#progress?.key && this.#recall() && this.#refit());
   }
 
   /** Lay a puzzle out as it was left, or shuffled. `address` is its picture's, if it has one. */
   async open(board, address, Rules = Game) {
-    const [turn, picture] = [++this.#opened, address ? Object.assign(new Image(), { src: address }) : null];
+    const [call, picture] = [++this.#opened, address ? Object.assign(new Image(), { src: address }) : null];
     await picture?.decode();
-    if (turn !== this.#opened) return;
+    if (call !== this.#opened) return;
     this.setDown();
     [this.game, this.#progress, this.#borderOnly, this.#gliding] = [new Rules(board), new Progress(board), false, null];
     this.#painter.open(board, picture);
-    this.#button("picture").hidden = !picture;
-    this.#button("border").hidden = this.#button("turning").hidden = !this.game.isLoose;
-    if (picture) Object.assign(this.#part("picture"), { src: address }).style.aspectRatio = board.size.join("/");
-    else this.#showPicture(false);
+    this.#controls.open(this.game, address);
     this.#measure();
     if (!this.#recall()) this.game.shuffle(this.#aspect);
     this.#frame();
@@ -142,7 +112,7 @@ export class Player {
     this.pickUp(members[0]);
     this.revealHeld();
     const what = members.length > 1 ? `a group of ${members.length}` : (label ?? (border ? "a border piece" : "a piece"));
-    this.#part("spoken").textContent = `Holding ${what}`;
+    this.#controls.announce(`Holding ${what}`);
   }
 
   revealHeld() {
@@ -175,31 +145,20 @@ export class Player {
   setDown() {
     if (!this.held) return;
     const [{ group, from }, { game }] = [this.held, this];
-    const [wasSolved, hadTargets, { cell }] = [this.#isSolved, game.targets.size > 0, game.board];
+    const [wasSolved, hadTargets, { cell }] = [this.#controls.isSolved, game.targets.size > 0, game.board];
     this.held = null;
     game.targets.clear();
     if (group.turn !== from.turn || distance(group.offset, from.offset) > 0) {
       const reach = within(SNAP_PIXELS / this.camera.scale, ...times(SNAP_CELLS, cell));
-      this.#part("spoken").textContent = game.drop(group, reach, (other) => this.#isShown(other));
+      this.#controls.announce(game.drop(group, reach, (other) => this.#isShown(other)));
     } else game.settle();
     this.#painter.drawHand(null);
     this.#report();
-    if (this.#isSolved !== wasSolved && game.isLoose) this.#frame();
+    const { isSolved } = this.#controls;
+    if (isSolved !== wasSolved && game.isLoose) this.#frame();
     // What snapped to the group came from within a cell of where it now lies.
-    this.#painter.drawTable(hadTargets || this.#isSolved ? null : grown(boxOfGroup(group, game.pieces), cell));
+    this.#painter.drawTable(hadTargets || isSolved ? null : grown(boxOfGroup(group, game.pieces), cell));
     this.#keep();
-  }
-
-  #part(name) {
-    return this.node.querySelector(`.player-${name}`);
-  }
-
-  #button(name) {
-    return this.node.querySelector(`[name=${name}]`);
-  }
-
-  get #isSolved() {
-    return this.node.hasAttribute("data-solved");
   }
 
   get #aspect() {
@@ -208,7 +167,7 @@ export class Player {
 
   /** Returns whether the table is on show, and so has a size. */
   #measure() {
-    const { clientWidth: width, clientHeight: height } = this.#part("surface");
+    const { clientWidth: width, clientHeight: height } = this.#controls.surface;
     if (width && height) this.camera.size = [width, height];
     return width > 0 && height > 0;
   }
@@ -239,14 +198,9 @@ export class Player {
     this.#painter.drawHand(this.held?.group);
   }
 
-  #showPicture(isShown) {
-    this.#part("picture").hidden = !isShown;
-    this.#button("picture").setAttribute("aria-pressed", isShown);
-  }
-
   #toggleTurning() {
     this.#change(() => this.game.setTurning(!this.game.turning));
-    if (this.game.turning) this.#say("Tap or click a piece to turn it.");
+    if (this.game.turning) this.#controls.say("Tap or click a piece to turn it.");
   }
 
   #recall() {
@@ -259,11 +213,8 @@ export class Player {
 
   #keep() {
     const isKept = this.#progress.keep(this.game.state(), this.#borderOnly);
-    if (!isKept && !this.#isSolved) this.#say("This browser keeps nothing, so a reload would lose the game.");
-  }
-
-  #say(text) {
-    this.#part("message").textContent = text;
+    if (isKept || this.#controls.isSolved) return;
+    this.#controls.say("This browser keeps nothing, so a reload would lose the game.");
   }
 
   #change(act) {
@@ -287,13 +238,8 @@ export class Player {
   /** Bring the buttons, the message and the owner's score up to date. */
   #report() {
     const score = this.game.score();
-    const { solved, moves, helped } = score;
-    this.#button("border").setAttribute("aria-pressed", this.#borderOnly);
-    this.#button("turning").setAttribute("aria-pressed", this.game.turning);
-    this.#button("undo").disabled = !this.#progress.earlier.length;
-    this.#button("solve").disabled = solved;
-    this.node.toggleAttribute("data-solved", solved);
-    this.#say(solved && moves && !helped ? `Solved in ${moves.toLocaleString("en")} ${moves > 1 ? "moves" : "move"}` : "");
+    const canUndo = this.#progress.earlier.length > 0;
+    this.#controls.update(score, { borderOnly: this.#borderOnly, turning: this.game.turning, canUndo });
     this.onScore(score);
   }
 
@@ -302,7 +248,7 @@ export class Player {
     const before = this.game.state();
     this.#progress.setAside(before);
     this.#glide(replace);
-    if (before.moves && !before.helped) this.#say("Undo brings your game back.");
+    if (before.moves && !before.helped) this.#controls.say("Undo brings your game back.");
   }
 
   /** Make a change that moves every piece, and show the pieces on their way. */
