@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from jigsaw.cut.build import build
 from jigsaw.cut.joints.spec import JointSpec
 from jigsaw.cut.plan import MOST_AUTO_UNIQUE, Plan, plan_for
+from jigsaw.cut.tilings import tiling_named
 from jigsaw.errors import JigsawError, Unmet
 from jigsaw.options import Recipe
 from jigsaw.options.shapes import Placed
@@ -276,6 +277,7 @@ def _sample_of(plan: Plan, side: int) -> Plan:
     joints = replace(plan.joints, fits=plan.joints.fits.replace("unique", "varied"))
     columns, rows = (min(count, side) for count in plan.grid)
     size = round(plan.size[0] * columns / plan.grid[0], 3), round(plan.size[1] * rows / plan.grid[1], 3)
-    return replace(
-        plan, recipe=recipe, joints=joints, outline=None, grid=(columns, rows), size=size, piece_count=columns * rows
-    )
+    sample = replace(plan, recipe=recipe, joints=joints, outline=None, grid=(columns, rows), size=size)
+    # A drawing has no smaller version, so pieces of the same size stand in for its own.
+    tiling = tiling_named("random") if plan.tiling.board else plan.tiling
+    return replace(sample, tiling=tiling, piece_count=columns * rows)

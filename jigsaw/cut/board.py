@@ -46,13 +46,15 @@ class Board:
     def of(plan: Plan, notes: list[str]) -> Board:
         """Places the figures. Raises Unmet if they find no room."""
         recipe, params, joints = plan.recipe, plan.tiling_params, plan.joints
+        drawn = plan.tiling.board
+        notes += drawn.notes if drawn else ()
         if not recipe.carves:
             return Board(plan, params, joints, count=plan.piece_count if plan.counts_exactly else None)
         from jigsaw.cut.carve.outline import board_shape, sturdy_wall
         from jigsaw.cut.carve.place import Site, Wish, place
         from jigsaw.cut.carve.stamps import Stamper
 
-        shape = board_shape(plan.outline, plan.size, sturdy_wall(joints), notes)
+        shape = drawn.mainland if drawn else board_shape(plan.outline, plan.size, sturdy_wall(joints), notes)
         wishes = [Wish(option, placed) for option, placed in recipe.figures]
         stamper = Stamper(plan.size, plan.piece_width, sturdy_wall(joints), recipe.font)
         inlays = place(wishes, Site(shape, plan.seed), stamper, recipe.whimsy_size, notes) if wishes else []
@@ -78,14 +80,15 @@ class Board:
     def lay_out(self, attempt: int) -> Layout | None:
         """None if this attempt could not be mended. A later attempt starts from other pieces."""
         tiling, params = self.plan.tiling, replace(self.params, seed=self.params.seed + (attempt << 40))
-        layout: Layout | None = tiling.lay(params)
-        assert layout
+        layout = tiling.lay(params)
+        if layout is None:
+            return None
         layout = replace(
             layout,
             usual_treatment=tiling.treatment,
             treatment=np.where(layout.treatment == TAB, tiling.treatment, layout.treatment),
         )
-        needs_cropping = not (tiling.fits_outline or (tiling.fits_rectangle and params.shape is None))
+        needs_cropping = not tiling.fits(params)
         if not (needs_cropping or self.inlays):
             return layout
         import shapely

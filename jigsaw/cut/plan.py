@@ -91,10 +91,9 @@ class Plan:
             count=self.piece_count,
             seed=self.seed,
             jiggle=self.jiggle,
-            wave=self.joints.wave,
+            joints=self.joints,
             corner_radius=self.corner_radius,
             exact=self.counts_exactly,
-            regular=self.joints.fits == "identical",
         )
 
 
@@ -102,15 +101,19 @@ def plan_for(recipe: Recipe, aspect: float | None = None, gap: float = 0.0) -> P
     """`aspect` is the picture's width over its height; joints will lock with `gap` mm between pieces."""
     if recipe.seed is None:
         recipe = replace(recipe, seed=int.from_bytes(os.urandom(4)) % 1_000_000)
-    tiling = _tiling(recipe.cut)
     outline, shape, fill = _outline(recipe)
-    grid, size = _grid_and_size(recipe, tiling, aspect, shape, fill)
+    tiling = _tiling(recipe, outline)
     has_no_rows = tiling.lattice is None or bool(outline and recipe.pieces)
-    count = recipe.pieces if has_no_rows and recipe.pieces else max(round(fill * grid[0] * grid[1]), 1)
+    if drawn := tiling.board:
+        outline, size, count, mean = None, drawn.size, drawn.count, drawn.cell
+        grid = nearest_grid(count, size[0] / size[1])
+    else:
+        grid, size = _grid_and_size(recipe, tiling, aspect, shape, fill)
+        count = recipe.pieces if has_no_rows and recipe.pieces else max(round(fill * grid[0] * grid[1]), 1)
+        mean = math.sqrt(fill * size[0] * size[1] / count)
     _check_figures(recipe, count)
     if count > MOST_PIECES:
         raise JigsawError(f"{count:,} pieces is past the limit of {MOST_PIECES:,}, such as 10000x10000", "grid")
-    mean = math.sqrt(fill * size[0] * size[1] / count)
     cell = min(math.sqrt(tiling.row_height) * mean, *size) if has_no_rows else min(size[0] / grid[0], size[1] / grid[1])
     if cell < SMALLEST_CELL:
         least = "x".join(str(math.ceil(side * SMALLEST_CELL / cell)) for side in size)
@@ -135,7 +138,7 @@ def joint_spec(recipe: Recipe, tiling: Tiling, count: int, tab_unit: float, cell
     fits = ("unique" if count <= MOST_AUTO_UNIQUE else "varied") if recipe.fits == "auto" else recipe.fits
     fits = "unique" if recipe.assemblies and fits == "varied" else fits
     variation = 0.0 if fits == "identical" else 2 * recipe.variation
-    wall = math.ceil(cell * 100 - 1e-6) / 1000
+    wall = tiling.board.wall if tiling.board else math.ceil(cell * 100 - 1e-6) / 1000
     if any(is_letters(placed.figure) for _, placed in recipe.figures):
         wall = min(wall, _LETTER_WALL)
     chosen = connectors(recipe.style)
@@ -163,10 +166,16 @@ def joint_spec(recipe: Recipe, tiling: Tiling, count: int, tab_unit: float, cell
     )
 
 
-def _tiling(name: object) -> Tiling:
-    if not isinstance(name, str) or name not in TILINGS:
-        raise JigsawError(f"--cut: there is no {name!r}: choose from {', '.join(TILINGS)}", "cut")
-    return tiling_named(name)
+def _tiling(recipe: Recipe, outline: Figure | None) -> Tiling:
+    """The tiling that `recipe.cut` names, or else the one whose pieces are the regions that it holds."""
+    if isinstance(recipe.cut, str) and recipe.cut.isalpha():
+        if recipe.cut not in TILINGS:
+            choices = f"{', '.join(TILINGS)}, or an SVG or DXF file"
+            raise JigsawError(f"--cut: there is no {recipe.cut!r}: choose from {choices}", "cut")
+        return tiling_named(recipe.cut)
+    from jigsaw.cut.regions import drawn_tiling
+
+    return drawn_tiling(recipe, outline)
 
 
 def tab_unit_for(mean: float, narrow: float) -> float:

@@ -1,5 +1,6 @@
 """Make rough polygons share their borders exactly. Lengths are mm, and all results lie on the grid of RESOLUTION."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -128,12 +129,17 @@ def _union_of_cells(cells: Geometries) -> shapely.Geometry:
 
 
 def merge_slivers(regions: Geometries, width: float) -> Mended:
-    """Join each region that is narrower than `width` to the neighbor that it shares the longest border with."""
+    """Join each region that is narrower than `width` to a neighbor."""
+    return merge_into_neighbors(regions, lambda some: narrower_than(some, width))
+
+
+def merge_into_neighbors(regions: Geometries, is_too_small: Callable[[Geometries], Bools]) -> Mended:
+    """Join each region that is too small to the neighbor that it shares the longest border with."""
     merged = regions.copy()
     owner, tree = np.arange(len(regions)), shapely.STRtree(regions)
-    narrow = np.flatnonzero(narrower_than(regions, width))
-    for sliver in narrow[np.argsort(shapely.area(regions[narrow]), kind="stable")].tolist():
-        if not narrower_than(merged[[sliver]], width)[0]:  # it has grown by taking in smaller ones
+    small = np.flatnonzero(is_too_small(regions))
+    for sliver in small[np.argsort(shapely.area(regions[small]), kind="stable")].tolist():
+        if not is_too_small(merged[[sliver]])[0]:  # it has grown by taking in smaller ones
             continue
         others = np.setdiff1d(owner[tree.query(merged[sliver])], [sliver])
         shared = shapely.length(shapely.intersection(merged[sliver].boundary, shapely.boundary(merged[others])))

@@ -8,7 +8,7 @@ from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import arriving, leaving
 from jigsaw.geometry.graphs import components
 from jigsaw.geometry.ragged import Bools, Floats, Ints
-from jigsaw.geometry.vectors import dot
+from jigsaw.geometry.vectors import dot, length
 from jigsaw.puzzle import OUTSIDE, WHIMSY, Puzzle
 
 RUNT = 1 / 3
@@ -19,6 +19,9 @@ _LOCKING_SHARE = 0.1
 
 # A puzzle has a usual size if this share of its pieces, runts aside, is within this factor of their median area.
 _EVEN_SHARE, _EVEN_FACTOR = 0.85, 1.5
+
+_SHORT_JOINT = 0.3
+"""Of a piece's width: a joint shorter than this has no room for a tab."""
 
 _SMOOTH = math.cos(math.radians(25))
 
@@ -57,12 +60,17 @@ def locked_groups(puzzle: Puzzle, locked: Bools) -> Ints:
 def unheld_pieces(puzzle: Puzzle, locked: Bools, whimsies: Bools) -> Bools:
     """The pieces that the `locked` cuts do not hold.
 
-    An ordinary piece needs two locked joints, unless it has only one joint with an ordinary piece, as at the end of a
-    limb. It must also be tied to the largest locked group of the pieces that it touches. A whimsy needs no lock if
-    that group encloses it.
+    An ordinary piece needs two locked joints, unless only one of its joints with ordinary pieces is long enough for
+    a tab, as at the end of a limb. It must also be tied to the largest locked group of the pieces that it touches.
+    A whimsy needs no lock if that group encloses it.
     """
-    with_ordinary = ~puzzle.cuts_of(whimsies)
-    unheld = ~whimsies & (locked_sides(puzzle, locked) < np.minimum(locked_sides(puzzle, with_ordinary), 2))
+    locks = locked_sides(puzzle, locked)
+    unheld = ~whimsies & (locks < 2)
+    if unheld.any():
+        widths = np.repeat(np.sqrt(np.abs(puzzle.areas())), np.diff(puzzle.dart_offsets))
+        cuts = puzzle.darts >> 1
+        has_room = locked[cuts] | (length(puzzle.curves.stops - puzzle.curves.starts)[cuts] > _SHORT_JOINT * widths)
+        unheld &= locks < _count_in_pieces(puzzle, has_room & ~puzzle.cuts_of(whimsies)[cuts] & (puzzle.across >= 0))
     if locked[puzzle.joints].all() or not puzzle.is_whole:
         return np.asarray(unheld)
     group, part = locked_groups(puzzle, locked), locked_groups(puzzle, np.ones_like(locked))
@@ -86,12 +94,17 @@ def islands(puzzle: Puzzle) -> Bools:
 def runts(puzzle: Puzzle, areas: Floats, whimsies: Bools) -> Bools:
     """The ordinary pieces under a third of the usual area. A map, whose pieces have no usual area, has none."""
     ordinary = ~whimsies & (_count_in_pieces(puzzle, puzzle.across >= 0) > 0)
-    if not ordinary.any():
-        return ordinary
-    usual = np.sort(areas[ordinary])[np.count_nonzero(ordinary) // 2]
-    small = ordinary & (areas < RUNT * usual)
-    ratios = areas[ordinary & ~small] / usual
-    is_even = ((ratios > 1 / _EVEN_FACTOR) & (ratios < _EVEN_FACTOR)).mean() >= _EVEN_SHARE
+    if ordinary.any():
+        ordinary[ordinary.copy()] = runt_areas(areas[ordinary])
+    return ordinary
+
+
+def runt_areas(areas: Floats, margin: float = 1.0) -> Bools:
+    """Which of these areas are those of runts. With a `margin` over 1, those that nearly are count too."""
+    usual = np.sort(areas)[len(areas) // 2]
+    small = areas < margin * RUNT * usual
+    ratios = areas[~small] / usual
+    is_even = ((ratios > 1 / _EVEN_FACTOR) & (ratios < _EVEN_FACTOR)).mean() >= _EVEN_SHARE / margin
     return np.asarray(small & is_even & (len(ratios) >= 2 * np.count_nonzero(small)))
 
 

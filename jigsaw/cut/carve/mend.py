@@ -58,7 +58,7 @@ class Mender:
     def finish(self, web: Web) -> Puzzle | None:
         """The sound pieces of the mended web, or None. After the first round, only what is near a change may move."""
         self._penalty, strikes = np.zeros(len(web.rims.points)), Counter[int]()
-        while len(cuts := _absorbing(web, web.areas < _FRAGMENT * self._usual(web))):
+        while len(cuts := _absorbing(web, web.areas < _FRAGMENT * self._fair(web))):
             web = web.merged(cuts)
         web = self._recounted(web.collapsed(self.style.stub), fussy=True, number=0)
         web = relaxed(web, self.style, self._penalty, 4, self.seed).collapsed(0.8 * self.style.stub)
@@ -109,6 +109,10 @@ class Mender:
             web.zone + 1
         ]
 
+    def _fair(self, web: Web) -> Floats:
+        """For each piece, the area against which it may be found too small."""
+        return self._usual(web) if self.style.even else np.minimum(self._usual(web), 1)
+
     def _counts(self, web: Web) -> Ints:
         assert self.targets is not None
         return np.bincount(web.zone + 1, minlength=len(self.targets) + 1)[1:]
@@ -120,7 +124,7 @@ class Mender:
         whole: set[int] = set()  # pieces that no cut fits across
         while True:
             sizes, lacking = web.areas / self._usual(web), np.append(self.targets > self._counts(web), False)[web.zone]
-            wanted = lacking | ((sizes > _LARGEST_IF_FUSSY) & (web.zone >= 0) & fussy)
+            wanted = lacking | ((sizes > _LARGEST_IF_FUSSY) & (web.zone >= 0) & (fussy and self.style.even))
             wanted[list(whole)] = False
             wanted &= sizes > 2 * _SMALLEST
             if not wanted.any():
@@ -154,7 +158,7 @@ class Mender:
 
     def _misfits(self, web: Web, fussy: bool) -> Ints:
         """Cuts to take out, since they bound pieces that are too small or that tabs could not hold."""
-        wanting = web.areas < (_SMALLEST_IF_FUSSY if fussy and self.style.even else _SMALLEST) * self._usual(web)
+        wanting = web.areas < (_SMALLEST_IF_FUSSY if fussy and self.style.even else _SMALLEST) * self._fair(web)
         if not self.joints.locks:
             return _absorbing(web, wanting)
         least = self.joints.shortest_side / web.rims.cell

@@ -4,7 +4,7 @@ import importlib
 
 from jigsaw.cut.tilings.tiling import Tiling
 
-TILINGS = ("ribbon", "hex", "random", "grown")
+TILINGS = ("ribbon", "hex", "random", "grown", "rings", "triangle", "cairo", "blocks")
 
 
 def tiling_named(name: str) -> Tiling:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from jigsaw.cut.tilings.lattice import HEX_ROW, Lattice, lay_lattice
-from jigsaw.cut.tilings.tiling import SideStyle, Tiling
+from jigsaw.cut.tilings.tiling import SideStyle, Tiling, TilingParams
 
 _LATTICE = partial(Lattice.of, staggered=True)
 
@@ -12,7 +12,7 @@ TILING = Tiling(
     "six sides",
     SideStyle(length=0.64, stub=0.3, swirl=0, smooth=False),
     row_height=HEX_ROW,
-    fits_rectangle=True,
+    fits=TilingParams.is_rectangle,
     can_be_identical=True,
     lattice=_LATTICE,
 )

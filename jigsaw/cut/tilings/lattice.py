@@ -114,7 +114,7 @@ def lay_rows(lattice: Lattice, params: TilingParams, rows: range) -> Layout:
     chord = stop - start
     if lattice.staggered:
         dice, heading = Dice(params.seed, keys), unit(chord)
-        out, back = (_swayed(heading, min(2 * params.wave, 0.3) * dice.signed(end)) for end in ("out", "back"))
+        out, back = (_swayed(heading, min(2 * params.joints.wave, 0.3) * dice.signed(end)) for end in ("out", "back"))
     else:
         flow = np.concatenate([_flow(params, lattice, line, slot, axis) for axis in (0, 1)])
         out, back = (flow.take(node + len(nodes) * upright, axis=0) for node in (a, b))
@@ -135,7 +135,7 @@ def lay_rows(lattice: Lattice, params: TilingParams, rows: range) -> Layout:
     radius = 0 if params.shape else params.corner_radius
     puzzle = round_corners(puzzle.reordered(2 * order + backwards[order], keys[order]), radius)
     layout = replace(Layout.of(puzzle, np.where(inner[order], TAB, FIXED), puzzle.edge_key), is_ordered=True)
-    return replace(layout, direction=_alternating(lattice, puzzle)) if params.regular else layout
+    return replace(layout, direction=_alternating(lattice, puzzle)) if params.joints.fits == "identical" else layout
 
 
 def _alternating(lattice: Lattice, puzzle: Puzzle) -> Ints:
@@ -178,7 +178,9 @@ def _flow(params: TilingParams, lattice: Lattice, line: Ints, slot: Ints, axis: 
         )
         for step in (-1, 1)
     )
-    return _swayed(unit(after - before), params.wave * Dice(params.seed, (line << 32) + slot).signed(f"wave{axis}"))
+    return _swayed(
+        unit(after - before), params.joints.wave * Dice(params.seed, (line << 32) + slot).signed(f"wave{axis}")
+    )
 
 
 def _swayed(heading: Floats, slope: Floats) -> Floats:

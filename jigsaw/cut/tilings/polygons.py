@@ -6,10 +6,21 @@ import numpy as np
 import shapely
 
 from jigsaw.cut.layout import Layout
+from jigsaw.cut.moving import jiggled
+from jigsaw.cut.tilings.tiling import TilingParams
 from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import Curves, lines, snap
 from jigsaw.geometry.polylines import distinct_points
 from jigsaw.trace import trace
+
+_JIGGLE = 0.5
+"""Of the jiggle that a grid takes: a regular pattern is lost in more."""
+
+
+def jiggled_tiling(polygons: Any, params: TilingParams) -> Layout:
+    """The layout of these polygons, with its junctions jiggled."""
+    layout = from_polygons(polygons, params.size)
+    return Layout.of(jiggled(layout, _JIGGLE * params.jiggle * params.cell, params.seed).base)
 
 
 def from_polygons(polygons: Any, size: tuple[float, float]) -> Layout:

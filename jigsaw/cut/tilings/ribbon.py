@@ -3,7 +3,7 @@
 from functools import partial
 
 from jigsaw.cut.tilings.lattice import Lattice, lay_lattice
-from jigsaw.cut.tilings.tiling import Tiling
+from jigsaw.cut.tilings.tiling import Tiling, TilingParams
 
 _LATTICE = partial(Lattice.of, staggered=False)
 
@@ -13,7 +13,7 @@ TILING = Tiling(
     tab_reach=1.2,
     shrinks_early=True,
     always_tabbed=True,
-    fits_rectangle=True,
+    fits=TilingParams.is_rectangle,
     can_be_identical=True,
     lattice=_LATTICE,
 )

@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from jigsaw.cut.layout import TAB, Layout
 
 if TYPE_CHECKING:
     import shapely
 
+    from jigsaw.cut.joints.spec import JointSpec
     from jigsaw.cut.tilings.lattice import Lattice
 
 
@@ -22,17 +23,30 @@ class TilingParams:
     count: int  # the pieces wanted within `shape`
     seed: int
     jiggle: float  # of a cell
-    wave: float
+    joints: JointSpec
     shape: shapely.Polygon | None = None  # the outline, if it is not the whole rectangle
     corner_radius: float = 0.0
     exact: bool = False  # whether `count` matters more than `grid`
-    regular: bool = False  # whether tabs and blanks are to take turns
-    source: Any = None  # what the user gave in place of a tiling's name
 
     @property
     def cell(self) -> float:
         """The side of a square of a usual piece's area, in mm."""
         return math.sqrt((self.shape.area if self.shape else self.size[0] * self.size[1]) / self.count)
+
+    def is_rectangle(self) -> bool:
+        return self.shape is None
+
+
+@dataclass(frozen=True)
+class DrawnBoard:
+    """What a drawing decides, where its regions are the pieces."""
+
+    size: tuple[float, float]
+    count: int
+    cell: float  # the width of a usual piece, in mm
+    wall: float  # the default for the thinnest wall, in mm
+    mainland: shapely.Polygon  # where figures may lie
+    notes: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -51,7 +65,7 @@ class SideStyle:
 
 @dataclass(frozen=True)
 class Tiling:
-    lay: Callable[[TilingParams], Layout]  # its pieces cover the outline, and may reach beyond it
+    lay: Callable[[TilingParams], Layout | None]  # its pieces cover the outline; None asks for another seed
     about: str
     sides: SideStyle = SideStyle()
     treatment: int = TAB
@@ -61,8 +75,10 @@ class Tiling:
     shrinks_early: bool = False  # see `JointSpec`
     always_tabbed: bool = False  # whether, uncarved, every side must have a tab
     exact: bool = False  # whether it gives just the number of pieces asked for
-    fits_rectangle: bool = False  # whether, with no outline, it needs no cropping
-    fits_outline: bool = False  # whether it needs none with an outline either
+    fits: Callable[[TilingParams], bool] = lambda _: (
+        False
+    )  # whether its pieces end on the outline, and need no cropping
     can_be_identical: bool = False
     least_cell: float = 0.0  # the width of the smallest piece that it can make, in walls
     lattice: Callable[[tuple[int, int]], Lattice] | None = None  # for a grid that can be built a few rows at a time
+    board: DrawnBoard | None = None

@@ -1,0 +1,99 @@
+"""From regions and the cuts that divide them to a layout, whose borders are parted into stretches of one tab each."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import shapely
+
+from jigsaw.cut.layout import Layout
+from jigsaw.cut.moving import laid_between
+from jigsaw.cut.tilings.tiling import TilingParams
+from jigsaw.geometry.curves import Curves, snap, split
+from jigsaw.geometry.fit import fit_cubics
+from jigsaw.geometry.polylines import bends, points_along, way_along
+from jigsaw.geometry.ragged import Floats
+from jigsaw.inputs.mend_regions import Geometries, containing
+from jigsaw.puzzle import OUTSIDE
+from jigsaw.trace import trace, without
+
+# In cells.
+_MEETING = 0.2  # a cut that lands this near a junction is moved to it
+_STRETCH = 1.3  # of border for each tab
+_SHORTEST_LEG = 0.6  # on either side of a corner at which a border is parted
+_DETAIL = 1 / 8  # wiggles under this add nothing to the room that a border has for tabs
+
+_CORNER = 0.8  # radians
+_TOLERANCE = 1 / 80  # of the wall: how closely curves follow a border
+_OFF_BORDER = 0.1  # of the wall: an end of a cut that is further from every border is a junction within its region
+
+
+def with_borders(regions: Geometries, dividing: list[Curves], params: TilingParams) -> Layout:
+    """The borders are pinned, so that later stages change them only by adding tabs."""
+    cell, wall = params.joints.cell, max(params.joints.limits.width, params.joints.cell / 30)
+    borders = shapely.get_parts(shapely.line_merge(shapely.union_all(shapely.boundary(regions), grid_size=0.001)))
+    beside, _ = shapely.STRtree(regions).query(
+        shapely.line_interpolate_point(borders, 0.5, normalized=True), "dwithin", 0.002
+    )
+    is_coast = np.bincount(beside, minlength=len(borders)) < 2
+    cuts = Curves.concatenate(dividing) if dividing else Curves.regular(np.empty((0, 1, 4, 2)))
+    tips = np.stack([cuts.starts, cuts.stops], axis=1).reshape(-1, 2)
+    tip, landed_on = shapely.STRtree(borders).query_nearest(shapely.points(tips), _OFF_BORDER * wall, all_matches=False)
+
+    chains: list[Floats] = []
+    for number, border in enumerate(borders):
+        points, landing = shapely.get_coordinates(border), tip[landed_on == number]
+        way, places = way_along(points), shapely.line_locate_point(border, shapely.points(tips[landing]))
+        marks = _spaced([0.0, way[-1]], places, _MEETING * cell)
+        if len(landing):
+            nearest = np.array(marks)[np.abs(places[:, None] - marks).argmin(axis=1)]
+            tips[landing] = points_along(points, way, nearest)
+        marks = _spaced(marks, _corners(border, cell), _SHORTEST_LEG * cell)
+        if not is_coast[number]:
+            marks = _with_stretches(marks, points, way, cell)
+        chains += [_chain(points, way, *span, wall, is_coast[number]) for span in pairwise(marks)]
+
+    curves = Curves.concatenate([Curves.of(chains), laid_between(cuts, snap(tips).reshape(-1, 2, 2))])
+    nodes, node = np.unique(np.stack([curves.starts, curves.stops], axis=1).reshape(-1, 2), axis=0, return_inverse=True)
+    puzzle = trace(params.size, nodes, node.reshape(-1, 2), curves)
+    is_lake = containing(regions, puzzle.flatten(tolerance=wall * _TOLERANCE).to_shapely()) < 0
+    layout = Layout.of(without(puzzle, is_lake, OUTSIDE))
+    return replace(layout, pinned=(np.arange(len(layout.key)) < len(chains)) & (layout.base.sides.min(axis=1) >= 0))
+
+
+def _spaced(marks: list[float], offered: Floats, gap: float) -> list[float]:
+    """The marks, ascending, with those of the `offered` ones that are at least `gap` from all others."""
+    marks = list(marks)
+    for place in offered.tolist():
+        if min(abs(place - mark) for mark in marks) >= gap:
+            marks.append(place)
+    return sorted(marks)
+
+
+def _corners(border: shapely.LineString, cell: float) -> Floats:
+    """How far along the border its plain corners are: sharp both close up and with its wiggles left out."""
+    points, rough = shapely.get_coordinates(border), shapely.get_coordinates(border.simplify(_DETAIL * cell))
+    corners = rough[1:-1][np.abs(bends(rough)[1:-1]) > _CORNER]
+    is_corner = (np.abs(bends(points)) > _CORNER) & np.isin(points @ [1, 1j], corners @ [1, 1j])
+    return np.asarray(way_along(points)[is_corner])
+
+
+def _with_stretches(marks: list[float], points: Floats, way: Floats, cell: float) -> list[float]:
+    """With more marks, evenly between those that are far apart. A closed border gets at least three stretches."""
+    result, is_ring = marks[:1], len(marks) == 2 and bool((points[0] == points[-1]).all())
+    for start, stop in pairwise(marks):
+        room = shapely.LineString(_between(points, way, start, stop)).simplify(_DETAIL * cell).length
+        result += np.linspace(start, stop, max(round(room / (_STRETCH * cell)), 3 if is_ring else 1) + 1)[1:].tolist()
+    return result
+
+
+def _between(points: Floats, way: Floats, start: float, stop: float, margin: float = 0.0) -> Floats:
+    ends = snap(points_along(points, way, np.array([start, stop])))
+    return np.concatenate([ends[:1], points[(way > start + margin) & (way < stop - margin)], ends[1:]])
+
+
+def _chain(points: Floats, way: Floats, start: float, stop: float, wall: float, is_coast: bool) -> Floats:
+    """The cubics of one stretch. A border has at least two, since a side of one cubic would be redrawn with its tab."""
+    line = _between(points, way, start, stop, margin=4 * wall * _TOLERANCE)
+    chain = fit_cubics(line, wall * _TOLERANCE)
+    return snap(chain if is_coast or len(chain) > 1 else np.stack(split(chain[0], 0.5)))

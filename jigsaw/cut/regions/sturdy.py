@@ -1,0 +1,69 @@
+"""Move the borders of a drawing's regions where they would leave a piece too thin."""
+
+import numpy as np
+import shapely
+
+from jigsaw.inputs.areas import parts_of
+from jigsaw.inputs.mend_regions import Geometries, Mended, close_gaps, containing, dissolved, faces_between
+
+_ROUNDS = 4
+
+# In walls.
+_RADIUS = 0.6  # of the disc that must pass everywhere in a region, which leaves room for fitting curves
+_LONGEST_TIP = 0.62  # how far a tip may stick out beyond that disc; a corner of 60 degrees reaches 0.6
+_SMALLEST_LOBE = 0.6  # the side of a square of the area in which the disc can move, in a lobe that is worth a bridge
+
+
+def sturdy_regions(regions: Geometries, wall: float) -> Mended:
+    """With necks widened to `wall` mm, and with thin spits and sharp tips shared out among what lies beside them."""
+    places = 0
+    for _ in range(_ROUNDS):
+        regions, necks = _with_bridges(regions, wall)
+        regions, spits = _without_spits(regions, wall)
+        places = places or necks + spits
+        if not necks + spits:
+            break
+    return Mended(regions, places)
+
+
+def _cores(region: shapely.Polygon, wall: float) -> list[shapely.Polygon]:
+    """The places where the middle of the disc can be, largest first."""
+    return sorted(parts_of(region.buffer(-_RADIUS * wall), 2), key=lambda core: -core.area)
+
+
+def _with_bridges(regions: Geometries, wall: float) -> Mended:
+    bridges, owners = [], []
+    for number, region in enumerate(regions):
+        cores = _cores(region, wall)
+        joined, lobes = cores[:1], [core for core in cores[1:] if core.area > (_SMALLEST_LOBE * wall) ** 2]
+        while lobes:
+            reached = shapely.MultiPolygon(joined)
+            joined.append(lobes.pop(int(shapely.distance(reached, lobes).argmin())))
+            bridges.append(shapely.shortest_line(reached, joined[-1]).buffer(1.15 * _RADIUS * wall))
+            owners.append(number)
+    if not bridges:
+        return Mended(regions, 0)
+    painted = np.concatenate([regions, bridges])
+    faces = faces_between(shapely.boundary(painted))
+    owner = np.array([*range(len(regions)), *owners, -1])[containing(painted, faces)]
+    return Mended(dissolved(faces, owner), len(bridges))
+
+
+def _without_spits(regions: Geometries, wall: float) -> Mended:
+    spits = []
+    for region in regions:
+        cores = _cores(region, wall)
+        body = cores[0].buffer(1.02 * _RADIUS * wall) if cores else shapely.Polygon()
+        rest = parts_of(region.difference(body), 2)
+        spits += list(rest[~shapely.contains(body.buffer(_LONGEST_TIP * wall), rest)])
+    if not spits:
+        return Mended(regions, 0)
+    # The sea takes its share like any region, so that a spit on the coast is simply lost.
+    frame = shapely.box(*shapely.total_bounds(regions)).buffer(3 * wall, join_style="mitre")
+    faces = faces_between(shapely.boundary(np.concatenate([regions, spits, [frame]])))
+    is_spit, owner = containing(np.array(spits), faces) >= 0, containing(regions, faces)
+    land, sea = dissolved(faces[~is_spit], owner[~is_spit]), faces[~is_spit & (owner < 0)]
+    shared = close_gaps(np.concatenate([land, sea]), faces[is_spit], wall / 2).geometries
+    inner = shapely.get_point(shapely.maximum_inscribed_circle(shared, wall / 4), 0)
+    is_land = shapely.intersects(shapely.union_all(land), inner)
+    return Mended(shared[is_land], len(spits))
