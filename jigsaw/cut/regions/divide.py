@@ -29,7 +29,7 @@ def piece_counts(areas: Floats, total: int) -> Ints:
         region = claims[0][1]
         counts[region] += 1
         heapq.heapreplace(claims, claim(region))
-    return counts
+    return np.asarray(counts)
 
 
 def dividing_cuts(region: shapely.Polygon, count: int, params: TilingParams) -> Curves | None:

@@ -105,7 +105,7 @@ def _loops(params: TilingParams) -> list[_Loop]:
     side = np.sign(normal) * [1, 0]
     if _is_oval(params):
         rings, stretch = max(round(short / params.cell - _CORE), 1), long - short
-        rim, depth = [long, short] * unit(normal * [long, short]), short / (rings + _CORE)
+        rim, depth = unit(normal * [long, short]) * [long, short], short / (rings + _CORE)
     else:
         # Circles suit most boards. On a long one, most of a circle would be cropped away.
         depth, stretch = params.cell, max(long - 2 * short, 0)
