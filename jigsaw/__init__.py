@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from jigsaw.jobs.solve import Solution, solve
     from jigsaw.jobs.stages import classify, connect, jiggle, tile
     from jigsaw.jobs.styles import Style, styles
-    from jigsaw.options.shapes import Placed
+    from jigsaw.options.shapes import Inscription, Placed
     from jigsaw.puzzle import FigurePlace, Puzzle
     from jigsaw.solid.bevel import bevel
     from jigsaw.solid.extrude import Meshes, Solids, extrude
@@ -34,6 +34,7 @@ __all__ = [
     "Coupon",
     "Figure",
     "FigurePlace",
+    "Inscription",
     "Jigsaw",
     "JigsawError",
     "MeshReport",
@@ -73,6 +74,7 @@ _HOMES = {
     "Coupon": "jobs.coupon",
     "Figure": "figures.figure",
     "FigurePlace": "puzzle",
+    "Inscription": "options.shapes",
     "Jigsaw": "jobs.result",
     "JigsawError": "errors",
     "MeshReport": "verify.meshes",

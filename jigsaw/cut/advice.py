@@ -83,7 +83,9 @@ def refusal(plan: Plan, unmet: Unmet, gap: float, picture: Image | None) -> Jigs
     cures: list[Change] = []
     for ladder in _ladders(plan, unmet.guarantee, gap):
         cure = trials.mildest(
-            ladder, by_sample=unmet.guarantee in ("walls", "locks") and not {"whimsy", "whimsy_size"} & ladder[0].keys()
+            ladder,
+            by_sample=unmet.guarantee in ("walls", "locks")
+            and not {"whimsy", "whimsies", "whimsy_size"} & ladder[0].keys(),
         )
         cures += [cure] if cure and cure not in cures else []
         if len(cures) == 2 or (
@@ -133,7 +135,7 @@ def _ladders(plan: Plan, guarantee: str, gap: float) -> Iterator[list[Change]]:
         size = recipe.size or "{:g}x{:g}".format(*plan.size)
         yield [{"pieces": max(round(most * share), 1), "grid": None, "size": size} for share in (1, *_LOWER[:4])]
         return
-    if guarantee == "room" or (recipe.figures and _is_roomy(plan)):
+    if guarantee == "room" or (plan.figures and _is_roomy(plan)):
         yield from _figure_ladders(plan, guarantee)
     if guarantee in ("room", "shape"):
         if guarantee == "shape" and plan.outline:
@@ -181,8 +183,10 @@ def _more_pieces(plan: Plan) -> list[Change]:
 def _figure_ladders(plan: Plan, guarantee: str) -> Iterator[list[Change]]:
     """Other sizes for the figures: smaller if they found no room, and otherwise larger too."""
     recipe = plan.recipe
+    if recipe.whimsies > 1:
+        yield [{"whimsies": count} for count in dict.fromkeys(int(recipe.whimsies * share) or 1 for share in _LOWER)]
     for factors in [_LOWER[1:-3]] if guarantee == "room" else [_LARGER[1:8], _LOWER[1:8]]:
-        if any(not placed.size for _, placed in recipe.figures):
+        if any(not placed.size for _, placed in plan.figures):
             size = min(recipe.whimsy_size or 2.3 * plan.piece_width, 1.2 * max(plan.size))
             yield [{"whimsy_size": round(size * factor)} for factor in factors]
         if any(placed.size for _, placed in recipe.figures) and all(
@@ -273,6 +277,7 @@ def _assemblies_refusal(trials: _Trials) -> JigsawError:
 def _sample_of(plan: Plan, side: int) -> Plan:
     """A board of about `side` by `side` pieces like the plan's, with no figures or tricks."""
     bare: Change = {"outline": None, "whimsy": (), "void": (), "assemblies": None, "decoys": 0, "color_strength": None}
+    bare |= {"whimsies": 0, "keep": (), "avoid": ()}
     recipe = replace(plan.recipe, color_line=False, pieces=None, size=None, **bare)
     joints = replace(plan.joints, fits=plan.joints.fits.replace("unique", "varied"))
     columns, rows = (min(count, side) for count in plan.grid)

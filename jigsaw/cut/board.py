@@ -16,6 +16,10 @@ from jigsaw.geometry.vectors import length
 from jigsaw.puzzle import WHIMSY
 
 if TYPE_CHECKING:
+    from shapely import Polygon
+    from shapely.geometry.base import BaseGeometry
+
+    from jigsaw.cut.carve.keep import Kept
     from jigsaw.cut.carve.stamps import Inlay
 
 # Figures are cut into the board as it would be without them, unless they take the place of so many pieces more than
@@ -41,6 +45,7 @@ class Board:
     joints: JointSpec
     inlays: list[Inlay] = field(default_factory=list)
     count: int | None = None  # of ordinary pieces, if it must be exact
+    kept: Kept | None = None
 
     @staticmethod
     def of(plan: Plan, notes: list[str]) -> Board:
@@ -48,26 +53,35 @@ class Board:
         recipe, params, joints = plan.recipe, plan.tiling_params, plan.joints
         drawn = plan.tiling.board
         notes += drawn.notes if drawn else ()
-        if not recipe.carves:
+        if not (recipe.carves or recipe.avoid):
             return Board(plan, params, joints, count=plan.piece_count if plan.counts_exactly else None)
         from jigsaw.cut.carve.outline import board_shape, sturdy_wall
         from jigsaw.cut.carve.place import Site, Wish, place
         from jigsaw.cut.carve.stamps import Stamper
 
         shape = drawn.mainland if drawn else board_shape(plan.outline, plan.size, sturdy_wall(joints), notes)
-        wishes = [Wish(option, placed) for option, placed in recipe.figures]
+        avoided, kept = _zones(plan, shape)
+        if kept:
+            # The other pieces are smaller for the room that the kept ones take.
+            others, scale = kept.others(params.count, plan.counts_exactly)
+            grid = nearest_grid(
+                round(params.grid[0] * params.grid[1] / scale**2), plan.size[0] / plan.size[1] * plan.tiling.row_height
+            )
+            params = replace(params, count=others, grid=grid if plan.counts_exactly else params.grid)
+            shape, joints = kept.rest, replace(joints, cell=scale * joints.cell)
+        wishes = [Wish(option, placed) for option, placed in plan.figures]
         stamper = Stamper(plan.size, plan.piece_width, sturdy_wall(joints), recipe.font)
-        inlays = place(wishes, Site(shape, plan.seed), stamper, recipe.whimsy_size, notes) if wishes else []
-        params = replace(params, shape=shape if plan.outline else None)
+        inlays = place(wishes, Site(shape, plan.seed, avoided), stamper, recipe.whimsy_size, notes) if wishes else []
+        params = replace(params, shape=shape if plan.outline or kept else None)
         whimsies = sum(inlay.pieces for inlay in inlays)
-        count = max(plan.piece_count - whimsies, 1) if plan.counts_exactly else None
+        count = max(params.count - whimsies, 1) if plan.counts_exactly else None
 
         displaced = [inlay.area / params.cell**2 - inlay.pieces for inlay in inlays]
         is_crowded = (
             max(displaced, default=0) > _MOST_DISPLACED or sum(displaced) > _MOST_DISPLACED_SHARE * params.count
         )
         if (is_crowded or whimsies > params.count / 2) and (recipe.pieces or plan.counts_exactly):
-            ordinary = max((recipe.pieces or plan.piece_count) - whimsies, 1)
+            ordinary = max((params.count if plan.counts_exactly else recipe.pieces or 1) - whimsies, 1)
             total = round(ordinary / (1 - sum(inlay.area for inlay in inlays) / shape.area)) if ordinary > 1 else 1
             grid = nearest_grid(total, plan.size[0] / plan.size[1] * plan.tiling.row_height, strictness=5)
             joints = replace(joints, cell=joints.cell * math.sqrt(params.count / total))
@@ -75,7 +89,7 @@ class Board:
             count = (
                 ordinary if plan.counts_exactly or abs(grid[0] * grid[1] - total) <= _MOST_MISCOUNT * total else None
             )
-        return Board(plan, params, joints, inlays, count)
+        return Board(plan, params, joints, inlays, count, kept)
 
     def lay_out(self, attempt: int) -> Layout | None:
         """None if this attempt could not be mended. A later attempt starts from other pieces."""
@@ -88,7 +102,7 @@ class Board:
             usual_treatment=tiling.treatment,
             treatment=np.where(layout.treatment == TAB, tiling.treatment, layout.treatment),
         )
-        needs_cropping = not tiling.fits(params)
+        needs_cropping = bool(self.kept) or not tiling.fits(params)
         if not (needs_cropping or self.inlays):
             return layout
         import shapely
@@ -99,11 +113,31 @@ class Board:
         carver = Carver(tiling.sides, self.joints, attempt)
         if needs_cropping:
             shape = params.shape or shapely.box(0, 0, *params.size)
-            rims = outline_rims(shape, params.corner_radius, sturdy_wall(self.joints))
+            rims = (
+                self.kept.rims() if self.kept else outline_rims(shape, params.corner_radius, sturdy_wall(self.joints))
+            )
             layout = carver.crop(layout, rims, params.count if params.exact else None)
         if layout and self.inlays:
             layout = carver.inlay(layout, [rim for inlay in self.inlays for rim in inlay.rims()], self.count)
+        if layout and self.kept:
+            layout = self.kept.put_back(layout)
         return layout and with_tabbed_whimsies(layout, self.inlays, self.joints)
+
+
+def _zones(plan: Plan, shape: Polygon) -> tuple[list[BaseGeometry], Kept | None]:
+    """Return the areas that figures are to stay off, and the pieces that hold the zones of --keep."""
+    recipe = plan.recipe
+    if not (recipe.avoid or recipe.keep):
+        return [], None
+    from jigsaw.cut.carve.keep import Kept
+    from jigsaw.cut.carve.outline import sturdy_wall
+    from jigsaw.figures.zones import zones_on_board
+
+    avoided = [zone.area for zone in zones_on_board(recipe.avoid, shape, plan.size, "avoid")]
+    zones = zones_on_board(recipe.keep, shape, plan.size, "keep")
+    if not zones or plan.piece_count == 1:
+        return avoided + [zone.area for zone in zones], None
+    return avoided, Kept.of(zones, shape, plan.corner_radius, plan.joints, sturdy_wall(plan.joints))
 
 
 def with_tabbed_whimsies(layout: Layout, inlays: list[Inlay], joints: JointSpec) -> Layout:

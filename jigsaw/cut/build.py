@@ -101,6 +101,8 @@ def _attempted(board: Board, picture: Image | None, attempt: int) -> Cut:
             if not faults.sound:
                 raise Unmet("locks")
         puzzle = in_cutting_order(whole)
+    if board.kept and not board.kept.is_uncut(puzzle):
+        raise Unmet("shape")
     if board.inlays:
         from jigsaw.cut.carve.stamps import with_figures
 
@@ -153,6 +155,6 @@ def _notes(plan: Plan, puzzle: Puzzle) -> list[str]:
     if recipe.size and max(np.subtract(recipe.size, plan.size)) > 0.5:
         notes.append(f"The outline keeps its proportions, so it measures {plan.size[0]:.1f} x {plan.size[1]:.1f} mm.")
     areas = np.sort(puzzle.areas()[puzzle.role == ORDINARY])
-    if plan.tiling.sides.even and (excess := areas[-1] / areas[len(areas) // 2]) > _OVERSIZE:
+    if plan.tiling.sides.even and not recipe.keep and (excess := areas[-1] / areas[len(areas) // 2]) > _OVERSIZE:
         notes.append(f"One piece is {excess:.0f} times the usual size, where the shape is too narrow for a tab.")
     return notes

@@ -15,7 +15,7 @@ from jigsaw.cut.tilings.tiling import Tiling, TilingParams
 from jigsaw.errors import JigsawError
 from jigsaw.options import Recipe
 from jigsaw.options.recipe import LARGEST_MM, LONGEST_SIDE, MOST_PIECES
-from jigsaw.options.shapes import LETTERS, MOST_FIGURES, is_letters
+from jigsaw.options.shapes import LETTERS, MOST_FIGURES, Placed, is_letters
 from jigsaw.verify.report import Limits
 
 if TYPE_CHECKING:
@@ -67,6 +67,18 @@ class Plan:
         return self.joints.cell / self.tiling.tab_cell
 
     @property
+    def figures(self) -> list[tuple[str, Placed]]:
+        """The figures that the recipe names and then those that its seed picks, each with the name of its option."""
+        recipe = self.recipe
+        if not recipe.whimsies:
+            return recipe.figures
+        from jigsaw.figures.library import pick_whimsies
+
+        named = [placed.name.lower() for _, placed in recipe.figures]
+        picked = pick_whimsies(recipe.whimsies, self.seed, recipe.theme, named)
+        return recipe.figures + [("whimsy", Placed(name)) for name in picked]
+
+    @property
     def is_lattice(self) -> bool:
         """Whether rows can be built alone."""
         return self.tiling.lattice is not None and not (self.recipe.carves or self.recipe.plays_tricks)
@@ -74,13 +86,16 @@ class Plan:
     @property
     def counts_exactly(self) -> bool:
         """Whether the puzzle will have just `piece_count` pieces, whimsies included, whatever is carved from it."""
-        return self.tiling.exact or bool(self.recipe.pieces and self.outline and self.tiling.sides.even)
+        is_shaped = self.outline or self.recipe.keep
+        return self.tiling.exact or bool(self.recipe.pieces and is_shaped and self.tiling.sides.even)
 
     @property
     def needs_whole_board(self) -> str | None:
         """The option that rules out building in windows, if any."""
         if self.joints.fits == "unique":
             return "--fits unique"
+        if self.recipe.inscribe:
+            return "--inscribe"
         return None if self.is_lattice else "this cut"
 
     @property
@@ -103,7 +118,7 @@ def plan_for(recipe: Recipe, aspect: float | None = None, gap: float = 0.0) -> P
         recipe = replace(recipe, seed=int.from_bytes(os.urandom(4)) % 1_000_000)
     outline, shape, fill = _outline(recipe)
     tiling = _tiling(recipe, outline)
-    has_no_rows = tiling.lattice is None or bool(outline and recipe.pieces)
+    has_no_rows = tiling.lattice is None or bool((outline or recipe.keep) and recipe.pieces)
     if drawn := tiling.board:
         outline, size, count, mean = None, drawn.size, drawn.count, drawn.cell
         grid = nearest_grid(count, size[0] / size[1])
@@ -213,11 +228,12 @@ def _outline(recipe: Recipe) -> tuple[Figure | None, float | None, float]:
 
 
 def _check_figures(recipe: Recipe, count: int) -> None:
-    figures = len(recipe.whimsy) + len(recipe.void)
+    figures = len(recipe.whimsy) + recipe.whimsies + len(recipe.void)
     if figures > MOST_FIGURES:
         raise JigsawError(f"{figures:,} whimsies and voids is past the limit of {MOST_FIGURES:,}", "whimsy")
-    if sum(option == "whimsy" and not is_letters(placed.figure) for option, placed in recipe.figures) >= count:
-        raise JigsawError(f"whimsies count as pieces: use --pieces {12 * len(recipe.whimsy)} or more", "pieces")
+    named = sum(option == "whimsy" and not is_letters(placed.figure) for option, placed in recipe.figures)
+    if (whimsies := named + recipe.whimsies) >= count:
+        raise JigsawError(f"whimsies count as pieces: use --pieces {12 * whimsies} or more", "pieces")
 
 
 def _grid_and_size(

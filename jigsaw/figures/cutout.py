@@ -12,8 +12,8 @@ from jigsaw.errors import JigsawError
 from jigsaw.figures.figure import Figure, as_area, without_holes
 from jigsaw.figures.load import is_file_spec
 from jigsaw.figures.raster import figure_from_picture, is_cut_out
-from jigsaw.figures.sturdy import sturdy
 from jigsaw.inputs.areas import parts_of
+from jigsaw.inputs.crop import Box, pixel_box
 from jigsaw.inputs.drawing import is_drawing
 from jigsaw.inputs.files import display_name, one_line, read_bytes
 from jigsaw.inputs.picture import MAX_BYTES, PictureSource, load_with_alpha
@@ -30,24 +30,28 @@ class Cutout:
     figure: Figure
     art: Image.Image  # RGBA: opaque where the picture's own colors are kept
 
-    def made_sturdy(self, size_mm: float, wall_mm: float) -> tuple["Cutout", list[str]]:
-        """The same with a sturdy outline. Mending a tip moves the outline's bounds, and the picture follows."""
-        figure, notes = sturdy(self.figure, size_mm, wall_mm, keep_holes=True)
-        return Cutout(figure, self.art), notes
+    @property
+    def kept(self) -> Box:
+        """The part of the art within the outline's bounds. Mending a tip moves those bounds, even past its edge."""
+        low, high = np.reshape(self.figure.frame.bounds, (2, 2))
+        start, stop = (np.reshape(self.figure.shape.bounds, (2, 2)) - low) / (high - low)
+        return Box(*start.tolist(), *(stop - start).tolist())
 
     def picture(self) -> Image.Image:
         """The art within the outline's bounds, to the nearest pixel, in RGB. Its colors are bled to every edge."""
-        low, high = np.reshape(self.figure.frame.bounds, (2, 2))
-        corners = (np.reshape(self.figure.shape.bounds, (2, 2)) - low) / (high - low) * self.art.size
+        x, y, width, height = self.kept
+        corners = np.array([(x, y), (x + width, y + height)]) * self.art.size
         left, top, right, bottom = np.rint(corners).astype(int).ravel().tolist()
         with our_limits():
             return _bled(self.art.crop((left, top, max(right, left + 1), max(bottom, top + 1))))
 
 
-def cut_out(picture: PictureSource, outline: object) -> Cutout | None:
+def cut_out(
+    picture: PictureSource, outline: object, crop: tuple[float, float, float, float] | None = None
+) -> Cutout | None:
     """The picture cut out by `outline`: the word "picture", the picture's own file, or a mask of its size in pixels.
 
-    Returns None for any other outline, which has no place of its own in the picture.
+    Returns None for any other outline, which has no place of its own in the picture. `crop` trims the outline.
     """
     if isinstance(outline, str) and outline.strip().lower() == "picture":
         mask, name, source = None, "picture", display_name(picture, "the picture")
@@ -69,6 +73,11 @@ def cut_out(picture: PictureSource, outline: object) -> Cutout | None:
     if is_own and not is_cut_out(alpha):  # a white eye on a white background is no hole
         shape = as_area(without_holes(shape))
     kept = _inside(shape, color.size)
+    if crop:
+        left, top, width, height = pixel_box(color, crop)
+        shape = as_area(shape & shapely.box(left, top, left + width, top + height))
+        if shape.is_empty:
+            raise JigsawError(f"--crop holds none of the shape in {source}: move it, or leave it out", "crop")
     if alpha is not None:
         half = max(np.flatnonzero(alpha.histogram())) / 2
         kept = ImageChops.darker(kept, alpha.point(lambda opacity: 255 if opacity > half else 0))

@@ -1,6 +1,7 @@
 """The built-in whimsies, and the themes that they belong to."""
 
 import zlib
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
@@ -27,10 +28,10 @@ THEMES = {
 }
 
 
-def pick_whimsies(count: int, seed: int, theme: str | None = None) -> list[str]:
+def pick_whimsies(count: int, seed: int, theme: str | None = None, used: Collection[str] = ()) -> list[str]:
     """The names of `count` whimsies, from a theme or from all. None comes twice until all have come once.
 
-    A larger count with the same seed keeps the names that a smaller one gave.
+    A larger count with the same seed keeps the names that a smaller one gave. Those already `used` come last.
     """
     if count < 0:
         raise JigsawError(f"the number of whimsies cannot be negative, as {count} is", "whimsies")
@@ -41,7 +42,7 @@ def pick_whimsies(count: int, seed: int, theme: str | None = None) -> list[str]:
         )
     # Each name draws for itself, so adding a drawing leaves the others in their order.
     draws = Dice(seed, np.array([zlib.crc32(name.encode()) for name in names])).uniform("whimsy")
-    order = np.argsort(draws, kind="stable").tolist()
+    order = np.lexsort((draws, np.array([name in used for name in names]))).tolist()
     return [names[order[number % len(names)]] for number in range(count)]
 
 

@@ -1,11 +1,15 @@
-"""Parts of the board that the user marks, with a mask picture or by asking for faces."""
+"""Parts of the board that the user marks, as disks, with a mask picture or by asking for faces."""
 
 import math
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import shapely
 from PIL import Image
 from shapely import affinity
+from shapely.geometry.base import BaseGeometry
 
 from jigsaw.errors import JigsawError
 from jigsaw.figures.raster import figure_from_picture
@@ -14,9 +18,76 @@ from jigsaw.inputs.crop import WHOLE, Box
 from jigsaw.inputs.faces import find_faces
 from jigsaw.inputs.files import display_name
 from jigsaw.inputs.picture import load_with_alpha
+from jigsaw.options.table import flag
 
 _SAME_PROPORTIONS = 0.02
 _SMOOTH = 0.0005  # of the board's longer side: zones are simplified to this
+
+
+@dataclass(frozen=True, eq=False)
+class Zone:
+    """An area of the board, in mm."""
+
+    name: str  # for messages
+    area: BaseGeometry
+
+    @staticmethod
+    def disk(x: float, y: float, diameter: float) -> "Zone":
+        return Zone(f"{x:g},{y:g},{diameter:g}", shapely.Point(x, y).buffer(diameter / 2, quad_segs=32))
+
+
+@dataclass(frozen=True, eq=False)
+class PictureZone:
+    """An area of the picture, in fractions of the board, so that it stays on the picture at any size."""
+
+    name: str
+    area: BaseGeometry
+
+    @staticmethod
+    def of(name: str, area_mm: BaseGeometry, size_mm: tuple[float, float]) -> "PictureZone":
+        return PictureZone(name, shapely.transform(area_mm, lambda points: points / size_mm))
+
+
+def zones_on_board(
+    values: Iterable[Any], board: shapely.Polygon, size_mm: tuple[float, float], option: str
+) -> list[Zone]:
+    """Return the zones that an option's disks, polygons and picture zones stand for.
+
+    Raises JigsawError, with a value that works, for a disk whose middle is off the board or a polygon that misses it.
+    """
+    zones = []
+    for value in values:
+        if isinstance(value, PictureZone):
+            area = shapely.transform(value.area, lambda points: points * size_mm)
+            zones += [Zone(value.name, area)] if (area & board).area else []
+        elif isinstance(value, tuple):
+            _check_disk(value, board, size_mm, option)
+            zones.append(Zone.disk(*value))
+        elif isinstance(value, BaseGeometry):
+            parts = parts_of(shapely.make_valid(value) & board, 2)
+            if not shapely.area(parts).any():
+                size = "{:g} x {:g}".format(*size_mm)
+                raise JigsawError(f"{flag(option)}: the polygon covers none of the puzzle, which is {size} mm", option)
+            zones += [Zone("the polygon", part) for part in parts]
+        else:
+            kinds = "(x, y, diameter), a mask picture's path or bytes, a shapely polygon or 'faces'"
+            raise JigsawError(f"{flag(option)}: give {kinds}, not {type(value).__name__}", option)
+    return zones
+
+
+def _check_disk(disk: tuple[float, ...], board: shapely.Polygon, size_mm: tuple[float, float], option: str) -> None:
+    x, y, diameter = disk
+    if shapely.Polygon(board.exterior).intersects(shapely.Point(x, y)):
+        return
+    widest = shapely.maximum_inscribed_circle(board).length
+    diameter = min(diameter, max(math.floor(widest), 1))
+    inner = board.buffer(-min(diameter, widest) / 2)
+    x, y = shapely.get_coordinates(shapely.shortest_line(inner, shapely.Point(x, y)))[0].round().tolist()
+    raise JigsawError(
+        f"{flag(option)} {Zone.disk(*disk).name} is outside the puzzle, which is {size_mm[0]:g} x {size_mm[1]:g} mm: "
+        f"X,Y,DIAMETER are mm from its top left, so try {flag(option)} {x:g},{y:g},{diameter:g}",
+        option,
+    )
 
 
 def mask_zones(mask: str | Path | bytes, size_mm: tuple[float, float], kept: Box = WHOLE) -> list[shapely.Polygon]:

@@ -54,7 +54,7 @@ def crop_picture(
     """
     if not all(math.isfinite(side) and side > 0 for side in size_mm):
         raise JigsawError(f"the size must be positive, not {size_mm[0]:g}x{size_mm[1]:g} mm", "size")
-    left, top, full_width, full_height = _pixel_box(image, crop)
+    left, top, full_width, full_height = pixel_box(image, crop)
     width = max(1, round(min(full_width, full_height * size_mm[0] / size_mm[1])))
     height = max(1, round(min(full_height, full_width * size_mm[1] / size_mm[0])))
     spare_x, spare_y = full_width - width, full_height - height
@@ -83,7 +83,7 @@ def crop_picture(
 
 def cropped_aspect(image: Image.Image, crop: tuple[float, float, float, float] | None = None) -> float:
     """The width over the height of the part that `crop` chooses."""
-    _, _, width, height = _pixel_box(image, crop)
+    _, _, width, height = pixel_box(image, crop)
     return width / height
 
 
@@ -93,7 +93,7 @@ def turned_to_suit(size_mm: tuple[float, float], aspect: float) -> tuple[float, 
     return (height, width) if (width - height) * (aspect - 1) < 0 else (width, height)
 
 
-def _pixel_box(image: Image.Image, crop: tuple[float, float, float, float] | None) -> tuple[int, int, int, int]:
+def pixel_box(image: Image.Image, crop: tuple[float, float, float, float] | None) -> tuple[int, int, int, int]:
     """The left, top, width and height of a crop, in pixels."""
     if crop is None:
         return 0, 0, image.width, image.height

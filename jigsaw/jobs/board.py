@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -60,6 +60,10 @@ class Planned:
 
     def build(self, rows: range) -> tuple[Puzzle, Findings]:
         cut = build(self.plan, self.picture) if len(rows) == self.plan.grid[1] else build_rows(self.plan, rows)
+        if words := self.plan.recipe.inscribe:
+            from jigsaw.cut.inscribe import inscribed
+
+            cut = replace(cut, puzzle=inscribed(cut.puzzle, words, self.plan.recipe.font, cut.notes))
         return cut.puzzle, Findings.of(cut)
 
     def report(self, findings: Findings) -> Report:

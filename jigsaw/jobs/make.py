@@ -10,11 +10,10 @@ from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias, Unpack
 
 from jigsaw.cut.advice import check_tabs, unit_hints
 from jigsaw.cut.layout import GROWN
-from jigsaw.cut.plan import Plan, plan_for
-from jigsaw.errors import JigsawError
 from jigsaw.formats.job import PuzzleInfo
 from jigsaw.formats.texture import Picture
 from jigsaw.jobs.board import Planned
+from jigsaw.jobs.framing import Framed, frame
 from jigsaw.jobs.result import Jigsaw, PathLike, as_paths, remembered_options, stated_limits, write
 from jigsaw.jobs.run import Progress
 from jigsaw.options import Recipe, read_options, specs
@@ -46,21 +45,10 @@ def make(
     spread over `executor` if one is given. Raises JigsawError, which names the nearest settings that work.
     """
     recipe, output = read_options(options)
-    image, notes, gap = None, [], output.gap or 0.0
-    if picture is not None:
-        from jigsaw.inputs.picture import load_picture
-
-        image = load_picture(Path(picture) if isinstance(picture, os.PathLike) else picture)
-    elif recipe.follows_colors:
-        raise JigsawError("--color-line follows a picture: name one after `make`", "color_line")
-    plan = plan_for(recipe, image.width / image.height if image else None, gap)
-    if image:
-        from jigsaw.inputs.picture import crop_to_fit
-
-        image, cropped = crop_to_fit(image, *plan.size, advise=plan.outline is None)
-        notes += [cropped] if cropped else []
+    framed = frame(picture, recipe, output.gap or 0.0)
+    plan, image, notes = framed.plan, framed.image, list(framed.notes)
     notes += (
-        _unused_options(plan, options)
+        _unused_options(framed, options)
         + (check_tabs(plan.recipe, plan.joints) if plan.piece_count > 1 and plan.tiling.treatment != GROWN else [])
         + [hint.strip("()") for hint in unit_hints(plan)]
     )
@@ -70,7 +58,7 @@ def make(
         columns, rows = plan.grid
         notes.append(f"The grid nearest {recipe.pieces:,} pieces is {columns}x{rows}, which has {plan.piece_count:,}.")
 
-    saved = {name: _plain(getattr(plan.recipe, name)) for name in specs(Recipe)}
+    saved = _as_saved(replace(recipe, seed=plan.seed, size=plan.recipe.size, grid=plan.recipe.grid))
     saved |= {name: getattr(output, name) for name in remembered_options()}
     info = PuzzleInfo(
         plan.size,
@@ -82,7 +70,7 @@ def make(
         Picture(image, file_size=_file_size(picture)) if image else None,
         stated_limits(saved),
     )
-    inputs = _input_files(picture, plan.recipe)
+    inputs = _input_files(picture, recipe)
     board, report = write(
         Planned(plan, image),
         info,
@@ -102,19 +90,29 @@ def _file_size(picture: object) -> int | None:
     return len(picture) if isinstance(picture, bytes) else None
 
 
-def _unused_options(plan: Plan, given: Mapping[str, Any]) -> list[str]:
-    recipe = plan.recipe
-    figures = (recipe.outline, *(Placed.of(item).figure for item in (*recipe.whimsy, *recipe.void)))
+def _unused_options(framed: Framed, given: Mapping[str, Any]) -> list[str]:
+    plan, recipe = framed.plan, framed.plan.recipe
+    figures = (recipe.outline, *(placed.figure for _, placed in plan.figures))
+    has_words = recipe.inscribe or any(is_text(figure) or is_letters(figure) for figure in figures)
     reasons = {
         "cell": recipe.size and "beside --size",
         "growth": plan.tiling.treatment != GROWN and "without --cut grown",
         "style": plan.tiling.treatment == GROWN and "with --cut grown",
         "variation": recipe.fits == "identical" and "with --fits identical",
         **dict.fromkeys(("neck", "head", "concavity"), not plan.joints.locks and "on joints that do not lock"),
-        "font": not any(is_text(figure) or is_letters(figure) for figure in figures) and "without a text: figure",
+        "font": not has_words and "without a text: figure or --inscribe",
+        "theme": not recipe.whimsies and "without --whimsies N",
+        "avoid": len(figures) == 1 and "without whimsies or voids: --keep keeps cuts off a zone",
+        "focus": framed.is_cut_out and "where the outline follows the picture",
+        "turn_to_fit": not (framed.image and (recipe.size or recipe.grid)) and "without a picture and --size or --grid",
         "whimsy_size": len(figures) == 1 and "without --whimsy or --void",
     }
-    return [f"{flag(name)} has no effect {why}." for name, why in reasons.items() if why and given.get(name)]
+    return [f"{flag(name)} has no effect {why}." for name, why in reasons.items() if why and _is_set(given.get(name))]
+
+
+def _is_set(value: Any) -> bool:
+    # A numpy array has no truth value.
+    return len(value) > 0 if getattr(value, "ndim", 0) else bool(value)
 
 
 def _input_files(picture: object, recipe: Recipe) -> list[Path]:
@@ -126,6 +124,11 @@ def _input_files(picture: object, recipe: Recipe) -> list[Path]:
     named += [Placed.of(item).figure for item in (*recipe.whimsy, *recipe.void)]
     paths = [os.path.expanduser(item) for item in named if isinstance(item, str | os.PathLike)]
     return [Path(path) for path in paths if os.path.isfile(path)]
+
+
+def _as_saved(recipe: Recipe) -> dict[str, Any]:
+    saved = {name: _plain(getattr(recipe, name)) for name in specs(Recipe) if name != "inscribe"}
+    return saved | {"inscribe": list(map(str, recipe.inscribe))}
 
 
 def _plain(value: Any) -> Any:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from jigsaw.options.photo import PhotoOptions
 from jigsaw.options.shapes import ShapeOptions
 from jigsaw.options.table import option
 from jigsaw.options.tricks import TrickOptions
@@ -30,7 +31,7 @@ def _cut(value: Any) -> Any:
 
 # fmt: off
 @dataclass(frozen=True)
-class Recipe(TrickOptions, ShapeOptions):
+class Recipe(TrickOptions, ShapeOptions, PhotoOptions):
     grid: tuple[int, int] | None = option(None, grid(LONGEST_SIDE), "CxR", "layout",
         "Columns and rows of pieces.")
     pieces: int | None = option(None, whole(1, MOST_PIECES), "N", "layout",
@@ -76,3 +77,8 @@ class Recipe(TrickOptions, ShapeOptions):
     fit_tolerance: float = option(0.3, length(0.01, 100), "MM", "guarantees",
         "Joints that differ by no more than this are a false fit.")
 # fmt: on
+
+    @property
+    def carves(self) -> bool:
+        """Whether anything is cut out of the tiling, or laid into it."""
+        return self.outline is not None or bool(self.whimsy or self.whimsies or self.void or self.keep)

@@ -7,14 +7,16 @@ from typing import Any
 
 from jigsaw.errors import JigsawError
 from jigsaw.options.table import Options, option
-from jigsaw.options.values import length, name_or_object
+from jigsaw.options.values import choice, length, name_or_object, whole
 
 MOST_FIGURES = 2_000
 LETTERS = "letters:"
+THEME_NAMES = ("animals", "garden", "sea", "sky", "storybook", "woodland")
 
 _FARTHEST = 1_000_000.0
 _PLACED = re.compile(r"(.*)@((?:[-+.,;\s\d\N{MINUS SIGN}\N{DEGREE SIGN}\"]|mm|cm|inch|in|deg)*)", re.DOTALL | re.I)
 _HOW = "type it like cat@120,80 or cat@120,80,40,15 (x, y and size in mm, then degrees clockwise)"
+_HOW_TO_INSCRIBE = 'type it like "Anna & Tom@120,80,10" (x, y and the height of capitals, in mm)'
 
 
 @dataclass(frozen=True)
@@ -56,12 +58,60 @@ class Placed:
         match = _PLACED.fullmatch(value) if may_be_placed else None
         if not match:
             return Placed(value)
-        fields: list[Any] = [part.strip() or None for part in match[2].split(";" if ";" in match[2] else ",")]
+        fields = _fields(match[2])
         if len(fields) == 1 and (is_text(value) or is_letters(value)):
             return Placed(value)
         if not 2 <= len(fields) <= 4:
             raise JigsawError(f"{value!r} has no place after its @: {_HOW}")
         return Placed(match[1].strip(), *fields)
+
+
+@dataclass(frozen=True)
+class Inscription:
+    """Words to engrave. (x, y) is where their middle goes and `size` the height of capitals, in mm.
+
+    Whatever is left as None is worked out.
+    """
+
+    text: str
+    x: float | None = None
+    y: float | None = None
+    size: float | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str) or not self.text.strip():
+            raise JigsawError(f"an inscription needs words: {_HOW_TO_INSCRIBE}")
+        anywhere = length(-_FARTHEST, _FARTHEST)
+        for name, parse in {"x": anywhere, "y": anywhere, "size": length(1, _FARTHEST)}.items():
+            try:
+                value = getattr(self, name)
+                object.__setattr__(self, name, None if value is None else parse(value))
+            except (ValueError, TypeError) as error:
+                raise JigsawError(f"the {name} of an inscription: {error}") from None
+        if (self.x is None) != (self.y is None):
+            raise JigsawError(f"an inscription needs both x and y: {_HOW_TO_INSCRIBE}")
+
+    def __str__(self) -> str:
+        """As it is typed."""
+        numbers = ("" if number is None else f"{number:g}" for number in (self.x, self.y, self.size))
+        return f"{self.text}@{','.join(numbers).rstrip(',')}".removesuffix("@")
+
+    @staticmethod
+    def of(value: Any) -> "Inscription":
+        """From TEXT, or TEXT@X,Y[,SIZE] with the place or the size left blank. Any other @ belongs to the text."""
+        if isinstance(value, Inscription):
+            return value
+        match = _PLACED.fullmatch(value) if isinstance(value, str) else None
+        fields = _fields(match[2]) if match else []
+        if not match or len(fields) == 1:
+            return Inscription(value)
+        if len(fields) > 3:
+            raise JigsawError(f"there are {len(fields)} numbers after the @: {_HOW_TO_INSCRIBE}")
+        return Inscription(match[1].strip(), *fields)
+
+
+def _fields(place: str) -> list[Any]:
+    return [part.strip() or None for part in place.split(";" if ";" in place else ",")]
 
 
 def is_text(figure: Any) -> bool:
@@ -89,26 +139,39 @@ def _figure(value: Any) -> Any:
     return value
 
 
+def _inscription(value: Any) -> Any:
+    Inscription.of(value)
+    return value
+
+
+def _whimsy_count(value: Any) -> int:
+    if (word := str(value).strip().lower()) in THEME_NAMES:
+        raise ValueError(f"give a number, and the theme by itself: --whimsies 8 --theme {word}")
+    return whole(0, MOST_FIGURES)(value)
+
+
 # fmt: off
 @dataclass(frozen=True)
 class ShapeOptions(Options):
     outline: Any = option(None, name_or_object, "NAME|FILE", "craft",
-        "The puzzle's own shape: circle, ellipse, heart, hexagon, a whimsy's name, text:A, or an SVG or PNG silhouette.")
+        "The puzzle's own shape: circle, ellipse, heart, hexagon, a whimsy's name, text:A, an SVG or PNG silhouette, or picture for the picture's opaque part.")
     whimsy: tuple[Any, ...] = option((), _figure, "NAME|FILE", "craft",
         "A piece in the shape of something: cat, ship, text:Anna, letters:EMMA or a file. Add @X,Y[,SIZE[,ANGLE]] to place it. Repeatable.")
+    whimsies: int = option(0, _whimsy_count, "N", "craft",
+        "This many built-in whimsies, chosen by the seed and spread over the board.")
+    theme: str | None = option(None, choice(*THEME_NAMES), "|".join(THEME_NAMES), "craft",
+        "Choose the --whimsies from one theme.")
     void: tuple[Any, ...] = option((), _figure, "NAME|FILE", "craft",
         "An empty space in the shape of something, named and placed like a whimsy. Repeatable.")
     whimsy_size: float | None = option(None, length(1, 10_000), "MM", "craft",
         "The longer side of each whimsy and void that has no size of its own (default about two pieces).")
+    inscribe: tuple[Any, ...] = option((), _inscription, "TEXT@X,Y[,SIZE]", "craft",
+        "Engrave words, centered on X,Y, with capitals SIZE mm tall; \\n starts a new line. With no place, they go on the largest piece. Repeatable.")
     font: Any = option(None, name_or_object, "FILE", "craft",
-        "A TTF or OTF font for text: figures.")
+        "A TTF or OTF font for text:, letters: and --inscribe.")
 
     @property
     def figures(self) -> list[tuple[str, Placed]]:
-        """Each whimsy and then each void, with the name of its option."""
+        """Each whimsy and then each void that is named, with the name of its option."""
         return [(name, Placed.of(value)) for name in ("whimsy", "void") for value in getattr(self, name)]
-
-    @property
-    def carves(self) -> bool:
-        return self.outline is not None or bool(self.whimsy or self.void)
 # fmt: on

@@ -36,9 +36,17 @@ class MakeOptions(OutputOptions, total=False):
     kerf: Amount
     fits: str | None
     fit_tolerance: Amount
+    focus: object
+    crop: object
+    turn_to_fit: bool | None
+    avoid: object
+    keep: object
     outline: object
     whimsy: object
+    whimsies: Count
+    theme: str | None
     void: object
+    inscribe: object
     whimsy_size: Amount
     font: Location
     color_line: bool | None

@@ -122,6 +122,18 @@ def _two(value: Any, example: str) -> list[Any]:
     return parts
 
 
+def fields_of(value: Any) -> list[Any]:
+    """The items of a sequence, or of text that commas part. With decimal commas, semicolons part them instead."""
+    if isinstance(value, str):
+        return [part.strip() for part in value.strip("()[] ").split(";" if ";" in value else ",")]
+    return list(value) if hasattr(value, "__iter__") else [value]
+
+
+def is_numbers(text: str) -> bool:
+    """Whether the text is a list of numbers with or without units, and so is no name."""
+    return all(_QUANTITY.fullmatch(_text(part)) or _RATIO.fullmatch(_text(part)) for part in fields_of(text))
+
+
 def grid(longest: int) -> Callable[[Any], tuple[int, int]]:
     def parse(value: Any) -> tuple[int, int]:
         columns, rows = map(whole(1, longest), _two(value, "38x27, columns first"))

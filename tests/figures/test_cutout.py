@@ -8,6 +8,7 @@ import pytest
 import shapely
 from PIL import Image, ImageDraw
 
+import jigsaw
 from jigsaw.errors import JigsawError
 from jigsaw.figures.cutout import cut_out
 from jigsaw.figures.zones import face_zones, mask_zones
@@ -64,10 +65,9 @@ def test_the_picture_is_cropped_to_the_outline_and_has_no_white_rim(picture, out
 
 
 def test_the_picture_follows_an_outline_that_lost_a_speck():
-    cutout, _ = cut_out(on_white(mask(speck=True), True), "picture").made_sturdy(60, 2.4)
-    picture = cutout.picture()
-    low, high = np.reshape(cutout.figure.shape.bounds, (2, 2))
-    assert picture.width / picture.height == pytest.approx((high - low)[0] / (high - low)[1], rel=0.01)
+    made = jigsaw.make(on_white(mask(speck=True), True), outline="picture", pieces=12, size="90x90", min_wall=2, seed=1)
+    picture, (width, height) = made.picture, made.report.size_mm
+    assert picture.width / picture.height == pytest.approx(width / height, rel=0.01)
     assert picture.size == (120, 100) and cut_out(on_white(mask(speck=True), True), "picture").picture().width > 180
     # The ellipse's center is half its height down, and 0.6 of its height from the left.
     center = picture.getpixel((round(0.6 * picture.height), picture.height // 2))

@@ -21,16 +21,21 @@ def sturdy_wall(joints: JointSpec) -> float:
     return max(1.08 * joints.limits.width, joints.cell / 30)
 
 
+def sturdy_outline(outline: Figure, size: tuple[float, float], wall: float) -> tuple[Figure, list[str]]:
+    """Return the outline as it is cut, centered on the origin, and notes on what was changed."""
+    from jigsaw.figures.sturdy import sturdy
+
+    try:
+        return sturdy(outline, max(size), 1.05 * wall, keep_holes=True)
+    except JigsawError as error:
+        raise JigsawError(f"--outline: {error}", "outline") from None
+
+
 def board_shape(outline: Figure | None, size: tuple[float, float], wall: float, notes: list[str]) -> shapely.Polygon:
     """The outline, sturdy and filling the board's size."""
     if outline is None:
         return shapely.box(0, 0, *size)
-    from jigsaw.figures.sturdy import sturdy
-
-    try:
-        figure, changes = sturdy(outline, max(size), 1.05 * wall, keep_holes=True)
-    except JigsawError as error:
-        raise JigsawError(f"--outline: {error}", "outline") from None
+    figure, changes = sturdy_outline(outline, size, wall)
     notes += changes
     low, high = np.reshape(figure.shape.bounds, (2, 2))
     shape = shapely.transform(figure.shape, lambda points: (points - low) / (high - low) * size)
@@ -40,12 +45,16 @@ def board_shape(outline: Figure | None, size: tuple[float, float], wall: float, 
 
 def outline_rims(shape: shapely.Polygon, corner_radius: float, wall: float) -> list[Rim]:
     """The outline, with its corners rounded, and then its holes."""
-    corners = np.concatenate([_corners(ring, wall) for ring in rings_of(shape)])
-    if corner_radius > 0.01 and len(corners):
-        shape = _rounded(shape, len(corners), corner_radius)
+    shape, corners = with_round_corners(shape, corner_radius, wall)
     rings = rings_of(shape)
     owner = np.argmin([shapely.distance(shapely.points(corners), shapely.LinearRing(ring)) for ring in rings], axis=0)
     return [Rim(smoothed(ring, wall), OUTSIDE, corners[owner == number]) for number, ring in enumerate(rings)]
+
+
+def with_round_corners(shape: shapely.Polygon, radius: float, wall: float) -> tuple[shapely.Polygon, Floats]:
+    """Return the shape with its corners rounded, and the points where those corners were."""
+    corners = np.concatenate([_corners(ring, wall) for ring in rings_of(shape)])
+    return _rounded(shape, len(corners), radius) if radius > 0.01 and len(corners) else shape, corners
 
 
 def smoothed(ring: Floats, wall: float) -> Floats:

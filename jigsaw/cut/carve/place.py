@@ -46,7 +46,7 @@ class Site:
 
     board: BaseGeometry  # figures that are already cut are holes in it
     seed: int
-    avoided: Sequence[shapely.Polygon] = ()  # no figure that is placed automatically may touch these
+    avoided: Sequence[BaseGeometry] = ()  # no figure that is placed automatically may touch these
 
 
 def place(wishes: list[Wish], site: Site, stamper: Stamper, size: float | None, notes: list[str]) -> list[Inlay]:

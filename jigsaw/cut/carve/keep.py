@@ -1,0 +1,182 @@
+"""Pieces that hold a zone of --keep whole.
+
+Their room is taken out of the board before it is tiled, and they are put back once the other pieces are laid.
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+import shapely
+from shapely import affinity
+from shapely.geometry.base import BaseGeometry
+
+from jigsaw.cut.carve.outline import rings_of, smoothed, with_round_corners
+from jigsaw.cut.carve.rims import Rim
+from jigsaw.cut.joints.spec import JointSpec
+from jigsaw.cut.layout import TAB, Layout, ordinary_joints
+from jigsaw.errors import JigsawError
+from jigsaw.figures.figure import closed, opened
+from jigsaw.figures.zones import Zone
+from jigsaw.geometry.curves import Curves, snap
+from jigsaw.geometry.fit import fit_cubics
+from jigsaw.geometry.ragged import Floats
+from jigsaw.geometry.vectors import length, unit
+from jigsaw.inputs.areas import parts_of
+from jigsaw.puzzle import ORDINARY, OUTSIDE, VOID, Puzzle
+from jigsaw.trace import trace, without
+
+_TALLEST_TAB = 1.4
+"""Of a style's usual height: variation makes no tab taller, so a piece this much wider than its zone has room."""
+
+# In cells.
+_LEAST_MARGIN = 0.15  # around a zone, for the waves of a joint that has no tab
+_LEAST_RADIUS = 0.7  # a smaller piece has sides too short for tabs
+_NARROWEST_STRIP = 0.7  # a strip between the piece and the edge that is narrower than this joins the piece
+
+_MOST_KEPT = 0.7
+"""Of the board's area: with more in the kept pieces, the rest is no puzzle."""
+
+_TOUCH = 1e-4  # mm
+
+
+@dataclass(frozen=True, eq=False)
+class Kept:
+    zones: list[Zone]
+    pieces: list[shapely.Polygon]  # without tabs; zones that lie close together share one
+    rest: shapely.Polygon  # the board without them
+    edge: BaseGeometry  # of the whole board
+    corners: Floats  # of the whole board
+    wall: float
+
+    @staticmethod
+    def of(zones: list[Zone], board: shapely.Polygon, corner_radius: float, joints: JointSpec, wall: float) -> "Kept":
+        """Raises JigsawError, with a smaller zone that works, if the zones leave no room for other pieces."""
+        board, corners = with_round_corners(board, corner_radius, wall)
+        rest = _rest_of(board, zones, joints)
+        if rest is None:
+            raise _no_room(board, zones, joints)
+        pieces = [piece for piece in parts_of(opened(board - rest, _TOUCH), 2) if piece.area > wall**2]
+        nearest = shapely.get_coordinates(shapely.shortest_line(board.boundary, shapely.points(corners)))[::2]
+        return Kept(zones, pieces, rest, board.boundary, nearest, wall)
+
+    def others(self, count: int, is_exact: bool) -> tuple[int, float]:
+        """Return how many pieces the rest has, on a board of `count`, and their width over what it would have been.
+
+        If the count `is_exact`, the other pieces shrink to make it up. Otherwise they keep their size.
+        """
+        share = self.rest.area / (self.rest.area + sum(piece.area for piece in self.pieces))
+        if not is_exact:
+            return max(round(share * count), 1), 1.0
+        others = max(count - len(self.pieces), 1)
+        return others, math.sqrt(share * count / others)
+
+    def rims(self) -> list[Rim]:
+        """The rims of the rest of the board. They have a corner wherever a kept piece meets the board's edge."""
+        ends = [line[end] for line in self._edge_lines() for end in (0, -1)]
+        corners = np.asarray(shapely.points(np.vstack([self.corners, *ends])))
+        return [
+            Rim(
+                smoothed(ring, self.wall),
+                OUTSIDE,
+                shapely.get_coordinates(corners[shapely.dwithin(shapely.LinearRing(ring), corners, self.wall / 10)]),
+            )
+            for ring in rings_of(self.rest)
+        ]
+
+    def put_back(self, layout: Layout) -> Layout:
+        """Return the layout of the rest with the kept pieces added. Their joints are pinned, and are to get tabs."""
+        base, before = layout.base, len(layout.base.ends)
+        nodes, ends, chains = base.nodes, [base.ends], []
+        for line in self._edge_lines():
+            for tip in line[[0, -1]]:
+                if length(nodes - tip).min() > self.wall / 2:
+                    nodes = np.vstack([nodes, snap(tip)])
+            pair = length(nodes - line[[0, -1], None]).argmin(axis=1)
+            chain = snap(fit_cubics(line, self.wall / 70))
+            chain[0, 0], chain[-1, 3] = nodes[pair]
+            ends.append(pair[None])
+            chains.append(chain)
+        curves = Curves.concatenate([base.curves, Curves.of(chains)]) if chains else base.curves
+        puzzle = trace(base.size, nodes, np.concatenate(ends), curves)
+
+        # Tracing makes a piece of every enclosed area, so the roles, holes and voids are taken from the old puzzle.
+        former, sides = np.full(len(puzzle), OUTSIDE), puzzle.sides[:before]
+        former[sides[sides >= 0]] = base.sides[sides >= 0]
+        role = np.where(former >= 0, base.role[np.searchsorted(base.piece_id, former)], ORDINARY)
+        puzzle, is_hole = replace(puzzle, role=role), (former == OUTSIDE) & ~self.pieces_in(puzzle)
+        puzzle = without(without(puzzle, former == VOID, VOID), is_hole[former != VOID], OUTSIDE)
+        layout = layout.rebuilt(puzzle)
+        joints = layout.base.cuts_of(self.pieces_in(layout.base)) & ordinary_joints(layout.base)
+        return replace(layout, treatment=np.where(joints, TAB, layout.treatment), pinned=layout.pinned | joints)
+
+    def pieces_in(self, puzzle: Puzzle) -> np.ndarray:
+        """For each piece of the puzzle, whether it is a kept one."""
+        middles = shapely.multipoints(shapely.get_coordinates(shapely.maximum_inscribed_circle(self.pieces))[::2])
+        return np.asarray(shapely.intersects(puzzle.flatten(points=8).to_shapely(), middles))
+
+    def is_uncut(self, puzzle: Puzzle) -> bool:
+        """Whether no joint of the finished puzzle enters a zone."""
+        cuts = puzzle.curves.take(puzzle.joints).flatten_within(self.wall / 70)
+        lines = shapely.linestrings(
+            cuts.points, indices=np.repeat(np.arange(len(puzzle.joints)), np.diff(cuts.offsets))
+        )
+        return not shapely.STRtree(np.asarray(lines)).query([zone.area for zone in self.zones], "intersects").size
+
+    def _edge_lines(self) -> list[Floats]:
+        """The parts of the board's edge that bound kept pieces, divided at its corners."""
+        own = shapely.line_merge(self.edge - self.rest.boundary.buffer(_TOUCH, quad_segs=1))
+        divided = own - shapely.MultiPoint(self.corners).buffer(_TOUCH, quad_segs=1)
+        return [shapely.get_coordinates(line) for line in parts_of(divided, 1) if line.length > self.wall / 2]
+
+
+def _rest_of(board: shapely.Polygon, zones: list[Zone], joints: JointSpec) -> shapely.Polygon | None:
+    """Return what is left of the board around the kept pieces, or None if that is too little or falls apart."""
+    cell, strip = joints.cell, _NARROWEST_STRIP * joints.cell
+    tab = max(joints.sizes(connector)[0] for connector in joints.connectors)
+    margin = max(_TALLEST_TAB * tab, _LEAST_MARGIN) * cell + joints.limits.kerf
+    shapes = []
+    for zone in zones:
+        hull = (zone.area & board).convex_hull
+        lacking = _LEAST_RADIUS * cell - math.sqrt(hull.area / math.pi)
+        shapes.append(_run_out_to_edge(hull.buffer(max(margin, lacking), quad_segs=24), board, strip))
+    parts = parts_of(board - closed(shapely.union_all(shapes), strip / 2), 2)
+    large = [part for part in parts if not part.buffer(-strip / 2).is_empty and part.area > cell**2]
+    if len(large) != 1 or large[0].area < (1 - _MOST_KEPT) * board.area:
+        return None
+    rest: shapely.Polygon = large[0]
+    return rest
+
+
+def _run_out_to_edge(shape: BaseGeometry, board: shapely.Polygon, strip: float) -> BaseGeometry:
+    """Return the convex shape, drawn straight out through each stretch of edge that it comes within `strip` of.
+
+    It then meets the edge squarely, which leaves its neighbors no thin strip and no sharp point.
+    """
+    middle = shape.centroid
+    points = shapely.get_coordinates(board.exterior.simplify(strip / 4))
+    sides = shapely.linestrings(np.stack([points[:-1], points[1:]], axis=1))
+    near = np.flatnonzero(shapely.dwithin(shape, sides, strip))
+    ways: list[Floats] = []
+    for side in near[np.argsort(shapely.distance(middle, np.asarray(sides)[near]), kind="stable")]:
+        x, y = unit(points[side + 1] - points[side]) * (1 if board.exterior.is_ccw else -1)
+        outward = np.array([y, -x])
+        # One curved edge has many sides, which point much the same way.
+        if all(outward @ way < 0.5 for way in ways):
+            ways.append(outward)
+    reach = shapely.minimum_bounding_radius(shape) + 2 * strip
+    for way in ways:
+        shape = shapely.union(shape, affinity.translate(shape, *(reach * way))).convex_hull
+    return shape
+
+
+def _no_room(board: shapely.Polygon, zones: list[Zone], joints: JointSpec) -> JigsawError:
+    largest = max(zones, key=lambda zone: zone.area.area)
+    others, middle = [zone for zone in zones if zone is not largest], (largest.area & board).centroid
+    problem = f"--keep: a piece around {largest.name} leaves no room for the others"
+    diameter = 2 * math.sqrt((largest.area & board).area / math.pi)
+    while (diameter := math.floor(0.9 * diameter)) >= 1:
+        disk = round(middle.x), round(middle.y), diameter
+        if _rest_of(board, [*others, Zone.disk(*disk)], joints):
+            return JigsawError("{}: use --keep {},{},{} or more pieces".format(problem, *disk), "keep")
+    return JigsawError(f"{problem}: use more pieces, or --avoid", "keep")
