@@ -65,6 +65,10 @@ def build(plan: Plan, picture: Image | None = None) -> Cut:
                 break
         else:
             return replace(cut, notes=notes + cut.notes + _notes(plan, cut.puzzle))
+    if plan.is_lattice and plan.recipe.fits == "auto" and plan.joints.fits == "unique":
+        # The bolder tabs of unique fits may find no room where plainer ones do.
+        plainer = replace(plan.joints, fits="varied", shrinks_early=plan.tiling.shrinks_early)
+        return build(replace(plan, joints=plainer), picture)
     raise unmet
 
 

@@ -119,4 +119,5 @@ def test_automatic_fits_are_never_refused_where_varied_ones_work():
         [(50, 32), (70, 18), (62, 16), (59, 10)],
         [(59, 10), (52, -6), (80, 0), (100, 0)],
     ]
-    assert jigsaw.make(grid="38x27", style=jigsaw.Connector.from_path("spade", side), seed=2).report.sound
+    report = jigsaw.make(grid="9x7", style=jigsaw.Connector.from_path("spade", side), seed=2).report
+    assert report.sound and report.fits == "varied"

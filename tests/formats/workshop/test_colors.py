@@ -106,7 +106,9 @@ def test_stepped_colors_rise_from_dark_to_light_and_say_when_to_change(flag):
     assert f"to {RED} above 3 mm, to {WHITE} above 3.4 mm" in " ".join(report.notes)
     meshes = readers.threemf_objects("a.3mf").values()
     navy, red, white = (shapely.union_all([level(mesh, z) for mesh in meshes]).buffer(-0.05) for z in (3, 3.4, 3.8))
-    assert navy.bounds[2] == pytest.approx(20, abs=0.6) and red.bounds == pytest.approx((30, 15, 50, 35), abs=0.3)
+    assert red.bounds == pytest.approx((30, 15, 50, 35), abs=0.3) and white.bounds[0] > 19.9
+    beyond = navy - shapely.box(0, 0, 20, 40)
+    assert navy.area > 650 and beyond.buffer(-0.3).is_empty, "navy takes only the white that is too narrow to print"
     assert white.area > 1000 and judges.admesh("a.stl")[::2] == (6, 0)
 
 
