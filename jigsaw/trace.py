@@ -54,6 +54,12 @@ def trace(size: tuple[float, float], nodes: Floats, ends: Ints, curves: Curves) 
     )
 
 
+def trace_curves(size: tuple[float, float], curves: Curves) -> Puzzle:
+    """The pieces that the curves enclose. Curves meet only where their ends are equal."""
+    nodes, node = np.unique(np.stack([curves.starts, curves.stops], axis=1).reshape(-1, 2), axis=0, return_inverse=True)
+    return trace(size, nodes, node.reshape(-1, 2), curves)
+
+
 def without(puzzle: Puzzle, removed: Bools, becomes: int) -> Puzzle:
     """With these pieces turned into OUTSIDE or VOID, and the rest numbered from 0 again."""
     rest = puzzle.select(np.flatnonzero(~removed))

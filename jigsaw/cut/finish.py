@@ -28,6 +28,9 @@ _MOST_PASSES = 14
 _MOST_BARE = 0.5
 """If more than this share of the sides found no room for a tab, the pieces are too small for them."""
 
+_SHORT_SIDE = 0.85
+"""Of the length that holds the smallest usual tab: a side under this goes bare."""
+
 _MOST_FAULTY = 0.3
 """If more than this share of the pieces is at fault, mending them one by one is no use."""
 
@@ -48,9 +51,14 @@ def finish(
     """
     grip = joints.grip if joints.locks else None
     is_large = len(layout.base) > MOST_AUTO_UNIQUE
+    needed = layout.key[:0]  # of sides that must try a tab however short they are, since they cannot be recut
     for repair in range(_REPAIRS):
         attempt = first_attempt + repair * _ATTEMPTS_A_REPAIR
         wanted, to_grow = layout.treatment == TAB, (layout.treatment == GROWN) & ~layout.drawn
+        if joints.may_go_bare and joints.locks:
+            is_short = layout.base.curves.lengths() < _SHORT_SIDE * joints.shortest_side
+            is_bare = wanted & ~layout.drawn & is_short & ~np.isin(layout.key, needed)
+            layout = replace(layout, treatment=np.where(layout.with_copies(is_bare), BARE, layout.treatment))
         connected = connect(layout, joints, attempt, PASSES if joints.may_go_bare else _MOST_PASSES)
         layout = connected.layout
         if np.count_nonzero(wanted & (layout.treatment == BARE)) > _MOST_BARE * wanted.sum() + 2:
@@ -71,6 +79,8 @@ def finish(
             return Finished(layout, faults, connected.directions if is_proven else None)
         if len(faults.weak_pieces) + len(faults.runts) > _MOST_FAULTY * len(layout.base) + 3:
             break
+        unheld = layout.base.cuts_of(marked(len(layout.base), faults.unheld_pieces))
+        needed = np.append(needed, layout.key[unheld & (layout.pinned | (sides is None))])
         layout = _mended(layout, faults, joints, sides, repair)
     raise Unmet("walls" if len(faults.weak_pieces) or not len(faults.unheld_pieces) else "locks")
 

@@ -48,7 +48,7 @@ def is_meant_to_lock(puzzle: Puzzle, locked: Bools, whimsies: Bools) -> bool:
 
 def locked_sides(puzzle: Puzzle, locked: Bools) -> Ints:
     """How many of each piece's joints are among the `locked` cuts."""
-    return _count_in_pieces(puzzle, locked[puzzle.darts >> 1] & (puzzle.across >= 0))
+    return _count_joints(puzzle, locked[puzzle.darts >> 1])
 
 
 def locked_groups(puzzle: Puzzle, locked: Bools) -> Ints:
@@ -70,7 +70,7 @@ def unheld_pieces(puzzle: Puzzle, locked: Bools, whimsies: Bools) -> Bools:
         widths = np.repeat(np.sqrt(np.abs(puzzle.areas())), np.diff(puzzle.dart_offsets))
         cuts = puzzle.darts >> 1
         has_room = locked[cuts] | (length(puzzle.curves.stops - puzzle.curves.starts)[cuts] > _SHORT_JOINT * widths)
-        unheld &= locks < _count_in_pieces(puzzle, has_room & ~puzzle.cuts_of(whimsies)[cuts] & (puzzle.across >= 0))
+        unheld &= locks < _count_joints(puzzle, has_room & ~puzzle.cuts_of(whimsies)[cuts])
     if locked[puzzle.joints].all() or not puzzle.is_whole:
         return np.asarray(unheld)
     group, part = locked_groups(puzzle, locked), locked_groups(puzzle, np.ones_like(locked))
@@ -106,6 +106,20 @@ def runt_areas(areas: Floats, margin: float = 1.0) -> Bools:
     ratios = areas[~small] / usual
     is_even = ((ratios > 1 / _EVEN_FACTOR) & (ratios < _EVEN_FACTOR)).mean() >= _EVEN_SHARE / margin
     return np.asarray(small & is_even & (len(ratios) >= 2 * np.count_nonzero(small)))
+
+
+def _count_joints(puzzle: Puzzle, darts: Bools) -> Ints:
+    """How many joints of each piece have one of these darts. Darts in a row with one neighbor are one joint."""
+    darts = darts & (puzzle.across >= 0)
+    begins = puzzle.across != puzzle.across[ragged.preceding(puzzle.ring_offsets)]
+    if (begins | (puzzle.across < 0)).all():
+        return _count_in_pieces(puzzle, darts)
+    ring, joint = ragged.owners(puzzle.ring_offsets), np.cumsum(begins)
+    first, last = puzzle.ring_offsets[ring], puzzle.ring_offsets[ring + 1] - 1
+    # The darts before a ring's first joint begins are the end of its last.
+    joint = np.where(joint == (joint - begins)[first], joint[last], joint) + ring * (len(darts) + 1)
+    _, one_each = np.unique(joint[darts], return_index=True)
+    return _count_in_pieces(puzzle, ragged.marked(len(darts), np.flatnonzero(darts)[one_each]))
 
 
 def _count_in_pieces(puzzle: Puzzle, darts: Bools) -> Ints:

@@ -209,11 +209,15 @@ def _between_rings(outlines: Outlines, error: Floats, reach: float) -> Iterator[
         import shapely
 
         index = np.arange(*outlines.point_offsets[piece : piece + 2])
-        lines = shapely.linestrings(outlines.points[np.stack([index, outlines.following[index]], axis=1)])
+        lines = np.asarray(shapely.linestrings(outlines.points[np.stack([index, outlines.following[index]], axis=1)]))
         within = reach + 2 * float(error[index].max())
-        pairs = index[shapely.STRtree(np.asarray(lines)).query(lines, predicate="dwithin", distance=within)]
-        ring = np.searchsorted(outlines.ring_offsets, pairs, side="right")
-        yield pairs[:, ring[0] < ring[1]], np.full(np.count_nonzero(ring[0] < ring[1]), _ANY_GAP)
+        ring = np.searchsorted(outlines.ring_offsets, index, side="right")
+        in_hole = np.flatnonzero(ring > ring[0])
+        boxes = shapely.box(*(shapely.bounds(lines[in_hole]) + within * np.array([-1, -1, 1, 1])).T)
+        later, earlier = shapely.STRtree(lines).query(boxes)
+        pairs = np.stack([earlier, in_hole[later]])
+        pairs = index[pairs[:, ring[pairs[0]] < ring[pairs[1]]]]
+        yield pairs, np.full(pairs.shape[1], _ANY_GAP)
 
 
 def _segment_gaps(outlines: Outlines, first: Ints, second: Ints) -> tuple[Floats, Bools]:

@@ -82,10 +82,6 @@ class _Loop:
         self._setbacks, self._checked = np.zeros(count, dtype=np.int64), np.zeros(count, dtype=bool)
         self.stuck, self.blamed = np.zeros((2, count), dtype=bool)  # blamed cuts are stuck, or in a stuck one's way
         self.failing = "walls"
-        if spec.may_go_bare and spec.locks:
-            self.give_up(
-                (layout.treatment == TAB) & ~layout.drawn & (layout.base.curves.lengths() < 0.85 * spec.shortest_side)
-            )
 
     def run_pass(self, pending: Bools, changed: Bools, first_round: int) -> Bools:
         """Draw the `pending` tabs and check the pieces at the `changed` cuts. Returns the redrawn tabs."""

@@ -9,13 +9,13 @@ import shapely
 from jigsaw.cut.layout import Layout
 from jigsaw.cut.moving import laid_between
 from jigsaw.cut.tilings.tiling import TilingParams
-from jigsaw.geometry.curves import Curves, snap, split
+from jigsaw.geometry.curves import RESOLUTION, Curves, snap, split
 from jigsaw.geometry.fit import fit_cubics
 from jigsaw.geometry.polylines import bends, points_along, way_along
 from jigsaw.geometry.ragged import Floats
 from jigsaw.inputs.mend_regions import Geometries, containing
-from jigsaw.puzzle import OUTSIDE
-from jigsaw.trace import trace, without
+from jigsaw.puzzle import OUTSIDE, Puzzle
+from jigsaw.trace import trace_curves, without
 
 # In cells.
 _MEETING = 0.2  # a cut that lands this near a junction is moved to it
@@ -31,7 +31,7 @@ _OFF_BORDER = 0.1  # of the wall: an end of a cut that is further from every bor
 def with_borders(regions: Geometries, dividing: list[Curves], params: TilingParams) -> Layout:
     """The borders are pinned, so that later stages change them only by adding tabs."""
     cell, wall = params.joints.cell, max(params.joints.limits.width, params.joints.cell / 30)
-    borders = shapely.get_parts(shapely.line_merge(shapely.union_all(shapely.boundary(regions), grid_size=0.001)))
+    borders = border_lines(regions)
     beside, _ = shapely.STRtree(regions).query(
         shapely.line_interpolate_point(borders, 0.5, normalized=True), "dwithin", 0.002
     )
@@ -54,11 +54,20 @@ def with_borders(regions: Geometries, dividing: list[Curves], params: TilingPara
         chains += [_chain(points, way, *span, wall, is_coast[number]) for span in pairwise(marks)]
 
     curves = Curves.concatenate([Curves.of(chains), laid_between(cuts, snap(tips).reshape(-1, 2, 2))])
-    nodes, node = np.unique(np.stack([curves.starts, curves.stops], axis=1).reshape(-1, 2), axis=0, return_inverse=True)
-    puzzle = trace(params.size, nodes, node.reshape(-1, 2), curves)
-    is_lake = containing(regions, puzzle.flatten(tolerance=wall * _TOLERANCE).to_shapely()) < 0
-    layout = Layout.of(without(puzzle, is_lake, OUTSIDE))
+    layout = Layout.of(traced(regions, curves, params.size))
     return replace(layout, pinned=(np.arange(len(layout.key)) < len(chains)) & (layout.base.sides.min(axis=1) >= 0))
+
+
+def border_lines(regions: Geometries) -> Geometries:
+    """Each border once, from junction to junction."""
+    return np.asarray(shapely.get_parts(shapely.line_merge(shapely.union_all(shapely.boundary(regions), grid_size=RESOLUTION))))
+
+
+def traced(regions: Geometries, curves: Curves, size: tuple[float, float]) -> Puzzle:
+    """The pieces that the curves enclose, without the lakes that lie in none of the regions."""
+    puzzle = trace_curves(size, curves)
+    middles = shapely.get_point(shapely.maximum_inscribed_circle(puzzle.flatten().to_shapely(), max(size) / 1000), 0)
+    return without(puzzle, containing(regions, middles) < 0, OUTSIDE)
 
 
 def _spaced(marks: list[float], offered: Floats, gap: float) -> list[float]:

@@ -3,6 +3,7 @@
 import numpy as np
 import shapely
 
+from jigsaw.cut.regions.smooth import smoothed_at_faults
 from jigsaw.inputs.areas import parts_of
 from jigsaw.inputs.mend_regions import Geometries, Mended, close_gaps, containing, dissolved, faces_between
 
@@ -23,7 +24,7 @@ def sturdy_regions(regions: Geometries, wall: float) -> Mended:
         places = places or necks + spits
         if not necks + spits:
             break
-    return Mended(regions, places)
+    return Mended(smoothed_at_faults(regions, wall), places)
 
 
 def _cores(region: shapely.Polygon, wall: float) -> list[shapely.Polygon]:

@@ -16,7 +16,7 @@ from jigsaw.geometry.fit import fit_cubics
 from jigsaw.geometry.polylines import points_along, way_along
 from jigsaw.geometry.ragged import Floats
 from jigsaw.geometry.vectors import cross, length, perpendicular, unit
-from jigsaw.trace import trace
+from jigsaw.trace import trace_curves
 
 _NORMALS = (np.arange(721) + 0.5) * 2 * math.pi / 720
 """The directions in which the loops between rings are sampled. The last repeats the first."""
@@ -84,9 +84,7 @@ def lay_rings(params: TilingParams) -> Layout:
     chains += [_across(loops[n], leaving[n], loops[n + 1], arriving[n + 1]) for n in range(len(loops) - 1)]
     curves = Curves.concatenate(chains)
     cubics = curves.cubics[..., :: 1 if params.size[0] >= params.size[1] else -1]
-    curves = Curves(snap(cubics + snap(np.array(params.size) / 2)), curves.offsets)
-    nodes, node = np.unique(np.stack([curves.starts, curves.stops], axis=1).reshape(-1, 2), axis=0, return_inverse=True)
-    return Layout.of(trace(params.size, nodes, node.reshape(-1, 2), curves))
+    return Layout.of(trace_curves(params.size, Curves(snap(cubics + snap(np.array(params.size) / 2)), curves.offsets)))
 
 
 def _is_oval(params: TilingParams) -> bool:
