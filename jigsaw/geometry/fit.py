@@ -68,23 +68,24 @@ def _fit_run(points: Floats, leaves: Floats, arrives: Floats, tolerance: float) 
 def _least_squares(points: Floats, out: Floats, back: Floats, tolerance: float) -> tuple[Floats, Floats]:
     """The best cubic with these end tangents, and each point's distance from it."""
     walked = way_along(points)
-    t = (walked / walked[-1])[:, None]
-    start, stop = points[0], points[-1]
+    t, start, stop = (walked / walked[-1])[:, None], points[0], points[-1]
     for _ in range(_REFINEMENTS):
         s = 1 - t
         near, far = 3 * s * s * t, 3 * s * t * t
         rest = points - (s**3 + near) * start - (t**3 + far) * stop
         u, v = near * out, -far * back
-        uu, uv, vv, ur, vr = (float((a * b).sum()) for a, b in ((u, u), (u, v), (v, v), (u, rest), (v, rest)))
+        uu, uv, vv, ur, vr = (float(np.vdot(a, b)) for a, b in ((u, u), (u, v), (v, v), (u, rest), (v, rest)))
         determinant = uu * vv - uv * uv
-        handles = np.array([ur * vv - vr * uv, vr * uu - ur * uv]) / max(determinant, 1e-12)
-        a, b = handles.clip(0.08 * walked[-1], 0.7 * walked[-1])
-        cubic = np.stack([start, start + a * out, stop - b * back, stop])
+        a, b = (
+            min(max(handle / max(determinant, 1e-12), 0.08 * walked[-1]), 0.7 * walked[-1])
+            for handle in (ur * vv - vr * uv, vr * uu - ur * uv)
+        )
+        cubic = np.array([start, start + a * out, stop - b * back, stop])
         miss = rest - a * u - b * v
         error = length(miss)
         if not tolerance / 2 < error.max() < 12 * tolerance:
             break
-        first, second, third = 3 * np.diff(cubic, axis=0)
+        first, second, third = 3 * (cubic[1:] - cubic[:-1])
         speed = s * s * first + 2 * s * t * second + t * t * third
         t = (t + (dot(miss, speed) / np.maximum(dot(speed, speed), 1e-12))[:, None]).clip(0, 1)
     return cubic, error

@@ -20,8 +20,8 @@ _LOCKING_SHARE = 0.1
 # A puzzle has a usual size if this share of its pieces, runts aside, is within this factor of their median area.
 _EVEN_SHARE, _EVEN_FACTOR = 0.85, 1.5
 
-_SHORT_JOINT = 0.3
-"""Of a piece's width: a joint shorter than this has no room for a tab."""
+_SHORT_JOINT = 0.4
+"""Of a piece's width, or the usual width if that is more: a joint shorter than this has no room for a tab."""
 
 _SMOOTH = math.cos(math.radians(25))
 
@@ -67,7 +67,8 @@ def unheld_pieces(puzzle: Puzzle, locked: Bools, whimsies: Bools) -> Bools:
     locks = locked_sides(puzzle, locked)
     unheld = ~whimsies & (locks < 2)
     if unheld.any():
-        widths = np.repeat(np.sqrt(np.abs(puzzle.areas())), np.diff(puzzle.dart_offsets))
+        widths = np.sqrt(np.abs(puzzle.areas()))
+        widths = np.repeat(np.maximum(widths, np.median(widths)), np.diff(puzzle.dart_offsets))
         cuts = puzzle.darts >> 1
         has_room = locked[cuts] | (length(puzzle.curves.stops - puzzle.curves.starts)[cuts] > _SHORT_JOINT * widths)
         unheld &= locks < _count_joints(puzzle, has_room & ~puzzle.cuts_of(whimsies)[cuts])

@@ -34,6 +34,9 @@ _NARROWEST = 3.5
 
 _RUNT_MARGIN = 1.15
 
+_MOST_EXTRA = 0.25
+"""Of a region's own share: the most pieces that it takes over from narrow regions."""
+
 
 def drawn_tiling(recipe: Recipe, outline: Figure | None) -> Tiling:
     """For the regions that `recipe.cut` holds, as far as they lie within `outline`. Raises JigsawError."""
@@ -94,11 +97,15 @@ def _within(regions: Geometries, outline: Figure, size: tuple[float, float]) -> 
     return parts
 
 
-def _lay_regions(regions: Geometries, counts: Ints, params: TilingParams) -> Layout | None:
-    found = []
-    for region, count in zip(regions[counts > 1], counts[counts > 1].tolist(), strict=True):
-        curves = dividing_cuts(region, count, params)
-        if curves is None:
-            return None
-        found.append(curves)
+def _lay_regions(regions: Geometries, counts: Ints, params: TilingParams) -> Layout:
+    found, left_over = [], 0
+    # A region that is too narrow for its share of the pieces leaves the rest to the larger regions.
+    for number in np.argsort(shapely.area(regions), kind="stable").tolist():
+        wanted = int(counts[number]) + min(left_over, int(counts[number] * _MOST_EXTRA))
+        left_over += int(counts[number]) - 1
+        for count in range(wanted, 1, -1):
+            if curves := dividing_cuts(regions[number], count, params):
+                found.append(curves)
+                left_over -= count - 1
+                break
     return with_borders(regions, found, params)

@@ -1,5 +1,6 @@
 """From regions and the cuts that divide them to a layout, whose borders are parted into stretches of one tab each."""
 
+import math
 from dataclasses import replace
 from itertools import pairwise
 
@@ -23,8 +24,13 @@ _STRETCH = 1.3  # of border for each tab
 _SHORTEST_LEG = 0.6  # on either side of a corner at which a border is parted
 _DETAIL = 1 / 8  # wiggles under this add nothing to the room that a border has for tabs
 
+# In walls.
+_SLIDES = np.array([0, 0.4, -0.4, 0.8, -0.8])  # the places along a border where a cut may land instead
+_CLEAR_AT = np.array([0.1, 0.3, 0.6, 1.2])  # how far from its end a cut is looked at
+
+_FAIR_ANGLE = math.radians(48)
 _CORNER = 0.8  # radians
-_TOLERANCE = 1 / 80  # of the wall: how closely curves follow a border
+_TOLERANCE = 1 / 50  # of the wall: how closely curves follow a border
 _OFF_BORDER = 0.1  # of the wall: an end of a cut that is further from every border is a junction within its region
 
 
@@ -38,16 +44,20 @@ def with_borders(regions: Geometries, dividing: list[Curves], params: TilingPara
     is_coast = np.bincount(beside, minlength=len(borders)) < 2
     cuts = Curves.concatenate(dividing) if dividing else Curves.regular(np.empty((0, 1, 4, 2)))
     tips = np.stack([cuts.starts, cuts.stops], axis=1).reshape(-1, 2)
+    headings, all_borders = cuts.end_headings().reshape(-1, 2), shapely.multilinestrings(borders)
     tip, landed_on = shapely.STRtree(borders).query_nearest(shapely.points(tips), _OFF_BORDER * wall, all_matches=False)
 
     chains: list[Floats] = []
     for number, border in enumerate(borders):
         points, landing = shapely.get_coordinates(border), tip[landed_on == number]
         way, places = way_along(points), shapely.line_locate_point(border, shapely.points(tips[landing]))
-        marks = _spaced([0.0, way[-1]], places, _MEETING * cell)
-        if len(landing):
-            nearest = np.array(marks)[np.abs(places[:, None] - marks).argmin(axis=1)]
-            tips[landing] = points_along(points, way, nearest)
+        marks = [0.0, way[-1]]
+        for end, place in zip(landing.tolist(), places.tolist(), strict=True):
+            near = [mark for mark in marks if abs(mark - place) < _MEETING * cell]
+            offered = np.append(near, (place + wall * _SLIDES).clip(0, way[-1]))
+            best = _first_clear(points_along(points, way, offered), headings[end], all_borders, wall)
+            tips[end] = points_along(points, way, offered)[best]
+            marks = sorted({*marks, offered[best]})
         marks = _spaced(marks, _corners(border, cell), _SHORTEST_LEG * cell)
         if not is_coast[number]:
             marks = _with_stretches(marks, points, way, cell)
@@ -68,6 +78,13 @@ def traced(regions: Geometries, curves: Curves, size: tuple[float, float]) -> Pu
     puzzle = trace_curves(size, curves)
     middles = shapely.get_point(shapely.maximum_inscribed_circle(puzzle.flatten().to_shapely(), max(size) / 1000), 0)
     return without(puzzle, containing(regions, middles) < 0, OUTSIDE)
+
+
+def _first_clear(starts: Floats, heading: Floats, borders: shapely.Geometry, wall: float) -> int:
+    """The first start from which a cut with this heading leaves the borders at a fair angle, or else the best."""
+    steps = wall * _CLEAR_AT
+    gaps = shapely.distance(borders, shapely.points(starts[:, None] + steps[:, None] * heading))
+    return int((gaps / steps).min(axis=1).clip(max=math.sin(_FAIR_ANGLE)).argmax())
 
 
 def _spaced(marks: list[float], offered: Floats, gap: float) -> list[float]:
