@@ -44,7 +44,7 @@ def with_borders(regions: Geometries, dividing: list[Curves], params: TilingPara
     is_coast = np.bincount(beside, minlength=len(borders)) < 2
     cuts = Curves.concatenate(dividing) if dividing else Curves.regular(np.empty((0, 1, 4, 2)))
     tips = np.stack([cuts.starts, cuts.stops], axis=1).reshape(-1, 2)
-    headings, all_borders = cuts.end_headings().reshape(-1, 2), shapely.multilinestrings(borders)
+    headings, all_borders = cuts.end_headings().reshape(-1, 2), shapely.MultiLineString(list(borders))
     tip, landed_on = shapely.STRtree(borders).query_nearest(shapely.points(tips), _OFF_BORDER * wall, all_matches=False)
 
     chains: list[Floats] = []
@@ -70,7 +70,9 @@ def with_borders(regions: Geometries, dividing: list[Curves], params: TilingPara
 
 def border_lines(regions: Geometries) -> Geometries:
     """Each border once, from junction to junction."""
-    return np.asarray(shapely.get_parts(shapely.line_merge(shapely.union_all(shapely.boundary(regions), grid_size=RESOLUTION))))
+    return np.asarray(
+        shapely.get_parts(shapely.line_merge(shapely.union_all(shapely.boundary(regions), grid_size=RESOLUTION)))
+    )
 
 
 def traced(regions: Geometries, curves: Curves, size: tuple[float, float]) -> Puzzle:
