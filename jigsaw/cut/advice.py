@@ -16,6 +16,7 @@ from jigsaw.errors import JigsawError, Unmet
 from jigsaw.options import Recipe
 from jigsaw.options.shapes import Placed
 from jigsaw.options.table import flag
+from jigsaw.options.values import SizeInUnits
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -63,6 +64,8 @@ def check_tabs(recipe: Recipe, joints: JointSpec) -> list[str]:
 def unit_hints(plan: Plan) -> list[str]:
     """Boxes give their sizes in cm or inches, and so do people."""
     if not plan.recipe.size or plan.piece_width >= _TINY_PIECE or max(plan.size) > 150:
+        return []
+    if isinstance(plan.recipe.size, SizeInUnits):
         return []
     typed = "x".join(f"{side:g}" for side in plan.recipe.size)
     return [f"(Pieces are only {plan.piece_width:.1f} mm across. Did you mean --size {typed}cm or {typed}in?)"]

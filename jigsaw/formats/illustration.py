@@ -2,7 +2,6 @@
 
 import math
 from typing import Any
-from xml.sax.saxutils import escape
 
 import numpy as np
 
@@ -48,16 +47,3 @@ def new_page(left: float, top: float, width: float, height: float) -> Drawing:
 def label(drawing: Drawing, x: float, y: float, size: float, words: str, **style: str) -> Any:
     """A text element whose baseline starts at (x, y), to be added to the drawing or to one of its groups."""
     return drawing.text(words, (number(x), number(y)), font_size=number(size), **style)
-
-
-def page(left: float, top: float, width: float, height: float, body: list[str]) -> str:
-    x, y, w, h = map(number, (left, top, width, height))
-    head = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{w}mm" height="{h}mm" viewBox="{x} {y} {w} {h}" '
-        f'font-family="{_FONT}" stroke-linejoin="round" stroke-linecap="round">'
-    )
-    return "\n".join([head, f'<rect x="{x}" y="{y}" width="{w}" height="{h}" fill="{_PAPER}"/>', *body, "</svg>\n"])
-
-
-def text(x: float, y: float, size: float, words: str, style: str = "") -> str:
-    return f'<text x="{number(x)}" y="{number(y)}" font-size="{number(size)}" {style}>{escape(words)}</text>'

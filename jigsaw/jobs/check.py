@@ -26,7 +26,7 @@ from jigsaw.verify.inspection import Inspection
 from jigsaw.verify.report import Report
 
 if TYPE_CHECKING:
-    from jigsaw.verify.meshes import MeshReport
+    from jigsaw.verify.meshes import Footprint, MeshReport
 
 _NOTHING_TO_MARK = "a mesh has no cut lines to mark: leave out -o, or check the SVG, DXF or saved puzzle"
 
@@ -37,6 +37,7 @@ class Verdict:
 
     report: Report | MeshReport
     _found: tuple[Source, Inspection] | None = field(default=None, repr=False)
+    _footprints: list[Footprint] = field(default_factory=list, repr=False)  # of a mesh's bodies
 
     @property
     def sound(self) -> bool:
@@ -86,7 +87,8 @@ def check(
             raise JigsawError(_NOTHING_TO_MARK, "output")
         refuse_cut_file_options(wanted, read.name)
         notes = ["walls, locks and fits are judged on cut lines, not on meshes"] if given else []
-        return Verdict(inspect_meshes(read_meshes(read.data, kind, read.name), notes))
+        report, footprints = inspect_meshes(read_meshes(read.data, kind, read.name), notes)
+        return Verdict(report, None, footprints)
     opened = Source.open(read, name, wanted)
     limits = opened.limits(**given)
     with Staging(opened.paths) as files:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 import re
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -47,29 +48,52 @@ def edit(
     wanted += [
         _named((name, each)) for name, value in more.items() for each in (value if isinstance(value, list) else [value])
     ]
-    before = source if isinstance(source, Jigsaw) else load(source)
-    if not before.puzzle.is_whole:
-        raise JigsawError("this file holds only some pieces of a puzzle: edit the whole one")
-    editor = _editor(before, font)
+    editing = Editing.of(source if isinstance(source, Jigsaw) else load(source), font)
     for name, value in wanted:
+        editing = editing.changed(name, value)
+    edited = editing.proven()
+    if paths := as_paths(outputs or ()):
+        edited.report = replace(edited.write(paths), seed=edited.report.seed)
+    return edited
+
+
+@dataclass(frozen=True, eq=False)
+class Editing:
+    """A puzzle after some changes. It never changes itself, so the studio can keep each step and go on from any."""
+
+    before: Jigsaw
+    editor: Editor
+
+    @staticmethod
+    def of(before: Jigsaw, font: PathLike | None = None) -> Editing:
+        if not before.puzzle.is_whole:
+            raise JigsawError("this file holds only some pieces of a puzzle: edit the whole one")
+        return Editing(before, _editor(before, font))
+
+    def changed(self, name: str, value: Any) -> Editing:
+        """Return the next step. Raises JigsawError, which names the change."""
+        editor = copy.copy(self.editor)
+        editor.notes = list(editor.notes)
         try:
             _apply(editor, name, value)
         except JigsawError as error:
             typed = ":".join(map(str, value)) if isinstance(value, tuple) else getattr(value, "name", value)
             is_named = str(error).startswith(flag(name))
             raise JigsawError(str(error) if is_named else f"{flag(name)} {typed}: {error}", name) from None
-    puzzle, info = editor.puzzle, replace(before._info, piece_count=len(editor.puzzle))
-    if wanted and info.options.get("assemblies"):
-        info = replace(info, options=info.options | {"assemblies": None})
-        editor.notes.append("The number of assemblies may have changed: jigsaw solve counts them.")
-    report = inspect(puzzle, info.limits, fits=len(puzzle) <= MOST_AUTO_UNIQUE).report
-    report = replace(report, notes=tuple(editor.notes), fits="unique" if report.false_fits == 0 else "varied")
-    # A saved puzzle may be replaced by its own edited version, but no other input may be written over.
-    inputs = [path for path in before._inputs if path.suffix.lower() != ".json"]
-    edited = Jigsaw(Built(puzzle, report), info, report, inputs, before._saved)
-    if paths := as_paths(outputs or ()):
-        edited.report = replace(edited.write(paths), seed=edited.report.seed)
-    return edited
+        return Editing(self.before, editor)
+
+    def proven(self) -> Jigsaw:
+        """Return the puzzle as it is now, with its report."""
+        before, puzzle, notes = self.before, self.editor.puzzle, list(self.editor.notes)
+        info = replace(before._info, piece_count=len(puzzle))
+        if puzzle is not before.puzzle and info.options.get("assemblies"):
+            info = replace(info, options=info.options | {"assemblies": None})
+            notes.append("The number of assemblies may have changed: jigsaw solve counts them.")
+        report = inspect(puzzle, info.limits, fits=len(puzzle) <= MOST_AUTO_UNIQUE).report
+        report = replace(report, notes=tuple(notes), fits="unique" if report.false_fits == 0 else "varied")
+        # A saved puzzle may be replaced by its own edited version, but no other input may be written over.
+        inputs = [path for path in before._inputs if path.suffix.lower() != ".json"]
+        return Jigsaw(Built(puzzle, report), info, report, inputs, before._saved)
 
 
 def _named(change: str | tuple[str, Any]) -> tuple[str, Any]:

@@ -81,7 +81,7 @@ def make(
         executor=executor,
         progress=progress,
     )
-    return Jigsaw(board, info, replace(report, notes=(*notes, *report.notes)), inputs)
+    return Jigsaw(board, info, replace(report, notes=(*notes, *report.notes)), inputs, crop=framed.kept)
 
 
 def _file_size(picture: object) -> int | None:

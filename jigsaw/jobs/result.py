@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
     from jigsaw.formats.saved import Saved
+    from jigsaw.inputs.crop import Box
     from jigsaw.options.typed import TrimeshOptions, WriteOptions
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -52,9 +53,17 @@ class Jigsaw:
     """A puzzle with its picture and its verdict. `make` and `load` return one."""
 
     def __init__(
-        self, board: Board, info: PuzzleInfo, report: Report, inputs: Iterable[Path] = (), saved: Saved | None = None
+        self,
+        board: Board,
+        info: PuzzleInfo,
+        report: Report,
+        inputs: Iterable[Path] = (),
+        saved: Saved | None = None,
+        crop: Box | None = None,
     ) -> None:
         self._saved = saved
+        self.crop = crop
+        """The part of the picture that `make` kept: x, y, width and height, in fractions of it."""
         self._board, self._info, self._inputs = board, info, tuple(inputs)
         seed = info.options.get("seed")
         self.report = replace(report, seed=seed) if report.seed is None and type(seed) is int else report

@@ -150,6 +150,10 @@ def _paper(value: str) -> tuple[float, float]:
     return (long, short) if way.strip() == "landscape" else (short, long)
 
 
+class SizeInUnits(tuple[float, float]):
+    """A width and height in mm that were typed with a unit, so that nobody need ask which unit was meant."""
+
+
 def size(low: float, high: float) -> Callable[[Any], tuple[float, float]]:
     """700x500, or 70x50cm: a unit after the second number serves both. Or a paper: A4, or A4 landscape."""
 
@@ -158,7 +162,9 @@ def size(low: float, high: float) -> Callable[[Any], tuple[float, float]]:
             return _paper(value)
         width, height = _two(value, "700x500 or 70x50cm")
         number, unit = _quantity(width)
-        return length(low, high)(f"{number}{unit or _quantity(height)[1]}"), length(low, high)(height)
+        unit = unit or _quantity(height)[1]
+        sides = length(low, high)(f"{number}{unit}"), length(low, high)(height)
+        return SizeInUnits(sides) if unit or isinstance(value, SizeInUnits) else sides
 
     return parse
 

@@ -7,6 +7,7 @@ import socket
 import tempfile
 import threading
 from collections.abc import Callable
+from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,11 +18,12 @@ from werkzeug.exceptions import BadRequest, HTTPException, RequestEntityTooLarge
 from edgecheck.write.stubs import stubs_css
 from jigsaw.errors import JigsawError
 from jigsaw.formats import playable
+from jigsaw.studio.command import command_for
 from jigsaw.studio.guard import confine, refuse_strangers
 from jigsaw.studio.lane import Abandoned, Lane, TaskFailed
 from jigsaw.studio.order import Order, read_order
-from jigsaw.studio.tasks import border, catalog, design, inspect, joint, play, solid
-from jigsaw.studio.uploads import LARGEST_UPLOAD, Uploads
+from jigsaw.studio.tasks import border, catalog, design, files, inspect, joint, pictures, play, saved, solid
+from jigsaw.studio.uploads import LARGEST_UPLOAD, Gone, Uploads
 
 T = TypeVar("T")
 
@@ -66,6 +68,7 @@ def create_app(uploads: Uploads, quick: Lane, slow: Lane) -> Flask:
     app.add_url_rule("/stubs.css", "stubs", lambda: Response(stubs_css(), mimetype="text/css"))
     app.add_url_rule("/api/catalog", "catalog", cache(catalog.catalog))
     app.add_url_rule("/api/figures", "figures", cache(catalog.figures))
+    app.add_url_rule("/api/tilings", "tilings", cache(catalog.tilings))
 
     @app.get("/play/<filename>")
     def player(filename: str) -> Response:
@@ -75,10 +78,10 @@ def create_app(uploads: Uploads, quick: Lane, slow: Lane) -> Flask:
     @app.post("/api/uploads/<any(picture, file):kind>")
     def upload(kind: str) -> dict[str, str]:
         request.max_content_length = LARGEST_UPLOAD
-        held = uploads.add(request.args.get("name", ""), request.stream)
+        held = uploads.add(request.args.get("name", ""), request.stream, request.args.get("key"))
         try:
-            if kind == "picture":
-                _run(slow, design.take_picture, held)
+            if kind == "picture" and not held.preview.exists():
+                _run(slow, pictures.take_picture, held)
         except Exception:
             uploads.discard(held)
             raise
@@ -87,18 +90,30 @@ def create_app(uploads: Uploads, quick: Lane, slow: Lane) -> Flask:
     @app.get("/pictures/<key>")
     def picture(key: str) -> Response:
         """Only what the studio encoded itself is ever sent back."""
-        return send_file(uploads.get(key, "picture").preview, "image/jpeg")
+        held, box = uploads.get(key, "picture"), request.args.get("box")
+        return send_file(pictures.part_of_preview(held, box) if box else held.preview, "image/jpeg")
+
+    @app.post("/api/picture")
+    def picture_size() -> dict[str, Any]:
+        return {"size": pictures.true_size(uploads.get(_text("picture"), "picture"))}
+
+    @app.post("/api/saved")
+    def options_of_saved() -> dict[str, Any]:
+        return _run(slow, saved.contents, uploads.get(_text("file"), "picture"))
+
+    @app.post("/api/pick")
+    def pick() -> Response:
+        return jsonify(_run(slow, design.pick, order(), _text("place"), _text("reach")))
 
     @app.post("/api/command")
     def command() -> dict[str, Any]:
-        asked = order()
-        return {"command": asked.command(_text("format")), "files": asked.files}
+        return asdict(command_for(order(), _text("format")))
 
     @app.post("/api/download")
     def download() -> Response:
         folder = Path(tempfile.mkdtemp(dir=uploads.folder))
         try:
-            path, remarks = _run(slow, design.download, order(), _text("format"), folder)
+            path, remarks = _run(slow, files.download, order(), _text("format"), folder)
             response = send_file(path, "application/octet-stream", as_attachment=True)
         except Exception:
             shutil.rmtree(folder, ignore_errors=True)
@@ -115,12 +130,22 @@ def create_app(uploads: Uploads, quick: Lane, slow: Lane) -> Flask:
 
     @app.post("/api/inspect")
     def verdict() -> dict[str, Any]:
-        limits = {name: _text(name).strip() or None for name in ("min_wall", "kerf", "fit_tolerance")}
-        return _run(slow, inspect.verdict, uploads.get(_text("file"), "file"), limits)
+        options = {name: _text(name).strip() or None for name in inspect.OPTIONS}
+        return _run(slow, inspect.verdict, uploads.get(_text("file"), "file"), options)
 
     @app.post("/api/border")
     def reading() -> dict[str, Any]:
-        return _run(quick, border.reading, _text("rows"), _text("mark"))
+        rows = uploads.get(_text("file"), "file") if _text("file") else _text("rows")
+        return _run(quick, border.reading, rows, _text("mark"))
+
+    @app.post("/api/box")
+    def grids() -> dict[str, Any]:
+        return _run(quick, border.grids, _text("box"), _text("counted"))
+
+    @app.post("/api/scan")
+    def scanned() -> dict[str, Any]:
+        photos = [uploads.get(key, "file") for key in _text("files").split()]
+        return _run(slow, border.scanned, photos, _text("grid"))
 
     return app
 
@@ -171,7 +196,10 @@ def _limit_waiting(app: Flask) -> None:
 
 
 def _explain_errors(app: Flask, uploads: Uploads) -> None:
-    """Every failure is {"message", "option"}, where the option names the field at fault."""
+    """Every failure is {"message", "option"}, where the option names the field at fault.
+
+    "gone" is added with the key of an upload that the page should send again.
+    """
 
     @app.errorhandler(Exception)
     def explain(error: Exception) -> tuple[dict[str, str | None], int]:
@@ -191,4 +219,5 @@ def _explain_errors(app: Flask, uploads: Uploads) -> None:
                 status, message = 404, "the studio no longer holds that file: choose it again"
             case _:
                 status, message = 500, f"that failed unexpectedly ({type(error).__name__}: {error})"
-        return {"message": uploads.without_folders(message), "option": getattr(error, "option", None)}, status
+        problem = {"message": uploads.without_folders(message), "option": getattr(error, "option", None)}
+        return problem | ({"gone": error.key} if isinstance(error, Gone) else {}), status

@@ -6,6 +6,7 @@ import secrets
 import shutil
 import threading
 from collections import OrderedDict
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -18,6 +19,15 @@ SAMPLE = "sample"
 
 _UNFIT_FOR_A_NAME = re.compile(r'[<>:"|?*]' if os.name == "nt" else "\0")
 _LONGEST_NAME = 255
+_KEY = re.compile("[0-9a-f]{16}")
+
+
+class Gone(JigsawError):
+    """The studio holds no upload with this key. The page may still have the file."""
+
+    def __init__(self, key: str, option: str) -> None:
+        super().__init__("the studio no longer holds that file: choose it again", option)
+        self.key = key
 
 
 @dataclass(frozen=True)
@@ -37,10 +47,17 @@ class Uploads:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._held: OrderedDict[str, tuple[Upload, int]] = OrderedDict()
-        self._lock = threading.Lock()
+        self._lock, self._bringing_back = threading.Lock(), threading.Lock()
 
-    def add(self, name: str, content: IO[bytes]) -> Upload:
-        key = secrets.token_hex(8)
+    def add(self, name: str, content: IO[bytes], key: str | None = None) -> Upload:
+        """Hold a file. With a `key`, the page brings back a file that it has kept while the studio let it go."""
+        if key is not None and not _KEY.fullmatch(key):
+            raise JigsawError("that is no key of an upload")
+        with self._bringing_back if key else nullcontext():
+            return self.get(key, "file") if key and key in self._held else self._add(name, content, key)
+
+    def _add(self, name: str, content: IO[bytes], key: str | None) -> Upload:
+        key = key or secrets.token_hex(8)
         upload = Upload(key, self.folder / key / _file_name(name), self.folder / f"{key}.jpg")
         try:
             upload.path.parent.mkdir()
@@ -62,7 +79,7 @@ class Uploads:
             return Upload(key, sample, sample)
         with self._lock:
             if key not in self._held:
-                raise JigsawError("the studio no longer holds that file: choose it again", option)
+                raise Gone(key, option)
             self._held.move_to_end(key)
             return self._held[key][0]
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _THICKEST_LAYER = 1.5  # mm. A thicker body is a piece of its own, as in a tray, unless others are twice as thick
 _TOUCHING = 0.02  # mm; less than any printed layer
+_SAME_POINT = 0.001  # mm
 _OFF_CENTER = np.array([0.3719, 0.3373, 0.2908])  # a place in a triangle that no edge of a regular mesh passes
 
 # Keys that every report has, and that only cut lines can give.
@@ -61,25 +62,48 @@ class _Body:
     volume: float  # negative if its triangles face inward; 0 if it has a fault
 
 
-def inspect_meshes(meshes: list[Mesh], notes: Iterable[str] = ()) -> MeshReport:
+@dataclass(frozen=True, eq=False)
+class Footprint:
+    """Where a body lies."""
+
+    _body: _Body
+    _upward: int  # the axis of the thickness
+    fault_name: str | None  # its key in `MeshReport.faults`, if it is at fault
+
+    def outline(self) -> Floats:
+        """Return the segments, (n, 2, 2) in mm with y down, that bound its upright walls as seen from above."""
+        corners = np.delete(self._body.vertices, self._upward, axis=1)[self._body.faces]
+        corners = corners * [1, 1 if self._upward == 1 else -1]  # with y up, z already runs down the picture
+        is_doubled = (np.abs(corners - np.roll(corners, 1, axis=1)) < _SAME_POINT).all(axis=2)
+        walls, corner = np.nonzero(is_doubled)
+        if not len(walls):
+            return np.asarray(corners[:, :2])
+        return np.stack([corners[walls, corner], corners[walls, (corner + 1) % 3]], axis=1)
+
+
+def inspect_meshes(meshes: list[Mesh], notes: Iterable[str] = ()) -> tuple[MeshReport, list[Footprint]]:
     """Judge each piece: a connected body, with the pockets in it and the thin parts, such as colors, that lie on it."""
     bodies = [body for mesh in meshes for body in _judged_bodies(mesh)]
     piece, is_pocket = _group_bodies(bodies)
     faults: dict[str, str] = {}
     faulty: set[int] = set()
+    names = {}
     for number, body in enumerate(bodies):
         fault = "inside out" if body.volume < 0 and not is_pocket[number] else body.fault
         if fault and piece[number] not in faulty:
             faulty.add(piece[number])
-            faults[f"{body.name} ({number})" if body.name in faults else body.name] = fault
+            names[number] = f"{body.name} ({number})" if body.name in faults else body.name
+            faults[names[number]] = fault
     count = len(set(piece))
     volume = sum(body.volume for body, owner in zip(bodies, piece, strict=True) if owner not in faulty)
     bounds = np.array([(mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)) for mesh in meshes])
     sides = [round(side, 3) for side in np.ptp(bounds.reshape(-1, 3), axis=0).tolist()]
-    thickness = sides.pop(sides.index(min(sides)))
+    upward = sides.index(min(sides))
+    thickness = sides.pop(upward)
     triangles = sum(len(mesh.faces) for mesh in meshes)
     size = sides[0], sides[1]
-    return MeshReport(count, count - len(faults), triangles, size, thickness, round(volume, 2), faults, tuple(notes))
+    report = MeshReport(count, count - len(faults), triangles, size, thickness, round(volume, 2), faults, tuple(notes))
+    return report, [Footprint(body, upward, names.get(number)) for number, body in enumerate(bodies)]
 
 
 def _judged_bodies(mesh: Mesh) -> Iterator[_Body]:

@@ -49,7 +49,7 @@ def _smoothed(borders: Geometries, places: Floats, radius: float, steps: int) ->
     points, border = shapely.get_coordinates(borders, return_index=True)
     nodes, node = np.unique(points, axis=0, return_inverse=True)
     links = np.stack([node[:-1], node[1:]])[:, border[:-1] == border[1:]]
-    near, _ = shapely.STRtree(shapely.points(places)).query(shapely.points(nodes), "dwithin", radius)
+    near, _ = shapely.STRtree(np.asarray(shapely.points(places))).query(shapely.points(nodes), "dwithin", radius)
     here, there = np.concatenate([links, links[::-1]], axis=1)
     moving = ragged.marked(len(nodes), near)[here]
     here, there = here[moving], there[moving]

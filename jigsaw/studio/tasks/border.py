@@ -1,47 +1,84 @@
 """The border check, by edgecheck."""
 
+import base64
 import re
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, TypeVar
 
-from edgecheck import EdgecheckError, box_scenarios, parse_piles, to_csv
-from edgecheck.typed import parse_count
+from edgecheck import EdgecheckError, box_scenarios, parse_piles, scan_pictures, to_csv
+from edgecheck.box import BOX_CAUTION
+from edgecheck.typed import parse_count, parse_grid
 from edgecheck.write.stubs import stubs_html
 from jigsaw.errors import JigsawError
+from jigsaw.studio.uploads import Upload
+
+T = TypeVar("T")
 
 MOST_ROWS = 1_000
+_MOST_NAMED = 6
 _MOST_PROBLEMS = 8
 
 
-def _with_grids(message: str) -> str:
+def _for_the_page(message: str) -> str:
     """The page has no command line, so it says what `edgecheck box` would."""
-    if advice := re.search(r"`edgecheck box (\d+)` lists its (likely )?grids", message):
+
+    def listed(advice: re.Match[str]) -> str:
         with suppress(EdgecheckError):
-            total = int(advice[1])
-            nearest = sorted(box_scenarios(total), key=lambda scenario: abs(scenario.total - total))[:6]
-            grids = ", ".join(f"{scenario.columns}x{scenario.rows}" for scenario in nearest)
-            return message.replace(advice[0], f"its grid may be {grids} or another") if grids else message
-    return message
+            grids = ", ".join(f"{each.columns}x{each.rows}" for each in box_scenarios(int(advice[1]))[:_MOST_NAMED])
+            return f"a box of {advice[1]} may hold {grids} or another grid"
+        return "count the pieces along two sides"
+
+    message = re.sub(r"(?:try )?`edgecheck box (\d+)`(?: lists [^,.)<]*)?", listed, message)
+    return re.sub(r", and --set-aside checks the other rows", "", message)
 
 
-def reading(rows: str, mark: str) -> dict[str, Any]:
+def _typed(parse: Callable[[str], T], text: str, field: str) -> T | None:
     try:
-        limit = parse_count(mark.strip()) if mark.strip() else None
+        return parse(text.strip()) if text.strip() else None
     except EdgecheckError as error:
-        raise JigsawError(str(error), "mark") from None
+        raise JigsawError(_for_the_page(str(error)), field) from None
+
+
+def grids(box: str, counted: str) -> dict[str, Any]:
+    """Return the grids that a box with this total may hold, each with its gap from a counted border pile."""
+    pile = _typed(parse_count, counted, "counted")
+    scenarios = _typed(lambda text: box_scenarios(parse_count(text)), box, "box") or []
+    listed = [asdict(each) | {"gap": None if pile is None else each.gap(pile)} for each in scenarios]
+    return {"grids": listed, "caution": BOX_CAUTION}
+
+
+def scanned(photos: list[Upload], grid: str) -> dict[str, Any]:
+    """Return what `edgecheck scan --json` prints, with the marked picture as a data URL."""
+    named: dict[str, Path] = {}
+    for number, photo in enumerate(photos, 1):
+        named[f"{photo.name} ({number})" if photo.name in named else photo.name] = photo.path
     try:
-        read = parse_piles(rows, mark=limit, set_aside=True)
+        scan = scan_pictures(named, _typed(parse_grid, grid, "grid"))
     except EdgecheckError as error:
-        lines, more = [_with_grids(str(problem)) for problem in error.problems], len(error.problems) - _MOST_PROBLEMS
-        raise JigsawError("\n".join(lines[:_MOST_PROBLEMS] + [f"and {more:,} more"] * (more > 0)), "rows") from None
+        raise JigsawError(str(error), "file") from None
+    marked = "data:image/jpeg;base64," + base64.b64encode(scan.marked_picture()).decode()
+    return scan.to_dict() | {"summary": scan.summary, "remarks": [*scan.advice, *scan.notes], "marked": marked}
+
+
+def reading(rows: str | Upload, mark: str) -> dict[str, Any]:
+    """Return the check of typed rows, or of a CSV file or workbook."""
+    limit, field = _typed(parse_count, mark, "mark"), "rows" if isinstance(rows, str) else "file"
+    try:
+        read = parse_piles(rows if isinstance(rows, str) else rows.path.read_bytes(), mark=limit, set_aside=True)
+    except EdgecheckError as error:
+        lines, more = [_for_the_page(str(problem)) for problem in error.problems], len(error.problems) - _MOST_PROBLEMS
+        raise JigsawError("\n".join(lines[:_MOST_PROBLEMS] + [f"and {more:,} more"] * (more > 0)), field) from None
     if len(read.piles) + len(read.set_aside) > MOST_ROWS:
-        raise JigsawError(f"the studio shows up to {MOST_ROWS:,} rows: for more, use edgecheck piles", "rows")
+        raise JigsawError(f"the studio shows up to {MOST_ROWS:,} rows: for more, use edgecheck piles", field)
     return read.overall() | {
         "puzzles": len(read.piles),
         "review": read.review_count,
         "summary": read.summary,
         "names": ", ".join(pile.label for pile in read.piles[:3]) + ", …" * (len(read.piles) > 3),
-        "notes": read.notes,
-        "stubs": stubs_html(read),
+        "notes": [_for_the_page(note) for note in read.notes],
+        "stubs": _for_the_page(stubs_html(read)),
         "csv": to_csv(read),
     }

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 import shapely
 
+import jigsaw
 from jigsaw.cut.styles import STYLES, style
 from jigsaw.cut.tilings import TILINGS
 from jigsaw.figures.load import OUTLINES, WHIMSIES, load_figure
+from jigsaw.formats.illustration import path_data
 from jigsaw.options import PRESETS, Recipe, specs
 from jigsaw.options.table import Spec
 from jigsaw.studio.order import OFFERED, TARGETS, Order, names_a_file
@@ -34,6 +36,17 @@ def figures() -> dict[str, str]:
     return {name: _figure_icon(name) for name in WHIMSIES}
 
 
+def tilings() -> dict[str, str]:
+    """Each tiling as path data, 60 across."""
+    return {name: _tiling_icon(name) for name in TILINGS}
+
+
+def _tiling_icon(name: str) -> str:
+    outline, pieces = ("circle", 12) if name == "rings" else (None, 6 if name == "grown" else 9)
+    made = jigsaw.make(cut=name, outline=outline, pieces=pieces, size=(60, 60), min_wall=1.2, fits="varied", seed=1)
+    return "".join(path_data(made.puzzle.curves))
+
+
 def _describe(name: str, spec: Spec) -> dict[str, Any]:
     choices = spec.metavar.split("|") if re.fullmatch(r"[a-z\d-]+(\|[a-z\d-]+)+", spec.metavar) else None
     return {
@@ -43,12 +56,13 @@ def _describe(name: str, spec: Spec) -> dict[str, Any]:
         "default": None if spec.repeatable else spec.default,
         "choices": list(TILINGS) if name == "cut" else choices,
         "file": names_a_file(spec),
+        "repeatable": spec.repeatable,
         "cuts": name in specs(Recipe),
     }
 
 
 def _joint_icon(name: str) -> str:
-    return str(joint(Order(None, {"grid": "2x2", "cell": _ICON, "seed": 0, "style": name}, (), ()))["path"])
+    return str(joint(Order(None, {"grid": "2x2", "cell": _ICON, "seed": 0, "style": name}))["path"])
 
 
 def _figure_icon(name: str) -> str:

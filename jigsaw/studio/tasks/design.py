@@ -1,80 +1,116 @@
-"""The puzzle that an order means: a quick draft of it, the proven thing, and its files."""
+"""The puzzle that an order means: a quick draft of it, the proven thing, and what lies under the pointer."""
 
 from __future__ import annotations
 
-import zipfile
 from collections import OrderedDict
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
-from pathlib import Path
-from typing import Any
+from functools import cached_property
+from typing import Any, TypeVar, cast
 
 import numpy as np
-from PIL import Image
+import shapely
 
 import jigsaw
 from jigsaw.cut.board import Board
 from jigsaw.cut.joints.draw import draw_joints
 from jigsaw.cut.layout import TAB
-from jigsaw.cut.plan import Plan, plan_for
 from jigsaw.errors import JigsawError
 from jigsaw.formats.illustration import path_data, piece_data
-from jigsaw.inputs.picture import load_picture
+from jigsaw.geometry.curves import Curves
+from jigsaw.geometry.polylines import as_linestrings
+from jigsaw.geometry.ragged import Floats
+from jigsaw.inputs.crop import WHOLE, Box
+from jigsaw.jobs.edit import Editing
+from jigsaw.jobs.framing import Framed, frame
 from jigsaw.options import read_options
-from jigsaw.puzzle import Puzzle
-from jigsaw.studio.order import Order, target
+from jigsaw.options.table import parsed
+from jigsaw.options.values import fields_of, length
+from jigsaw.puzzle import ORDINARY, WHIMSY, Puzzle
+from jigsaw.studio.order import Order
+from jigsaw.studio.tasks import pictures
 from jigsaw.studio.tasks.drawing import board, figures, preview
-from jigsaw.studio.uploads import Upload
 from jigsaw.verify.classify import KINDS, classify
 from jigsaw.verify.report import Report
 
-MOST_PIXELS = 120_000_000
+T = TypeVar("T")
 
-_PREVIEW_SIDE = 2800
-_REMEMBERED = 4
-_MOST_NOTES = 12
+_REMEMBERED = 16
+_CLOSE_ENOUGH = 0.05  # mm, for finding what was clicked
+_FARTHEST = 10_000_000.0  # mm
+
+_results: OrderedDict[object, Any] = OrderedDict()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Design:
-    puzzle: Puzzle
-    report: Report
+    made: jigsaw.Jigsaw
+    kept: Box  # the part of the picture that is on the board
+
+    @property
+    def puzzle(self) -> Puzzle:
+        return self.made.puzzle
+
+    @property
+    def report(self) -> Report:
+        return self.made.report
+
+    @cached_property
+    def polygons(self) -> Any:
+        return self.made.to_shapely(_CLOSE_ENOUGH)
 
 
-_designs: OrderedDict[object, Design] = OrderedDict()
+def _remembered(key: object, work_out: Callable[[], T]) -> T:
+    """The last few results are kept, since several views show the same puzzle and each edit builds on the last."""
+    if key not in _results:
+        _results[key] = work_out()
+        if len(_results) > _REMEMBERED:
+            _results.popitem(last=False)
+    _results.move_to_end(key)
+    return cast(T, _results[key])
 
 
-def take_picture(upload: Upload) -> None:
-    """Read an upload as the library will, and leave a preview that notes the true size."""
-    pixels = 0
-    with suppress(Exception), Image.open(upload.path) as header:  # `load_picture` explains what cannot be read
-        pixels = header.width * header.height
-    if pixels > MOST_PIXELS:
-        raise JigsawError(f"the studio takes up to {MOST_PIXELS // 10**6} megapixels: save a smaller copy")
-    image = _picture(upload.path)
-    shrink = min(_PREVIEW_SIDE / max(image.size), 1)
-    smaller = image.resize((max(round(image.width * shrink), 1), max(round(image.height * shrink), 1)), reducing_gap=2)
-    smaller.save(upload.preview, "JPEG", quality=90, comment=f"{image.width} {image.height}")
-
-
-def plan_of(order: Order) -> Plan:
+def _cut_key(order: Order) -> object:
     recipe, output = read_options(order.options)
-    return plan_for(recipe, _aspect(order.picture) if order.picture else None, output.gap or 0.0)
+    return order.saved or (order.picture, recipe, output.gap, order.options.get("preset"))
+
+
+def framed(order: Order) -> Framed:
+    """Return the plan and the crop, as `jigsaw make` works them out."""
+    recipe, output = read_options(order.options)
+    return frame(pictures.source(order), recipe, output.gap or 0.0)
+
+
+def unedited(order: Order) -> Design:
+    """Return what `jigsaw make` makes of the order, or else its saved puzzle."""
+
+    def make() -> Design:
+        if order.saved:
+            return Design(jigsaw.load(order.saved.path), WHOLE)
+        made = jigsaw.make(pictures.source(order), **order.cut_options)
+        return Design(made, made.crop or WHOLE)
+
+    return _remembered(("made", _cut_key(order)), make)
 
 
 def designed(order: Order) -> Design:
-    """What `jigsaw make` makes of the order. The last few are remembered, since several views show the same one."""
-    recipe, output = read_options(order.options)
-    key = order.picture, recipe, output.gap
-    if key not in _designs:
-        # Only the gap, of all output options, has a say in the cut.
-        options: dict[str, Any] = recipe.changed() | {"gap": output.gap}
-        made = jigsaw.make(_picture(order.picture.path) if order.picture else None, **options)
-        _designs[key] = Design(made.puzzle, made.report)
-        if len(_designs) > _REMEMBERED:
-            _designs.popitem(last=False)
-    return _designs[key]
+    """Return the puzzle that the order's files will hold."""
+    if not order.is_edited:
+        return unedited(order)
+    key = "edited", _cut_key(order), order.edits
+    return _remembered(key, lambda: Design(_editing(order, len(order.edits)).proven(), unedited(order).kept))
+
+
+def _editing(order: Order, count: int) -> Editing:
+    """Return the puzzle after the first `count` edits. They start from its saved form, as `jigsaw edit` does."""
+
+    def step() -> Editing:
+        if count:
+            return _editing(order, count - 1).changed(*order.edits[count - 1])
+        made = unedited(order).made
+        return Editing.of(made if order.saved else jigsaw.load(made.to_bytes("json")), order.options.get("font"))
+
+    return _remembered(("editing", _cut_key(order), order.edits[:count]), step)
 
 
 def proof(order: Order) -> dict[str, Any]:
@@ -82,14 +118,19 @@ def proof(order: Order) -> dict[str, Any]:
     return preview(design.puzzle) | {
         "report": design.report.to_dict(),
         "figures": figures(design.puzzle, design.report),
+        "picture": pictures.address(order, design.kept),
+        "kept": design.kept,
+        "sides": design.puzzle.sides[design.puzzle.joints].tolist(),  # of each joint
     }
 
 
 def draft(order: Order) -> dict[str, Any] | None:
     """The tiling with a first try at each tab: nothing is checked or repaired. None leaves it to the proof."""
-    plan = plan_of(order)
+    if order.is_edited:
+        return None
+    framing = framed(order)
     try:
-        planned = Board.of(plan, [])
+        planned = Board.of(framing.plan, [])
         layout = planned.lay_out(0)
     except JigsawError:
         return None
@@ -97,25 +138,33 @@ def draft(order: Order) -> dict[str, Any] | None:
         return None
     sides = np.flatnonzero(layout.treatment == TAB)
     joints, _ = draw_joints(layout, sides, planned.joints, 0, np.zeros_like(layout.key))
-    return preview(layout.base.with_cuts(sides, joints))
+    return preview(layout.base.with_cuts(sides, joints)) | {"picture": pictures.address(order, framing.kept or WHOLE)}
 
 
-def download(order: Order, kind: str, folder: Path) -> tuple[Path, dict[str, Any]]:
-    """One file in `folder`, which is a zip if the output is several, and what the user should know about it."""
-    option, name = target(kind)
-    written = folder / "written"
-    written.mkdir()
-    options: dict[str, Any] = order.options | {option: written / name}
-    report = jigsaw.make(order.picture.path if order.picture else None, **options).report
-    remarks = {"notes": report.notes[-_MOST_NOTES:], "sheets": report.sheets, "cut_time_s": report.cut_time_s}
-    files = sorted(path for path in written.rglob("*") if path.is_file())
-    if len(files) == 1:
-        return files[0], remarks
-    bundle = folder / f"puzzle-{kind}.zip"
-    with zipfile.ZipFile(bundle, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for path in files:
-            archive.write(path, path.relative_to(written))
-    return bundle, remarks
+def pick(order: Order, place: str, reach: str) -> dict[str, Any] | None:
+    """Return the joint within `reach` of the place X,Y, or else the piece there, with its `ids` and its `path`."""
+    millimeters = length(-_FARTHEST, _FARTHEST)
+    x, y = parsed("place", lambda text: [millimeters(field) for field in fields_of(text)], place)
+    design, point = designed(order), shapely.Point(x, y)
+    puzzle, found = design.puzzle, np.flatnonzero(shapely.contains(design.polygons, point))
+    if not len(found):
+        return None
+    # The page asks before its first edit, so the time that the user takes to choose one is not lost.
+    _editing(order, len(order.edits))
+    piece = int(puzzle.piece_id[found[0]])
+    cuts = puzzle.joints[(puzzle.sides[puzzle.joints] == piece).any(axis=1)]
+    cuts = cuts[(puzzle.role[puzzle.positions(cuts)] == ORDINARY).all(axis=1)]
+    if len(cuts) and (gaps := _distances(puzzle.curves.take(cuts), point)).min() < parsed("reach", millimeters, reach):
+        ids = np.sort(puzzle.sides[cuts[np.argmin(gaps)]])
+        shared = cuts[(np.sort(puzzle.sides[cuts], axis=1) == ids).all(axis=1)]
+        return {"kind": "joint", "ids": ids.tolist(), "path": "".join(path_data(puzzle.curves.take(shared)))}
+    kind = "whimsy" if puzzle.role[found[0]] == WHIMSY else "piece"
+    return {"kind": kind, "ids": [piece], "path": piece_data(puzzle.select(found[:1]))[0]}
+
+
+def _distances(curves: Curves, point: shapely.Point) -> Floats:
+    lines = curves.flatten_within(_CLOSE_ENOUGH)
+    return np.asarray(shapely.distance(as_linestrings(lines.points, lines.offsets), point))
 
 
 def steps(order: Order) -> dict[str, Any]:
@@ -129,16 +178,3 @@ def steps(order: Order) -> dict[str, Any]:
         listed.append({"path": path, "kind": KINDS[kind]} | {name: cuts[of].tolist() for name, of in groups.items()})
     chords = "".join("M{} {}L{} {}".format(*ends) for ends in puzzle.nodes[puzzle.ends].reshape(-1, 4).tolist())
     return board(puzzle) | {"cuts": path_data(puzzle.curves), "chords": chords, "steps": listed}
-
-
-@lru_cache(maxsize=1)
-def _picture(path: Path) -> Image.Image:
-    return load_picture(path)
-
-
-def _aspect(picture: Upload) -> float:
-    if not picture.preview.exists():
-        raise JigsawError(f"{picture.name} was not uploaded as a picture", "picture")
-    with Image.open(picture.preview) as shown:
-        width, height = map(int, shown.info.get("comment", b"").split() or shown.size)
-    return width / height

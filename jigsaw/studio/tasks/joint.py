@@ -7,13 +7,14 @@ import numpy as np
 
 from jigsaw.cut.advice import check_tabs
 from jigsaw.cut.joints.tabs import Attempt, draw_tabs
+from jigsaw.cut.layout import TAB
 from jigsaw.cut.plan import Plan
 from jigsaw.errors import JigsawError
 from jigsaw.formats.illustration import path_data
 from jigsaw.geometry.curves import Curves, lines
 from jigsaw.geometry.ragged import Floats
 from jigsaw.studio.order import Order
-from jigsaw.studio.tasks.design import plan_of
+from jigsaw.studio.tasks.design import framed
 from jigsaw.verify.locks import grips
 from jigsaw.verify.report import Limits
 
@@ -22,7 +23,7 @@ _FIRM = 2.0
 
 
 def joint(order: Order) -> dict[str, Any]:
-    plan = plan_of(order)
+    plan = framed(order).plan
     cell, kerf = plan.joints.cell, plan.limits.kerf
     curve = _as_asked(plan)
     grip = float(grips(curve, cell / 2000)[0])
@@ -44,6 +45,7 @@ def joint(order: Order) -> dict[str, Any]:
         "grip": round(grip, 2),
         "hold": hold,
         "objection": objection,
+        "is_used": plan.tiling.treatment == TAB,
     }
 
 

@@ -13,7 +13,8 @@ from jigsaw.formats.playable.board import playable_board
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.ragged import Ints
 from jigsaw.studio.order import Order
-from jigsaw.studio.tasks.design import designed, plan_of
+from jigsaw.studio.tasks import pictures
+from jigsaw.studio.tasks.design import designed
 from jigsaw.studio.tasks.drawing import board
 
 _SAME = 0.05  # mm
@@ -21,15 +22,15 @@ _SAME = 0.05  # mm
 
 def pieces(order: Order) -> dict[str, Any]:
     """The board as a playable page holds it, with each piece's `shape` and its `path` as SVG data."""
-    if plan_of(order).piece_count > MOST_PIECES:
-        raise JigsawError(f"the table holds up to {MOST_PIECES:,} pieces: choose fewer", "count")
     design = designed(order)
+    if len(design.puzzle) > MOST_PIECES:
+        raise JigsawError(f"the table holds up to {MOST_PIECES:,} pieces: choose fewer", "count")
     puzzle, identical = design.puzzle, design.report.fits == "identical"
     playable = playable_board(puzzle)
     shapes = _shapes(puzzle.flatten(_SAME / 4)) if identical else np.arange(len(puzzle))
     for piece, path, shape in zip(playable["pieces"], piece_data(puzzle), shapes.tolist(), strict=True):
         piece.update(path=path, shape=shape)
-    return board(puzzle) | playable | {"identical": identical}
+    return board(puzzle) | playable | {"identical": identical, "picture": pictures.address(order, design.kept)}
 
 
 def _shapes(outlines: Outlines) -> Ints:

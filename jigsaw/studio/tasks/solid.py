@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from jigsaw.errors import JigsawError
-from jigsaw.formats.job import Job, PuzzleInfo, check_bevel
+from jigsaw.formats.job import Job, check_bevel
 from jigsaw.formats.staging import Staging
 from jigsaw.geometry.ragged import Ints
 from jigsaw.options import Output, read_options
@@ -15,7 +15,8 @@ from jigsaw.options.values import choice, whole
 from jigsaw.puzzle import Puzzle
 from jigsaw.solid.shade import shade
 from jigsaw.studio.order import Order
-from jigsaw.studio.tasks.design import designed, plan_of
+from jigsaw.studio.tasks import pictures
+from jigsaw.studio.tasks.design import designed
 from jigsaw.verify.classify import classify
 
 STAGES = ("outline", "triangles", "extruded", "beveled")
@@ -32,9 +33,9 @@ def solid(order: Order, stage: str, piece: str) -> bytes:
     A vertex is a position, a normal, a uv and its piece's center on the table, which is the plane y = 0.
     """
     stage = parsed("stage", choice(*STAGES), stage)
-    plan, output, puzzle = plan_of(order), read_options(order.options)[1], designed(order).puzzle
-    check_bevel(output, plan.joints.cell)
-    info = PuzzleInfo(plan.size, len(puzzle), plan.joints.cell, plan.limits, plan.joints.grip, {}, None)
+    design, output = designed(order), read_options(order.options)[1]
+    puzzle, info = design.puzzle, design.made._info
+    check_bevel(output, info.cell)
     spec = Job(info, output, Staging()).solid_spec(for_printing=False)
     chosen = _chosen(puzzle, piece, MOST_SOLIDS * _detail(_USUAL) // _detail(output))
     solids = (spec if stage == "beveled" else replace(spec, bevel=0.0))(puzzle.select(chosen))
@@ -56,7 +57,9 @@ def solid(order: Order, stage: str, piece: str) -> bytes:
         "extent": [*(high - low).tolist(), 0 if flat else spec.thickness],
         "size": puzzle.size,
         "pieces": len(puzzle),
-        "piece": None if piece == "all" else int(chosen[0]),
+        "piece": None if piece == "all" else int(puzzle.piece_id[chosen[0]]),
+        "around": puzzle.piece_id.take(chosen[0] + [-1, 1], mode="wrap").tolist(),  # the previous id and the next
+        "picture": pictures.address(order, design.kept),
         "points": len(solids.outlines.points),
         "triangles": len(indices["front"]) + len(indices["body"]),
         "bevel": spec.bevel,
@@ -80,7 +83,7 @@ def _chosen(puzzle: Puzzle, piece: str, most: int) -> Ints:
         return np.arange(len(puzzle))
     if piece:
         try:
-            return np.array([whole(0, len(puzzle) - 1)(piece)])
+            return np.searchsorted(puzzle.piece_id, [whole(0, int(puzzle.piece_id[-1]))(piece)])
         except ValueError as error:
             raise JigsawError(str(error), "piece") from None
     kinds = classify(puzzle)

@@ -1,4 +1,8 @@
 // Questions for the server, which does all geometry and arithmetic.
+import { keepFile, keptFile } from "./shelf.js";
+
+/** The name of each upload, by its key. */
+export const fileNames = {};
 
 /** The server's reason, and the option that it blames, if any. */
 export class Refusal extends Error {
@@ -8,7 +12,8 @@ export class Refusal extends Error {
   }
 }
 
-export async function request(path, body, signal) {
+/** An upload that the server has let go, as after a restart, is sent again if the browser has kept it. */
+export async function request(path, body, signal, resent = []) {
   const file = body instanceof Blob;
   const headers = { "Content-Type": file ? "application/octet-stream" : "application/json" };
   const post = body && { method: "POST", headers, body: file ? body : JSON.stringify(body) };
@@ -16,22 +21,29 @@ export async function request(path, body, signal) {
     throw new Refusal("the studio does not answer: start jigsaw studio again");
   });
   if (response.ok) return response;
-  const { message, option } = await response.json();
-  throw new Refusal(message, option);
+  const { message, option, gone } = await response.json();
+  if (!gone) throw new Refusal(message, option);
+  const kept = !resent.includes(gone) && (await keptFile(gone));
+  if (!kept) throw new Refusal(`the studio no longer holds ${fileNames[gone] ?? "that file"}: choose it again`, option);
+  await request(`uploads/${kept.kind}?name=${encodeURIComponent(kept.name)}&key=${gone}`, kept.file);
+  return request(path, body, signal, [...resent, gone]);
 }
 
 export const ask = async (path, body, signal) => (await request(path, body, signal)).json();
 
 export const catalog = await ask("catalog");
 
-/** Resolves to {key, name}. A refusal is laid at `option`. */
-export async function upload(kind, file, option) {
+/** Resolves to {key, name}. A refusal is laid at `option`. With `isKept`, the browser keeps a copy. */
+export async function upload(kind, file, option, isKept = false) {
   if (file.size > catalog.largest_upload) {
     throw new Refusal(`${file.name} is over the studio's limit of ${catalog.largest_upload / 1e6} MB`, option);
   }
-  return ask(`uploads/${kind}?name=${encodeURIComponent(file.name)}`, file).catch((error) => {
+  const held = await ask(`uploads/${kind}?name=${encodeURIComponent(file.name)}`, file).catch((error) => {
     throw new Refusal(error.message, option);
   });
+  fileNames[held.key] = held.name;
+  if (isKept) await keepFile(held.key, kind, file);
+  return held;
 }
 
 /** Questions of which only the last matters. Asking hangs up on the one before, whose answer is never shown. */

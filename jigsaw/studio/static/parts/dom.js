@@ -60,6 +60,7 @@ export function copyButton(label, read) {
   return node;
 }
 
+/** `take` is given all the files. */
 export function onFileDropped(node, take) {
   node.addEventListener("dragover", (event) =>
     node.classList.toggle("dropping", event.dataTransfer.types.includes("Files")),
@@ -67,7 +68,7 @@ export function onFileDropped(node, take) {
   node.addEventListener("dragleave", () => node.classList.remove("dropping"));
   node.addEventListener("drop", (event) => {
     node.classList.remove("dropping");
-    if (event.dataTransfer.files.length) take(event.dataTransfer.files[0]);
+    if (event.dataTransfer.files.length) take([...event.dataTransfer.files]);
   });
 }
 
@@ -75,7 +76,7 @@ export function onFileDropped(node, take) {
 export function fileButton(label, accept, take, kind = "plain") {
   const input = h("input.unseen", { type: "file", accept });
   input.addEventListener("change", () => {
-    if (input.files.length) take(input.files[0]);
+    if (input.files.length) take(...input.files);
     input.value = "";
   });
   return h(`label.button.${kind}`, label, input);

@@ -1,20 +1,8 @@
 // Labeled controls bound to `Values`. The server judges every value, and its reason is shown beside the field.
 import { catalog, upload } from "./api.js";
-import { button, capitalized, fileButton, fill, h, newId, sentence } from "./dom.js";
-import { design } from "./state.js";
-
-const labelOf = (name) => capitalized(name.replaceAll("_", " ").replace("stl", "STL"));
-
-/** The library's words, with each flag as the label of its control. */
-export const withLabels = (text) =>
-  text.replace(/--([a-z]+(?:-[a-z]+)*)/g, (flag, word) => {
-    const name = word.replaceAll("-", "_");
-    return name in catalog.options || catalog.formats.includes(name) ? `“${labelOf(name)}”` : flag;
-  });
-
-/** A problem as a sentence. The gap shapes the cut, though its field is far from the others that do. */
-export const explained = ({ message }) =>
-  sentence(withLabels(message)) + (message.includes("--gap") ? " “Gap” is in Design, under Download and Solids." : "");
+import { button, fileButton, fill, h, newId } from "./dom.js";
+import { fileNameOf, valueOf } from "./state.js";
+import { adviceIn, explained, labelOf, withLabels } from "./words.js";
 
 export const section = (title, ...children) => h("section.group", title && h("h3", title), children);
 export const fold = (title, ...children) => h("details.group", h("summary", title), h("div.folded", children));
@@ -29,7 +17,7 @@ export class Form {
   #fields = new Map();
   #implied = {};
 
-  /** `elsewhere` takes a problem whose field is not in sight, or null. */
+  /** `elsewhere` takes the explanation of a problem whose field is not in sight, and the problem; or else null. */
   constructor(values, elsewhere) {
     this.values = values;
     this.elsewhere = elsewhere;
@@ -50,13 +38,23 @@ export class Form {
   blame(problem) {
     for (const [name, { node, error }] of this.#fields) {
       const guilty = name === problem?.option;
-      error.textContent = guilty ? explained({ message: problem.message.replace(/^--[\w-]+: /, "") }) : "";
+      fill(error, guilty && this.explanation({ ...problem, message: problem.message.replace(/^--[\w-]+: /, "") }));
       for (const control of node.querySelectorAll("input, select, textarea"))
         control.ariaInvalid = guilty ? "true" : null;
       if (guilty) node.closest("details")?.setAttribute("open", "");
     }
     const error = this.#fields.get(problem?.option)?.error;
-    this.elsewhere(error && inSight(error) ? null : problem);
+    const isShown = !problem || (error && inSight(error));
+    this.elsewhere(isShown ? null : this.explanation(problem), isShown ? null : problem);
+  }
+
+  /** A message in the page's words, with a button for each change that it advises and that this form can make. */
+  explanation({ message, advice = [] }) {
+    const possible = [...advice, ...adviceIn(message)].filter(({ changes }) =>
+      Object.keys(changes).every((name) => this.has(name) || this.values.takesAnyOption),
+    );
+    const buttons = possible.map(({ label, changes }) => button(label, () => this.values.set(changes)));
+    return [explained({ message }), buttons.length > 0 && h("span.advice", buttons)];
   }
 
   /** Any content as a field. `show` is given the value, and what stands in for it when it is unset. */
@@ -96,15 +94,19 @@ export class Form {
     return this.custom(name, content, showBoth, hint);
   }
 
-  /** Radio buttons in a row. `choices` are [value, content] pairs. */
-  choice(name, choices, { label = labelOf(name), kind = "segments", hint, usual } = {}) {
+  /** Radio buttons in a row. `choices` are [value, content] pairs. Of an option with several values, they set the first. */
+  choice(name, choices, { label = labelOf(name), kind = "segments", hint, usual, read, write } = {}) {
     const group = newId();
+    const setFirst = (value) => {
+      const before = this.values.options[name];
+      this.#set(name, Array.isArray(before) ? before.with(0, value) : value);
+    };
     const inputs = choices.map(([value]) =>
-      h("input.unseen", { type: "radio", name: group, value, onchange: () => this.#set(name, value) }),
+      h("input.unseen", { type: "radio", name: group, value, onchange: () => (write ?? setFirst)(value) }),
     );
     const labels = choices.map(([, content], index) => h("label", inputs[index], h("span", content)));
     const show = (value, implied) => {
-      const [first] = [value ?? implied ?? usual].flat();
+      const [first] = [read?.() ?? value ?? implied ?? usual].flat();
       for (const input of inputs) input.checked = input.value === first;
     };
     return this.custom(name, h("fieldset", h("legend", label), h(`div.${kind}`, labels)), show, hint);
@@ -128,8 +130,8 @@ export class Form {
   /** Upload a file, and hand `use` the option value that stands for it. */
   fileButton(name, label, accept, use) {
     const take = (file) =>
-      upload("file", file, name).then(
-        (held) => use(design.refer(held)),
+      upload("file", file, name, true).then(
+        (held) => use(valueOf(held)),
         (error) => this.blame(error),
       );
     return fileButton(label, accept, take);
@@ -153,17 +155,21 @@ export class Form {
     const remove = button("Remove", () => this.#set(name, null), "quiet");
     const choose = this.fileButton(name, `${labelOf(name)} file…`, null, (value) => this.#set(name, value));
     const show = (value) => {
-      fill(chosen, design.fileNames[value]);
+      fill(chosen, fileNameOf(value));
       remove.hidden = !value;
     };
     return this.custom(name, row(choose, chosen, remove), show, hint);
   }
 
   #input(name, clears, placeholder) {
-    const oninput = () => this.#set(name, input.value, clears);
+    const oninput = () => {
+      const before = this.values.options[name];
+      this.#set(name, Array.isArray(before) ? before.with(0, input.value).filter(Boolean) : input.value, clears);
+    };
     const input = h("input", { type: "text", id: newId(), autocomplete: "off", spellcheck: "false", oninput });
     const show = (value, implied) => {
-      if (input.value !== (value ?? "")) input.value = value ?? "";
+      const text = [value ?? ""].flat()[0];
+      if (input.value !== text) input.value = text;
       input.placeholder = implied ?? placeholder;
     };
     return { input, show };
@@ -174,7 +180,8 @@ export class Form {
   }
 
   #show(name, show) {
-    const preset = catalog.presets[this.values.options.preset]?.[name];
+    const presets = [this.values.options.preset ?? []].flat().map((each) => catalog.presets[each]);
+    const preset = Object.assign({}, ...presets)[name];
     show(this.values.options[name], preset ?? this.#implied[name] ?? catalog.options[name]?.default);
   }
 

@@ -1,6 +1,5 @@
 // The frame that the views share: controls on one side, the work on the other, and its figures underneath.
 import { fill, h } from "./dom.js";
-import { explained } from "./form.js";
 
 export class Stage {
   #status = h("p.status", { role: "status" });
@@ -17,7 +16,7 @@ export class Stage {
     this.#status.textContent = text;
   }
 
-  problem = (problem) => fill(this.#problem, problem && explained(problem));
+  problem = (explanation) => fill(this.#problem, explanation);
 
   /** The whole view. */
   view(title, lead, controls, actions = null) {

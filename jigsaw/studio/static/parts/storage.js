@@ -20,3 +20,8 @@ export function remember(where, key, value) {
     return false;
   }
 }
+
+/** Call `listener` whenever another tab changes this value in localStorage. */
+export function onKeptElsewhere(key, listener) {
+  addEventListener("storage", (event) => event.key === prefix + key && listener());
+}

@@ -14,6 +14,6 @@ export const styleTiles = () =>
 export const TAB_SLIDERS = {
   neck: { min: 0.04, max: 0.45 },
   head: { min: 0.08, max: 0.6 },
-  tab_size: { label: "Height", min: 0.08, max: 0.4 },
+  tab_size: { min: 0.08, max: 0.4 },
   concavity: { max: 0.14 },
 };

@@ -1,6 +1,7 @@
 // An SVG in millimeters that pans and zooms, by mouse, touch and keyboard.
 import { clamp, h, s } from "./dom.js";
 
+const TAP_PIXELS = 5;
 export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /**
@@ -32,6 +33,14 @@ export function gestures(node, move, zoom) {
   node.addEventListener("wheel", onWheel, { passive: false });
 }
 
+/** A button that shows the path `d`, 16 across. */
+export const iconButton = (label, d, onclick) =>
+  h(
+    "button",
+    { type: "button", "aria-label": label, title: label, onclick },
+    s("svg", { viewBox: "0 0 16 16", "aria-hidden": "true" }, s("path", { d })),
+  );
+
 /** Arrow keys, plus, minus and zero on `node`. Returns buttons that do the same. */
 export function steering(node, move, zoom, reset) {
   const keys = { "+": () => zoom(1.4), "=": () => zoom(1.4), "-": () => zoom(1 / 1.4), 0: reset };
@@ -42,12 +51,7 @@ export function steering(node, move, zoom, reset) {
     event.preventDefault();
     act();
   });
-  const tool = (label, d, key) =>
-    h(
-      "button",
-      { type: "button", "aria-label": label, title: label, onclick: () => keys[key]() },
-      s("svg", { viewBox: "0 0 16 16", "aria-hidden": "true" }, s("path", { d })),
-    );
+  const tool = (label, d, key) => iconButton(label, d, () => keys[key]());
   return h(
     "div.zoom",
     tool("Zoom out", "M3 8h10", "-"),
@@ -98,6 +102,26 @@ export class Viewport {
     if (this.#zoom <= 1 || shares.every((share) => Math.abs(share - 0.5) < 0.4)) return;
     this.#center = [(x - this.#box[0]) / this.#box[2], (y - this.#box[1]) / this.#box[3]];
     this.#apply();
+  }
+
+  /** Where a pointer event is, in mm. */
+  placeOf({ clientX: x, clientY: y }) {
+    const point = new DOMPoint(x, y).matrixTransform(this.world.getScreenCTM().inverse());
+    return [point.x, point.y];
+  }
+
+  /** Call `tap` with the place of each press that goes nowhere, and with the middle of the view on Enter. */
+  onTap(tap) {
+    let press = null;
+    this.svg.addEventListener("pointerdown", (event) => (press = event.isPrimary ? event : null), true);
+    this.svg.addEventListener("pointerup", (event) => {
+      const isStill = press && Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) < TAP_PIXELS;
+      if (isStill) tap(this.placeOf(event));
+    });
+    this.svg.addEventListener("keydown", (event) => {
+      const { x, y, width, height } = this.svg.getBoundingClientRect();
+      if (event.key === "Enter") tap(this.placeOf({ clientX: x + width / 2, clientY: y + height / 2 }));
+    });
   }
 
   /** Follow the pointer of this press: move(dx, dy) in mm from where it began, then drop(). */

@@ -1,20 +1,22 @@
 // Border check: sorted border piles against what their grids should hold.
-import { Latest, ask } from "../parts/api.js";
-import { button, copyButton, count, fact, fill, h, newId, number, save } from "../parts/dom.js";
+import { Latest, ask, fileNames, upload } from "../parts/api.js";
+import { button, copyButton, count, fact, fileButton, fill, h, newId, number, onFileDropped, save } from "../parts/dom.js";
 import { Form, row, section } from "../parts/form.js";
 import { Values } from "../parts/state.js";
-import { recall, remember } from "../parts/storage.js";
+import { boxSection } from "./border-box.js";
+import { Draft } from "./border-draft.js";
+import { scanResult } from "./border-scan.js";
+import { historyList } from "./border-summaries.js";
 
 const SAMPLE = { rows: "Harbor puzzle | 30 | 20 | 92\nOrchard puzzle | 12 | 8 | 36", mark: null };
-const MOST_SUMMARIES = 5;
 const TYPING_MS = 250;
 
 export function create() {
-  const draft = recall("localStorage", "border-draft");
+  const draft = new Draft();
   const values = new Values({});
-  values.set(draft ? { rows: String(draft.rows ?? ""), mark: String(draft.mark ?? "") } : SAMPLE);
+  values.set(draft.own ?? SAMPLE);
   const problem = h("p.error", { role: "alert" });
-  const form = new Form(values, (error) => fill(problem, error?.message));
+  const form = new Form(values, (explanation) => fill(problem, explanation));
   const [facts, stubs, remarks, kept] = [
     h("dl.facts", { "aria-live": "polite" }),
     h("div"),
@@ -23,10 +25,13 @@ export function create() {
   ];
   const history = historyList();
   const questions = new Latest();
+  const scan = scanResult();
+  const saved = h("p.hint.saved", { role: "status" });
   let reading = null;
+  let [isTyping, isFromLink] = [true, false]; // where the change of values that is under way comes from
 
   const outputs = [
-    button("Save summary", () => history.add(`${reading.names}. ${reading.summary}`)),
+    button("Save summary", () => fill(saved, history.add(`${reading.names}. ${reading.summary}`))),
     button("Download CSV", () => save(new Blob([reading.csv], { type: "text/csv" }), "border-check.csv")),
     button("Print stubs", () => print(), "primary"),
   ];
@@ -68,38 +73,60 @@ export function create() {
 
   function update(delay) {
     mark("working");
+    fill(saved);
+    undo.hidden = !draft.setAside.length;
     questions.ask((signal) => ask("border", values.options, signal), show, refused, delay);
   }
 
-  let replaced = null; // the user's own rows, while the sample or a link stands in their place
   const undo = button("Bring back my rows", () => {
-    values.set({ mark: null, ...replaced });
-    undo.hidden = true;
+    showOther(draft.bringBack(), "");
     rows.focus();
   });
-  undo.hidden = true;
 
-  function replace(options) {
-    if (values.options.rows && ![SAMPLE.rows, options.rows].includes(values.options.rows)) {
-      [replaced, undo.hidden] = [values.options, false];
-    }
-    values.set(options);
+  /** Show rows that were not just typed. */
+  function showOther(options, remark) {
+    isTyping = false;
+    values.set({ mark: null, file: null, ...options });
+    isTyping = true;
+    kept.textContent = remark;
   }
 
   function reset() {
-    replace(SAMPLE);
-    remember("localStorage", "border-draft", null);
+    draft.replaced(true);
+    showOther(SAMPLE, "");
   }
+
+  /** Photos are scanned. A table is checked in place of the rows, which stay as they are. */
+  function takeFiles(...files) {
+    const isPhoto = (file) => file.type.startsWith("image/") || /\.hei[cf]$/i.test(file.name);
+    if (files.every(isPhoto)) return scan.take(files);
+    if (files.length > 1) return form.blame({ option: "file", message: "give photos, or else one table" });
+    return upload("file", files[0], "file").then(
+      ({ key }) => showOther({ ...values.options, mark: null, file: key }, ""),
+      (error) => form.blame(error),
+    );
+  }
+
+  const chooser = fileButton("Photos or a table…", "image/*,.heic,.csv,.tsv,.txt,.xlsx,.json", takeFiles);
+  chooser.querySelector("input").multiple = true;
+  const [source, back] = [h("span.file-name"), button("Back to the rows", () => showOther({ ...values.options, file: null }, ""), "quiet")];
+  const showSource = (key) => {
+    source.textContent = key ? `Showing ${fileNames[key]}` : "";
+    back.hidden = !key;
+  };
 
   const rows = h("textarea", {
     id: newId(),
     rows: 8,
     wrap: "off",
     spellcheck: "false",
-    oninput: () => values.set({ rows: rows.value }),
+    oninput: () => values.set({ rows: rows.value, file: null }),
   });
   const showRows = (value = "") => rows.value !== value && (rows.value = value);
-  const link = () => `${location.origin}/#border?${new URLSearchParams({ rows: "", ...values.options })}`;
+  const link = () => {
+    const { file, ...typed } = values.options;
+    return `${location.origin}/#border?${new URLSearchParams({ rows: "", ...typed })}`;
+  };
   const panel = h(
     "aside.panel",
     { "aria-label": "Border check controls" },
@@ -124,7 +151,14 @@ export function create() {
       row(button("Reset to sample", reset), undo),
       problem,
       kept,
+      form.custom(
+        "file",
+        [row(chooser), h("div.spread", source, back)],
+        showSource,
+        "Or drop them here: photos of pieces spread on a plain cloth, or a CSV file or workbook.",
+      ),
     ),
+    boxSection(),
     section(
       "Share",
       row(copyButton("Copy link", link)),
@@ -138,67 +172,32 @@ export function create() {
   const sheet = h(
     "div.sheet",
     h("h2.printed", "Border check"),
-    h("div.verdict", facts, h("div.actions", outputs)),
+    scan.node,
+    h("div.verdict", facts, h("div.actions", outputs), saved),
     stubs,
     remarks,
   );
   const node = h("section.view.paper", { "aria-label": "Border check" }, panel, sheet);
 
-  let restoring = false;
+  onFileDropped(node, (files) => takeFiles(...files));
+
   values.watch(() => {
-    // Opening a link does not overwrite the draft; the first edit does.
-    if (!restoring) {
-      const saved = remember("localStorage", "border-draft", values.options);
-      kept.textContent = saved
-        ? "Your draft is kept in this browser."
-        : "This browser does not allow a draft to be kept.";
-      if (location.hash.includes("?")) window.history.replaceState(null, "", "#border");
+    if (isTyping && !values.options.file) {
+      const isKept = draft.typed({ rows: values.options.rows, mark: values.options.mark });
+      kept.textContent = isKept ? "Your draft is kept in this browser." : "This browser does not allow a draft to be kept.";
     }
+    if (!isFromLink && location.hash.includes("?")) window.history.replaceState(null, "", "#border");
     update(TYPING_MS);
   });
 
   function enter(query) {
-    restoring = true;
     if (query.has("rows")) {
-      replace({ rows: query.get("rows"), mark: query.get("mark") });
-      kept.textContent = "These rows are from a link. Editing them replaces your draft.";
+      draft.replaced(false);
+      isFromLink = true;
+      showOther({ rows: query.get("rows"), mark: query.get("mark") }, "These rows are from a link.");
+      isFromLink = false;
     }
-    restoring = false;
     update(0);
   }
   return { node, enter };
-}
-
-function historyList() {
-  const list = h("ol.history", { tabindex: -1 });
-  const read = () =>
-    [recall("localStorage", "border-history")]
-      .flat()
-      .filter((entry) => entry?.summary)
-      .slice(0, MOST_SUMMARIES);
-  const write = (entries) => show(remember("localStorage", "border-history", entries.slice(0, MOST_SUMMARIES)));
-  const keepOnly = (wanted) => {
-    write(read().filter(wanted));
-    list.focus();
-  };
-  const clear = button("Delete all", () => keepOnly(() => false), "quiet");
-
-  function show(allowed = true) {
-    const entries = read();
-    const item = ({ time, summary }) => {
-      const when = new Date(time).toLocaleString("en-US", { dateStyle: "medium", timeStyle: "short" });
-      const remove = button("Delete", () => keepOnly((entry) => entry.time !== time), "quiet");
-      remove.ariaLabel = `Delete the summary of ${when}`;
-      return h("li", h("div.spread", h("time", when), remove), h("p", String(summary)));
-    };
-    const nothing = allowed
-      ? "The last five that you save are kept in this browser."
-      : "This browser does not allow summaries to be kept.";
-    fill(list, entries.length ? entries.map(item) : h("li.hint", nothing));
-    clear.hidden = !entries.length;
-  }
-
-  show();
-  const add = (summary) => write([{ time: Date.now(), summary }, ...read()]);
-  return { node: section("Summaries", list, clear), add };
 }

@@ -1,25 +1,28 @@
-// Download the design in any format, or take the command that writes the same bytes.
+// Download the design for its purpose, or take the command that writes the same bytes.
 import { Latest, ask, catalog, request } from "../parts/api.js";
-import { button, capitalized, copyButton, count, fill, h, newId, number, save, sentence } from "../parts/dom.js";
-import { Form, fold, withLabels } from "../parts/form.js";
+import { button, capitalized, copyButton, count, fill, h, newId, number, save } from "../parts/dom.js";
+import { Form, fold } from "../parts/form.js";
+import { keptFile } from "../parts/shelf.js";
 import { SAMPLE, Values, design } from "../parts/state.js";
+import { withLabels } from "../parts/words.js";
+import { purposeField } from "./design-controls.js";
 
+/** Each format: its name, what it is, and the purpose that it serves, unless it serves all. A purpose's first is the usual. */
 const FORMATS = {
-  svg: ["SVG", "Laser cut lines"],
-  dxf: ["DXF", "CAD and CNC"],
-  pdf: ["PDF", "Cut lines, true size"],
+  svg: ["SVG", "For most lasers", "laser"],
+  dxf: ["DXF", "CAD and CNC", "laser"],
+  pdf: ["PDF", "Cut lines, true size", "laser"],
+  "3mf": ["3MF", "Parts and colors", "printer"],
+  stl: ["STL", "One file", "printer"],
+  stl_pieces: ["STL pieces", "A file a piece", "printer"],
+  paper: ["Pages", "To print and cut", "paper"],
+  glb: ["GLB", "Textured, in 3D", "game"],
+  obj: ["OBJ", "Textured meshes", "game"],
+  sprites: ["Sprites", "A PNG a piece", "game"],
+  atlas: ["Atlas", "Phaser and PixiJS", "game"],
+  html: ["HTML", "To play in a browser", "page"],
+  json: ["Saved puzzle", "To open here again"],
   png: ["PNG", "Preview picture"],
-  stl: ["STL", "3D printing"],
-  "3mf": ["3MF", "3D printing"],
-  glb: ["GLB", "Textured, for games"],
-  obj: ["OBJ", "Textured meshes"],
-  html: ["Page", "To play in a browser"],
-  json: ["JSON", "The saved puzzle"],
-  sprites: ["Sprites", "A PNG a piece"],
-  atlas: ["Atlas", "Phaser and PixiJS"],
-  print: ["Print", "Picture to glue on"],
-  paper: ["Paper", "For scissors"],
-  stl_pieces: ["STL pieces", "A file a piece"],
 };
 const ENGRAVED = ["svg", "dxf", "pdf", "stl", "3mf", "stl_pieces"];
 const LINES_LEFT_OUT = "The preview shows inner lines of figures that this file will leave out: --engrave adds them.";
@@ -27,8 +30,8 @@ const GROUPS = { output: "Arrangement", solids: "Solids", laser: "Laser", paper:
 
 export function downloadDialog() {
   const problem = h("p.error", { role: "alert" });
-  const form = new Form(design, (error) => fill(problem, error && sentence(withLabels(error.message))));
-  const format = new Values({ format: "svg" });
+  const form = new Form(design, (explanation) => fill(problem, explanation));
+  const format = new Values({ with_print: "true" });
   const [command, needs, remarks] = [
     h("code.command", { tabindex: 0 }),
     h("p.hint"),
@@ -37,16 +40,22 @@ export function downloadDialog() {
   const leftOut = h("p.hint", { hidden: true }, withLabels(LINES_LEFT_OUT));
   let hasInnerLines = false;
   const [commands, downloads] = [new Latest(), new Latest()];
-  const body = () => ({ ...design.order(design.options), ...format.options });
+  const canPrint = () => FORMATS[format.options.format]?.[2] === "laser" && Boolean(design.picture);
+  const kinds = () => format.options.format + (canPrint() && format.options.with_print ? "+print" : "");
+  const body = () => ({ ...design.order(design.options), format: kinds() });
   const copy = copyButton("Copy command", () => command.textContent);
 
-  function showCommand({ command: text, files }) {
-    const sample =
-      design.picture?.key === SAMPLE.key &&
-      h("a", { href: design.pictureAddress, download: SAMPLE.name }, "Save the sample");
+  /** The sample, a painted zone and the picture of a saved puzzle are not yet on the user's disk. */
+  function fileLink(name, key) {
+    if (key === SAMPLE.key) return h("a", { href: `/pictures/${key}`, download: name }, name);
+    return button(name, () => keptFile(key).then((kept) => kept && save(kept.file, kept.name)), "quiet");
+  }
+
+  function showCommand({ command: text, files, keys }) {
+    const links = files.map((name, index) => [" ", fileLink(name, keys[index])]);
     command.textContent = text;
     copy.disabled = false;
-    fill(needs, files.length > 0 && `Run it in a folder that holds ${files.join(", ")}. `, sample);
+    fill(needs, files.length > 0 && ["Run it in a folder that holds:", links]);
     form.blame(null);
   }
 
@@ -56,7 +65,9 @@ export function downloadDialog() {
   }
 
   function update() {
+    followPurpose();
     warnOfLines();
+    withPrint.hidden = !canPrint();
     if (!node.open) return;
     copy.disabled = true;
     fill(remarks);
@@ -88,7 +99,7 @@ export function downloadDialog() {
     save(blob, name);
     fill(
       remarks,
-      [`Wrote ${name}${packed}.${time}`, ...notes].map((note) => h("li", capitalized(withLabels(note)))),
+      [`Wrote ${name}${packed}.${time}`, ...notes].map((message) => h("li", form.explanation({ message }))),
     );
   }
 
@@ -105,13 +116,22 @@ export function downloadDialog() {
     "primary",
   );
 
-  const kinds = [...new Set([...Object.keys(FORMATS), ...catalog.formats])].filter((kind) =>
-    catalog.formats.includes(kind),
-  );
-  const tiles = kinds.map((kind) => [
-    kind,
-    [h("strong", FORMATS[kind]?.[0] ?? kind), " ", h("small", FORMATS[kind]?.[1])],
-  ]);
+  const tiles = Object.entries(FORMATS).map(([kind, [name, about]]) => [kind, [h("strong", name), " ", h("small", about)]]);
+  const choices = new Form(format, () => {});
+  const formats = choices.choice("format", tiles, { kind: "formats" });
+  const withPrint = choices.toggle("with_print", {
+    label: "With the picture to glue on",
+    hint: "A PDF that matches the cut file, with the same marks and sheets. The two come as one zip.",
+  });
+
+  /** Offer the formats that suit the design's purpose, and choose the usual one if the purpose is new. */
+  function followPurpose() {
+    const suits = (kind) => [undefined, design.purpose].includes(FORMATS[kind][2]);
+    for (const input of formats.querySelectorAll("input")) input.parentNode.hidden = !suits(input.value);
+    if (format.options.purpose === design.purpose) return;
+    format.set({ purpose: design.purpose, format: Object.keys(FORMATS).find(suits) });
+  }
+
   const groups = new Set(
     Object.values(catalog.options)
       .filter((spec) => !spec.cuts)
@@ -132,12 +152,14 @@ export function downloadDialog() {
       title,
       button("Close", () => node.close(), "quiet"),
     ),
-    h("div.scroll", new Form(format, () => {}).choice("format", tiles, { kind: "formats" }), folds),
+    h(
+      "div.scroll",
+      h("section.choices", purposeField(form), formats, withPrint),
+      folds,
+      fold("The same from the command line", h("div", command, needs)),
+    ),
     h(
       "footer",
-      h("p.label", "The same file from the command line"),
-      command,
-      needs,
       leftOut,
       remarks,
       problem,

@@ -5,6 +5,8 @@ import { Viewport, batched } from "../parts/viewport.js";
 export class Preview {
   viewport = new Viewport("Preview of the puzzle");
   handles = s("g.handles");
+  selection = s("g.selection");
+  cell = 1;
   #clip = s("path");
   #image = s("image", { preserveAspectRatio: "xMidYMid slice" });
   #under = s("g");
@@ -15,7 +17,7 @@ export class Preview {
     const { world } = this.viewport;
     this.#image.setAttribute("clip-path", `url(#${id})`);
     world.classList.add("board");
-    world.append(s("clipPath", { id }, this.#clip), this.#under, this.#image, this.#over, this.handles);
+    world.append(s("clipPath", { id }, this.#clip), this.#under, this.#image, this.#over, this.selection, this.handles);
     const legend = h(
       "span.legend",
       { hidden: true },
@@ -26,8 +28,9 @@ export class Preview {
     this.nodes = [this.viewport.nodes, h("div.overlay", toggle, legend)];
   }
 
-  show(board, picture) {
-    const { size, outline: d } = board;
+  show(board) {
+    const { size, picture, outline: d } = board;
+    this.cell = board.cell;
     const joints = s("g", { id: newId() }, batched(board.joints));
     this.viewport.frame([0, 0, ...size]);
     this.viewport.world.style.setProperty("--cell", `${board.cell}px`);

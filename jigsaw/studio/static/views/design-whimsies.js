@@ -2,27 +2,40 @@
 import { ask, catalog } from "../parts/api.js";
 import { button, capitalized, fill, h, newId, s } from "../parts/dom.js";
 import { row } from "../parts/form.js";
-import { design } from "../parts/state.js";
+import { design, fileNameOf } from "../parts/state.js";
 import { ARROWS } from "../parts/viewport.js";
 
 const SILHOUETTES = ".svg,.dxf,image/*";
 const LISTS = { whimsy: "whimsies", void: "voids" };
+const GROWTH = 1.15;
+const TURN_DEGREES = 15;
+const KEY_PAUSE_MS = 400;
+const MISPLACED = /--(?:whimsy|void) (.+?) at ([\d.]+),([\d.]+) (must stay .+? clear of )(.+?)(?:, which .*?)?(?:: |$)/;
 
 const unplaced = (value) => value.replace(/@[-\d.,%]+$/, "");
-const titleOf = (value) =>
-  design.fileNames[value] ?? (value.toLowerCase().startsWith("text:") ? `“${value.slice(5)}”` : capitalized(value));
+const placeOf = (figure) => [figure.x, figure.y, figure.size, figure.angle].map((each) => +each.toFixed(2)).join();
 const listed = (option) => design.options[option] ?? [];
+
+function titleOf(value) {
+  const words = value.match(/^(?:text|letters):(.*)/is);
+  return fileNameOf(value) ?? (words ? `“${words[1]}”` : value.includes(".") ? value : capitalized(value));
+}
+
+/** Whether each whimsy of the puzzle is one value of its option. If not, whimsies are changed by edits. */
+const followsOptions = () =>
+  !design.isEdited && !Number(design.options.whimsies) && !listed("whimsy").some((value) => /^letters:/i.test(value));
 
 export class Figures {
   #form;
   #preview;
+  #attempt;
   #placed = { whimsy: [], void: [] }; // where the last proof put them
+  #lists = { whimsy: h("ul.figures"), void: h("ul.figures") };
   #focused = null;
-  #undo = null; // the options from before a move that is not yet proven
 
-  constructor(form, preview) {
-    this.#form = form;
-    this.#preview = preview;
+  /** `attempt` is given a change that is to be taken back if it is refused, and what makes the refusal a message. */
+  constructor(form, preview, attempt) {
+    [this.#form, this.#preview, this.#attempt] = [form, preview, attempt];
   }
 
   controls() {
@@ -30,8 +43,8 @@ export class Figures {
     const asVoid = h("input", { type: "checkbox", role: "switch" });
     const add = (value) => {
       const option = asVoid.checked ? "void" : "whimsy";
-      this.#undo = null;
-      design.set({ [option]: [...listed(option), value] });
+      if (design.isEdited && option === "whimsy") this.#attempt(() => design.edit("whimsy", value));
+      else design.set({ [option]: [...listed(option), value] });
     };
     const gallery = h("div.gallery", { role: "group", "aria-label": "Add a whimsy" });
     const icon = ([name, d]) =>
@@ -45,8 +58,9 @@ export class Figures {
       (error) => form.blame(error),
     );
     const words = h("input", { type: "text", "aria-label": "Lettering", placeholder: "A name" });
+    const apart = h("input", { type: "checkbox", role: "switch" });
     const addWords = () => {
-      if (words.value.trim()) add(`text:${words.value.trim()}`);
+      if (words.value.trim()) add(`${apart.checked ? "letters" : "text"}:${words.value.trim()}`);
       words.value = "";
     };
     words.addEventListener("keydown", (event) => event.key === "Enter" && addWords());
@@ -54,10 +68,11 @@ export class Figures {
       h("p.hint", "Add a figure, then drag it on the board, or focus it there and use the arrow keys."),
       gallery,
       row(words, button("Add", addWords), form.fileButton("whimsy", "File…", SILHOUETTES, add)),
+      h("label.toggle", apart, "A piece for each letter"),
       h("label.toggle", asVoid, "Add as an empty space"),
       Object.keys(LISTS).map((option) => this.#list(option)),
       this.#outline(),
-      form.remaining((_, name) => ["whimsy_size", "font"].includes(name)),
+      form.remaining((_, name) => ["whimsies", "theme", "whimsy_size", "inscribe", "font"].includes(name)),
     ];
   }
 
@@ -65,47 +80,54 @@ export class Figures {
   place(report, board) {
     const handles = Object.entries(LISTS).flatMap(([option, key]) => {
       this.#placed[option] = report[key] ?? [];
-      return this.#placed[option].map((figure, index) =>
-        this.#handle(option, index, board.figures[option][index], board.cell),
-      );
+      this.#fillList(option);
+      return this.#placed[option].map((_, index) => this.#handle(option, index, board.figures[option][index], board.cell));
     });
     fill(this.#preview.handles, handles);
-    if (document.activeElement === document.body)
-      handles.find((each) => each.dataset.figure === this.#focused)?.focus();
-    this.#focused = this.#undo = null;
+    if (document.activeElement === document.body) handles.find((each) => each.dataset.figure === this.#focused)?.focus();
+    this.#focused = null;
   }
 
-  /** If the last move is what was refused, take it back. Returns whether it was. */
-  springBack(refusal) {
-    const undo = this.#undo;
-    this.#undo = null;
-    if (undo && refusal.option in LISTS) design.set(undo);
-    return Boolean(undo) && refusal.option in LISTS;
+  #title(option, index) {
+    const asListed = option === "void" || followsOptions() ? listed(option)[index] : null;
+    return titleOf(unplaced(asListed ?? this.#placed[option][index]?.name ?? option));
   }
 
-  /** Change one figure, and pin the others where they are so that they do not make way for it. */
+  /** Change one figure. Where that cuts the puzzle anew, the others are pinned so that they do not make way for it. */
   #adjust(option, index, change) {
-    if (!this.#placed[option][index]) return;
-    this.#undo ??= { whimsy: listed("whimsy"), void: listed("void") };
-    Object.assign(this.#placed[option][index], change(this.#placed[option][index]));
-    const pinned = (name) => (value, at) => {
-      const figure = this.#placed[name][at];
-      const place = figure && [figure.x, figure.y, figure.size, figure.angle].map((each) => +each.toFixed(2));
-      return place ? `${unplaced(value)}@${place}` : value;
-    };
-    design.set(Object.fromEntries(Object.keys(LISTS).map((name) => [name, listed(name).map(pinned(name))])));
+    const figure = this.#placed[option][index];
+    if (!figure) return;
+    Object.assign(figure, change(figure));
+    const pinned = (name) => (value, at) =>
+      this.#placed[name][at] ? `${unplaced(value)}@${placeOf(this.#placed[name][at])}` : value;
+    const names = followsOptions() ? Object.keys(LISTS) : ["void"];
+    const apply = () =>
+      option === "whimsy" && !followsOptions()
+        ? design.edit("move", `${figure.piece}@${placeOf(figure)}`)
+        : design.set(Object.fromEntries(names.map((name) => [name, listed(name).map(pinned(name))])));
+    this.#attempt(apply, (refusal) => this.#aboutMove(refusal, option, index));
+  }
+
+  /** The library blames the later of two figures that meet, but the user thinks of the one that moved. */
+  #aboutMove({ message }, option, index) {
+    const [, blamed, x, y, rule, obstacle] = message.match(MISPLACED) ?? [];
+    const moved = this.#placed[option][index];
+    const isMoved = Math.hypot(x - moved.x, y - moved.y) < 0.1;
+    const other = (isMoved ? obstacle : blamed)?.replace(/^(text|letters):/i, "");
+    const reason = blamed ? `it ${rule}${other}` : message.replace(/^--move \S+: /, "");
+    return { option, message: `${this.#title(option, index)} cannot go there: ${reason}` };
+  }
+
+  #remove(option, index) {
+    const [figure] = this.#placed[option].splice(index, 1);
+    if (option === "whimsy" && !followsOptions() && figure) this.#attempt(() => design.edit("remove", `${figure.piece}`));
+    else design.set({ [option]: listed(option).toSpliced(index, 1) });
   }
 
   #handle(option, index, d, cell) {
     const { viewport } = this.#preview;
-    const label = `${titleOf(unplaced(listed(option)[index] ?? option))}. Arrow keys move it.`;
-    const node = s("path.handle", {
-      d,
-      tabindex: 0,
-      role: "button",
-      "aria-label": label,
-      "data-figure": `${option} ${index}`,
-    });
+    const label = `${this.#title(option, index)}. Arrow keys move it.`;
+    const node = s("path.handle", { d, tabindex: 0, role: "button", "aria-label": label, "data-figure": `${option} ${index}` });
     let shift = [0, 0];
     let timer;
     const move = (dx, dy) => node.setAttribute("transform", `translate(${(shift = [dx, dy])})`);
@@ -121,72 +143,72 @@ export class Figures {
       move(...ARROWS[event.key].map((step, axis) => shift[axis] + (step * cell) / 4));
       this.#focused = node.dataset.figure;
       clearTimeout(timer);
-      timer = setTimeout(drop, 400);
+      timer = setTimeout(drop, KEY_PAUSE_MS);
     });
     return node;
   }
 
   #list(option) {
-    const list = h("ul.figures");
-    let names = "";
-    const item = (value, index) => {
-      const title = titleOf(value) + (option === "void" ? " (empty)" : "");
-      const tool = (symbol, label, onclick) =>
-        h("button.quiet", { type: "button", title: label, "aria-label": `${label}: ${title}`, onclick }, symbol);
-      const adjust = (change) => () => this.#adjust(option, index, change);
-      const remove = () => {
-        this.#undo = null;
-        this.#placed[option].splice(index, 1);
-        design.set({ [option]: listed(option).toSpliced(index, 1) });
-      };
-      return h(
-        "li",
-        h("span.file-name", title),
-        tool(
-          "−",
-          "Smaller",
-          adjust(({ size }) => ({ size: size / 1.15 })),
-        ),
-        tool(
-          "+",
-          "Larger",
-          adjust(({ size }) => ({ size: size * 1.15 })),
-        ),
-        tool(
-          "↻",
-          "Turn",
-          adjust(({ angle }) => ({ angle: (angle + 15) % 360 })),
-        ),
-        tool("×", "Remove", remove),
-      );
-    };
-    const release = button(
-      "Place automatically",
-      () => design.set({ [option]: listed(option).map(unplaced) }),
-      "quiet",
-    );
+    const release = button("Place automatically", () => design.set({ [option]: listed(option).map(unplaced) }), "quiet");
     const show = (values = []) => {
-      release.hidden = values.every((value) => value === unplaced(value));
-      // Left alone while only places change, so that a button keeps the focus.
-      if (names === JSON.stringify(values.map(unplaced))) return;
-      names = JSON.stringify(values.map(unplaced));
-      fill(list, values.map(unplaced).map(item));
+      release.hidden = design.isEdited || values.every((value) => value === unplaced(value));
+      this.#fillList(option);
     };
-    return this.#form.custom(option, [list, release], show);
+    return this.#form.custom(option, [this.#lists[option], release], show);
+  }
+
+  /** Rows are left alone while only places change, so that a button keeps the focus. */
+  #fillList(option) {
+    const [list, placed] = [this.#lists[option], this.#placed[option]];
+    const isListed = option === "void" || followsOptions() || (!design.isEdited && !placed.length);
+    const titles = isListed ? listed(option).map(unplaced).map(titleOf) : placed.map(({ name }) => titleOf(name));
+    if (list.dataset.titles !== JSON.stringify(titles)) fill(list, titles.map((title, index) => this.#item(option, index, title)));
+    list.dataset.titles = JSON.stringify(titles);
+    list.querySelectorAll("input").forEach((input, index) => {
+      input.value = placed[index] ? [placed[index].x, placed[index].y].map(Math.round).join(", ") : "";
+    });
+  }
+
+  #item(option, index, name) {
+    const title = name + (option === "void" ? " (empty)" : "");
+    const tool = (symbol, label, onclick) =>
+      h("button.quiet", { type: "button", title: label, "aria-label": `${label}: ${title}`, onclick }, symbol);
+    const adjust = (change) => () => this.#adjust(option, index, change);
+    const onchange = ({ target }) => {
+      const [, x, y] = target.value.match(/^\s*(\d+\.?\d*)\s*[,; ]\s*(\d+\.?\d*)\s*$/) ?? [];
+      if (!x) return this.#form.blame({ option, message: "type a place like 80, 60: mm from the left and the top" });
+      if (this.#placed[option][index]) return this.#adjust(option, index, () => ({ x: +x, y: +y }));
+      return design.set({ [option]: listed(option).with(index, `${unplaced(listed(option)[index])}@${x},${y}`) });
+    };
+    return h(
+      "li",
+      h("span.file-name", title),
+      h("input", { type: "text", placeholder: "x, y", "aria-label": `Place of ${title}, x and y in mm`, onchange }),
+      tool("−", "Smaller", adjust(({ size }) => ({ size: size / GROWTH }))),
+      tool("+", "Larger", adjust(({ size }) => ({ size: size * GROWTH }))),
+      tool("↻", "Turn", adjust(({ angle }) => ({ angle: (angle + TURN_DEGREES) % 360 }))),
+      tool("×", "Remove", () => this.#remove(option, index)),
+    );
   }
 
   #outline() {
     const input = h("select", { id: newId(), onchange: () => design.set({ outline: input.value }) });
     const show = (value) => {
-      const names = new Set([...catalog.outlines, ...(value ? [value] : [])]);
-      fill(
-        input,
-        h("option", { value: "" }, "Rectangle"),
-        [...names].map((name) => h("option", { value: name }, titleOf(name))),
-      );
+      const names = new Set([...catalog.outlines, "picture", ...(value ? [value] : [])]);
+      const choice = (name) => h("option", { value: name }, name === "picture" ? "The picture's opaque part" : titleOf(name));
+      fill(input, h("option", { value: "" }, "Rectangle"), [...names].map(choice));
       input.value = value ?? "";
     };
     const file = this.#form.fileButton("outline", "File…", SILHOUETTES, (outline) => design.set({ outline }));
     return this.#form.custom("outline", [h("label", { for: input.id }, "Outline"), row(input, file)], show);
   }
+}
+
+/** For a refusal that says where a pinned figure would fit: {label, changes} that put it there. */
+export function moveAdvice({ message, option }) {
+  const [, , x, y] = message.match(MISPLACED) ?? [];
+  const [, place] = message.match(/fits at ([\d.]+,[\d.]+)/) ?? [];
+  if (!place || !x || !(option in LISTS)) return [];
+  const moved = listed(option).map((value) => value.replace(`@${x},${y}`, `@${place}`));
+  return [{ label: `Move it to ${place}`, changes: { [option]: moved } }];
 }

@@ -1,43 +1,52 @@
 // Design: the options, a preview that follows them, and the verdict.
-import { Latest, ask, catalog, oneAtATime, upload } from "../parts/api.js";
-import { button, capitalized, count, fileButton, fill, h, newId, number, onFileDropped } from "../parts/dom.js";
-import { Form, fold, row, section, withLabels } from "../parts/form.js";
+import { Latest, ask, oneAtATime } from "../parts/api.js";
+import { button, count, fill, h, number, onFileDropped } from "../parts/dom.js";
+import { Form } from "../parts/form.js";
+import { historyButtons } from "../parts/history.js";
 import { Stage } from "../parts/stage.js";
-import { SAMPLE, design, newSeed } from "../parts/state.js";
-import { TAB_SLIDERS, styleTiles } from "../parts/styles.js";
+import { design } from "../parts/state.js";
 import { verdictFacts } from "../parts/verdict.js";
+import { controls } from "./design-controls.js";
 import { downloadDialog } from "./design-download.js";
+import { Edits } from "./design-edits.js";
+import { readFile, readMap } from "./design-files.js";
+import { PictureDialog } from "./design-picture.js";
 import { Preview } from "./design-preview.js";
-import { Figures } from "./design-whimsies.js";
+import { Figures, moveAdvice } from "./design-whimsies.js";
 
-const COUNTS = [
-  4, 6, 9, 12, 16, 20, 24, 35, 48, 60, 80, 96, 120, 150, 200, 250, 300, 400, 500, 750, 1000, 1500, 2000, 3000, 5000,
-];
-const PRESETS = { laser: "Laser cutting", print3d: "3D printing", game: "A game", kids: "Children" };
 const SETTLE_MS = 220;
 const READING_MS = 6000;
 
 export function create() {
   const preview = new Preview();
   const notes = h("details.remarked", { hidden: true });
-  const stage = new Stage(preview.nodes, notes);
+  const edits = new Edits(preview, (name, value) => attempt(() => design.edit(name, value)));
+  const stage = new Stage(preview.nodes, notes, historyButtons(), edits.node);
   const form = new Form(design, stage.problem);
-  const figures = new Figures(form, preview);
+  const figures = new Figures(form, preview, attempt);
+  const framing = new PictureDialog();
   const dialog = downloadDialog();
   const proofs = new Latest();
   // Each change is a new version. A draft is shown only if it is newer than what is there, and a proof only if current.
   let [version, shown, question] = [0, 0, null];
   let drafting = null;
-  let takenBack = null; // why the last move of a figure was undone
+  let attempted = null; // {order, restate}, while a change that may be taken back is being proven
+  let takenBack = null; // why the last such change was
+
+  /** Make a change, and take it back if it is refused. `restate` gives the refusal as the user is to read it. */
+  function attempt(change, restate = ({ message }) => ({ message: message.replace(/^--\w+ \S+: /, "Not done: ") })) {
+    change();
+    attempted = { order: question, restate };
+  }
 
   const draft = oneAtATime(async () => {
-    const [asked, picture] = [version, design.pictureAddress];
-    if (asked <= shown) return;
+    const asked = version;
+    if (asked <= shown || design.isEdited) return;
     drafting = new AbortController();
     const answer = await ask("draft", design.order(), drafting.signal).catch(() => null);
     if (!answer || asked <= shown) return;
     shown = asked;
-    preview.show(answer, picture);
+    preview.show(answer);
     stage.mark("draft", "Draft · proving…");
   });
 
@@ -49,7 +58,10 @@ export function create() {
   function proven(answer) {
     const { report } = answer;
     settle();
-    preview.show(answer, design.pictureAddress);
+    attempted = null;
+    preview.show(answer);
+    edits.follow(answer);
+    framing.follow(answer.kept);
     dialog.setInnerLines(answer.engraving.length > 0);
     figures.place(report, answer);
     const doubt = report.notes.find((note) => note.includes("Did you mean"));
@@ -65,48 +77,45 @@ export function create() {
       min_wall: number(report.min_wall_mm, 2),
     });
     fill(stage.facts, verdictFacts(report));
-    fill(
-      notes,
-      h("summary", count(report.notes.length, "note")),
-      h(
-        "ul",
-        report.notes.map((note) => h("li", capitalized(withLabels(note)))),
-      ),
-    );
+    const items = report.notes.map((message) => h("li", form.explanation({ message })));
+    fill(notes, h("summary", count(items.length, "note")), h("ul", items));
     notes.hidden = !report.notes.length;
     stage.mark("ready", "Proven sound");
   }
 
   function refused(error) {
     settle();
-    takenBack = figures.springBack(error) ? error : null;
-    if (takenBack) return;
-    if (/ at [\d.]+,[\d.]+ /.test(error.message)) error.message += ". Or press “Place automatically”";
-    form.blame(error);
+    takenBack = attempted?.order === question ? attempted.restate(error) : null;
+    attempted = null;
+    if (takenBack) return design.takeBack();
+    framing.follow(null, error);
+    form.blame(Object.assign(error, { advice: moveAdvice(error) }));
     stage.mark("refused", "Not possible as set");
   }
 
   function update() {
     const order = design.order();
     if (node.hidden || question === JSON.stringify(order)) return;
+    const cutOf = (asked) => JSON.stringify({ ...JSON.parse(asked), edits: null });
+    if (cutOf(question) !== cutOf(JSON.stringify(order))) edits.close();
     question = JSON.stringify(order);
     stage.problem(null);
     version += 1;
     if (node.dataset.state !== "draft") stage.mark("working", "Proving…");
     draft();
-    proofs.ask((signal) => ask("proof", order, signal), proven, refused, SETTLE_MS);
+    proofs.ask((signal) => ask("proof", order, signal), proven, refused, design.isEdited ? 0 : SETTLE_MS);
   }
 
-  const pictures = new Latest();
-  function takePicture(file) {
+  const files = new Latest();
+  function take(read, file) {
     const then = (act) => (outcome) => {
       node.classList.remove("reading");
       act(outcome);
     };
     node.classList.add("reading");
-    pictures.ask(
-      () => upload("picture", file, "picture"),
-      then((picture) => design.setPicture(picture)),
+    files.ask(
+      () => read(file),
+      then((apply) => apply()),
       then((error) => form.blame(error)),
     );
   }
@@ -114,85 +123,16 @@ export function create() {
   const actions = h("div.actions", button("Download…", dialog.open, "primary"));
   const node = stage.view(
     "Design",
-    "What you see is proven, and is what you get.",
-    controls(form, figures, takePicture),
+    "What you see is proven, and is what you get. Click a joint or a piece to change it.",
+    controls(form, figures, {
+      takeFile: (file) => take(readFile, file),
+      takeMap: (file) => take(readMap, file),
+      frame: () => framing.open().catch((error) => form.blame(error)),
+    }),
     actions,
   );
-  node.append(dialog.node);
-  onFileDropped(node, takePicture);
+  node.append(dialog.node, framing.node);
+  onFileDropped(node, ([file]) => take(readFile, file));
   design.watch(update);
-  return { node, enter: update, leave: () => dialog.node.close() };
-}
-
-function controls(form, figures, takePicture) {
-  const tabSliders = Object.entries(TAB_SLIDERS).map(([name, limits]) => form.slider(name, limits));
-  const reseed = button("Re-randomize", () => design.set({ seed: newSeed() }));
-  const presets = Object.keys(catalog.presets).map((name) => [name, PRESETS[name] ?? name]);
-  const inGroup = (group) => form.remaining((spec) => spec.cuts && spec.group === group);
-  return [
-    section(null, pictureField(form, takePicture)),
-    section(
-      null,
-      form.slider("pieces", { stops: COUNTS, clears: "grid" }),
-      form.text("size", { label: ["Size", h("span.unit", " mm, cm or in")] }),
-      form.choice(
-        "cut",
-        catalog.options.cut.choices.map((name) => [name, capitalized(name)]),
-      ),
-      form.slider("jiggle", { max: 0.3, usual: 0.07 }),
-      form.text("seed", { placeholder: "", beside: reseed }),
-    ),
-    section(null, form.choice("style", styleTiles(), { kind: "tiles", usual: "classic" })),
-    fold("Whimsies and outline", figures.controls()),
-    fold("Tabs", form.slider("variation", { max: 1, step: 0.05 }), tabSliders, moreStyles(form), inGroup("connectors")),
-    fold("Layout", form.text("grid", { clears: "pieces", hint: catalog.options.grid.help }), inGroup("layout")),
-    fold(
-      "Guarantees",
-      form.select("preset", [["", "No preset"], ...presets], { label: "Made for" }),
-      inGroup("guarantees"),
-    ),
-    fold(
-      "Color lines and tricks",
-      form.toggle("color_line", { hint: catalog.options.color_line.help, impliedBy: "color_strength" }),
-      form.remaining((spec) => spec.cuts),
-    ),
-    section(
-      null,
-      button("Reset options", () => design.reset(), "quiet"),
-    ),
-  ];
-}
-
-/** The tiles choose the first style. This adds a second, or replaces it with a drawing. */
-function moreStyles(form) {
-  const styles = () => [design.options.style ?? "classic"].flat();
-  const mix = () => design.set({ style: [styles()[0], second.value].filter(Boolean) });
-  const names = Object.keys(catalog.styles).map((name) => h("option", { value: name }, capitalized(name)));
-  const second = h("select", { id: newId(), onchange: mix }, h("option", { value: "" }, "No second style"), names);
-  const own = form.fileButton("style", "Your own…", ".svg", (style) => design.set({ style }));
-  return form.custom(
-    "second_style",
-    [h("label", { for: second.id }, "Mix with"), row(second, own)],
-    () => (second.value = styles()[1] ?? ""),
-    "Your own connector is an SVG with one open path, from corner to corner.",
-  );
-}
-
-function pictureField(form, takePicture) {
-  const [thumbnail, name] = [h("div.thumbnail"), h("span.file-name")];
-  const other = button("", () => design.setPicture(design.picture ? null : SAMPLE), "quiet");
-  const choose = fileButton("Choose a picture…", "image/*", takePicture);
-  const show = () => {
-    const address = design.pictureAddress;
-    if (thumbnail.firstChild?.getAttribute("src") !== address)
-      fill(thumbnail, address && h("img", { src: address, alt: "" }));
-    name.textContent = design.picture?.name ?? "No picture";
-    other.textContent = design.picture ? "Remove" : "Use sample";
-  };
-  return form.custom(
-    "picture",
-    h("div.picture", thumbnail, h("div", h("div.spread", name, other), row(choose))),
-    show,
-    "Or drop one anywhere. It stays on this computer.",
-  );
+  return { node, enter: update, leave: () => [dialog, framing].forEach((each) => each.node.close()) };
 }

@@ -1,23 +1,15 @@
 // Inspect: anyone's cut file, with its faults marked.
 import { Latest, ask, request, upload } from "../parts/api.js";
-import { button, capitalized, fact, fileButton, fill, h, number, onFileDropped, s, save } from "../parts/dom.js";
+import { button, fact, fileButton, fill, h, onFileDropped, s, save } from "../parts/dom.js";
 import { Form, row, section } from "../parts/form.js";
 import { Stage } from "../parts/stage.js";
 import { Values, design } from "../parts/state.js";
 import { verdictFacts } from "../parts/verdict.js";
 import { Viewport } from "../parts/viewport.js";
+import { cutFindings, meshFacts, meshFindings } from "./inspect-findings.js";
 
 const KINDS = ".svg,.svgz,.dxf,.json,.stl,.glb,.obj,.3mf";
-// Each finding: its name, whether it makes a puzzle unsound, and what it means.
-const FINDINGS = {
-  crossings: ["Crossings", true, "Cuts that meet away from a junction."],
-  weak_pieces: ["Weak pieces", true, "Thinner somewhere than the least wall."],
-  unheld_pieces: ["Unheld pieces", true, "No joint locks them in."],
-  loose_joints: ["Loose joints", false, "They slide apart once the kerf is gone."],
-  false_fits: ["False fits", false, "Pairs of joints that pass for each other."],
-  double_cut_mm: ["Cut twice, mm", false, "Lines that a laser would follow again."],
-};
-const MOST_FAULTS_LISTED = 20;
+const OF_THE_FILE = ["size", "cut_color", "cut_layer"];
 const TYPING_MS = 300;
 
 export function create() {
@@ -58,7 +50,7 @@ export function create() {
     fill(findings, "faults" in report ? meshFindings(report) : cutFindings(report));
     fill(
       notes,
-      report.notes.map((note) => h("li", capitalized(note))),
+      report.notes.map((message) => h("li", form.explanation({ message }))),
     );
     fill(
       stage.facts,
@@ -76,33 +68,28 @@ export function create() {
     results.hidden = true;
   }
 
-  function check(file, delay) {
+  /** Nothing of an earlier verdict stays on show, since it may be of another file or other limits. */
+  function check(delay) {
+    clear();
+    empty.hidden = true;
     stage.mark("working", "Checking…");
-    const question = async (signal) => {
-      if (file) {
-        const uploaded = await upload("file", await file(), "file");
-        if (signal.aborted) return null;
-        name.textContent = (held = uploaded).name;
-      }
-      return ask("inspect", { file: held.key, ...limits.options }, signal);
+    const question = async (signal) => ask("inspect", { file: (await held).key, ...limits.options }, signal);
+    const refused = (error) => {
+      empty.hidden = false;
+      form.blame(Object.assign(error, { option: form.has(error.option) ? error.option : "file" }));
+      stage.mark("refused");
     };
-    questions.ask(
-      question,
-      show,
-      (error) => {
-        if (!form.has(error.option)) error.option = "file";
-        if (error.option === "file") clear();
-        form.blame(error);
-        stage.mark("refused");
-      },
-      delay,
-    );
+    questions.ask(question, show, refused, delay);
   }
 
+  /** `file` is a File, or a promise of one. Its upload goes on even if the limits change meanwhile. */
   function take(file) {
-    [held, name.textContent] = [null, ""];
+    held = Promise.resolve(file).then((ready) => upload("file", ready, "file"));
+    name.textContent = file.name ?? "Your design";
     viewport.reset();
-    check(async () => file);
+    // The size, colors and layers of one file say nothing of the next.
+    limits.set(Object.fromEntries(OF_THE_FILE.map((option) => [option, null])));
+    check();
   }
 
   // The saved puzzle, which brings the wall and kerf that it was made for.
@@ -110,51 +97,25 @@ export function create() {
     new File([await (await request("download", { ...design.order(), format: "json" })).blob()], "puzzle.json");
   const choose = row(
     fileButton("Choose a file…", KINDS, take, "primary"),
-    button("Use my design", () => check(ownDesign)),
+    button("Use my design", () => take(ownDesign())),
   );
   const node = stage.view("Inspect", "Find a cut file's faults before the laser does.", [
     section(null, form.custom("file", [choose, name])),
     results,
     section(
       "Held to",
-      row(form.text("min_wall", { label: "Wall" }), form.text("kerf"), form.text("fit_tolerance", { label: "Fit" })),
+      row(form.text("min_wall"), form.text("kerf"), form.text("fit_tolerance")),
       row(keep),
+    ),
+    section(
+      "Reading an SVG or DXF",
+      form.text("size", { hint: "The true size of the puzzle, if the file gives a wrong one or none." }),
+      row(form.text("cut_color", { placeholder: "all" }), form.text("cut_layer", { placeholder: "all" })),
+      h("p.hint", "Only lines of these colors, or on these layers, are cuts. Part several with commas."),
     ),
   ]);
   clear();
-  onFileDropped(node, take);
-  limits.watch(() => held && check(null, TYPING_MS));
+  onFileDropped(node, ([file]) => take(file));
+  limits.watch(() => held && check(TYPING_MS));
   return { node };
 }
-
-const finding = (title, amount, text, tone) =>
-  h("li", { "data-tone": tone }, h("div.spread", h("strong", title), h("b", amount)), h("p.hint", text));
-
-const cutFindings = (report) =>
-  Object.entries(FINDINGS).map(([key, [title, fails, text]]) => {
-    const amount = report[key] ?? null;
-    return amount === null
-      ? finding(title, "not measured", text)
-      : finding(title, number(amount), text, amount ? (fails ? "bad" : "warn") : "good");
-  });
-
-function meshFindings({ faults }) {
-  const listed = Object.entries(faults)
-    .slice(0, MOST_FAULTS_LISTED)
-    .map(([piece, fault]) => finding(piece, "", capitalized(fault), "bad"));
-  return [
-    finding(
-      "Faulty solids",
-      number(Object.keys(faults).length),
-      "Open, or inside out. A mesh has no cut lines to mark.",
-      listed.length ? "bad" : "good",
-    ),
-    listed,
-  ];
-}
-
-const meshFacts = (report) => [
-  fact("Proper solids", `${number(report.solids)} of ${number(report.pieces)}`),
-  fact("Triangles", number(report.triangles)),
-  fact("Size", `${[...report.size_mm, report.thickness_mm].map((side) => number(side, 1)).join(" × ")} mm`),
-];

@@ -9,8 +9,8 @@ import { Swapping } from "./play-swapping.js";
 import { Player } from "/play/player.js";
 
 // What still makes sense at another count, and what identical joints allow of that.
-const IDENTICAL_KEEPS = ["seed", "style", "tab_size", "neck", "head", "concavity"];
-const RESIZED_KEEPS = [...IDENTICAL_KEEPS, "cut", "jiggle", "variation", "outline", "color_line"];
+const IDENTICAL_KEEPS = ["seed", "style", "tab_size", "neck", "head", "concavity", "crop", "focus"];
+const RESIZED_KEEPS = [...IDENTICAL_KEEPS, "cut", "growth", "jiggle", "variation", "outline", "color_line"];
 const SHAPING = {
   cut: "the cut",
   outline: "the outline",
@@ -62,7 +62,7 @@ export function create() {
 
   async function lay(order, signal) {
     const board = await ask("pieces", order, signal);
-    await player.open(board, design.pictureAddress, board.identical ? Swapping : undefined);
+    await player.open(board, board.picture, board.identical ? Swapping : undefined);
     return board;
   }
 
@@ -79,7 +79,8 @@ export function create() {
   function update() {
     remember("localStorage", "play", values.options);
     player.setBlank(Boolean(values.options.hide));
-    const order = design.order(optionsFor(values.options));
+    const isAsDesigned = values.options.count === "design" && !values.options.identical;
+    const order = isAsDesigned ? design.order() : { picture: design.picture?.key, options: optionsFor(values.options) };
     if (question === JSON.stringify(order)) return;
     question = JSON.stringify(order);
     stage.mark("working", "Cutting…");
@@ -120,5 +121,6 @@ export function create() {
     ],
   );
   values.watch(update);
+  design.watch(() => node.hidden || update());
   return { node, enter: update };
 }

@@ -53,6 +53,7 @@ const [INK, AMBER] = [
   [1, 0.78, 0.35, 1],
 ];
 const FOCAL = 3.2;
+const FILLED = 0.92; // of the view
 const home = () => ({ yaw: -0.35, pitch: 0.85, zoom: 1, shift: [0, 0] });
 
 export class Viewer {
@@ -120,6 +121,19 @@ export class Viewer {
 
   get #radius() {
     return (Math.hypot(...(this.#mesh?.extent ?? [1])) / 2) * (1 + this.#spread);
+  }
+
+  /** The longest lens, in pixels, through which every corner of the mesh's box is seen from the camera's home. */
+  #fittingLens(width, height) {
+    const { yaw, pitch } = home();
+    const [right, down, up] = this.#mesh.extent.map((side) => (side / 2) * (1 + this.#spread) / (FOCAL * this.#radius));
+    const corners = [-1, 1].flatMap((x) => [-1, 1].flatMap((y) => [-1, 1].map((z) => [x * right, y * up, z * down])));
+    const lenses = corners.flatMap(([x, y, z]) => {
+      const [across, along] = [Math.cos(yaw) * x + Math.sin(yaw) * z, Math.cos(yaw) * z - Math.sin(yaw) * x];
+      const [rise, depth] = [Math.cos(pitch) * y - Math.sin(pitch) * along, 1 - Math.sin(pitch) * y - Math.cos(pitch) * along];
+      return [(width * depth) / Math.abs(across), (height * depth) / Math.abs(rise)];
+    });
+    return FILLED * Math.min(...lenses);
   }
 
   #aim(changes) {
@@ -202,11 +216,11 @@ export class Viewer {
       gl[`uniform${values.length}f`](gl.getUniformLocation(this.#program, name), ...values);
     const textured = this.#textured && Boolean(this.#look.picture);
     const excess = textured ? (this.#image.naturalWidth / this.#image.naturalHeight) * (size[1] / size[0]) : 1;
-    const lens = FOCAL * camera.zoom * Math.min(width, 1.15 * height);
+    const lens = camera.zoom * this.#fittingLens(width, height);
     set("angles", camera.yaw, camera.pitch);
     set("lens", lens / width, lens / height);
     set("shift", ...camera.shift);
-    set("away", (this.#mesh.piece === null ? 0.95 : 1.05) * FOCAL * this.#radius);
+    set("away", FOCAL * this.#radius);
     set("spread", this.#spread);
     set("lift", extent[2] / 2);
     set("dot_size", (this.#mesh.piece === null ? 1 : 4) * devicePixelRatio);

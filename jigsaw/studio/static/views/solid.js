@@ -29,14 +29,14 @@ export function create() {
   const stage = new Stage(viewer.nodes);
   const values = new Values({ stage: "beveled", scope: "one", picture: "true" });
   const sizes = new Form(design, stage.problem);
-  const form = new Form(values, (problem) => sizes.blame(problem));
+  const form = new Form(values, (_, problem) => sizes.blame(problem));
   const questions = new Latest();
   const about = h("p.hint");
-  let [mesh, question] = [null, null];
+  let [mesh, question, cut] = [null, null, null];
 
   function show(answer) {
     mesh = answer;
-    viewer.show(mesh, design.pictureAddress);
+    viewer.show(mesh, mesh.picture);
     form.imply({ piece: mesh.piece });
     sizes.imply({ bevel: number(mesh.bevel, 2) });
     form.blame(null);
@@ -58,6 +58,9 @@ export function create() {
 
   function update() {
     if (node.hidden) return;
+    // A piece's number means nothing in another cut.
+    const isNewCut = cut !== (cut = JSON.stringify(design.order()));
+    if (isNewCut && values.options.piece) return values.set({ piece: null });
     const { stage: name, scope, piece, wireframe, picture, spread } = values.options;
     [pieceField.hidden, spreadField.hidden] = [scope === "all", scope !== "all"];
     about.textContent = STAGES[name];
@@ -81,8 +84,8 @@ export function create() {
     );
   }
 
-  const turn = (step) => () => mesh && values.set({ piece: String((mesh.piece + step + mesh.pieces) % mesh.pieces) });
-  const pieceField = form.text("piece", { beside: [button("Previous", turn(-1)), button("Next", turn(1))] });
+  const turn = (way) => () => mesh && values.set({ piece: String(mesh.around[way]) });
+  const pieceField = form.text("piece", { beside: [button("Previous", turn(0)), button("Next", turn(1))] });
   const spreadField = form.slider("spread", { max: 1, step: 0.01, usual: 0 });
   const node = stage.view("Solid", "The meshes that a GLB holds. Drag to orbit; scroll or pinch to zoom.", [
     section(
@@ -112,7 +115,7 @@ export function create() {
       sizes.slider("thickness", { label: "Thickness, mm", min: 1, max: 10, step: 0.1 }),
       sizes.slider("bevel", { label: "Bevel, mm", max: 1.5, step: 0.05 }),
       sizes.slider("bevel_segments", { min: 1, max: 8, step: 1 }),
-      sizes.slider("points", { label: "Points a side", min: 12, max: 96, step: 4 }),
+      sizes.slider("points", { min: 12, max: 96, step: 4 }),
     ),
   ]);
   values.watch(update);

@@ -1,11 +1,13 @@
 // Tab: one joint, large, with its control points, its parts and its grip.
-import { ask, oneAtATime } from "../parts/api.js";
+import { Latest, ask, oneAtATime } from "../parts/api.js";
 import { button, capitalized, fact, fill, h, number, s } from "../parts/dom.js";
-import { Form, row, section } from "../parts/form.js";
+import { Form, section } from "../parts/form.js";
+import { historyButtons } from "../parts/history.js";
 import { Stage } from "../parts/stage.js";
-import { Values, design } from "../parts/state.js";
+import { design } from "../parts/state.js";
 import { TAB_SLIDERS, styleTiles } from "../parts/styles.js";
 import { Viewport } from "../parts/viewport.js";
+import { provenance } from "./design-files.js";
 
 const HOLDS = {
   firm: ["Locks firmly", "good"],
@@ -18,13 +20,15 @@ const PARTS = {
   neck: "is the narrowest place, and a wall that must not snap.",
   head: "is wider than the neck, which is what locks.",
 };
+const SETTLE_MS = 220;
 const UNSET = Object.fromEntries(Object.keys(TAB_SLIDERS).map((name) => [name, null]));
 
 export function create() {
   const viewport = new Viewport("One joint");
-  const stage = new Stage(viewport.nodes);
-  const values = new Values({});
-  const form = new Form(values, stage.problem);
+  const stage = new Stage(viewport.nodes, historyButtons());
+  const form = new Form(design, stage.problem);
+  const proofs = new Latest();
+  const remark = h("p.provenance", { role: "status" });
   const points = h("input", { type: "checkbox", role: "switch", checked: true });
   points.addEventListener("change", () => viewport.world.classList.toggle("bare", !points.checked));
   viewport.world.classList.add("joint");
@@ -39,36 +43,44 @@ export function create() {
       stage.facts,
       fact("Hold", verdict, grip ? `with a gap under ${number(grip, 2)} mm` : "even with no gap", tone),
       fact("Grip", [`${number(grip, 2)} mm`, h("meter", { max: cell / 8, value: grip, "aria-label": "Grip" })]),
+      fact("Piece", `${number(cell, 1)} mm`, "as designed"),
       fact("Sizes", `${[sizes.neck, sizes.head, sizes.tab_size].map(millimeters).join(" · ")} mm`, "neck · head · height"),
     );
     form.imply(sizes);
-    form.blame(joint.objection);
-    stage.mark("ready");
+    remark.textContent = joint.is_used ? provenance() : "The design's cut is grown, and has no tabs.";
   }
 
-  const update = oneAtATime(() =>
-    ask("joint", { options: { ...values.options, grid: "2x2", seed: "0" } }).then(show, (error) => {
-      form.blame(error);
-      stage.mark("refused");
-    }),
-  );
+  const draw = oneAtATime(() => ask("joint", design.order()).then(show, refused));
 
-  function adopt() {
-    design.set({ ...UNSET, style: null, ...values.options, ...(values.options.cell && { size: null }) });
-    location.hash = "design";
+  /** The joint is drawn at once. Whether the puzzle can be made with it is the answer that Design gets. */
+  function update() {
+    if (node.hidden) return;
+    draw();
+    stage.mark("draft", "Proving…");
+    const proven = () => {
+      form.blame(null);
+      stage.mark("ready", "Proven sound");
+    };
+    proofs.ask((signal) => ask("proof", design.order(), signal), proven, refused, SETTLE_MS);
+  }
+
+  function refused(error) {
+    form.blame(error);
+    stage.mark("refused", "Not possible as set");
   }
 
   const node = stage.view(
     "Tab",
-    "One cut makes both the tab and its socket. Sizes are fractions of a piece.",
+    "The design's own joint. One cut makes both the tab and its socket. Sizes are fractions of a piece.",
     [
       section(
         null,
+        remark,
         Object.entries(TAB_SLIDERS).map(([name, limits]) => form.slider(name, limits)),
         h("label.toggle", points, "Control points"),
       ),
       section(null, form.choice("style", styleTiles(), { kind: "tiles", usual: "classic" })),
-      section(null, row(form.text("cell", { label: "Piece" }), form.text("kerf"))),
+      section(null, form.text("kerf")),
       section(
         "The four parts",
         h(
@@ -79,11 +91,11 @@ export function create() {
     ],
     h(
       "div.actions",
-      button("Reset", () => values.set(UNSET)),
-      button("Use in design", adopt, "primary"),
+      button("Reset", () => design.set(UNSET)),
+      button("Back to design", () => (location.hash = "design"), "primary"),
     ),
   );
-  values.watch(update);
+  design.watch(update);
   return { node, enter: update };
 }
 

@@ -1,0 +1,79 @@
+"""The command line that writes the same files as an order."""
+
+import filecmp
+import os
+import shlex
+import subprocess
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from jigsaw.options.table import flag
+from jigsaw.studio.order import OFFERED, Order, targets
+from jigsaw.studio.uploads import Upload
+
+_UNEDITED = "unedited.json"
+
+
+@dataclass(frozen=True)
+class Command:
+    command: str
+    files: list[str]  # that its folder must hold
+    keys: list[str]  # of the upload that each file is
+
+
+def command_for(order: Order, kinds: str) -> Command:
+    """Return one command, or two where a puzzle is first made and then edited."""
+    source = order.saved or order.picture
+    places = _places([*([source] if source else []), *order.uploads])
+    first = [_as_argument(places[source])] if source else []
+    outputs = [word for name, file in targets(kinds) for word in ("-o" if name == "outputs" else flag(name), file)]
+    if order.is_edited:
+        font = [(name, value) for name, value in order.options.items() if name == "font"]
+        changes = _words([*order.edits, *font, *order.output_options.items()], places)
+        commands = [["edit", *(first if order.saved else [_UNEDITED]), *changes, *outputs]]
+        if not order.saved:
+            commands.insert(0, ["make", *first, *_words(order.cut_options.items(), places), "-o", _UNEDITED])
+    else:
+        commands = [["make", *first, *_words(order.options.items(), places), *outputs]]
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    keys = {place: upload.key for upload, place in places.items()}
+    return Command(" && ".join(join(["jigsaw", *words]) for words in commands), list(keys), list(keys.values()))
+
+
+def _places(uploads: list[Upload]) -> dict[Upload, str]:
+    """Return each file's path in the command's folder. A second file of one name goes into a folder `2`, and so on."""
+    places, by_name = {}, dict[str, list[Upload]]()
+    for upload in uploads:
+        namesakes = by_name.setdefault(upload.name.casefold(), [])
+        same = next((other for other in namesakes if filecmp.cmp(other.path, upload.path, shallow=False)), None)
+        if same is None:
+            namesakes.append(upload)
+        number = namesakes.index(same or upload) + 1
+        places[upload] = upload.name if number == 1 else f"{number}/{upload.name}"
+    return places
+
+
+def _words(options: Iterable[tuple[str, Any]], places: dict[Upload, str]) -> list[str]:
+    words = []
+    for name, value in options:
+        for text in value if isinstance(value, tuple) else [value]:
+            if name not in OFFERED or OFFERED[name].metavar:
+                words += [flag(name), _in_folder(text, places)]
+            elif text in ("true", "1"):
+                words.append(flag(name))
+    return words
+
+
+def _in_folder(text: str, places: dict[Upload, str]) -> str:
+    """Return an option's value with the path of an upload, if it starts with one, as the command must name it."""
+    for upload, place in places.items():
+        if text.startswith(str(upload.path)):
+            return _as_argument(place) + text.removeprefix(str(upload.path))
+    return text
+
+
+def _as_argument(file_name: str) -> str:
+    """So that it is taken for neither a flag, a built-in name nor a home folder."""
+    plain = "." in file_name and not file_name.lower().startswith(("-", "~", " ", "text:", "letters:"))
+    return file_name if plain else f"./{file_name}"

@@ -1,0 +1,135 @@
+// The panel of Design. What most people need is in sight, and the rest is folded.
+import { ask, catalog } from "../parts/api.js";
+import { button, capitalized, fileButton, fill, h, newId, s } from "../parts/dom.js";
+import { fold, row, section } from "../parts/form.js";
+import { PURPOSES, SAMPLE, design, fileNameOf, newSeed } from "../parts/state.js";
+import { TAB_SLIDERS, styleTiles } from "../parts/styles.js";
+import { provenance } from "./design-files.js";
+
+const COUNTS = [
+  4, 6, 9, 12, 16, 20, 24, 35, 48, 60, 80, 96, 120, 150, 200, 250, 300, 400, 500, 750, 1000, 1500, 2000, 3000, 5000,
+];
+const FORGET = "Forget this design, its history and the files that you gave it? That cannot be undone.";
+
+/** `actions` has takeFile, takeMap and frame. */
+export function controls(form, figures, actions) {
+  const tabSliders = Object.entries(TAB_SLIDERS).map(([name, limits]) => form.slider(name, limits));
+  const reseed = button("Re-randomize", () => design.set({ seed: newSeed() }));
+  const inGroup = (group) => form.remaining((spec) => spec.cuts && spec.group === group);
+  const growth = form.slider("growth", { max: 1, step: 0.05 });
+  const styles = section(null, form.choice("style", styleTiles(), { kind: "tiles", usual: "classic" }));
+  const showSuitable = () => (growth.hidden = !(styles.hidden = design.options.cut === "grown"));
+  design.watch(showSuitable);
+  showSuitable();
+  return [
+    section(null, pictureField(form, actions), purposeField(form)),
+    section(
+      null,
+      form.slider("pieces", { stops: COUNTS, clears: "grid" }),
+      form.text("size", { label: ["Size", h("span.unit", " mm, cm or in")] }),
+      cutField(form, actions.takeMap),
+      growth,
+      form.slider("jiggle", { max: 0.3, usual: 0.07 }),
+      form.text("seed", { placeholder: "", beside: reseed }),
+    ),
+    styles,
+    fold("Whimsies and outline", figures.controls()),
+    fold("Tabs", form.slider("variation", { max: 1, step: 0.05 }), tabSliders, moreStyles(form), inGroup("connectors")),
+    fold("Layout", form.text("grid", { clears: "pieces", hint: catalog.options.grid.help }), inGroup("layout")),
+    fold("Picture", zoneField(form, "avoid"), inGroup("picture")),
+    fold("Guarantees", childrenField(form), inGroup("guarantees")),
+    fold(
+      "Color lines and tricks",
+      form.toggle("color_line", { hint: catalog.options.color_line.help, impliedBy: "color_strength" }),
+      form.remaining((spec) => spec.cuts),
+    ),
+    section(
+      null,
+      button("Reset options", () => design.reset(), "quiet"),
+      button("Forget design and files", () => confirm(FORGET) && design.forget(), "quiet"),
+    ),
+  ];
+}
+
+export const purposeField = (form) =>
+  form.choice(
+    "preset",
+    Object.entries(PURPOSES).map(([name, { title }]) => [name, title]),
+    { read: () => design.purpose, write: (purpose) => design.setPurpose(purpose) },
+  );
+
+function switchField(form, name, label, isOn, set) {
+  const input = h("input", { type: "checkbox", role: "switch", onchange: () => set(input.checked) });
+  return form.custom(name, h("label.toggle", input, label), () => (input.checked = isOn()));
+}
+
+function childrenField(form) {
+  const others = () => design.presets.filter((name) => name !== "kids");
+  const set = (isOn) => design.set({ preset: [...others(), ...(isOn ? ["kids"] : [])] });
+  return switchField(form, "children", "Large pieces for children", () => design.isForChildren, set);
+}
+
+function zoneField(form, name) {
+  const zones = () => design.options[name] ?? [];
+  const set = (isOn) => design.set({ [name]: [...zones().filter((zone) => zone !== "faces"), ...(isOn ? ["faces"] : [])] });
+  const label = name === "keep" ? "Keep faces uncut" : "Keep figures off faces";
+  return switchField(form, name, label, () => zones().includes("faces"), set);
+}
+
+function cutField(form, takeMap) {
+  const paths = Object.fromEntries(catalog.options.cut.choices.map((name) => [name, s("path")]));
+  ask("tilings").then(
+    (icons) => Object.entries(icons).forEach(([name, d]) => paths[name].setAttribute("d", d)),
+    (error) => form.blame(error),
+  );
+  const tiles = Object.entries(paths).map(([name, path]) => [
+    name,
+    [s("svg.tiling", { viewBox: "-2 -2 64 64", "aria-hidden": "true" }, path), capitalized(name)],
+  ]);
+  // A map brings its own count of pieces, and a tiling needs one.
+  const write = (cut) => design.set({ cut, ...(!design.options.pieces && !design.options.grid && { pieces: "96" }) });
+  const name = h("span.file-name");
+  const show = () => fill(name, fileNameOf(design.options.cut));
+  const map = form.custom("map", h("div.spread", fileButton("Regions of a map…", ".svg,.dxf", takeMap, "quiet"), name), show);
+  return [form.choice("cut", tiles, { kind: "tiles", write }), map];
+}
+
+/** The tiles choose the first style. This adds a second, or replaces it with a drawing. */
+function moreStyles(form) {
+  const styles = () => [design.options.style ?? "classic"].flat();
+  const mix = () => design.set({ style: [styles()[0], second.value].filter(Boolean) });
+  const names = Object.keys(catalog.styles).map((name) => h("option", { value: name }, capitalized(name)));
+  const second = h("select", { id: newId(), onchange: mix }, h("option", { value: "" }, "No second style"), names);
+  const own = form.fileButton("style", "Your own…", ".svg", (style) => design.set({ style }));
+  return form.custom(
+    "second_style",
+    [h("label", { for: second.id }, "Mix with"), row(second, own)],
+    () => (second.value = styles()[1] ?? ""),
+    "Your own connector is an SVG with one open path, from corner to corner.",
+  );
+}
+
+function pictureField(form, { takeFile, frame }) {
+  const [thumbnail, name, source] = [h("div.thumbnail"), h("span.file-name"), h("p.provenance", { role: "status" })];
+  const other = button("", () => design.setPicture(design.picture ? null : SAMPLE), "quiet");
+  const choose = fileButton("Choose a picture…", "image/*,.heic,.json", takeFile);
+  const crop = button("Crop and protect…", frame, "quiet");
+  const tools = h("div.spread", crop, zoneField(form, "keep"));
+  let shown;
+  const show = () => {
+    const key = design.picture?.key;
+    name.textContent = design.picture?.name ?? "No picture";
+    other.textContent = key ? "Remove" : "Use sample";
+    source.textContent = provenance();
+    tools.hidden = !key;
+    if (shown === key) return;
+    shown = key;
+    fill(thumbnail);
+    // Asking first brings the picture back to a server that was restarted. If that fails, the proof says why.
+    const draw = () => shown === key && fill(thumbnail, h("img", { src: `/pictures/${key}`, alt: "" }));
+    if (key) ask("picture", { picture: key }).then(draw, () => {});
+  };
+  const content = h("div.picture", thumbnail, h("div", h("div.spread", name, other), row(choose)));
+  const hint = "Or drop a picture, a saved puzzle or a map anywhere. It stays on this computer.";
+  return [form.custom("picture", content, show, hint), tools, source];
+}
