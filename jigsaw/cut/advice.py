@@ -232,6 +232,8 @@ class _Trials:
                 side = side or _HUGE_TRIAL_SIDE
             if side is None:
                 check_room(plan)
+            needs_unique = plan.recipe.fits == "unique" or plan.recipe.assemblies
+            plan = replace(plan, joints=replace(plan.joints, is_trial=not needs_unique))
             build(_sample_of(plan, side) if side else plan, self.picture)
         except JigsawError:
             return False
@@ -281,8 +283,10 @@ def _sample_of(plan: Plan, side: int) -> Plan:
     """A board of about `side` by `side` pieces like the plan's, with no figures or tricks."""
     bare: Change = {"outline": None, "whimsy": (), "void": (), "assemblies": None, "decoys": 0, "color_strength": None}
     bare |= {"whimsies": 0, "keep": (), "avoid": ()}
-    recipe = replace(plan.recipe, color_line=False, pieces=None, size=None, **bare)
-    joints = replace(plan.joints, fits=plan.joints.fits.replace("unique", "varied"))
+    recipe = replace(
+        plan.recipe, color_line=False, fits=plan.recipe.fits.replace("unique", "varied"), pieces=None, size=None, **bare
+    )
+    joints = replace(plan.joints, fits=plan.joints.fits.replace("unique", "varied"), is_trial=True)
     columns, rows = (min(count, side) for count in plan.grid)
     size = round(plan.size[0] * columns / plan.grid[0], 3), round(plan.size[1] * rows / plan.grid[1], 3)
     sample = replace(plan, recipe=recipe, joints=joints, outline=None, grid=(columns, rows), size=size)

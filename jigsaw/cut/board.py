@@ -8,18 +8,22 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from jigsaw.cut.joints.connect import connect, with_short_sides_bare
 from jigsaw.cut.joints.spec import JointSpec
+from jigsaw.cut.joints.unique import distinguish
 from jigsaw.cut.layout import TAB, Layout, ordinary_joints
 from jigsaw.cut.plan import Plan, nearest_grid
 from jigsaw.cut.tilings.tiling import TilingParams
+from jigsaw.errors import Unmet
 from jigsaw.geometry.vectors import length
-from jigsaw.puzzle import WHIMSY
+from jigsaw.puzzle import ORDINARY, WHIMSY
 
 if TYPE_CHECKING:
     from shapely import Polygon
     from shapely.geometry.base import BaseGeometry
 
     from jigsaw.cut.carve.keep import Kept
+    from jigsaw.cut.carve.stages import Carver
     from jigsaw.cut.carve.stamps import Inlay
 
 # Figures are cut into the board as it would be without them, unless they take the place of so many pieces more than
@@ -28,6 +32,11 @@ _MOST_DISPLACED, _MOST_DISPLACED_SHARE = 4, 0.08
 
 _MOST_MISCOUNT = 0.04
 """A grid that is within this share of the pieces wanted makes up the difference around its figures."""
+
+_NEAR = 4.0
+"""In cells: the pieces that are recut around two figures this close may touch."""
+
+_MOST_TURNS = 4
 
 _LARGE_WHIMSY = 6.0
 """In square cells: a whimsy this large gets tabs."""
@@ -46,6 +55,7 @@ class Board:
     inlays: list[Inlay] = field(default_factory=list)
     count: int | None = None  # of ordinary pieces, if it must be exact
     kept: Kept | None = None
+    is_crowded: bool = False  # whether the figures take the place of many pieces
 
     @staticmethod
     def of(plan: Plan, notes: list[str]) -> Board:
@@ -89,7 +99,7 @@ class Board:
             count = (
                 ordinary if plan.counts_exactly or abs(grid[0] * grid[1] - total) <= _MOST_MISCOUNT * total else None
             )
-        return Board(plan, params, joints, inlays, count, kept)
+        return Board(plan, params, joints, inlays, count, kept, is_crowded)
 
     def lay_out(self, attempt: int) -> Layout | None:
         """None if this attempt could not be mended. A later attempt starts from other pieces."""
@@ -118,10 +128,48 @@ class Board:
             )
             layout = carver.crop(layout, rims, params.count if params.exact else None)
         if layout and self.inlays:
-            layout = carver.inlay(layout, [rim for inlay in self.inlays for rim in inlay.rims()], self.count)
+            layout = self._inlaid(self._with_joints(layout), carver)
         if layout and self.kept:
             layout = self.kept.put_back(layout)
         return layout and with_tabbed_whimsies(layout, self.inlays, self.joints)
+
+    def _inlaid(self, layout: Layout, carver: Carver) -> Layout | None:
+        """A figure is cut in after any earlier one near it, so that adding it leaves that one's surroundings alone.
+
+        Where the figures are crowded, or that has failed, they are all cut in at once.
+        """
+        is_at_once = self.is_crowded or carver.attempt > 0
+        *earlier, last = [self.inlays] if is_at_once else _in_turns(self.inlays, _NEAR * self.joints.cell)
+        for inlays in earlier:
+            count = int(np.count_nonzero(layout.base.role == ORDINARY)) - sum(inlay.pieces for inlay in inlays)
+            carved = carver.inlay(layout, [rim for inlay in inlays for rim in inlay.rims()], self.count and count)
+            if carved is None:
+                return None
+            layout = carved
+        return carver.inlay(layout, [rim for inlay in last for rim in inlay.rims()], self.count)
+
+    def _with_joints(self, layout: Layout) -> Layout:
+        """With unique joints drawn as if there were no figures, so that no figure changes one that is far from it."""
+        joints = self.joints
+        if joints.fits != "unique" or joints.is_trial or self.plan.recipe.plays_tricks or layout.usual_treatment != TAB:
+            return layout
+        try:
+            connected = connect(with_short_sides_bare(layout, joints), joints)
+        except Unmet:
+            return layout
+        return distinguish(connected.layout, joints, connected.setbacks)
+
+
+def _in_turns(inlays: list[Inlay], near: float) -> list[list[Inlay]]:
+    """Return the inlays in groups. Each is in a later group than the earlier ones that are within `near` mm of it."""
+    import shapely
+
+    shapes = np.array([inlay.shape.convex_hull for inlay in inlays])
+    later, earlier = shapely.STRtree(shapes).query(shapes, "dwithin", near)
+    turns = np.zeros(len(inlays), dtype=np.int64)
+    for one, other in zip(later[earlier < later], earlier[earlier < later], strict=True):
+        turns[one] = min(max(turns[one], turns[other] + 1), _MOST_TURNS - 1)
+    return [[inlays[number] for number in np.flatnonzero(turns == turn)] for turn in range(turns.max() + 1)]
 
 
 def _zones(plan: Plan, shape: Polygon) -> tuple[list[BaseGeometry], Kept | None]:

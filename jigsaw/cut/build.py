@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from jigsaw.cut.board import Board
-from jigsaw.cut.finish import finish
+from jigsaw.cut.finish import FEW_FITS, finish, unwanted_fits
 from jigsaw.cut.joints.connect import connect
 from jigsaw.cut.plan import Plan
 from jigsaw.cut.tilings.lattice import lay_rows
@@ -26,9 +26,6 @@ _MARGIN = 8  # rows
 
 # A board that cannot be mended is laid out again: at least this often, and until so many pieces have been tried.
 _LEAST_ATTEMPTS, _MOST_ATTEMPTS, _PIECES_TO_TRY = 2, 8, 500
-
-_FEW_FITS = 6
-"""With no more false fits than this left over, another layout may have none."""
 
 _OVERSIZE = 4
 
@@ -86,12 +83,10 @@ def _attempted(board: Board, picture: Image | None, attempt: int) -> Cut:
     finished = finish(layout, joints, plan.tiling.sides)
     layout, faults, puzzle = finished.layout, finished.faults, finished.layout.puzzle
 
-    # A group of k copies of one joint makes k(k - 1)/2 false fits on purpose.
-    copies = np.bincount(layout.copy_of[layout.is_copy] >> 1)
-    unwanted = None if faults.false_fits is None else faults.false_fits - int((copies * (copies + 1) // 2).sum())
+    unwanted = unwanted_fits(layout, faults)
     fits = "varied" if joints.fits == "unique" and unwanted != 0 else joints.fits
     if fits != joints.fits and (plan.recipe.fits == "unique" or plan.recipe.assemblies):
-        raise Unmet("fits", is_final=unwanted is None or unwanted > _FEW_FITS)
+        raise Unmet("fits", is_final=unwanted > FEW_FITS)
     figures, notes = tricks.judged(layout) if tricks else (TrickFigures(), [])
     if not layout.is_ordered:
         from jigsaw.cut.order import in_cutting_order

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from jigsaw.cut.joints.connect import PASSES, connect
+from jigsaw.cut.joints.connect import PASSES, connect, with_short_sides_bare
 from jigsaw.cut.joints.spec import JointSpec
 from jigsaw.cut.joints.unique import distinguish
 from jigsaw.cut.layout import BARE, FIXED, GROWN, TAB, Layout, ordinary_joints
@@ -19,6 +19,11 @@ from jigsaw.verify.faults import Faults, find_faults
 if TYPE_CHECKING:
     from jigsaw.cut.tilings.tiling import SideStyle
 
+FEW_FITS = 6
+"""With no more false fits than this left over, another try may leave none."""
+
+_WIDER = 1.1
+
 _REPAIRS = 6
 _ATTEMPTS_A_REPAIR = 200
 
@@ -27,9 +32,6 @@ _MOST_PASSES = 14
 
 _MOST_BARE = 0.5
 """If more than this share of the sides found no room for a tab, the pieces are too small for them."""
-
-_SHORT_SIDE = 0.85
-"""Of the length that holds the smallest usual tab: a side under this goes bare."""
 
 _MOST_FAULTY = 0.3
 """If more than this share of the pieces is at fault, mending them one by one is no use."""
@@ -55,10 +57,7 @@ def finish(
     for repair in range(_REPAIRS):
         attempt = first_attempt + repair * _ATTEMPTS_A_REPAIR
         wanted, to_grow = layout.treatment == TAB, (layout.treatment == GROWN) & ~layout.drawn
-        if joints.may_go_bare and joints.locks:
-            is_short = layout.base.curves.lengths() < _SHORT_SIDE * joints.shortest_side
-            is_bare = wanted & ~layout.drawn & is_short & ~np.isin(layout.key, needed)
-            layout = replace(layout, treatment=np.where(layout.with_copies(is_bare), BARE, layout.treatment))
+        layout = with_short_sides_bare(layout, joints, np.isin(layout.key, needed))
         connected = connect(layout, joints, attempt, PASSES if joints.may_go_bare else _MOST_PASSES)
         layout = connected.layout
         if np.count_nonzero(wanted & (layout.treatment == BARE)) > _MOST_BARE * wanted.sum() + 2:
@@ -67,14 +66,23 @@ def finish(
             from jigsaw.cut.joints.grown import with_growth
 
             layout = with_growth(layout, to_grow, joints, attempt)
-        if joints.fits == "unique":
+        if joints.fits == "unique" and not joints.is_trial:
             layout = distinguish(layout, joints, connected.setbacks, attempt)
         # The quick checks of a large grid need not be repeated, as long as its curves are still the ones checked.
         is_proven = is_large and layout is connected.layout and not joints.may_go_bare
-        counts_fits = joints.fits != "varied" or not is_large
+        counts_fits = (joints.fits != "varied" or not is_large) and not joints.is_trial
         faults = find_faults(
             layout.puzzle, joints.limits, fits=counts_fits, grip=grip, proven=connected.proven if is_proven else None
         )
+        if joints.fits == "unique" and faults.sound and 0 < unwanted_fits(layout, faults) <= FEW_FITS:
+            # The last few often go with other draws, or with a wider margin.
+            wider = replace(joints.limits, fit_tolerance=_WIDER * joints.limits.fit_tolerance)
+            again = distinguish(
+                layout, replace(joints, limits=wider), connected.setbacks, attempt + 100, faults.alike_joints
+            )
+            fewer = find_faults(again.puzzle, joints.limits, grip=grip)
+            if fewer.sound and unwanted_fits(again, fewer) < unwanted_fits(layout, faults):
+                layout, faults, is_proven = again, fewer, False
         if faults.sound or (known and faults.is_no_worse_than(known)):
             return Finished(layout, faults, connected.directions if is_proven else None)
         if len(faults.weak_pieces) + len(faults.runts) > _MOST_FAULTY * len(layout.base) + 3:
@@ -83,6 +91,13 @@ def finish(
         needed = np.append(needed, layout.key[unheld & (layout.pinned | (sides is None))])
         layout = _mended(layout, faults, joints, sides, repair)
     raise Unmet("walls" if len(faults.weak_pieces) or not len(faults.unheld_pieces) else "locks")
+
+
+def unwanted_fits(layout: Layout, faults: Faults) -> float:
+    """Return the false fits that no trick asked for, or infinity if they were too many to count."""
+    # A group of k copies of one joint makes k(k - 1)/2 false fits on purpose.
+    copies = np.bincount(layout.copy_of[layout.is_copy] >> 1)
+    return np.inf if faults.false_fits is None else faults.false_fits - int((copies * (copies + 1) // 2).sum())
 
 
 def _mended(layout: Layout, faults: Faults, joints: JointSpec, sides: SideStyle | None, repair: int) -> Layout:

@@ -49,6 +49,11 @@ class Placed:
     def name(self) -> str:
         return self.figure if isinstance(self.figure, str) else str(getattr(self.figure, "name", "shape"))
 
+    @property
+    def title(self) -> str:
+        """Its name in reports and saved puzzles. The folders above a file are private."""
+        return self.name if is_text(self.name) or is_letters(self.name) else os.path.basename(self.name)
+
     @staticmethod
     def of(value: Any) -> "Placed":
         """From NAME, NAME@X,Y[,SIZE[,ANGLE]] with any of those left blank, or a Python object."""

@@ -28,17 +28,17 @@ class Forms:
     counterpart: list[int]  # for each form, the one that fits against it exactly
 
 
-def find_forms(sides: Curves, cell: float, tolerance: float) -> Forms:
+def find_forms(sides: Curves, tolerance: float) -> Forms:
     """Raises JigsawError if so many sides fit within `tolerance` mm that a search would not end."""
     if not len(sides):
         return Forms(np.empty(0, dtype=np.int64), [], [])
     forms, examples = _group_copies(sides)
     distinct, error = sides.take(examples), min(tolerance, 0.3) * _FLATTENING
-    shapes = Shapes.of(distinct, cell, error)
+    shapes = Shapes.of(distinct, error)
 
     def alike(within: float) -> Ints:
         """Return the (n, 2) pairs of forms that are within this distance of each other."""
-        own = 2 * _symmetric_shapes(distinct, cell, error, within)
+        own = 2 * _symmetric_shapes(distinct, error, within)
         found, total = [np.stack([own, own + 1], axis=1)], 0
         for i, j, turned in matches(shapes, shapes, within):
             found.append(np.stack([2 * i, 2 * j + turned], axis=1))
@@ -82,11 +82,11 @@ def _group_copies(sides: Curves) -> tuple[Ints, Ints]:
     return forms, np.array(examples)
 
 
-def _symmetric_shapes(curves: Curves, cell: float, error: float, tolerance: float) -> Ints:
+def _symmetric_shapes(curves: Curves, error: float, tolerance: float) -> Ints:
     """Return the curves that fit themselves turned half round, after the best shift and turn."""
     found = [np.empty(0, dtype=np.int64)]
     for start in range(0, len(curves), _SHAPES_AT_ONCE):
         # `matches` pairs a shape with itself only if it is given two sets.
-        some, copies = (Shapes.of(curves.span(start, start + _SHAPES_AT_ONCE), cell, error) for _ in range(2))
+        some, copies = (Shapes.of(curves.span(start, start + _SHAPES_AT_ONCE), error) for _ in range(2))
         found += [start + i[(i == j) & turned] for i, j, turned in matches(some, copies, tolerance)]
     return np.concatenate(found)

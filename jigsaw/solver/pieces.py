@@ -74,7 +74,7 @@ class LoosePieces:
         piece = ragged.owners(puzzle.piece_offsets)[ring]
         flat = _is_flat(curves)
         forms = np.full(len(curves), FLAT)
-        curved = find_forms(curves.take(np.flatnonzero(~flat)), cell, tolerance)
+        curved = find_forms(curves.take(np.flatnonzero(~flat)), tolerance)
         forms[~flat] = curved.of_side
         samples = _sampled(curves)
         marks = zip(samples[:, ::_PROBE_STEP].tolist(), forms.tolist(), samples, strict=True)

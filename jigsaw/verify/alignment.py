@@ -23,8 +23,10 @@ COARSE, _FINE = slice(None, None, 9), slice(None, None, 3)
 _COARSE_MARGIN = 0.96
 """The first look sees few samples, so a pair that it finds this many tolerances apart is really over one."""
 
+_SLIPS = np.array([-6, -3, 0, 3, 6])  # in samples
 _NEWTON_STEPS = 2
-_MOST_FITS = 24
+_LONGEST_STEP = 1.5  # in samples
+_HASTY_FITS, _MOST_FITS = 5, 12
 
 
 def outline_of(curves: Points) -> Points:
@@ -51,26 +53,35 @@ def may_be_aligned(a: Points, b: Points, tolerance: float) -> Bools:
     return np.asarray(_weighted_fit(gaps, slopes, sizes * sizes)[2] <= _COARSE_MARGIN * tolerance)
 
 
-def can_be_aligned(a: Points, b: Points, tolerance: float) -> Bools:
+def can_be_aligned(a: Points, b: Points, tolerance: float, hasty: bool = False) -> Bools:
     """For each row, whether the curve in `a` can be laid within `tolerance` of the one in `b`, which it is near.
 
-    Gaps are taken from the longer of the two, so that the answer does not depend on which is which.
+    Each must lie near the other. The longer is tried first, since it is the likelier to stick out. A `hasty` answer
+    is also True for a few pairs that are slightly further apart.
     """
-    result, pairs = np.zeros(len(a), dtype=bool), np.arange(len(a))
     is_longer = (np.abs(np.diff(a[:, _FINE])).sum(axis=1) > np.abs(np.diff(b[:, _FINE])).sum(axis=1))[:, None]
-    moving, curves = np.where(is_longer, a[:, _FINE], b[:, _FINE]).T.copy(), np.where(is_longer, b, a)
-    places = np.repeat(np.arange(SAMPLES, dtype=np.float32)[_FINE, None], len(a), axis=1)
-    gaps, slopes, places = _gaps(moving, curves, places)
+    longer, shorter = np.where(is_longer, a, b), np.where(is_longer, b, a)
+    result = _can_lie_near(longer, shorter, tolerance, _HASTY_FITS if hasty else _MOST_FITS)
+    if not hasty:
+        result[result] = _can_lie_near(shorter[result], longer[result], tolerance, _MOST_FITS)
+    return result
+
+
+def _can_lie_near(moved: Points, curves: Points, tolerance: float, fits: int) -> Bools:
+    """For each row, whether some shift and turn brings every point of `moved` within `tolerance` of its curve."""
+    result, pairs = np.zeros(len(moved), dtype=bool), np.arange(len(moved))
+    moving = moved[:, _FINE].T.copy()
+    gaps, slopes, places = _gaps(moving, curves, _nearest_samples(moving, curves))
     (x, y, angle), _, _ = _weighted_fit(gaps, slopes, np.ones_like(gaps))
     gaps, slopes, _ = _gaps(moving * np.exp(1j * angle) + (x + 1j * y), curves, places)
     weights = np.ones_like(gaps)
-    for number in range(_MOST_FITS):
+    for number in range(fits):
         if not len(pairs):
             break
         _, sizes, lower = _weighted_fit(gaps, slopes, weights)
         upper = sizes.max(axis=0)
         # The lower bound converges faster, so it counts for more where the bounds have not met.
-        result[pairs] = (upper + 3 * lower) / 4 <= tolerance if number == _MOST_FITS - 1 else upper <= tolerance
+        result[pairs] = (upper + 3 * lower) / 4 <= tolerance if number == fits - 1 else upper <= tolerance
         sizes /= upper + 1e-9
         weights *= sizes * sizes if number % 2 else sizes
         weights += 1e-4 * weights.max(axis=0)
@@ -78,6 +89,14 @@ def can_be_aligned(a: Points, b: Points, tolerance: float) -> Bools:
         pairs = pairs[unsettled]
         gaps, slopes, weights = (array.take(unsettled, axis=-1) for array in (gaps, slopes, weights))
     return result
+
+
+def _nearest_samples(moving: Points, curves: Points) -> Floats:
+    """For each point, the nearest of a few samples around its own. From further off, Newton's method can miss a lip."""
+    offered = (np.arange(SAMPLES)[_FINE] + _SLIPS[:, None]).clip(0, SAMPLES - 1)
+    misses = curves.T[offered] - moving
+    best = (np.square(misses.real) + np.square(misses.imag)).argmin(axis=0)
+    return np.take_along_axis(offered.T, best, axis=1).astype(np.float32)
 
 
 def _gaps(moving: Points, curves: Points, places: Floats) -> tuple[Floats, Floats, Floats]:
@@ -95,7 +114,7 @@ def _gaps(moving: Points, curves: Points, places: Floats) -> tuple[Floats, Float
         size = np.abs(along) + np.float32(1e-9)
         along *= 1 / size
         local = (moving - start) * along.conj()
-        places = local.real / size + segment.astype(np.float32)
+        places = (local.real / size).clip(-_LONGEST_STEP, 1 + _LONGEST_STEP) + segment.astype(np.float32)
     gaps = np.concatenate([local.imag, local.real[:1], local.real[-1:] - size[-1:]])
     normals = np.concatenate([1j * along, along[[0, -1]]])
     points = np.concatenate([moving, moving[[0, -1]]])

@@ -25,6 +25,9 @@ MOST_MEASURED = 4_000_000
 FLATTENING = 1 / 40
 """Of the fit tolerance: how far the polygons that are compared may stray from their curves."""
 
+_HASTY_SHARE = 0.95
+"""Of the tolerance: a hasty search screens for pairs this close, and may miss a few between that and the whole."""
+
 _MOST_STEPS = 64
 _BLOCK = 256
 _PAIRS_AT_ONCE = 4096
@@ -50,8 +53,8 @@ class Shapes:
     turning: Floats  # the sum of each joint's turns to either side, in radians
 
     @staticmethod
-    def of(curves: Curves, scale: float, error: float) -> Shapes:
-        """The points stray from the curves by about `error` mm. `scale` has no effect."""
+    def of(curves: Curves, error: float) -> Shapes:
+        """The points stray from the curves by about `error` mm."""
         parts = [_sampled(curves.span(at, at + 4096), error) for at in range(0, len(curves), 4096)]
         points = np.concatenate([np.empty((0, SAMPLES), dtype=np.complex64), *parts])
         steps = np.diff(points[:, ::3], axis=1)
@@ -107,7 +110,7 @@ def near_pairs(a: Shapes, b: Shapes, tolerance: float) -> Iterator[tuple[Ints, I
         yield order_a[i[kept]], order_b[j[kept]], way[kept] & 1 == 1
 
 
-def matches(a: Shapes, b: Shapes, tolerance: float) -> Iterator[tuple[Ints, Ints, Bools]]:
+def matches(a: Shapes, b: Shapes, tolerance: float, hasty: bool = False) -> Iterator[tuple[Ints, Ints, Bools]]:
     """Batches of (i, j, turned): a's shape i fits b's shape j, turned half round or not.
 
     If `a` is `b`, each pair comes one way only, with i < j. A symmetric pair comes both turned and not.
@@ -115,10 +118,13 @@ def matches(a: Shapes, b: Shapes, tolerance: float) -> Iterator[tuple[Ints, Ints
     outlines_b, forward = outline_of(b.points), outline_of(a.points)
     backward = forward[..., ::-1] * np.array([[-1], [1]], dtype=np.float32)
     outlines_a = np.stack([forward, backward], axis=1).reshape(-1, *forward.shape[1:])
-    for i, j, half_turn in _in_batches(near_pairs(a, b, tolerance)):
-        near = may_be_aligned(outlines_a[2 * i + half_turn], outlines_b[j], tolerance)
+    screened = tolerance * (_HASTY_SHARE if hasty else 1)
+    for i, j, half_turn in _in_batches(near_pairs(a, b, screened)):
+        near = may_be_aligned(outlines_a[2 * i + half_turn], outlines_b[j], screened)
         i, j, half_turn = i[near], j[near], half_turn[near]
-        close = can_be_aligned(np.where(half_turn[:, None], -a.points[i, ::-1], a.points[i]), b.points[j], tolerance)
+        laid = a.points[i]
+        laid[half_turn] = -laid[half_turn, ::-1]
+        close = can_be_aligned(laid, b.points[j], tolerance, hasty)
         i, j = (np.minimum(i, j), np.maximum(i, j)) if a is b else (i, j)
         yield i[close], j[close], half_turn[close]
 
@@ -135,9 +141,9 @@ def _in_batches(pairs: Iterator[tuple[Ints, Ints, Bools]]) -> Iterator[tuple[Int
         yield waiting[0], waiting[1], waiting[2] == 1
 
 
-def fitting_pairs(a: Shapes, b: Shapes, tolerance: float) -> Ints:
-    """The distinct (i, j) pairs that fit either way round, shaped (n, 2)."""
-    codes = [i * len(b) + j for i, j, _ in matches(a, b, tolerance)]
+def fitting_pairs(a: Shapes, b: Shapes, tolerance: float, hasty: bool = False) -> Ints:
+    """The distinct (i, j) pairs that fit either way round, shaped (n, 2). A `hasty` list is rough at the limit."""
+    codes = [i * len(b) + j for i, j, _ in matches(a, b, tolerance, hasty)]
     return np.stack(np.divmod(ragged.distinct(np.concatenate([np.empty(0, dtype=np.int64), *codes])), len(b)), axis=1)
 
 
@@ -154,7 +160,7 @@ def count_false_fits(joints: Curves, tolerance: float, most: int = MOST_MEASURED
         return 0, np.empty(0, dtype=np.int64)
     group, examples = _copies(aligned(joints), tolerance * FLATTENING)
     copies = np.bincount(group)
-    shapes = Shapes.of(joints.take(examples), 0, tolerance * FLATTENING)
+    shapes = Shapes.of(joints.take(examples), tolerance * FLATTENING)
     if len(shapes) ** 2 > most and pairs_to_measure(shapes, tolerance) > most:
         return None, np.arange(len(joints))
     i, j = fitting_pairs(shapes, shapes, tolerance).T

@@ -7,7 +7,7 @@ from formats.reading import ramps
 import jigsaw
 
 KINDS = {
-    "ribbon": {"grid": "7x5"},
+    "ribbon": {"grid": "7x5", "fits": "varied"},
     "one piece": {"grid": "1x1"},
     "strip": {"grid": "5x1"},
     "hex": {"grid": "6x5", "cut": "hex"},

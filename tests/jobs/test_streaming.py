@@ -82,7 +82,9 @@ def test_what_cannot_work_is_refused_before_starting(options, suffix, says, tmp_
 def test_ctrl_c_stops_the_workers_and_leaves_the_old_file(tmp_path):
     (tmp_path / "p.svg").write_text("old")
     command = [sys.executable, "-m", "jigsaw", "make", "--grid", "1000x3000", "--jobs", "2", "-o", "p.svg"]
-    process = subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, start_new_session=True)
+    # A shell starts its background jobs with Ctrl-C ignored, and their children inherit that.
+    settings = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    process = subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, **settings)
     while process.poll() is None and not any(path.stat().st_size for path in tmp_path.glob(".*")):
         time.sleep(0.05)
     os.killpg(process.pid, signal.SIGINT)

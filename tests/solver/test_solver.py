@@ -210,5 +210,5 @@ def test_a_joint_that_fits_itself_turned_round_only_after_a_shift():
     cubics = points[np.arange(0, 9, 3)[:, None] + np.arange(4)][..., None].view(float)
     both_ways = Curves.of([cubics, cubics[::-1, ::-1]])
     for tolerance, fits_itself in ((0.05, False), (0.11, True)):
-        forms = find_forms(both_ways, 20, tolerance)
+        forms = find_forms(both_ways, tolerance)
         assert (forms.of_side[0] in forms.mates[forms.of_side[0]]) == fits_itself

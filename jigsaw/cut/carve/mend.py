@@ -205,7 +205,7 @@ class Mender:
         nodes.append(puzzle.ends[arcs[length(curves.stops - curves.starts) < _SHORTEST * web.rims.cell], 0])
         if self.joints.fits == "unique":
             tolerance = MARGIN * self.joints.limits.fit_tolerance
-            shapes = Shapes.of(curves, 0, tolerance * FLATTENING)
+            shapes = Shapes.of(curves, tolerance * FLATTENING)
             ends = puzzle.ends[arcs[fitting_pairs(shapes, shapes, tolerance)]].reshape(-1, 4)
             lot = Dice(self.seed, web.key[anchor_at[ends.ravel()]], number).uniform("arc").reshape(-1, 4)
             nodes.append(ends[np.arange(len(ends)), np.where(anchor_at[ends] >= 0, lot, -1).argmax(axis=1)])

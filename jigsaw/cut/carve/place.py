@@ -107,7 +107,7 @@ class _Placer:
         inlays = {
             number: self._added(
                 self._checked(
-                    wish, Inlay(wish.option, wish.placed.name, stamps[number], x, y, wish.placed.angle or 0.0)
+                    wish, Inlay(wish.option, wish.placed.title, stamps[number], x, y, wish.placed.angle or 0.0)
                 )
             )
             for number, wish in enumerate(wishes)
@@ -152,7 +152,7 @@ class _Placer:
                 for spot in order[: _TRIES * (1 if is_word else 3)].tolist():
                     angle = float(angles[spot]) + turn if wish.placed.angle is None else wish.placed.angle
                     x, y = self._spots[spot].tolist()
-                    inlay = Inlay(wish.option, wish.placed.name, stamp, x, y, angle)
+                    inlay = Inlay(wish.option, wish.placed.title, stamp, x, y, angle)
                     if not (self._obstacle(inlay, gap) or self._avoided.intersects(inlay.shape)):
                         return inlay
         raise Unmet("room", f"{wish} finds no room at {stamp.size:g} mm")

@@ -16,9 +16,10 @@ from jigsaw.cut.layout import BARE, TAB, Layout
 from jigsaw.errors import Unmet
 from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import mix
-from jigsaw.geometry.curves import Curves
+from jigsaw.geometry.curves import Curves, lines, snap
 from jigsaw.geometry.graphs import components
 from jigsaw.geometry.ragged import Bools, Ints, marked
+from jigsaw.geometry.vectors import length, perpendicular
 from jigsaw.puzzle import OUTSIDE, PLAIN, Puzzle, flatten_cuts
 from jigsaw.verify.classify import tab_directions
 from jigsaw.verify.faults import Proven
@@ -35,6 +36,12 @@ _FIRST_BARE_PASS = 2
 
 # The share of the tabs that may be stuck after a pass before the pieces are held to be too small for them.
 _MOST_STUCK, _MOST_STUCK_IF_SPARED = 1 / 7, 0.6
+
+_SHORT_SIDE = 0.85
+"""Of the length that holds the smallest usual tab: a side under this goes bare."""
+
+_STRAIGHT = 1.001  # a side's length over its chord
+_SWING = 0.12  # of its chord: how far the handles of a straight bare side are moved aside
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +74,15 @@ def connect(layout: Layout, spec: JointSpec, first_attempt: int = 0, passes: int
     if spec.may_go_bare:
         loop.give_up(loop.stuck)
     return loop.result(exposed)
+
+
+def with_short_sides_bare(layout: Layout, spec: JointSpec, needed: Bools | bool = False) -> Layout:
+    """Return the layout with no tab wanted on the sides that are too short for one, unless they are `needed`."""
+    if not (spec.may_go_bare and spec.locks):
+        return layout
+    is_short = layout.base.curves.lengths() < _SHORT_SIDE * spec.shortest_side
+    is_bare = (layout.treatment == TAB) & ~layout.drawn & is_short & np.logical_not(needed)
+    return replace(layout, treatment=np.where(layout.with_copies(is_bare), BARE, layout.treatment))
 
 
 class _Loop:
@@ -134,7 +150,8 @@ class _Loop:
             tabs = self.layout.with_copies(tabs)
             layout, cuts = self.layout, np.flatnonzero(tabs)
             layout.puzzle.edge_style[cuts] = PLAIN
-            puzzle = layout.puzzle.with_cuts(cuts, layout.base.curves.take(cuts))
+            sides = _bent(layout.base.curves.take(cuts), ~layout.pinned[cuts])
+            puzzle = layout.puzzle.with_cuts(cuts, sides)
             self.layout = replace(layout, puzzle=puzzle, treatment=np.where(tabs, BARE, layout.treatment))
             self._walls[puzzle.pieces_at(tabs)] = 0
             self._checked &= ~tabs
@@ -149,6 +166,16 @@ class _Loop:
         return Connected(
             replace(layout, drawn=np.ones_like(layout.drawn)), proven, self._directions, self._setbacks, exposed
         )
+
+
+def _bent(sides: Curves, may_bend: Bools) -> Curves:
+    """Return the sides with each straight one that may bend as a gentle S, so that it does not pass for a border."""
+    chords = sides.stops - sides.starts
+    is_straight = may_bend & (sides.counts == 1) & (sides.lengths() < _STRAIGHT * length(chords))
+    cubics = sides.cubics.copy()
+    swing = _SWING * perpendicular(chords[is_straight])[:, None] * np.array([0, 1, -1, 0])[:, None]
+    cubics[sides.offsets[:-1][is_straight]] = snap(lines(sides.starts, sides.stops)[is_straight] + swing)
+    return Curves(cubics, sides.offsets)
 
 
 def _narrowed(part: Puzzle, cuts: Ints, pieces: Ints, chosen: Bools) -> tuple[Puzzle, Ints, Ints]:

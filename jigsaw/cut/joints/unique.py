@@ -26,20 +26,28 @@ _MOST_PAIRS = 150_000
 """Pairs to measure, plus so many for each joint, past which the board has no room for so many shapes."""
 _PAIRS_A_JOINT = 60
 
+_LONG_ROUND = 1_500
+"""Draws times false fits. A round of more, plus one for each joint, is only worth it if the last one halved them."""
+
 # The work stops when this many rounds in a row have removed under this share of the false fits.
 _PATIENCE, _PROGRESS = 6, 0.25
 
 
-def distinguish(layout: Layout, spec: JointSpec, setbacks: Ints, first_attempt: int = 0) -> Layout:
-    """With as few false fits as can be found quickly. Fixed cuts stay, and deliberate copies are not compared."""
+def distinguish(
+    layout: Layout, spec: JointSpec, setbacks: Ints, first_attempt: int = 0, only: Ints | None = None
+) -> Layout:
+    """With as few false fits as can be found quickly. Fixed cuts stay, and deliberate copies are not compared.
+
+    With `only`, the false fits of other cuts than those are not looked for.
+    """
     puzzle, tolerance = layout.puzzle, MARGIN * spec.limits.fit_tolerance
     joints = puzzle.joints[~layout.is_copy[puzzle.joints]]
-    shapes = Shapes.of(puzzle.curves.take(joints), 0, tolerance * FLATTENING)
+    shapes = Shapes.of(puzzle.curves.take(joints), tolerance * FLATTENING)
     free = layout.treatment[joints] != FIXED
     most = _MOST_PAIRS + _PAIRS_A_JOINT * len(joints)
     if not free.any() or (len(joints) ** 2 > most and pairs_to_measure(shapes, tolerance) > most):
         return layout
-    pairs = _pairs_of(np.flatnonzero(free), shapes, tolerance)
+    pairs = _pairs_of(np.flatnonzero(free if only is None else free & np.isin(joints, only)), shapes, tolerance)
     history: list[int] = []
     for number in range(_ROUNDS):
         history.append(len(pairs))
@@ -52,11 +60,13 @@ def distinguish(layout: Layout, spec: JointSpec, setbacks: Ints, first_attempt: 
         priority = np.where(free, lot + (layout.age[joints] == 0) * (number < _PATIENCE), -1)
         rows = ragged.distinct(pairs[np.arange(len(pairs)), priority[pairs].argmax(axis=1)])
         draws = min(1 + number, _MOST_DRAWS)
+        if number and draws * len(pairs) > _LONG_ROUND + len(joints) and 2 * len(pairs) > history[-2]:
+            break
         attempt = first_attempt + _FIRST_ATTEMPT + number
         row, salt = np.repeat(rows, draws), np.tile(np.arange(draws), len(rows))
         curves, _ = draw_joints(layout, joints[row], spec, attempt, setbacks, bolder=True, salt=salt)
-        offers = Shapes.of(curves, 0, tolerance * FLATTENING)
-        found = fitting_pairs(offers, shapes, tolerance)
+        offers = Shapes.of(curves, tolerance * FLATTENING)
+        found = fitting_pairs(offers, shapes, tolerance, hasty=True)
         found = found[row[found[:, 0]] != found[:, 1]]
         fits, now = np.bincount(found[:, 0], minlength=len(row)), np.bincount(pairs.ravel(), minlength=len(joints))
         best = fits.reshape(-1, draws).argmin(axis=1) + draws * np.arange(len(rows))
@@ -71,7 +81,11 @@ def distinguish(layout: Layout, spec: JointSpec, setbacks: Ints, first_attempt: 
         with_old = found[marked(len(row), best)[found[:, 0]] & ~changed[found[:, 1]]]
         with_old[:, 0] = row[with_old[:, 0]]
         pairs = np.concatenate(
-            [pairs[~changed[pairs].any(axis=1)], with_old, row[best][fitting_pairs(taken, taken, tolerance)]]
+            [
+                pairs[~changed[pairs].any(axis=1)],
+                with_old,
+                row[best][fitting_pairs(taken, taken, tolerance, hasty=True)],
+            ]
         )
     return replace(layout, puzzle=puzzle)
 
@@ -79,9 +93,9 @@ def distinguish(layout: Layout, spec: JointSpec, setbacks: Ints, first_attempt: 
 def _pairs_of(rows: Ints, shapes: Shapes, tolerance: float) -> Ints:
     """The false fits that these of the shapes are part of."""
     if 2 * len(rows) > len(shapes):
-        pairs = fitting_pairs(shapes, shapes, tolerance)
+        pairs = fitting_pairs(shapes, shapes, tolerance, hasty=True)
         return pairs[marked(len(shapes), rows)[pairs].any(axis=1)]
-    one, other = fitting_pairs(shapes.take(rows), shapes, tolerance).T
+    one, other = fitting_pairs(shapes.take(rows), shapes, tolerance, hasty=True).T
     return np.asarray(np.stack([rows[one], other], axis=1)[(rows[one] < other) | ~marked(len(shapes), rows)[other]])
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import OrderedDict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
@@ -130,7 +130,7 @@ def draft(order: Order) -> dict[str, Any] | None:
         return None
     framing = framed(order)
     try:
-        planned = Board.of(framing.plan, [])
+        planned = Board.of(replace(framing.plan, joints=replace(framing.plan.joints, is_trial=True)), [])
         layout = planned.lay_out(0)
     except JigsawError:
         return None

@@ -28,7 +28,7 @@ def flag():
     pen.ellipse((300, 50, 500, 250), RED)
     pen.ellipse((540, 340, 542, 342), RED)
     pen.line((220, 330, 500, 360), RED, 1)
-    return jigsaw.make(picture, grid="3x2", size="60x40", seed=1)
+    return jigsaw.make(picture, grid="3x2", size="60x40", fits="varied", seed=1)
 
 
 def colored_parts(path):
