@@ -7,7 +7,15 @@ if TYPE_CHECKING:
     from jigsaw.cut.connector import Connector, Proportions
     from jigsaw.errors import JigsawError, UnsoundError
     from jigsaw.figures.figure import Figure
+    from jigsaw.figures.lettering import least_text_size
+    from jigsaw.figures.load import load_figure
+    from jigsaw.figures.sturdy import sturdy
     from jigsaw.geometry.outlines import Outlines
+    from jigsaw.inputs.drawing import read_drawing
+    from jigsaw.inputs.picture import crop_to_fit, load_picture
+    from jigsaw.inputs.regions import Regions, read_regions
+    from jigsaw.inputs.shapes import Drawing
+    from jigsaw.jobs.batch import Outcome, make_each
     from jigsaw.jobs.check import Verdict, check
     from jigsaw.jobs.coupon import Coupon, coupon
     from jigsaw.jobs.edit import edit
@@ -32,6 +40,7 @@ __version__ = "1.0.0"
 __all__ = [
     "Connector",
     "Coupon",
+    "Drawing",
     "Figure",
     "FigurePlace",
     "Inscription",
@@ -39,12 +48,14 @@ __all__ = [
     "JigsawError",
     "MeshReport",
     "Meshes",
+    "Outcome",
     "Outlines",
     "Piece",
     "Pieces",
     "Placed",
     "Proportions",
     "Puzzle",
+    "Regions",
     "Report",
     "Solids",
     "Solution",
@@ -57,12 +68,20 @@ __all__ = [
     "classify",
     "connect",
     "coupon",
+    "crop_to_fit",
     "edit",
     "extrude",
     "jiggle",
+    "least_text_size",
     "load",
+    "load_figure",
+    "load_picture",
     "make",
+    "make_each",
+    "read_drawing",
+    "read_regions",
     "solve",
+    "sturdy",
     "styles",
     "tile",
     "triangulate",
@@ -72,6 +91,7 @@ __all__ = [
 _HOMES = {
     "Connector": "cut.connector",
     "Coupon": "jobs.coupon",
+    "Drawing": "inputs.shapes",
     "Figure": "figures.figure",
     "FigurePlace": "puzzle",
     "Inscription": "options.shapes",
@@ -79,12 +99,14 @@ _HOMES = {
     "JigsawError": "errors",
     "MeshReport": "verify.meshes",
     "Meshes": "solid.extrude",
+    "Outcome": "jobs.batch",
     "Outlines": "geometry.outlines",
     "Piece": "jobs.pieces",
     "Pieces": "jobs.pieces",
     "Placed": "options.shapes",
     "Proportions": "cut.connector",
     "Puzzle": "puzzle",
+    "Regions": "inputs.regions",
     "Report": "verify.report",
     "Solids": "solid.extrude",
     "Solution": "jobs.solve",
@@ -97,12 +119,20 @@ _HOMES = {
     "classify": "jobs.stages",
     "connect": "jobs.stages",
     "coupon": "jobs.coupon",
+    "crop_to_fit": "inputs.picture",
     "edit": "jobs.edit",
     "extrude": "solid.extrude",
     "jiggle": "jobs.stages",
+    "least_text_size": "figures.lettering",
     "load": "jobs.load",
+    "load_figure": "figures.load",
+    "load_picture": "inputs.picture",
     "make": "jobs.make",
+    "make_each": "jobs.batch",
+    "read_drawing": "inputs.drawing",
+    "read_regions": "inputs.regions",
     "solve": "jobs.solve",
+    "sturdy": "figures.sturdy",
     "styles": "jobs.styles",
     "tile": "jobs.stages",
     "triangulate": "solid.triangulate",

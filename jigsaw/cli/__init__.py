@@ -20,7 +20,7 @@ from jigsaw.cli.show import printable
 from jigsaw.errors import JigsawError, UnsoundError
 
 # Each is a module here with a click command named `command`, imported only when it is needed.
-COMMANDS = ["make", "edit", "export", "check", "solve", "styles", "coupon", "studio"]
+COMMANDS = ["make", "edit", "export", "check", "solve", "styles", "coupon", "studio", "completion"]
 
 _INTERRUPTED = "interrupted; no file was changed"
 

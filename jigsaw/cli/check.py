@@ -17,7 +17,7 @@ _MOST_LISTED = 12
 
 
 @click.command("check")
-@click.argument("file")
+@click.argument("file", type=flags.FILE)
 @flags.as_json
 @flags.one_output("output", "MARKED.svg", "Draw the puzzle with each fault marked.")
 @flags.min_wall

@@ -34,8 +34,8 @@ class _InOrder(flags.Grouped):
         return super().parse_args(ctx, args)
 
 
-@click.command("edit", cls=_InOrder, tables=[Output])
-@click.argument("file")
+@click.command("edit", cls=_InOrder, tables=[Output], common=("ids",))
+@click.argument("file", type=flags.FILE)
 @flags.outputs
 @click.option("--font", metavar="FILE", help="A TTF or OTF font for text: figures.")
 @flags.preset

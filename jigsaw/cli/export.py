@@ -8,8 +8,8 @@ from jigsaw.cli.show import progress_bar, show_report
 from jigsaw.options import Output
 
 
-@click.command("export", cls=flags.Grouped, tables=[Output])
-@click.argument("file")
+@click.command("export", cls=flags.Grouped, tables=[Output], common=("layout", "sheet"))
+@click.argument("file", type=flags.FILE)
 @flags.outputs
 @click.option(
     "--piece",

@@ -1,43 +1,116 @@
 """Command-line flags, made from the tables of options. Values stay text: the library parses them."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import click
 
 from jigsaw.options import PRESETS, specs
-from jigsaw.options.table import flag
+from jigsaw.options.table import Spec, flag
 
-_FIRST_GROUPS = ("options", "layout", "connectors", "guarantees", "craft", "solids", "output")
+_TOPICS = (
+    "layout",
+    "connectors",
+    "guarantees",
+    "picture",
+    "shapes",
+    "tricks",
+    "output",
+    "laser",
+    "paper",
+    "solids",
+    "game",
+)
+_HELP_COLUMN = 24
+
+
+class _Text(click.types.StringParamType):
+    """Text that the library parses. A shell may offer the names that it can be, and else files if it can be one."""
+
+    def __init__(self, names: Callable[[], Iterable[str]] = tuple, takes_path: bool = False) -> None:
+        self._names, self._takes_path = names, takes_path
+
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[Any]:
+        from click.shell_completion import CompletionItem
+
+        names = [CompletionItem(name) for name in self._names() if name.startswith(incomplete)]
+        return names or [CompletionItem(incomplete, "file")] * self._takes_path
+
+
+FILE = _Text(takes_path=True)
+
+
+def _names_for(option: str, spec: Spec) -> Iterable[str]:
+    from jigsaw.cut.styles import STYLES
+    from jigsaw.cut.tilings import TILINGS
+    from jigsaw.figures.load import OUTLINES, WHIMSIES
+
+    known = {"cut": TILINGS, "style": STYLES, "outline": (*OUTLINES, "picture"), "whimsy": WHIMSIES, "void": WHIMSIES}
+    return known.get(option) or [word for word in spec.metavar.split("|") if word.islower()]
 
 
 class Grouped(click.Command):
-    """A command that takes the options of some tables, and lists them by group."""
+    """A command that takes the options of some tables. With `common` ones, its help leaves the rest to --help-on."""
 
-    def __init__(self, *arguments: Any, tables: Iterable[type], only: Iterable[str] = (), **settings: Any) -> None:
+    def __init__(
+        self,
+        *arguments: Any,
+        tables: Iterable[type],
+        only: Iterable[str] = (),
+        common: Iterable[str] | None = None,
+        **settings: Any,
+    ) -> None:
         super().__init__(*arguments, **settings)
-        self._groups: dict[str, str] = {}
+        self._topics: dict[str, str] = {}
+        self._common = None if common is None else list(common)
         for table in tables:
             for name, spec in specs(table).items():
-                if only and name not in only:
-                    continue
-                shown = spec.default not in (None, (), False)
-                default = f"{spec.default:g}" if isinstance(spec.default, float) else spec.default
-                text = f"{spec.help.removesuffix('.')} (default {default})." if shown else spec.help
-                kind: dict[str, Any] = {"metavar": spec.metavar, "multiple": spec.repeatable}
-                kind = kind if spec.metavar else {"is_flag": True, "default": None}
-                self.params.append(click.Option([flag(name), name], help=text, **kind))
-                self._groups[name] = spec.group
+                if not only or name in only:
+                    self.params.append(_as_option(name, spec))
+                    self._topics[name] = spec.group
+        if common is not None:
+            topics = [*(topic for topic in _TOPICS if topic in self._topics.values()), "all"]
+            text = f"List the options for one topic: {', '.join(topics)}."
+            asking: dict[str, Any] = {"callback": self._show_topic, "is_eager": True, "expose_value": False}
+            self.params.append(
+                click.Option(["--help-on"], type=click.Choice(topics), metavar="TOPIC", help=text, **asking)
+            )
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {title: [] for title in _FIRST_GROUPS}
-        for parameter in self.get_params(ctx):
-            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
-                sections.setdefault(self._groups.get(parameter.name or "", "options"), []).append(record)
-        for title, records in sections.items():
-            if records:
-                with formatter.section(title.capitalize()):
-                    formatter.write_dl(records)
+        names = [each.name or "" for each in self.get_params(ctx) if isinstance(each, click.Option)]
+        own = [name for name in names if name not in self._topics]
+        self._write_section(ctx, formatter, "Options", [*(self._common or ()), *own])
+        if self._common is None:
+            self._write_topics(ctx, formatter, _TOPICS)
+
+    def _show_topic(self, ctx: click.Context, _: click.Parameter, topic: str | None) -> None:
+        if topic and not ctx.resilient_parsing:
+            formatter = ctx.make_formatter()
+            self._write_topics(ctx, formatter, _TOPICS if topic == "all" else [topic])
+            click.echo(formatter.getvalue(), nl=False)
+            ctx.exit()
+
+    def _write_topics(self, ctx: click.Context, formatter: click.HelpFormatter, topics: Iterable[str]) -> None:
+        for topic in topics:
+            names = [name for name in self._topics if self._topics[name] == topic]
+            self._write_section(ctx, formatter, topic.capitalize(), names)
+
+    def _write_section(self, ctx: click.Context, formatter: click.HelpFormatter, title: str, names: list[str]) -> None:
+        records = {parameter.name: parameter.get_help_record(ctx) for parameter in self.get_params(ctx)}
+        if listed := [record for name in names if (record := records[name])]:
+            with formatter.section(title):
+                formatter.write_dl(listed, col_max=_HELP_COLUMN)
+
+
+def _as_option(name: str, spec: Spec) -> click.Option:
+    default = f"{spec.default:g}" if isinstance(spec.default, float) else spec.default
+    is_shown = spec.default not in (None, (), False) and name != "jobs"
+    text = f"{spec.help.removesuffix('.')} (default {default})." if is_shown else spec.help
+    if not spec.metavar:
+        return click.Option([flag(name), name], help=text, is_flag=True, default=None)
+    kind = _Text(partial(_names_for, name, spec), spec.takes_path)
+    return click.Option([flag(name), name], help=text, metavar=spec.metavar, multiple=spec.repeatable, type=kind)
 
 
 def one_output(name: str, metavar: str, help: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -48,7 +121,7 @@ def one_output(name: str, metavar: str, help: str) -> Callable[[Callable[..., An
             raise click.UsageError("this command writes one file: give -o once")
         return paths[0] if paths else None
 
-    return click.option("-o", "--output", name, multiple=True, callback=only, metavar=metavar, help=help)
+    return click.option("-o", "--output", name, multiple=True, callback=only, type=FILE, metavar=metavar, help=help)
 
 
 def cut_file(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -67,14 +140,16 @@ outputs = click.option(
     "outputs",
     multiple=True,
     metavar="FILE",
-    help="A file to write; its suffix picks the format. Repeatable.",
+    type=FILE,
+    help="A file to write: .svg .dxf .pdf .png .html .stl .3mf .glb .obj, or .json to save the puzzle. Repeatable.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 preset = click.option(
     "--preset",
     multiple=True,
-    metavar="|".join(PRESETS),
-    help="Settings for one use; an explicit option wins. Repeatable.",
+    metavar="NAME",
+    type=_Text(PRESETS.keys),
+    help=f"Settings for one use: {', '.join(PRESETS)}. An explicit option wins. Repeatable.",
 )
 min_wall = click.option("--min-wall", metavar="MM", help="Least wall allowed (default as saved, or a tenth of a cell).")
 kerf = click.option("--kerf", metavar="MM", help="Width that the cutter removes (default as saved, or 0).")

@@ -1,3 +1,4 @@
+import json
 import os
 from typing import Any
 
@@ -5,27 +6,63 @@ import click
 
 import jigsaw
 from jigsaw.cli import flags
-from jigsaw.cli.show import progress_bar, show_report
+from jigsaw.cli.show import printable, progress_bar, show_report
 from jigsaw.formats import FORMATS
 from jigsaw.options import Output, Recipe
 
+_COMMON = ("pieces", "size", "cut", "style", "outline", "whimsy", "whimsies", "keep", "seed", "sheet")
 
-@click.command("make", cls=flags.Grouped, tables=[Recipe, Output])
-@click.argument("picture", required=False)
+_MOST_JOBS = 8
+"""By default. Each job holds a band of the grid, some 400 MB."""
+
+
+@click.command("make", cls=flags.Grouped, tables=[Recipe, Output], common=_COMMON)
+@click.argument("picture", nargs=-1, type=flags.FILE)
 @flags.outputs
 @flags.preset
 @flags.as_json
 @flags.timings
-def command(picture: str | None, as_json: bool, timings: bool, **options: Any) -> None:
+def command(picture: tuple[str, ...], outputs: tuple[str, ...], as_json: bool, timings: bool, **options: Any) -> int:
     """Make a puzzle, prove it sound, and write it.
 
     \b
-    jigsaw make photo.jpg --pieces 500 --size 50x35cm -o cut.svg -o preview.png -o puzzle.json
+    jigsaw make photo.jpg --pieces 100 --size 28x20cm --preset laser -o cut.svg -o preview.png
+    jigsaw make photo.jpg --pieces 150 --cut random --whimsies 6 --keep faces -o puzzle.json
+    jigsaw make photo.jpg --pieces 48 -o gift.html
+    jigsaw make photos/*.jpg --pieces 100 -o "out/{name}.svg"
     """
-    if picture and not os.path.exists(picture) and picture.lower().endswith(tuple(FORMATS.keys() - {".png"})):
-        raise click.UsageError(f"{picture!r} is not a picture: to write it, put -o before it")
+    for name in picture:
+        if not os.path.exists(name) and name.lower().endswith(tuple(FORMATS.keys() - {".png"})):
+            raise click.UsageError(f"{name!r} is not a picture: to write it, put -o before it")
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    options["jobs"] = options["jobs"] or min(cores, _MOST_JOBS)
+    if len(picture) > 1 or (picture and any("{name}" in str(value) for value in (*outputs, *options.values()))):
+        return _make_each(picture, outputs, options, as_json, timings)
     with progress_bar() as progress:
-        made = jigsaw.make(picture, progress=progress, **options)
+        made = jigsaw.make(*picture, outputs=outputs, progress=progress, **options)
     show_report(made.report, as_json, timings)
     if not (made.report.files or as_json or made.report.crossings is None):
         click.echo("note: Nothing was written. Add -o cut.svg, or any other format.", err=True)
+    return 0
+
+
+def _make_each(
+    pictures: tuple[str, ...], outputs: tuple[str, ...], options: dict[str, Any], as_json: bool, timings: bool
+) -> int:
+    """Return the exit status, which is 2 if any picture failed."""
+    from jigsaw.jobs.batch import outcomes
+
+    done = []
+    for outcome in outcomes(pictures, outputs, options):
+        done.append(outcome)
+        if outcome.report is None:
+            click.echo(f"jigsaw: {printable(f'{outcome.picture}: {outcome.error}')}", err=True)
+        elif not as_json:
+            click.secho(printable(outcome.picture), underline=True)
+            show_report(outcome.report, False, timings)
+    failed = sum(outcome.report is None for outcome in done)
+    if as_json:
+        click.echo(json.dumps({"puzzles": [outcome.to_dict() for outcome in done], "failed": failed}))
+    elif failed:
+        click.echo(f"jigsaw: made {len(done) - failed} of {len(done)} puzzles", err=True)
+    return 2 if failed else 0

@@ -10,7 +10,7 @@ from jigsaw.jobs.solve import DRAWN, LIMIT, SECONDS
 
 
 @click.command("solve")
-@click.argument("file")
+@click.argument("file", type=flags.FILE)
 @flags.as_json
 @flags.cut_file
 @click.option("--fit-tolerance", metavar="MM", help="Sides that differ by no more fit (default as saved, or 0.3).")

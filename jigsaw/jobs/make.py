@@ -44,6 +44,18 @@ def make(
     Options are those of the command line, with underscores, as text or as Python values. Large grids are
     spread over `executor` if one is given. Raises JigsawError, which names the nearest settings that work.
     """
+    return make_beside((), picture, outputs, options, executor, progress)
+
+
+def make_beside(
+    protected: Iterable[Path],
+    picture: PictureLike | None,
+    outputs: PathLike | Iterable[PathLike],
+    options: Mapping[str, Any],
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Jigsaw:
+    """Do what `make` does, and neither replace nor remove any of the `protected` files."""
     recipe, output = read_options(options)
     framed = frame(picture, recipe, output.gap or 0.0)
     plan, image, notes = framed.plan, framed.image, list(framed.notes)
@@ -77,7 +89,7 @@ def make(
         output,
         as_paths(outputs or ()),
         options,
-        protected=inputs,
+        protected=[*inputs, *protected],
         executor=executor,
         progress=progress,
     )

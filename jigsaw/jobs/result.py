@@ -25,13 +25,14 @@ from jigsaw.formats.staging import Staging
 from jigsaw.jobs.board import Board, Built, Planned
 from jigsaw.jobs.pieces import Pieces
 from jigsaw.jobs.run import Progress, run
-from jigsaw.options import Output, Recipe, preset_options, read_options, specs
+from jigsaw.options import Output, Recipe, preset_names, preset_options, read_options, specs
 from jigsaw.options.table import flag, parsed
 from jigsaw.options.values import whole
 from jigsaw.puzzle import Puzzle
 from jigsaw.verify.faults import find_faults
 from jigsaw.verify.locks import grips
 from jigsaw.verify.report import Report
+from jigsaw.verify.small_parts import small_parts_warning
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -275,6 +276,8 @@ def write(
         board, report = run(board, writers, output.jobs, executor, progress)
         if is_new and report.sound is False:
             raise UnsoundError(report)
+    if "kids" in preset_names(given.get("preset") or ()) and isinstance(board, Built):
+        job.note(small_parts_warning(board.puzzle))
     return board, replace(report, notes=(*report.notes, *job.notes), files=tuple(map(str, files.written)), **job.facts)
 
 

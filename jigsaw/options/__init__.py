@@ -9,7 +9,7 @@ from jigsaw.options.output import Output
 from jigsaw.options.recipe import Recipe
 from jigsaw.options.table import specs
 
-__all__ = ["PRESETS", "Output", "Recipe", "preset_options", "read_options", "specs"]
+__all__ = ["PRESETS", "Output", "Recipe", "preset_names", "preset_options", "read_options", "specs"]
 
 PRESETS: dict[str, dict[str, Any]] = {
     "laser": {"kerf": 0.2, "min_wall": 2.0},
@@ -38,11 +38,16 @@ def read_options(given: Mapping[str, Any]) -> tuple[Recipe, Output]:
 def preset_options(presets: Any) -> dict[str, Any]:
     """What a preset sets, or several, of which the later wins."""
     options: dict[str, Any] = {}
-    for preset in presets if isinstance(presets, Iterable) and not isinstance(presets, str) else [presets]:
+    for preset in preset_names(presets):
         if not isinstance(preset, str) or preset not in PRESETS:
             raise JigsawError(f"there is no preset {preset!r}: choose from {', '.join(PRESETS)}", "preset")
         options |= PRESETS[preset]
     return options
+
+
+def preset_names(presets: Any) -> list[Any]:
+    """Return one preset or several as a list."""
+    return list(presets) if isinstance(presets, Iterable) and not isinstance(presets, str) else [presets]
 
 
 def _is_given(value: Any) -> bool:

@@ -29,7 +29,7 @@ class Output(GameOptions, WorkshopOptions):
     ids: bool = option(False, switch, "", "output",
         "Write each piece's id on a PNG preview, to name pieces and joints for jigsaw edit.")
     jobs: int = option(1, whole(1, 256), "N", "output",
-        "Cores to use on a large grid. The bytes do not depend on it.")
+        "Cores to use on a large grid; the command uses all, up to 8. The bytes do not depend on it.")
     part_size: int | None = option(None, whole(1, 100_000_000), "N", "output",
         "Split a GLB into numbered parts of this many pieces.")
 # fmt: on

@@ -65,7 +65,7 @@ class PhotoOptions(Options):
     avoid: tuple[Any, ...] = option((), _zone, "X,Y,D|faces|FILE", "picture",
         "Keep whimsies and voids off a zone: a disk on the board in mm, every face, or what a mask picture marks. Repeatable.")
     keep: tuple[Any, ...] = option((), _zone, "X,Y,D|faces|FILE", "picture",
-        "Keep cuts off such a zone too, so that it lies within one piece. Repeatable.")
+        "Keep cuts and figures off a zone, so that it lies within one piece: a disk in mm, every face, or a mask. Repeatable.")
 # fmt: on
 
     def __post_init__(self) -> None:

@@ -158,21 +158,21 @@ def _whimsy_count(value: Any) -> int:
 # fmt: off
 @dataclass(frozen=True)
 class ShapeOptions(Options):
-    outline: Any = option(None, name_or_object, "NAME|FILE", "craft",
+    outline: Any = option(None, name_or_object, "NAME|FILE", "shapes",
         "The puzzle's own shape: circle, ellipse, heart, hexagon, a whimsy's name, text:A, an SVG or PNG silhouette, or picture for the picture's opaque part.")
-    whimsy: tuple[Any, ...] = option((), _figure, "NAME|FILE", "craft",
+    whimsy: tuple[Any, ...] = option((), _figure, "NAME|FILE", "shapes",
         "A piece in the shape of something: cat, ship, text:Anna, letters:EMMA or a file. Add @X,Y[,SIZE[,ANGLE]] to place it. Repeatable.")
-    whimsies: int = option(0, _whimsy_count, "N", "craft",
+    whimsies: int = option(0, _whimsy_count, "N", "shapes",
         "This many built-in whimsies, chosen by the seed and spread over the board.")
-    theme: str | None = option(None, choice(*THEME_NAMES), "|".join(THEME_NAMES), "craft",
+    theme: str | None = option(None, choice(*THEME_NAMES), "|".join(THEME_NAMES), "shapes",
         "Choose the --whimsies from one theme.")
-    void: tuple[Any, ...] = option((), _figure, "NAME|FILE", "craft",
+    void: tuple[Any, ...] = option((), _figure, "NAME|FILE", "shapes",
         "An empty space in the shape of something, named and placed like a whimsy. Repeatable.")
-    whimsy_size: float | None = option(None, length(1, 10_000), "MM", "craft",
+    whimsy_size: float | None = option(None, length(1, 10_000), "MM", "shapes",
         "The longer side of each whimsy and void that has no size of its own (default about two pieces).")
-    inscribe: tuple[Any, ...] = option((), _inscription, "TEXT@X,Y[,SIZE]", "craft",
+    inscribe: tuple[Any, ...] = option((), _inscription, "TEXT@X,Y[,SIZE]", "shapes",
         "Engrave words, centered on X,Y, with capitals SIZE mm tall; \\n starts a new line. With no place, they go on the largest piece. Repeatable.")
-    font: Any = option(None, name_or_object, "FILE", "craft",
+    font: Any = option(None, name_or_object, "FILE", "shapes",
         "A TTF or OTF font for text:, letters: and --inscribe.")
 
     @property

@@ -11,13 +11,13 @@ USUAL_STRENGTH = 0.8
 # fmt: off
 @dataclass(frozen=True)
 class TrickOptions(Options):
-    color_line: bool = option(False, switch, "", "craft",
+    color_line: bool = option(False, switch, "", "tricks",
         "Bend the cuts to follow the picture's strong boundaries.")
-    color_strength: float | None = option(None, fraction(0, 1), "F", "craft",
+    color_strength: float | None = option(None, fraction(0, 1), "F", "tricks",
         "How far pieces give way to those boundaries, from 0 to 1 (default 0.8). Implies --color-line.")
-    assemblies: int | None = option(None, whole(1, 10**9), "N", "craft",
+    assemblies: int | None = option(None, whole(1, 10**9), "N", "tricks",
         "Make a puzzle that goes together by shape in exactly N ways: 1, 2, 4, 6, 8, 12, 16, 24, 32 and so on.")
-    decoys: int = option(0, whole(0, 100_000), "N", "craft",
+    decoys: int = option(0, whole(0, 100_000), "N", "tricks",
         "Give this many inner pieces a straight side or a false corner.")
 
     @property

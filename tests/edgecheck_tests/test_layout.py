@@ -106,7 +106,7 @@ def test_without_a_grid_the_formula_does_not_apply():
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"version": 3}, "format version 3.*upgrade"),
+        ({"version": 2}, "format version 2.*upgrade"),
         ({"version": "1"}, "version"),
         ({"format": "other"}, "not a saved puzzle"),
         ({"grid": {"columns": 2.5, "rows": 2}}, "grid"),
@@ -124,8 +124,8 @@ def test_a_malformed_puzzle_is_refused(tmp_path, change, words):
         check_layout(path)
 
 
-def test_version_2_is_read_with_gaps_in_its_ids(tmp_path):
-    saved = puzzle(5, 4) | {"version": 2, "layout": {"pinned": [0.5]}}
+def test_an_edited_puzzle_is_read_with_gaps_in_its_ids(tmp_path):
+    saved = puzzle(5, 4) | {"figures": []}
     assert check_layout(saved).ok
     for piece in saved["pieces"]:
         piece["id"], piece["neighbors"] = 3 * piece["id"], [3 * other for other in piece["neighbors"]]
