@@ -11,7 +11,7 @@ from pathlib import Path
 
 import click
 
-from benches import piles, proofs, races, scaling
+from benches import figures, looks, piles, play, proofs, races, refusals, scaling, scan, sweep, waits
 from benches.measure import table
 
 SECTIONS: dict[str, Callable[[bool, Path], list[dict[str, object]]]] = {
@@ -19,6 +19,14 @@ SECTIONS: dict[str, Callable[[bool, Path], list[dict[str, object]]]] = {
     "scaling": scaling.run,
     "writers": scaling.writers,
     "proofs": proofs.run,
+    "waits": waits.run,
+    "edits": waits.edits,
+    "looks": looks.run,
+    "sweep": sweep.run,
+    "figures": figures.run,
+    "refusals": refusals.run,
+    "play": play.run,
+    "scan": scan.run,
     "piles": lambda quick, folder: piles.scaling(quick),
 }
 
@@ -37,7 +45,7 @@ def machine() -> str:
 @click.option("--only", multiple=True, type=click.Choice(list(SECTIONS)), help="Run just this section. Repeatable.")
 @click.option("--out", default="out/benches", type=click.Path(path_type=Path), show_default=True)
 def main(quick: bool, only: tuple[str, ...], out: Path) -> None:
-    """A full run takes about a quarter of an hour, and 2 GB of disk under --out for a while."""
+    """A full run takes about an hour, and 2 GB of disk under --out for a while."""
     # As an install would, so that no command is timed while Python compiles it.
     for package in ("jigsaw", "edgecheck"):
         compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)

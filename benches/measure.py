@@ -2,6 +2,7 @@
 
 import gc
 import json
+import os
 import subprocess
 import sys
 import time
@@ -46,11 +47,11 @@ def interleaved(rounds: int, *contenders: Callable[[], Cost]) -> list[Cost]:
     ]
 
 
-def command(*arguments: str | Path) -> tuple[Cost, str]:
+def command(*arguments: str | Path, exits: tuple[int, ...] = (0,)) -> tuple[Cost, str]:
     """A Python command line in a fresh process, and what it printed."""
     launch: Sequence[str | Path] = [sys.executable, "-c", _LAUNCHER, sys.executable, *arguments]
     status, wall, cpu, peak, printed = json.loads(subprocess.run(launch, capture_output=True, check=True).stdout)
-    expect(status == 0, f"{' '.join(map(str, arguments))} failed")
+    expect(os.waitstatus_to_exitcode(status) in exits, f"{' '.join(map(str, arguments))} failed")
     return Cost(wall, cpu, peak), printed
 
 

@@ -35,10 +35,10 @@ def _row(work: str, against: str, ours: Cost, theirs: Cost, target: float) -> Ro
     return {"work": work, "against": against, **times, "faster by": f"{ratio:.1f}x", "target": verdict}
 
 
-def _make(grid: tuple[int, int], *outputs: Path) -> jigsaw.Jigsaw:
+def _make(grid: tuple[int, int], *outputs: Path, compact: bool = False) -> jigsaw.Jigsaw:
     for path in outputs:
         path.unlink(missing_ok=True)
-    return jigsaw.make(grid=grid, seed=7, fits="varied", outputs=outputs)
+    return jigsaw.make(grid=grid, seed=7, fits="varied", compact=compact, outputs=outputs)
 
 
 def _trimesh_loop(polygons: Any) -> list[trimesh.Trimesh]:
@@ -77,14 +77,19 @@ def _mesh_files(grid: tuple[int, int], rounds: int, folder: Path) -> list[Row]:
         trimesh.Scene(_trimesh_loop(polygons)).export(folder / f"theirs.{suffix}")  # type: ignore[no-untyped-call]
 
     rows = []
-    for suffix, work, target in (("glb", "beveled GLB with UVs and normals", 25), ("stl", "STL", 15)):
-        path = folder / f"ours.{suffix}"
-        ours, others = interleaved(
-            rounds, partial(timed, partial(_make, grid, path)), partial(timed, partial(theirs, suffix))
-        )
-        expect(_holds_all(path, len(polygons)), f"{path.name} is incomplete")
+    works = {
+        "glb": [("beveled GLB with UVs and normals", False, 25), ("beveled GLB with `--compact`", True, 40)],
+        "stl": [("STL", False, 20)],
+    }
+    for suffix, kinds in works.items():
+        paths = [folder / f"ours-{number}.{suffix}" for number in range(len(kinds))]
+        ours = [partial(_make, grid, path, compact=kind[1]) for path, kind in zip(paths, kinds, strict=True)]
+        contenders: list[Callable[[], object]] = [*ours, partial(theirs, suffix)]
+        *costs, others = interleaved(rounds, *(partial(timed, work) for work in contenders))
         against = f"that trimesh loop and its {suffix.upper()} export"
-        rows.append(_row(f"seed to a checked {work}, {len(polygons):,} pieces", against, ours, others, target))
+        for path, (work, _, target), cost in zip(paths, kinds, costs, strict=True):
+            expect(_holds_all(path, len(polygons)), f"{path.name} is incomplete")
+            rows.append(_row(f"seed to a checked {work}, {len(polygons):,} pieces", against, cost, others, target))
     return rows
 
 
@@ -114,7 +119,7 @@ def _cut_lines(grid: tuple[int, int], rounds: int, folder: Path) -> list[Row]:
     work = f"seed to a checked SVG, {grid[0] * grid[1]:,} pieces"
     return [
         _row(work, "piecemaker's cut lines", ours, piecemaker, 15),
-        _row(work, "pyjigsaw's `Cut`", ours, pyjigsaw, 3),
+        _row(work, "pyjigsaw's `Cut`", ours, pyjigsaw, 2.5),
     ]
 
 

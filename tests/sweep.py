@@ -1,4 +1,7 @@
-"""Seeded recipes over every feature, each held to the whole promise. Run it with a count to print what it found."""
+"""Seeded recipes over every feature, each held to the whole promise.
+
+Run it with START STOP [STEP] for a line of JSON about each.
+"""
 
 import json
 import random
@@ -7,6 +10,7 @@ import shlex
 import sys
 import tempfile
 import time
+import traceback
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -32,7 +36,7 @@ def recipe(number):
         "cut": luck.choice([*TILINGS, "ribbon", "random"]),
         "cell": luck.choice([20, 22, 25, 32]),
     }
-    options["pieces"] = luck.choice([12, 20, 30, 48, 48, 70, 100, 150])
+    options["pieces"] = luck.choice([12, 20, 30, 48, 48, 70, 100, 150] if number % 20 else [300])
     if luck.random() < 0.6:
         options["preset"] = "laser"
     if luck.random() < 0.5 and options["cut"] != "grown":
@@ -61,6 +65,7 @@ class Outcome:
     seconds: float
     refusal: str | None
     fits: str
+    cut: str
 
 
 def advice(refusal):
@@ -83,7 +88,7 @@ def try_recipe(number, folder):
         made = jigsaw.make(**(options | advice(refusal)))
     seconds = time.process_time() - started
     assert_proven(made, folder)
-    return Outcome(number, seconds, refusal, made.report.fits)
+    return Outcome(number, seconds, refusal, made.report.fits, options["cut"])
 
 
 def assert_proven(made, folder):
@@ -115,5 +120,5 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as name:
             try:
                 print(json.dumps(asdict(try_recipe(number, Path(name)))), flush=True)
-            except (AssertionError, jigsaw.JigsawError) as failure:
-                print(json.dumps({"number": number, "failure": repr(failure)}), flush=True)
+            except Exception:
+                print(json.dumps({"number": number, "failure": traceback.format_exc(-1)}), flush=True)

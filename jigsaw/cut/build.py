@@ -147,10 +147,9 @@ def _notes(plan: Plan, puzzle: Puzzle) -> list[str]:
     recipe, notes = plan.recipe, list[str]()
     if plan.is_lattice:
         return notes
-    if recipe.pieces and len(puzzle) != recipe.pieces:
-        notes.append(
-            f"This cut has {len(puzzle):,} pieces, the nearest to {recipe.pieces:,} that it can. --cut random is exact."
-        )
+    if recipe.pieces and recipe.pieces > 1 and len(puzzle) != recipe.pieces:
+        exact = "" if plan.tiling.exact or plan.tiling.board else " --cut random is exact."
+        notes.append(f"This cut has {len(puzzle):,} pieces, the nearest to {recipe.pieces:,} that it can.{exact}")
     if recipe.size and max(np.subtract(recipe.size, plan.size)) > 0.5:
         notes.append(f"The outline keeps its proportions, so it measures {plan.size[0]:.1f} x {plan.size[1]:.1f} mm.")
     areas = np.sort(puzzle.areas()[puzzle.role == ORDINARY])

@@ -14,8 +14,10 @@ from jigsaw.cut.carve.stages import Carver
 from jigsaw.cut.carve.stamps import Inlay, Stamper, figure_of_piece, with_figures
 from jigsaw.cut.finish import finish
 from jigsaw.cut.joints.spec import JointSpec
+from jigsaw.cut.joints.unique import distinguish
 from jigsaw.cut.layout import GROWN, Layout
 from jigsaw.cut.moving import meeting, too_close, unbent
+from jigsaw.cut.plan import MOST_AUTO_UNIQUE
 from jigsaw.cut.reopen import in_former_order, renumbered, reopened, with_former_ids
 from jigsaw.cut.tilings.tiling import Tiling
 from jigsaw.errors import JigsawError, Unmet
@@ -51,6 +53,7 @@ class Editor:
     font: object = None
     notes: list[str] = field(default_factory=list)
     _known: Faults = field(init=False)  # the faults that an old puzzle came with, which no edit is blamed for
+    faults: Faults | None = field(init=False, default=None)  # of `puzzle`, if the last change has found them
 
     def __post_init__(self) -> None:
         self._known = find_faults(self.puzzle, self.joints.limits, fits=False)
@@ -115,7 +118,7 @@ class Editor:
         self._recut(moved, inlays, [piece])
         ids = self.puzzle.piece_id.copy()
         ids[ids == self.puzzle.figures[-1].piece] = piece
-        self.puzzle = renumbered(self.puzzle, ids)
+        self.puzzle = renumbered(self.puzzle, ids)  # which changes none of the counts of its faults
 
     def _layout(self) -> Layout:
         return reopened(self.puzzle, self.tiling.treatment)
@@ -165,7 +168,7 @@ class Editor:
         first_attempt = 1 + int(np.abs(curves.cubics * 1000).sum()) % 1_000_000
         joints = replace(self.joints, may_go_bare=False, variation=self.joints.variation or float(not flipped))
         try:
-            self.puzzle = finish(layout, joints, None, first_attempt, self._known).layout.puzzle
+            finished = finish(layout, joints, None, first_attempt, self._known)
         except Unmet as unmet:
             reason = (
                 "no tab there would lock"
@@ -173,6 +176,7 @@ class Editor:
                 else "the joints around it leave no room for a tab"
             )
             raise JigsawError(f"{reason}: redraw or flip one of those first") from None
+        self.puzzle, self.faults = finished.layout.puzzle, finished.faults if finished.faults.sound else None
 
     def _placed(self, layout: Layout, figure: Placed, vacated: int | None = None) -> list[Inlay]:
         base, wall = layout.base, sturdy_wall(self.joints)
@@ -235,16 +239,20 @@ class Editor:
             if layout is None:
                 continue
             try:
-                finished = finish(layout, self.joints, sides if may_move else None, 1000 * attempt, self._known)
-                puzzle = with_former_ids(fused(finished.layout.puzzle), self.puzzle, np.array(retired))
+                # Most attempts that fail do so whatever the false fits are, so those are seen to afterwards.
+                joints = replace(self.joints, is_trial=True)
+                layout = finish(layout, joints, sides if may_move else None, 1000 * attempt, self._known).layout
+                if joints.fits == "unique":
+                    layout = distinguish(layout, self.joints, np.zeros_like(layout.key), 1000 * attempt)
+                puzzle = with_former_ids(fused(layout.puzzle), self.puzzle, np.array(retired))
                 return self._accept(with_figures(in_former_order(puzzle, self.puzzle), inlays))
             except Unmet as error:
                 unmet = error
         raise JigsawError(_REASONS[unmet.guarantee])
 
     def _accept(self, puzzle: Puzzle) -> None:
-        faults = find_faults(puzzle, self.joints.limits, fits=False)
+        faults = find_faults(puzzle, self.joints.limits, fits=len(puzzle) <= MOST_AUTO_UNIQUE)
         if not faults.is_no_worse_than(self._known):
             guarantee = "locks" if len(faults.unheld_pieces) > len(self._known.unheld_pieces) else "walls"
             raise Unmet(guarantee, _REASONS[guarantee])
-        self.puzzle = replace(puzzle, grid=None)
+        self.puzzle, self.faults = replace(puzzle, grid=None), faults

@@ -25,6 +25,7 @@ FEW_FITS = 6
 _WIDER = 1.1
 
 _REPAIRS = 6
+_REPAIRS_IN_PLACE = 3  # of an edit that may move no junction, which more would seldom save
 _ATTEMPTS_A_REPAIR = 200
 
 _MOST_PASSES = 14
@@ -54,7 +55,7 @@ def finish(
     grip = joints.grip if joints.locks else None
     is_large = len(layout.base) > MOST_AUTO_UNIQUE
     needed = layout.key[:0]  # of sides that must try a tab however short they are, since they cannot be recut
-    for repair in range(_REPAIRS):
+    for repair in range(_REPAIRS if sides or known is None else _REPAIRS_IN_PLACE):
         attempt = first_attempt + repair * _ATTEMPTS_A_REPAIR
         wanted, to_grow = layout.treatment == TAB, (layout.treatment == GROWN) & ~layout.drawn
         layout = with_short_sides_bare(layout, joints, np.isin(layout.key, needed))

@@ -23,7 +23,8 @@ from jigsaw.options import Recipe
 from jigsaw.options.shapes import Placed
 from jigsaw.options.table import flag
 from jigsaw.puzzle import ORDINARY, Puzzle
-from jigsaw.verify.inspection import inspect
+from jigsaw.verify.faults import find_faults
+from jigsaw.verify.inspection import report_on
 
 CHANGES = ("redraw", "flip", "merge", "split", "whimsy", "move", "remove")
 
@@ -89,7 +90,8 @@ class Editing:
         if puzzle is not before.puzzle and info.options.get("assemblies"):
             info = replace(info, options=info.options | {"assemblies": None})
             notes.append("The number of assemblies may have changed: jigsaw solve counts them.")
-        report = inspect(puzzle, info.limits, fits=len(puzzle) <= MOST_AUTO_UNIQUE).report
+        faults = self.editor.faults or find_faults(puzzle, info.limits, fits=len(puzzle) <= MOST_AUTO_UNIQUE)
+        report = report_on(puzzle, info.limits, faults)
         report = replace(report, notes=tuple(notes), fits="unique" if report.false_fits == 0 else "varied")
         # A saved puzzle may be replaced by its own edited version, but no other input may be written over.
         inputs = [path for path in before._inputs if path.suffix.lower() != ".json"]

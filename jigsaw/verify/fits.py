@@ -158,6 +158,9 @@ def count_false_fits(joints: Curves, tolerance: float, most: int = MOST_MEASURED
     """The number of false fits, and the joints that are part of one. None if over `most` need measuring."""
     if not len(joints):
         return 0, np.empty(0, dtype=np.int64)
+    # A pair at the very limit must come out the same whichever way its cuts are stored.
+    chords = joints.stops - joints.starts
+    joints = joints.take(np.arange(len(joints)), np.where(chords[:, 0] == 0, chords[:, 1], chords[:, 0]) < 0)
     group, examples = _copies(aligned(joints), tolerance * FLATTENING)
     copies = np.bincount(group)
     shapes = Shapes.of(joints.take(examples), tolerance * FLATTENING)

@@ -30,10 +30,12 @@ class Inspection:
 def inspect(puzzle: Puzzle, limits: Limits, *, fits: bool = True, crossings: Floats = NOWHERE) -> Inspection:
     """`crossings` are the nodes that stand for crossings, in a rebuilt cut file. `fits` counts false fits."""
     faults = find_faults(puzzle, limits, fits=fits, crossings=crossings)
+    return Inspection(puzzle, faults, report_on(puzzle, limits, faults))
+
+
+def report_on(puzzle: Puzzle, limits: Limits, faults: Faults) -> Report:
     tally, grid = (Tally.of(puzzle), puzzle.grid) if puzzle.is_whole else (Tally.of(_owning_all(puzzle)), None)
-    return Inspection(
-        puzzle, faults, tally.report(puzzle.size, grid, limits, **faults.figures(), **figure_lists(puzzle))
-    )
+    return tally.report(puzzle.size, grid, limits, **faults.figures(), **figure_lists(puzzle))
 
 
 def _owning_all(puzzle: Puzzle) -> Puzzle:

@@ -159,6 +159,9 @@ class Mender:
     def _misfits(self, web: Web, fussy: bool) -> Ints:
         """Cuts to take out, since they bound pieces that are too small or that tabs could not hold."""
         wanting = web.areas < (_SMALLEST_IF_FUSSY if fussy and self.style.even else _SMALLEST) * self._fair(web)
+        # In a cut file, an inner piece of two sides cannot be told from two cuts that cross.
+        sides, at_rim = web.sides.ravel(), np.repeat((web.place[web.ends] >= 0).any(axis=1), 2)
+        wanting |= (np.bincount(sides, minlength=web.count) == 2) & ~marked(web.count, sides[at_rim]) & (web.zone >= 0)
         if not self.joints.locks:
             return _absorbing(web, wanting)
         least = self.joints.shortest_side / web.rims.cell
