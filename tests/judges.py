@@ -80,7 +80,7 @@ def svg_regions(path):
 
 def weak(pieces, width):
     """The pieces that fall apart or vanish when width / 2 is shaved off all round, or that have a long spike."""
-    cores = shapely.buffer(pieces, -width / 2)
+    cores = shapely.buffer(pieces, -width / 2, quad_segs=16)
     broken = (shapely.get_num_geometries(cores) != 1) | shapely.is_empty(cores)
     rim, piece = shapely.get_coordinates(pieces, return_index=True)
     shapely.prepare(cores)

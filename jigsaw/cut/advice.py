@@ -75,7 +75,7 @@ def check_room(plan: Plan) -> None:
     """Where the limits are tight for the pieces, see first whether a small board of them fails. Raises Unmet."""
     joints = plan.joints
     if plan.piece_count > 8 * _TRIAL_SIDE**2 and joints.limits.width + 2 * joints.grip > 0.2 * joints.cell:
-        build(_sample_of(plan, _TRIAL_SIDE))
+        build(replace(_sample_of(plan, _TRIAL_SIDE), is_trial=True))
 
 
 def refusal(plan: Plan, unmet: Unmet, gap: float, picture: Image | None) -> JigsawError:
@@ -233,7 +233,7 @@ class _Trials:
             if side is None:
                 check_room(plan)
             needs_unique = plan.recipe.fits == "unique" or plan.recipe.assemblies
-            plan = replace(plan, joints=replace(plan.joints, is_trial=not needs_unique))
+            plan = replace(plan, joints=replace(plan.joints, skips_fits=not needs_unique), is_trial=True)
             build(_sample_of(plan, side) if side else plan, self.picture)
         except JigsawError:
             return False
@@ -286,7 +286,7 @@ def _sample_of(plan: Plan, side: int) -> Plan:
     recipe = replace(
         plan.recipe, color_line=False, fits=plan.recipe.fits.replace("unique", "varied"), pieces=None, size=None, **bare
     )
-    joints = replace(plan.joints, fits=plan.joints.fits.replace("unique", "varied"), is_trial=True)
+    joints = replace(plan.joints, fits=plan.joints.fits.replace("unique", "varied"), skips_fits=True)
     columns, rows = (min(count, side) for count in plan.grid)
     size = round(plan.size[0] * columns / plan.grid[0], 3), round(plan.size[1] * rows / plan.grid[1], 3)
     sample = replace(plan, recipe=recipe, joints=joints, outline=None, grid=(columns, rows), size=size)

@@ -151,7 +151,7 @@ class Board:
     def _with_joints(self, layout: Layout) -> Layout:
         """With unique joints drawn as if there were no figures, so that no figure changes one that is far from it."""
         joints = self.joints
-        if joints.fits != "unique" or joints.is_trial or self.plan.recipe.plays_tricks or layout.usual_treatment != TAB:
+        if joints.fits != "unique" or self.plan.recipe.plays_tricks or layout.usual_treatment != TAB:
             return layout
         try:
             connected = connect(with_short_sides_bare(layout, joints), joints)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from edgecheck.words import plural
 from jigsaw.cut.board import Board
 from jigsaw.cut.finish import FEW_FITS, finish, unwanted_fits
 from jigsaw.cut.joints.connect import connect
@@ -15,7 +16,7 @@ from jigsaw.cut.tilings.lattice import lay_rows
 from jigsaw.errors import Unmet
 from jigsaw.geometry.ragged import Ints, marked
 from jigsaw.puzzle import ORDINARY, Puzzle
-from jigsaw.verify.faults import Faults, Proven, find_faults
+from jigsaw.verify.faults import Faults, Proven, find_faults, whimsies_pass_unnamed
 from jigsaw.verify.holding import locked_groups
 from jigsaw.verify.report import TrickFigures
 
@@ -49,9 +50,10 @@ def build(plan: Plan, picture: Image | None = None) -> Cut:
         raise Unmet("size", f"pieces of {plan.piece_width:.3g} mm are too small for this cut with {walls}")
     notes: list[str] = []
     board = Board.of(plan, notes)
-    attempts = (
-        1 if plan.is_lattice else int(np.clip(_PIECES_TO_TRY // plan.piece_count, _LEAST_ATTEMPTS, _MOST_ATTEMPTS))
-    )
+    # A grid and the regions of a drawing are laid out the same way each time, and advice had better be easy to meet.
+    most = 1 if plan.is_lattice else _LEAST_ATTEMPTS if plan.tiling.board or plan.is_trial else _MOST_ATTEMPTS
+    least = 1 if plan.is_trial else _LEAST_ATTEMPTS
+    attempts = min(max(_PIECES_TO_TRY // plan.piece_count, least), most)
     unmet = Unmet("shape")
     for attempt in range(attempts):
         try:
@@ -80,7 +82,7 @@ def _attempted(board: Board, picture: Image | None, attempt: int) -> Cut:
 
         tricks = play_tricks(layout, plan.recipe, joints, picture, attempt)
         layout = tricks.layout
-    finished = finish(layout, joints, plan.tiling.sides)
+    finished = finish(layout, joints, plan.tiling.sides, is_brief=plan.is_trial and not plan.tiling.board)
     layout, faults, puzzle = finished.layout, finished.faults, finished.layout.puzzle
 
     unwanted = unwanted_fits(layout, faults)
@@ -100,7 +102,7 @@ def _attempted(board: Board, picture: Image | None, attempt: int) -> Cut:
             if not faults.sound:
                 raise Unmet("locks")
         puzzle = in_cutting_order(whole)
-    if board.kept and not board.kept.is_uncut(puzzle):
+    if (board.kept and not board.kept.is_uncut(puzzle)) or not whimsies_pass_unnamed(puzzle, joints.limits):
         raise Unmet("shape")
     if board.inlays:
         from jigsaw.cut.carve.stamps import with_figures
@@ -150,6 +152,8 @@ def _notes(plan: Plan, puzzle: Puzzle) -> list[str]:
     if recipe.pieces and recipe.pieces > 1 and len(puzzle) != recipe.pieces:
         exact = "" if plan.tiling.exact or plan.tiling.board else " --cut random is exact."
         notes.append(f"This cut has {len(puzzle):,} pieces, the nearest to {recipe.pieces:,} that it can.{exact}")
+    if plan.tiling.board and not recipe.carves and (lost := plan.piece_count - len(puzzle)) > 0:
+        notes.append(f"Merged {plural(lost, 'piece')} with no room for tabs into a neighbor.")
     if recipe.size and max(np.subtract(recipe.size, plan.size)) > 0.5:
         notes.append(f"The outline keeps its proportions, so it measures {plan.size[0]:.1f} x {plan.size[1]:.1f} mm.")
     areas = np.sort(puzzle.areas()[puzzle.role == ORDINARY])

@@ -26,7 +26,7 @@ from jigsaw.options.shapes import Placed
 from jigsaw.puzzle import ORDINARY, WHIMSY, Puzzle
 from jigsaw.trace import fused, fused_at, without_cuts
 from jigsaw.verify.classify import tab_directions
-from jigsaw.verify.faults import Faults, find_faults
+from jigsaw.verify.faults import Faults, find_faults, whimsies_pass_unnamed
 
 _ATTEMPTS = 5
 
@@ -239,9 +239,10 @@ class Editor:
             if layout is None:
                 continue
             try:
-                # Most attempts that fail do so whatever the false fits are, so those are seen to afterwards.
-                joints = replace(self.joints, is_trial=True)
-                layout = finish(layout, joints, sides if may_move else None, 1000 * attempt, self._known).layout
+                # The proof comes once the pieces have their ids, so the false fits need no count here.
+                joints = replace(self.joints, skips_fits=True)
+                moving = sides if may_move else None
+                layout = finish(layout, joints, moving, 1000 * attempt, self._known, is_brief=not may_move).layout
                 if joints.fits == "unique":
                     layout = distinguish(layout, self.joints, np.zeros_like(layout.key), 1000 * attempt)
                 puzzle = with_former_ids(fused(layout.puzzle), self.puzzle, np.array(retired))
@@ -255,4 +256,6 @@ class Editor:
         if not faults.is_no_worse_than(self._known):
             guarantee = "locks" if len(faults.unheld_pieces) > len(self._known.unheld_pieces) else "walls"
             raise Unmet(guarantee, _REASONS[guarantee])
+        if faults.sound and not whimsies_pass_unnamed(puzzle, self.joints.limits):
+            raise Unmet("locks", _REASONS["locks"])
         self.puzzle, self.faults = replace(puzzle, grid=None), faults

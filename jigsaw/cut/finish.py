@@ -10,9 +10,11 @@ import numpy as np
 from jigsaw.cut.joints.connect import PASSES, connect, with_short_sides_bare
 from jigsaw.cut.joints.spec import JointSpec
 from jigsaw.cut.joints.unique import distinguish
-from jigsaw.cut.layout import BARE, FIXED, GROWN, TAB, Layout, ordinary_joints
+from jigsaw.cut.layout import BARE, FIXED, GROWN, TAB, Layout, ordinary_joints, same_cuts
+from jigsaw.cut.moving import settled_cuts
 from jigsaw.cut.plan import MOST_AUTO_UNIQUE
 from jigsaw.errors import Unmet
+from jigsaw.geometry import ragged
 from jigsaw.geometry.ragged import Ints, marked
 from jigsaw.verify.faults import Faults, find_faults
 
@@ -23,9 +25,13 @@ FEW_FITS = 6
 """With no more false fits than this left over, another try may leave none."""
 
 _WIDER = 1.1
+_OTHER_DRAWS = 64  # attempts further on
 
-_REPAIRS = 6
-_REPAIRS_IN_PLACE = 3  # of an edit that may move no junction, which more would seldom save
+_TELLING = 30
+"""If so many pieces are mostly at fault, those of any other layout would be too."""
+
+_REPAIRS, _BRIEF_REPAIRS = 6, 3
+_FIRST_MERGE = 2  # the repair from which a drawn region that is still at fault joins a neighbor
 _ATTEMPTS_A_REPAIR = 200
 
 _MOST_PASSES = 14
@@ -46,52 +52,70 @@ class Finished:
 
 
 def finish(
-    layout: Layout, joints: JointSpec, sides: SideStyle | None, first_attempt: int = 0, known: Faults | None = None
+    layout: Layout,
+    joints: JointSpec,
+    sides: SideStyle | None,
+    first_attempt: int = 0,
+    known: Faults | None = None,
+    is_brief: bool = False,
 ) -> Finished:
     """Draw the joints that `layout` lacks, and mend what `find_faults` objects to. Raises Unmet.
 
-    Without `sides`, no junction moves. Faults that are `known` from before an edit are let be.
+    Without `sides`, no junction moves. Faults that are `known` from before an edit are let be. If it `is_brief`, it
+    gives up sooner.
     """
     grip = joints.grip if joints.locks else None
     is_large = len(layout.base) > MOST_AUTO_UNIQUE
+    is_telling = len(layout.base) >= _TELLING
     needed = layout.key[:0]  # of sides that must try a tab however short they are, since they cannot be recut
-    for repair in range(_REPAIRS if sides or known is None else _REPAIRS_IN_PLACE):
+    for repair in range(_BRIEF_REPAIRS if is_brief else _REPAIRS):
         attempt = first_attempt + repair * _ATTEMPTS_A_REPAIR
         wanted, to_grow = layout.treatment == TAB, (layout.treatment == GROWN) & ~layout.drawn
         layout = with_short_sides_bare(layout, joints, np.isin(layout.key, needed))
         connected = connect(layout, joints, attempt, PASSES if joints.may_go_bare else _MOST_PASSES)
         layout = connected.layout
         if np.count_nonzero(wanted & (layout.treatment == BARE)) > _MOST_BARE * wanted.sum() + 2:
-            raise Unmet("walls")
+            raise Unmet("walls", is_final=is_telling)
         if to_grow.any():
             from jigsaw.cut.joints.grown import with_growth
 
             layout = with_growth(layout, to_grow, joints, attempt)
-        if joints.fits == "unique" and not joints.is_trial:
-            layout = distinguish(layout, joints, connected.setbacks, attempt)
         # The quick checks of a large grid need not be repeated, as long as its curves are still the ones checked.
         is_proven = is_large and layout is connected.layout and not joints.may_go_bare
-        counts_fits = (joints.fits != "varied" or not is_large) and not joints.is_trial
+        counts_fits = not joints.skips_fits and (joints.fits == "identical" or (joints.fits == "varied" and not is_large))
         faults = find_faults(
             layout.puzzle, joints.limits, fits=counts_fits, grip=grip, proven=connected.proven if is_proven else None
         )
-        if joints.fits == "unique" and faults.sound and 0 < unwanted_fits(layout, faults) <= FEW_FITS:
-            # The last few often go with other draws, or with a wider margin.
-            wider = replace(joints.limits, fit_tolerance=_WIDER * joints.limits.fit_tolerance)
-            again = distinguish(
-                layout, replace(joints, limits=wider), connected.setbacks, attempt + 100, faults.alike_joints
-            )
-            fewer = find_faults(again.puzzle, joints.limits, grip=grip)
-            if fewer.sound and unwanted_fits(again, fewer) < unwanted_fits(layout, faults):
-                layout, faults, is_proven = again, fewer, False
         if faults.sound or (known and faults.is_no_worse_than(known)):
+            if joints.fits == "unique" and not joints.skips_fits:
+                return _with_fewest_fits(Finished(layout, faults), joints, connected.setbacks, attempt)
             return Finished(layout, faults, connected.directions if is_proven else None)
         if len(faults.weak_pieces) + len(faults.runts) > _MOST_FAULTY * len(layout.base) + 3:
-            break
+            raise Unmet("walls", is_final=is_telling)
         unheld = layout.base.cuts_of(marked(len(layout.base), faults.unheld_pieces))
         needed = np.append(needed, layout.key[unheld & (layout.pinned | (sides is None))])
         layout = _mended(layout, faults, joints, sides, repair)
     raise Unmet("walls" if len(faults.weak_pieces) or not len(faults.unheld_pieces) else "locks")
+
+
+def _with_fewest_fits(sound: Finished, joints: JointSpec, setbacks: Ints, attempt: int) -> Finished:
+    """Return a sound puzzle with as few false fits as can be found, and with them counted."""
+
+    def judged(layout: Layout) -> Finished:
+        return Finished(layout, find_faults(layout.puzzle, joints.limits, grip=joints.grip if joints.locks else None))
+
+    best = judged(distinguish(sound.layout, joints, setbacks, attempt))
+    if not best.faults.is_no_worse_than(sound.faults):
+        # A new joint passed the quick check and failed the full one, which is rare.
+        best = judged(distinguish(sound.layout, joints, setbacks, attempt + _OTHER_DRAWS))
+        best = best if best.faults.is_no_worse_than(sound.faults) else judged(sound.layout)
+    if 0 < (left := unwanted_fits(best.layout, best.faults)) <= FEW_FITS:
+        # The last few often go with other draws, or with a wider margin.
+        wider = replace(joints, limits=replace(joints.limits, fit_tolerance=_WIDER * joints.limits.fit_tolerance))
+        again = judged(distinguish(best.layout, wider, setbacks, attempt + 2 * _OTHER_DRAWS, best.faults.alike_joints))
+        if again.faults.is_no_worse_than(sound.faults) and unwanted_fits(again.layout, again.faults) < left:
+            return again
+    return best
 
 
 def unwanted_fits(layout: Layout, faults: Faults) -> float:
@@ -111,6 +135,9 @@ def _mended(layout: Layout, faults: Faults, joints: JointSpec, sides: SideStyle 
     if layout.usual_treatment == GROWN:
         # A joint among grown neighbors can hardly move, so its pieces grow again whole.
         return layout.undrawn(base.cuts_of(base.pieces_at(cuts)) & (treatment == GROWN))
+    faulty = np.concatenate([faults.weak_pieces, faults.unheld_pieces, faults.runts])
+    if repair >= _FIRST_MERGE and sides and len(regions := faulty[~base.pieces_at(~settled_cuts(layout))[faulty]]):
+        return _with_merged(layout, regions, faults.weak_cuts)
     # A grid keeps its rows and columns.
     if not repair or base.grid or sides is None:
         return layout
@@ -122,6 +149,21 @@ def _mended(layout: Layout, faults: Faults, joints: JointSpec, sides: SideStyle 
         candidates = candidates[np.argsort(-base.curves.lengths()[candidates], kind="stable")]
         shortest = np.full(len(base), -1)
         shortest[base.positions(candidates)] = candidates[:, None]
-        faulty = np.concatenate([faults.weak_pieces, faults.unheld_pieces, faults.runts])
         removed[shortest[faulty][shortest[faulty] >= 0]] = True
     return Carver(sides, joints, repair).recut(layout, cuts, removed) or layout
+
+
+def _with_merged(layout: Layout, pieces: Ints, weak_cuts: Ints) -> Layout:
+    """Return the layout with each of these pieces joined to a neighbor: across a weak cut, or else its longest."""
+    from jigsaw.cut.reopen import renumbered
+    from jigsaw.trace import without_cuts
+
+    base, weak = layout.base, layout.base.curves.take(weak_cuts)
+    for piece in base.piece_id[ragged.distinct(pieces)].tolist():
+        is_own = ordinary_joints(base) & (base.sides == piece).any(axis=1)
+        if len(weak) and (is_weak := is_own & (same_cuts(weak, base.curves) >= 0)).any():
+            is_own = is_weak
+        if is_own.any():
+            pair = np.sort(base.sides[(base.curves.lengths() * is_own).argmax()])
+            base = without_cuts(base, (np.sort(base.sides, axis=1) == pair).all(axis=1), int(pair.sum()) - piece)
+    return layout.rebuilt(renumbered(base, np.arange(len(base))))

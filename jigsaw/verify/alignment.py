@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from jigsaw.geometry.ragged import Bools, Floats
+from jigsaw.geometry.ragged import Bools, Floats, Ints
 
 Points: TypeAlias = NDArray[np.complex64]
 
@@ -23,7 +23,9 @@ COARSE, _FINE = slice(None, None, 9), slice(None, None, 3)
 _COARSE_MARGIN = 0.96
 """The first look sees few samples, so a pair that it finds this many tolerances apart is really over one."""
 
-_SLIPS = np.array([-6, -3, 0, 3, 6])  # in samples
+_SLIPS, _CLOSE_SLIPS = np.arange(-6, 7, 3), np.arange(-8, 9)  # in samples
+_CORNER = 0.5  # the cosine of a turn within three samples that counts as a corner
+_CORNER_MARGIN = 1.05  # for the doubt that is left about gaps at a corner
 _NEWTON_STEPS = 2
 _LONGEST_STEP = 1.5  # in samples
 _HASTY_FITS, _MOST_FITS = 5, 12
@@ -61,24 +63,46 @@ def can_be_aligned(a: Points, b: Points, tolerance: float, hasty: bool = False) 
     """
     is_longer = (np.abs(np.diff(a[:, _FINE])).sum(axis=1) > np.abs(np.diff(b[:, _FINE])).sum(axis=1))[:, None]
     longer, shorter = np.where(is_longer, a, b), np.where(is_longer, b, a)
-    result = _can_lie_near(longer, shorter, tolerance, _HASTY_FITS if hasty else _MOST_FITS)
+    result = _can_lie_near(longer, shorter, tolerance, hasty)
     if not hasty:
-        result[result] = _can_lie_near(shorter[result], longer[result], tolerance, _MOST_FITS)
+        result[result] = _can_lie_near(shorter[result], longer[result], tolerance, hasty)
     return result
 
 
-def _can_lie_near(moved: Points, curves: Points, tolerance: float, fits: int) -> Bools:
+def _can_lie_near(moved: Points, curves: Points, tolerance: float, hasty: bool) -> Bools:
     """For each row, whether some shift and turn brings every point of `moved` within `tolerance` of its curve."""
-    result, pairs = np.zeros(len(moved), dtype=bool), np.arange(len(moved))
-    moving = moved[:, _FINE].T.copy()
-    gaps, slopes, places = _gaps(moving, curves, _nearest_samples(moving, curves))
-    (x, y, angle), _, _ = _weighted_fit(gaps, slopes, np.ones_like(gaps))
-    gaps, slopes, _ = _gaps(moving * np.exp(1j * angle) + (x + 1j * y), curves, places)
-    weights = np.ones_like(gaps)
+    moving, fits = moved[:, _FINE].T.copy(), _HASTY_FITS if hasty else _MOST_FITS
+    gaps, slopes, places = _gaps(moving, curves, _nearest_samples(moving, curves, _SLIPS))
+    moving = _moved(moving, _weighted_fit(gaps, slopes, np.ones_like(gaps))[0])
+    result, motions = _least_gaps(*_gaps(moving, curves, places)[:2], tolerance, fits)
+
+    # A point near a corner may have been held to the wrong side of it, so such pairs get a closer look where they lie.
+    steps = np.diff(curves[:, _FINE])
+    again = np.flatnonzero(
+        ~result
+        & ((steps[:, 1:] * steps[:, :-1].conj()).real < _CORNER * np.abs(steps[:, 1:] * steps[:, :-1])).any(axis=1)
+    )
+    if len(again):
+        moving, curves = _moved(moving[:, again], motions[:, again]), curves[again]
+        places = _nearest_samples(moving, curves, _CLOSE_SLIPS)
+        wider = tolerance * (_CORNER_MARGIN if hasty else 1)
+        result[again], _ = _least_gaps(*_gaps(moving, curves, places)[:2], wider, fits)
+    return result
+
+
+def _moved(points: Points, motions: Floats) -> Points:
+    x, y, angle = motions
+    return np.asarray(points * np.exp(1j * angle) + (x + 1j * y))
+
+
+def _least_gaps(gaps: Floats, slopes: Floats, tolerance: float, fits: int) -> tuple[Bools, Floats]:
+    """For each column, whether some motion brings all its gaps within `tolerance`, and the last motion tried."""
+    count, weights = gaps.shape[1], np.ones_like(gaps)
+    result, pairs, motions = np.zeros(count, dtype=bool), np.arange(count), np.zeros((3, count), dtype=np.float32)
     for number in range(fits):
         if not len(pairs):
             break
-        _, sizes, lower = _weighted_fit(gaps, slopes, weights)
+        motions[:, pairs], sizes, lower = _weighted_fit(gaps, slopes, weights)
         upper = sizes.max(axis=0)
         # The lower bound converges faster, so it counts for more where the bounds have not met.
         result[pairs] = (upper + 3 * lower) / 4 <= tolerance if number == fits - 1 else upper <= tolerance
@@ -88,12 +112,12 @@ def _can_lie_near(moved: Points, curves: Points, tolerance: float, fits: int) ->
         unsettled = np.flatnonzero((lower <= tolerance) & (upper > tolerance))
         pairs = pairs[unsettled]
         gaps, slopes, weights = (array.take(unsettled, axis=-1) for array in (gaps, slopes, weights))
-    return result
+    return result, motions
 
 
-def _nearest_samples(moving: Points, curves: Points) -> Floats:
+def _nearest_samples(moving: Points, curves: Points, slips: Ints) -> Floats:
     """For each point, the nearest of a few samples around its own. From further off, Newton's method can miss a lip."""
-    offered = (np.arange(SAMPLES)[_FINE] + _SLIPS[:, None]).clip(0, SAMPLES - 1)
+    offered = (np.arange(SAMPLES)[_FINE] + slips[:, None]).clip(0, SAMPLES - 1)
     misses = curves.T[offered] - moving
     best = (np.square(misses.real) + np.square(misses.imag)).argmin(axis=0)
     return np.take_along_axis(offered.T, best, axis=1).astype(np.float32)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from jigsaw.geometry.ragged import Bools, Floats, Ints
-from jigsaw.puzzle import Puzzle
+from jigsaw.puzzle import WHIMSY, Puzzle
 from jigsaw.verify import holding
 from jigsaw.verify.fits import count_false_fits
 from jigsaw.verify.locks import holds
@@ -67,6 +67,15 @@ class Faults:
             "false_fits": self.false_fits,
             "thinnest_wall_mm": rounded(100 * self.thinnest_wall) / 100,
         }
+
+
+def whimsies_pass_unnamed(puzzle: Puzzle, limits: Limits) -> bool:
+    """Whether a sound puzzle is sound in a cut file too, which does not say which pieces are whimsies."""
+    named = puzzle.role == WHIMSY
+    if not named.any() or holding.look_like_whimsies(puzzle)[named].all():
+        return True
+    unnamed = replace(puzzle, role=np.zeros_like(puzzle.role), styles=(*puzzle.styles, "imported"))
+    return find_faults(unnamed, limits, fits=False).sound
 
 
 def find_faults(

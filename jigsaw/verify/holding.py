@@ -27,10 +27,13 @@ _SMOOTH = math.cos(math.radians(25))
 
 
 def whimsy_pieces(puzzle: Puzzle) -> Bools:
-    """The whimsies. A cut file does not name them, so there they are the inner pieces with few corners at junctions."""
+    """The whimsies. A cut file does not name them, so there they are known by their look."""
     named = puzzle.role == WHIMSY
-    if "imported" not in puzzle.styles:
-        return np.asarray(named)
+    return np.asarray(named | look_like_whimsies(puzzle) if "imported" in puzzle.styles else named)
+
+
+def look_like_whimsies(puzzle: Puzzle) -> Bools:
+    """The inner pieces with few corners at junctions."""
     sides = puzzle.curves.along(puzzle.darts)
     before = arriving(sides.cubics[sides.offsets[1:] - 1])[ragged.preceding(puzzle.ring_offsets)]
     smooth = dot(before, leaving(sides.cubics[sides.offsets[:-1]])) > _SMOOTH
@@ -38,7 +41,7 @@ def whimsy_pieces(puzzle: Puzzle) -> Bools:
     smooth_count, junctions, bare = (
         _count_in_pieces(puzzle, outer_ring & darts) for darts in (smooth, outer_ring, puzzle.across < 0)
     )
-    return np.asarray(named | (((5 * smooth_count >= 3 * junctions) | (junctions == 1)) & (bare == 0)))
+    return np.asarray(((5 * smooth_count >= 3 * junctions) | (junctions == 1)) & (bare == 0))
 
 
 def is_meant_to_lock(puzzle: Puzzle, locked: Bools, whimsies: Bools) -> bool:

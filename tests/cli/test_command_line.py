@@ -9,7 +9,8 @@ from PIL import Image
 import jigsaw
 from jigsaw.cli import main
 from jigsaw.formats import glb
-from jigsaw.options import Recipe, read_options
+from jigsaw.options import Output, Recipe, read_options, specs
+from jigsaw.options.table import flag
 
 SHARED_KEYS = """pieces corner edge interior border size_mm expected_border crossings weak_pieces loose_joints
     false_fits thinnest_wall_mm cut_length_mm double_cut_mm travel_mm"""
@@ -177,3 +178,32 @@ def test_a_command_that_writes_one_file_refuses_two(command, run):
     run("make --grid 2x2 -o p.svg")
     status, _, err = run(f"{command} -o a.svg -o b.svg")
     assert (status, "give -o once" in err) == (2, True)
+
+
+def test_the_help_is_short_and_every_option_is_under_a_topic(capsys):
+    def printed(*arguments):
+        with pytest.raises(SystemExit, match="0"):
+            main(["make", *arguments])
+        return capsys.readouterr().out
+
+    short, whole = printed("-h"), printed("--help-on", "all")
+    assert len(short.splitlines()) < 55 and "--pieces" in short and "--concavity" not in short
+    assert "--concavity" in printed("--help-on", "connectors")
+    assert [name for name in (*specs(Recipe), *specs(Output)) if f"  {flag(name)} " not in whole] == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("make --cut r", ["plain,ribbon", "plain,random", "plain,rings"]),
+        ("ed", ["plain,edit"]),
+        ("check c", ["file,c"]),
+    ],
+)
+def test_a_shell_is_offered_names_and_files(typed, offered, monkeypatch, capfd):
+    monkeypatch.setenv("_JIGSAW_COMPLETE", "bash_complete")
+    monkeypatch.setenv("COMP_WORDS", f"jigsaw {typed}")
+    monkeypatch.setenv("COMP_CWORD", str(len(typed.split())))
+    with pytest.raises(SystemExit):
+        main([])
+    assert capfd.readouterr().out.split() == offered

@@ -149,3 +149,48 @@ def test_a_refusal_names_a_value_that_works(name, value, pattern, form):
 )
 def test_bad_values_are_explained(options, words):
     assert words in refusal(**BOARD, **options)
+
+
+@pytest.mark.parametrize("outline", ["picture", "same file", "mask"])
+def test_art_lines_up_with_its_own_outline_and_has_no_white_rim(outline, tmp_path):
+    mask = Image.new("L", (160, 240))
+    ImageDraw.Draw(mask).ellipse((40, 100, 139, 179), fill=255)
+    art = Image.fromarray(PORTRAIT)
+    art.putalpha(mask)
+    art.save(tmp_path / "art.png")
+    Image.eval(mask, lambda value: 255 - value).save(tmp_path / "mask.png")
+    source = {"same file": tmp_path / "art.png", "mask": tmp_path / "mask.png"}.get(outline, outline)
+    made = jigsaw.make(tmp_path / "art.png", outline=source, pieces=12, size="100x80", seed=1)
+    pixels = np.asarray(made.picture).astype(int)
+    rows, columns = np.mgrid[20:60, 30:70]
+    assert np.abs(pixels[rows, columns, :2] - np.dstack([columns + 40, rows + 100])).max() <= 1
+    preview = np.asarray(made.to_image(200))
+    assert preview[preview[..., 3] > 0][:, 2].mean() < 40, "the art has no blue, and white would bring some"
+
+
+@pytest.mark.parametrize("name", ["Christopher", "Ava", "Zoë", "I❤️U"])
+def test_a_name_fits_a_100_piece_a4_board(name):
+    made = jigsaw.make(pieces=100, size="A4", preset="laser", whimsy=f"text:{name}", seed=1)
+    assert len(made.report.whimsies) == 1 and not any("hard to read" in note for note in made.report.notes)
+
+
+def test_a_guest_book_has_even_pieces_around_a_heart_with_tabs():
+    made = jigsaw.make(pieces=101, size="500x400", whimsy="heart@250,200,170", inscribe="Ann & Tom", seed=1)
+    puzzle, areas = made.puzzle, shapely.area(made.to_shapely())
+    heart, ordinary = made.report.whimsies[0]["piece"], areas[puzzle.role == 0]
+    styles = [puzzle.styles[style] for style in puzzle.edge_style[(puzzle.sides == heart).any(axis=1)]]
+    assert len(ordinary) == 100 and np.quantile(ordinary, 0.95) < 2 * np.quantile(ordinary, 0.05)
+    assert styles.count("classic") >= 6 and made.pieces[heart].polygon.contains(engraved(made))
+
+
+def test_a_name_board_has_even_letters_and_warns_of_small_ones(tmp_path):
+    made = jigsaw.make(pieces=1, whimsy="letters:EMMA", preset="kids", tray=True, outputs=tmp_path / "cut.svg", seed=1)
+    letters = [piece for piece in made.pieces if piece.role == "whimsy"]
+    bounds = shapely.bounds([piece.polygon for piece in letters])
+    assert [letters[at].label for at in bounds[:, 0].argsort()] == list("EMMA") and len(made) == 5
+    assert np.ptp(bounds[:, [1, 3]], axis=0).max() < 1.5 and sum(len(each.polygon.interiors) for each in letters) == 1
+    assert "No toy safety standard" in made.report.notes[-1] and "choking" not in made.report.notes[-1]
+    assert (
+        "choking hazard. 6 pieces under 32 mm"
+        in jigsaw.make(grid="3x2", cell=20, preset="kids", seed=1).report.notes[-1]
+    )

@@ -15,14 +15,20 @@ from jigsaw.trace import fused_at, trace
 _CELLS_A_PIECE = 2.4
 """On average. With more, the cells and their tabs would be small for the size of the pieces."""
 
+_OVERHANG_ROOM, _FEWEST_CELLS_A_PIECE = 7.5, 1.5
+"""A cell must be this many walls wide for tabs whose heads overhang, so their pieces may have fewer cells."""
+
 _MOST_CELLS = 5
 
 
 def lay_blocks(params: TilingParams) -> Layout | None:
     width, height = params.size
     count = round(width * height / params.cell**2)
-    rows = int(np.clip(round(height / params.cell * math.sqrt(_CELLS_A_PIECE)), 1, 2 * count))
-    columns = max(round(_CELLS_A_PIECE * count / rows), 1)
+    each, width_of_wall = _CELLS_A_PIECE, params.joints.limits.width
+    if width_of_wall and any(connector.finest for connector in params.joints.connectors):
+        each = float(np.clip((params.cell / (_OVERHANG_ROOM * width_of_wall)) ** 2, _FEWEST_CELLS_A_PIECE, each))
+    rows = int(np.clip(round(height / params.cell * math.sqrt(each)), 1, 2 * count))
+    columns = max(round(each * count / rows), 1)
     cells = ribbon.TILING.lay(replace(params, grid=(columns, rows), exact=False))
     assert cells
     grid = cells.base
@@ -55,7 +61,7 @@ def _merged(cells: int, pairs: Ints, count: int) -> Ints:
 TILING = Tiling(
     lay_blocks,
     "shapes of one to five squares",
-    SideStyle(even=False),
+    SideStyle(even=False, sharpest=math.radians(68)),
     tab_cell=0.72,
     tab_reach=1.15,
     fits=TilingParams.is_rectangle,

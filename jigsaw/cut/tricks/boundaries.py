@@ -42,7 +42,7 @@ class Latitude:
 
 
 # Every boundary of a flat picture is meant, and a missed one shows. In a photo, calm pieces matter more.
-_FLAT_LATITUDE, _PHOTO_LATITUDE = Latitude(1.05, 0.85, 0.58, 1.6), Latitude(1.17, 1.02, 0.74, 1.3)
+_FLAT_LATITUDE, _PHOTO_LATITUDE = Latitude(1.05, 0.85, 0.58, 1.6), Latitude(1.2, 1.06, 0.78, 1.25)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ import numpy as np
 
 from jigsaw.cut.joints.spec import JointSpec
 from jigsaw.cut.layout import BARE, FIXED, Layout
-from jigsaw.cut.moving import meeting, moved, nodes_of, settled_cuts, too_close, unbent, usual_area
+from jigsaw.cut.moving import laid_between, meeting, moved, nodes_of, settled_cuts, too_close, unbent, usual_area
 from jigsaw.cut.tricks.boundaries import Boundaries
 from jigsaw.cut.tricks.junctions import place_junctions
 from jigsaw.cut.tricks.routes import route
@@ -114,4 +114,5 @@ class _Bending:
         bent = np.flatnonzero(self._is_bent)
         # A side that swept smoothly into its junction would now meet the boundary there in a sharp wedge.
         puzzle = unbent(puzzle, np.flatnonzero(meeting(puzzle, self._is_bent) & self._free))
-        return puzzle.with_cuts(bent, self._routes.take(bent))
+        # A junction on the rim can shift a little when its neighbor gives way.
+        return puzzle.with_cuts(bent, laid_between(self._routes.take(bent), puzzle.nodes[puzzle.ends[bent]]))

@@ -35,6 +35,7 @@ _WIDEST_CORNER = 3.4  # a larger one would cut the corner piece away
 
 _LINE_PER_CELL = 3.2  # the length of a piece's own two joints, in cells
 _SCRAP = 0.25  # of a usual piece's area
+_LENS = 0.3  # of the median area: a smaller region of two sides may lie between cuts that cross
 _SAME_PROPORTIONS = 0.02  # a size that was measured with a ruler may be off by this share
 _SAME_SIZE_MM = 0.01
 
@@ -230,7 +231,10 @@ def _crossings(puzzle: Puzzle, drawn: Segments, tolerance: float, reach: float) 
     areas = puzzle.flatten(drawn.error * 10).areas()
     sides, tails = np.diff(puzzle.dart_offsets), puzzle.ends.ravel()[puzzle.darts]
     is_scrap, is_four_way = areas < _SCRAP * usual_area(areas), np.bincount(puzzle.ends.ravel()) >= 4
-    suspects = ragged.distinct(tails[np.repeat(is_scrap | (sides <= 2), sides) & is_four_way[tails]])
+    # Pieces of several sizes have a smaller median than their usual area, and their smallest are no scraps.
+    is_scrap &= (areas < _SCRAP * np.median(areas)) | (np.median(areas) < _SCRAP * usual_area(areas))
+    is_lens = (sides <= 2) & (areas < _LENS * np.median(areas))
+    suspects = ragged.distinct(tails[np.repeat(is_scrap | is_lens, sides) & is_four_way[tails]])
     if not len(suspects):
         return puzzle.nodes[suspects]
     # A junction that was meant has the end of a line near it, or three drawn segments that meet exactly at it.

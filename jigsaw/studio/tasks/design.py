@@ -130,14 +130,15 @@ def draft(order: Order) -> dict[str, Any] | None:
         return None
     framing = framed(order)
     try:
-        planned = Board.of(replace(framing.plan, joints=replace(framing.plan.joints, is_trial=True)), [])
+        # Unique fits would be worked out before the figures are cut in, which takes too long for a draft.
+        planned = Board.of(replace(framing.plan, joints=replace(framing.plan.joints, fits="varied")), [])
         layout = planned.lay_out(0)
     except JigsawError:
         return None
     if layout is None:
         return None
     sides = np.flatnonzero(layout.treatment == TAB)
-    joints, _ = draw_joints(layout, sides, planned.joints, 0, np.zeros_like(layout.key))
+    joints, _ = draw_joints(layout, sides, replace(planned.joints, fits=framing.plan.joints.fits), 0, np.zeros_like(layout.key))
     return preview(layout.base.with_cuts(sides, joints)) | {"picture": pictures.address(order, framing.kept or WHOLE)}
 
 

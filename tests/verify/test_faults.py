@@ -1,0 +1,144 @@
+"""The one fault finder, on known answers and against its own slow path."""
+
+import json
+
+import judges
+import numpy as np
+import pytest
+from sweep import EXAMPLES, advice, assert_proven
+
+import jigsaw
+from jigsaw.geometry.curves import Curves
+from jigsaw.verify.faults import Proven, find_faults
+from jigsaw.verify.fits import count_false_fits
+from jigsaw.verify.report import Limits
+from jigsaw.verify.screen import screen
+
+
+def drawn(*paths, size=(60, 30)):
+    lines = "".join(f'<path d="{d}"/>' for d in (f"M0 0H{size[0]}V{size[1]}H0Z", *paths))
+    head = f'<svg xmlns="http://www.w3.org/2000/svg" width="{size[0]}mm" viewBox="0 0 {size[0]} {size[1]}">'
+    return f'{head}<g fill="none" stroke="red">{lines}</g></svg>'.encode()
+
+
+def checked(*paths, size=(60, 30), **limits):
+    return jigsaw.check(drawn(*paths, size=size), name="cut.svg", **limits)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_quick_checks_claim_nothing_that_the_full_check_denies(seed):
+    luck = np.random.default_rng(seed)
+    style, cut = luck.choice(["classic", "mushroom", "dovetail"]), luck.choice(["ribbon", "hex"])
+    options = {"style": str(style), "cut": str(cut), "jiggle": luck.uniform(0, 0.2), "variation": luck.uniform()}
+    puzzle = jigsaw.make(grid="7x6", seed=seed, fits="varied", min_wall=0.3, **options).puzzle
+    unproven = Proven(np.zeros(len(puzzle)), np.zeros(len(puzzle.ends), dtype=bool))
+    for limits in (Limits(1.0), Limits(2.0, 0.4), Limits(2.5, 1.0)):
+        quick, full = (find_faults(puzzle, limits, fits=False, proven=proven) for proven in (None, unproven))
+        assert quick.figures() == full.figures() and np.array_equal(quick.weak_pieces, full.weak_pieces)
+        cleared = screen(puzzle, limits.width).walls >= limits.width
+        assert judges.weak(puzzle.flatten(0.005).to_shapely()[cleared], 0.99 * limits.width).tolist() == []
+    assert len(full.weak_pieces), "the widest limit finds something"
+
+
+def test_a_lower_wall_is_never_less_sound_and_the_thinnest_wall_agrees_with_the_count():
+    puzzle = jigsaw.make(pieces=30, cut="random", whimsy="fish", seed=2, min_wall=1).puzzle
+    reports = [jigsaw.check(puzzle, min_wall=wall).report for wall in (0, 0.5, 1, 1.5, 2, 3, 5, 9, 40)]
+    weak = [report.weak_pieces for report in reports]
+    assert weak == sorted(weak) and (weak[0], weak[-1]) == (0, 30)
+    assert all((report.thinnest_wall_mm < report.min_wall_mm) == bool(report.weak_pieces) for report in reports)
+
+
+@pytest.mark.parametrize(("degrees", "needles"), [(20, 1), (28, 1), (33, 0), (50, 0)])
+def test_a_tip_under_30_degrees_is_a_needle(degrees, needles):
+    verdict = checked(f"M20 0L{20 + 30 / np.tan(np.radians(degrees)):.3f} 30", size=(140, 30), min_wall=2)
+    assert (verdict.report.needles, verdict.sound) == (2 * needles, not needles)
+    assert ('id="needles"' in verdict.marked_svg()) == bool(needles)
+
+
+def test_a_piece_needs_two_locks_and_a_fair_size():
+    def across(x, y, locks=True):
+        return f"M{x} {y}V{y + 12}l6 -3v12l-6 -3V{y + 30}" if locks else f"M{x} {y}v30"
+
+    held = checked(across(30, 0), across(60, 0), size=(90, 30), min_wall=1).report
+    loose = checked(across(30, 0), across(60, 0, locks=False), size=(90, 30), min_wall=1).report
+    assert (held.sound, held.unheld_pieces, loose.sound, loose.unheld_pieces) == (True, 0, False, 2)
+    runt = checked(*(f"M{x} 0V30" for x in (30, 60, 90, 96, 126)), size=(156, 30), min_wall=1).report
+    assert (runt.runts, runt.sound) == (1, False)
+
+
+def test_joints_that_fit_only_after_a_shift_are_a_false_fit_either_way_round():
+    puzzle = jigsaw.make(grid="2x1", seed=1, fits="identical").puzzle
+    joint = puzzle.curves[int(puzzle.joints[0])]
+
+    def fits(lift):
+        """The knob is moved off its chord, so the best shift halves the distance."""
+        other = joint.copy()
+        other.reshape(-1, 2)[2:-2, 0] += lift
+        both = Curves.of([joint, other @ [[0, 1], [-1, 0]] + 50])
+        return [count_false_fits(both.take(np.arange(2), np.array([False, way])), 0.3)[0] for way in (False, True)]
+
+    assert (fits(0.5), fits(0.8)) == ([1, 1], [0, 0])
+
+
+@pytest.mark.parametrize("style", ["classic", "heart", "dovetail"])
+def test_the_count_of_false_fits_is_near_the_judges(style):
+    made = jigsaw.make(grid="7x5", cell=14, style=style, fits="varied", seed=3)
+    expected = len(judges.false_fits([line for *_, line in judges.joints(made.to_shapely())], 0.3))
+    assert expected > 5 and 0.95 * expected <= made.report.false_fits <= 1.35 * expected + 2
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"pieces": 100, "size": "280x200", "cut": "random", "seed": 1, "whimsy": "text:Bella"},
+        {"picture": EXAMPLES / "harbor.jpg", "pieces": 48, "color_line": True, "seed": 3},
+        {"pieces": 48, "cut": "hex", "seed": 1},
+    ],
+)
+def test_check_and_export_agree_with_make(options, tmp_path):
+    made = jigsaw.make(preset="laser", **options)
+    assert made.report.false_fits == 0
+    assert_proven(made, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"grid": "8x6", "min_wall": 7},
+        {"pieces": 40, "size": "60x40", "cut": "random", "preset": "laser"},
+        {"pieces": 30, "size": "60x50", "cut": "grown", "preset": "laser"},
+        {"grid": "6x5", "whimsy": "cat", "whimsy_size": 110},
+        {"grid": "12x10", "cell": 6, "fits": "unique"},
+    ],
+)
+def test_advice_works_when_it_is_followed(options):
+    with pytest.raises(jigsaw.JigsawError) as refusal:
+        jigsaw.make(seed=1, **options)
+    assert "--assemblies" not in str(refusal.value)
+    assert jigsaw.make(seed=1, **options | advice(str(refusal.value))).report.sound
+
+
+def test_a_board_whose_curves_were_not_built_is_not_called_sound(tmp_path):
+    counted = jigsaw.make(grid="600x500", seed=1)
+    assert counted.report.sound is None and counted.report.crossings is None
+    with pytest.raises(jigsaw.JigsawError, match="whole board in memory"):
+        counted.write(tmp_path / "preview.png")
+
+
+def test_a_saved_puzzle_that_passed_an_earlier_check_is_written_with_a_warning(tmp_path):
+    saved = json.loads(jigsaw.make(grid="3x2", seed=1).to_bytes("json"))
+    saved["proven"]["min_wall_mm"] = 5
+    loaded = jigsaw.load(json.dumps(saved).encode(), name="old.json")
+    assert "today's stricter check" in loaded.write(tmp_path / "lost.svg", pieces=[2]).notes[-1]
+    stricter = jigsaw.load(json.dumps(saved).encode(), name="old.json", min_wall=6)
+    with pytest.raises(jigsaw.UnsoundError, match="--force"):
+        stricter.write(tmp_path / "cut.svg")
+    assert "--force" in stricter.write(tmp_path / "cut.svg", force=True).notes[-1]
+
+
+@pytest.mark.parametrize("name", ["name.json", "needle.json"])
+def test_puzzles_that_the_first_release_called_sound_still_give_every_piece(name, outside_files, tmp_path):
+    loaded = jigsaw.load(outside_files / "stored" / name)
+    report = loaded.write(tmp_path / "all.stl")
+    assert loaded.report.sound is False and "stricter check" in report.notes[-1]
+    assert jigsaw.check(tmp_path / "all.stl").report.pieces == len(loaded)
