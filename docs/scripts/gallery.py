@@ -1,5 +1,7 @@
-"""Draws the README's cover and gallery, and the sheet of styles."""
+"""Draws the README's cover and gallery, and the sheet of styles, and the pictures of recipes and editing."""
 
+import io
+import runpy
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +13,15 @@ ROOT = Path(__file__).resolve().parents[2]
 IMAGES = ROOT / "docs" / "images"
 HARBOR, BARN = ROOT / "examples" / "harbor.jpg", ROOT / "examples" / "barn.png"
 TILE, MARGIN, CAPTION = (490, 350), 16, 34
+WIDTH = 1500
 
 GALLERY: list[tuple[str, Path | None, dict[str, Any]]] = [
     ("--grid 10x7", HARBOR, {"grid": "10x7"}),
-    ("--cut hex", HARBOR, {"cut": "hex", "pieces": 60}),
+    ("--cut grown", None, {"cut": "grown", "pieces": 24, "cell": 40, "min_wall": 2.5, "whimsy": "octopus"}),
     ("--cut random --whimsy ...", None, {"cut": "random", "pieces": 70, "whimsy": ["cat", "butterfly", "seahorse"]}),
     ("--outline heart --style heart", HARBOR, {"outline": "heart", "cut": "random", "style": "heart", "pieces": 40}),
     ("--color-line", BARN, {"color_line": True, "cut": "random", "pieces": 70}),
-    ("--style curl --outline ellipse", None, {"style": "curl", "outline": "ellipse", "cut": "random", "pieces": 50}),
+    ("--cut rings --outline ellipse", None, {"outline": "ellipse", "cut": "rings", "pieces": 60}),
 ]
 
 
@@ -26,9 +29,29 @@ def on_white(image: Image.Image) -> Image.Image:
     return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
 
 
+def in_rows(name: str, *rows: list[Image.Image]) -> None:
+    """Save the images in rows that each fill the width of the sheet."""
+    heights = [round((WIDTH - MARGIN * (len(row) - 1)) / sum(each.width / each.height for each in row)) for row in rows]
+    sheet, top = Image.new("RGB", (WIDTH, sum(heights) + MARGIN * (len(rows) - 1)), "white"), 0
+    for row, height in zip(rows, heights, strict=True):
+        left = 0
+        for image in row:
+            width = round(image.width * height / image.height)
+            sheet.paste(on_white(image.convert("RGBA")).resize((width, height), Image.Resampling.LANCZOS), (left, top))
+            left += width + MARGIN
+        top += height + MARGIN
+    sheet.save(IMAGES / name, quality=85)
+
+
 def main() -> None:
     cover = jigsaw.make(
-        HARBOR, size="400x200", pieces=150, whimsy=["ship", "seahorse", "bird"], corner_radius=5, seed=7
+        HARBOR,
+        size="400x200",
+        cut="random",
+        pieces=110,
+        whimsy=["dolphin", "seahorse", "bird"],
+        corner_radius=5,
+        seed=7,
     )
     on_white(cover.to_image(1500)).save(IMAGES / "cover.jpg", quality=85)
 
@@ -44,6 +67,13 @@ def main() -> None:
         )
     sheet.save(IMAGES / "gallery.jpg", quality=85)
     jigsaw.styles(IMAGES / "styles.svg")
+
+    orders = list(runpy.run_path(str(ROOT / "examples" / "orders.py"))["ORDERS"].values())[:5]
+    images = [jigsaw.make(**{"preset": "laser", "seed": 1} | order).to_image(1000) for order in orders]
+    in_rows("recipes.jpg", images[:3], images[3:])
+    made = jigsaw.make(grid="8x6", seed=1)
+    edited = jigsaw.edit(made, "redraw 9:10", "flip 17:18", "merge 0:1", "whimsy cat@110,70,40")
+    in_rows("editing.jpg", [Image.open(io.BytesIO(each.to_bytes("png", ids=True))) for each in (made, edited)])
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 import jigsaw
+from jigsaw.cut.tilings import TILINGS
 from jigsaw.geometry.curves import Polylines
 from jigsaw.puzzle import WHIMSY
 
@@ -39,19 +40,21 @@ def board(height: int, **options: Any) -> Image.Image:
     return image.reduce(OVERSAMPLING)
 
 
-def save(name: str, *boards: Image.Image) -> None:
-    sheet = Image.new("RGB", (sum(each.width for each in boards), boards[0].height), "white")
-    left = 0
-    for each in boards:
-        sheet.paste(each, (left, 0))
-        left += each.width
+def save(name: str, *boards: Image.Image, rows: int = 1) -> None:
+    columns, height = len(boards) // rows, boards[0].height
+    sheet = Image.new("RGB", (sum(each.width for each in boards[:columns]), rows * height), "white")
+    for number, each in enumerate(boards):
+        row, column = divmod(number, columns)
+        sheet.paste(each, (sum(before.width for before in boards[:column]), row * height))
     sheet.quantize(24, Image.Quantize.MAXCOVERAGE).save(IMAGES / name, optimize=True)
 
 
 def main() -> None:
-    save(
-        "tilings.png", *(board(380, cut=cut, pieces=49, size="140x140", seed=3) for cut in ("ribbon", "hex", "random"))
-    )
+    special: dict[str, dict[str, Any]] = {"rings": {"outline": "circle"}, "grown": {"pieces": 16, "min_wall": 2.4}}
+    usual = {"pieces": 36, "size": "140x140", "seed": 3}
+    save("tilings.png", *(board(340, cut=cut, **usual | special.get(cut, {})) for cut in TILINGS), rows=2)
+    drawn = {"cut": IMAGES.parents[1] / "examples" / "map.svg", "size": "300x210", "preset": "laser", "seed": 1}
+    save("map.png", board(500, **drawn), board(500, pieces=60, **drawn))
     save(
         "outlines.png",
         board(380, cut="hex", outline="circle", pieces=61, seed=1),

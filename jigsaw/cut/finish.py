@@ -82,7 +82,9 @@ def finish(
             layout = with_growth(layout, to_grow, joints, attempt)
         # The quick checks of a large grid need not be repeated, as long as its curves are still the ones checked.
         is_proven = is_large and layout is connected.layout and not joints.may_go_bare
-        counts_fits = not joints.skips_fits and (joints.fits == "identical" or (joints.fits == "varied" and not is_large))
+        counts_fits = not joints.skips_fits and (
+            joints.fits == "identical" or (joints.fits == "varied" and not is_large)
+        )
         faults = find_faults(
             layout.puzzle, joints.limits, fits=counts_fits, grip=grip, proven=connected.proven if is_proven else None
         )

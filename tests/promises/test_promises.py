@@ -2,6 +2,7 @@
 
 import dataclasses
 import hashlib
+import importlib
 import inspect
 import json
 from pathlib import Path
@@ -126,3 +127,17 @@ def test_a_later_format_is_refused_by_name():
     later = json.loads((HERE / "format-1.json").read_text()) | {"version": 2}
     with pytest.raises(jigsaw.JigsawError, match="version 2"):
         jigsaw.load(json.dumps(later).encode(), name="later.json")
+
+
+@pytest.mark.parametrize(
+    ("module", "name"),
+    [
+        ("inputs.picture", "load_picture"),
+        ("inputs.picture", "crop_to_fit"),
+        ("inputs.drawing", "read_drawing"),
+        ("figures.load", "load_figure"),
+        ("figures.sturdy", "sturdy"),
+    ],
+)
+def test_the_imports_that_the_first_manual_showed_still_work(module, name):
+    assert getattr(importlib.import_module(f"jigsaw.{module}"), name) is getattr(jigsaw, name)

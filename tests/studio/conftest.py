@@ -5,6 +5,7 @@ import json
 import re
 import subprocess
 import sys
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import pytest
@@ -47,9 +48,9 @@ class Studio:
         return self.send(f"/api/{task}", {"picture": picture, "options": {"seed": "1"} | options, **dict(more)})
 
 
-@pytest.fixture(scope="session")
-def studio():
-    command = [sys.executable, "-m", "jigsaw", "studio", "--port", "0", "--no-browser"]
+@contextmanager
+def running(port=0):
+    command = [sys.executable, "-m", "jigsaw", "studio", "--port", str(port), "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:
             yield Studio(int(re.search(r"http://127\.0\.0\.1:(\d+)/", process.stdout.readline())[1]))
@@ -57,6 +58,18 @@ def studio():
             process.terminate()
         assert process.communicate(timeout=30) == ("", ""), "nothing is logged, whatever was sent"
         assert process.returncode == 0
+
+
+@pytest.fixture(scope="session")
+def studio():
+    with running() as started:
+        yield started
+
+
+@pytest.fixture
+def start_studio():
+    """A context manager for a studio of the test's own, on a given port or a free one."""
+    return running
 
 
 @pytest.fixture(scope="module")
@@ -67,13 +80,16 @@ def browser():
 
 @pytest.fixture
 def visit(studio, browser):
-    """Open a view. With `refusals`, the browser may log that the server turned down bad input."""
+    """Open a view. With `refusals`, the browser may log that the server turned down bad input.
+
+    With `beside`, it is another tab of that page's browser.
+    """
     contexts, faults = [], []
 
-    def open_view(view, refusals=False, **settings):
+    def open_view(view, refusals=False, beside=None, studio=studio, **settings):
         settings = {"viewport": {"width": 1100, "height": 720}, "reduced_motion": "reduce"} | settings
         contexts.append(browser.new_context(permissions=["clipboard-read", "clipboard-write"], **settings))
-        page = contexts[-1].new_page()
+        page = (beside.context if beside else contexts[-1]).new_page()
 
         def logged(message):
             if message.type == "error" and not (refusals and "status of 422" in message.text):

@@ -1,71 +1,32 @@
 """Every view in a real browser. The `visit` fixture fails a test on any console error or outside request."""
 
-import io
 import math
 import re
-import shlex
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
+from driving import (
+    MARKUP,
+    PHONE,
+    downloaded,
+    drag,
+    expect,
+    fact,
+    field,
+    middle,
+    pixels,
+    press,
+    run_commands,
+    settled,
+    unzipped,
+)
 from PIL import Image
 from playing import Table
 
 import edgecheck
 
-expect = pytest.importorskip("playwright.sync_api", reason="playwright is not installed").expect
-expect.set_options(timeout=30_000)
 
-MARKUP = "<img src=x onerror=alert(1)>"
-PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
-
-
-def settled(page, state="ready"):
-    return page.wait_for_selector(f".view[data-state={state}]:visible") and page.locator(".view:visible")
-
-
-def field(page, label):
-    return page.get_by_label(label, exact=True).filter(visible=True)
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def fact(page, term):
-    return (
-        page.locator(".view:visible .verdict dl > div")
-        .filter(has=page.get_by_text(term, exact=True))
-        .locator("dd")
-        .first
-    )
-
-
-def middle(locator):
-    box = locator.bounding_box()
-    return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
-
-
-def drag(page, start, stop):
-    page.mouse.move(*start)
-    page.mouse.down()
-    page.mouse.move(*stop, steps=2)
-    page.mouse.up()
-
-
-def downloaded(page, name):
-    with page.expect_download() as download:
-        press(page, name)
-    return Path(download.value.path()).read_bytes()
-
-
-def pixels(locator):
-    return np.asarray(Image.open(io.BytesIO(locator.screenshot())).convert("RGB")).astype(int)
-
-
-def test_a_design_downloads_as_its_copied_command_writes_it(visit, tmp_path):
+def test_a_design_downloads_as_its_copied_command_writes_it(visit, tmp_path, monkeypatch):
     picture = tmp_path / f"Ann's {MARKUP}.png"
     Image.linear_gradient("L").resize((300, 200)).save(picture)
     page = visit("design")
@@ -88,9 +49,10 @@ def test_a_design_downloads_as_its_copied_command_writes_it(visit, tmp_path):
     press(page, "Download…")
     data = downloaded(page, "Download")
     press(page, "Copy command")
-    command = shlex.split(page.evaluate("navigator.clipboard.readText()"))
-    subprocess.run([sys.executable, "-m", *command], cwd=tmp_path, check=True, capture_output=True)
-    assert data == (tmp_path / "puzzle.svg").read_bytes()
+    monkeypatch.chdir(tmp_path)
+    run_commands(page.evaluate("navigator.clipboard.readText()"))
+    assert unzipped(data) == {name: (tmp_path / name).read_bytes() for name in ("puzzle.svg", "print.pdf")}
+    assert b'id="marks"' in unzipped(data)["puzzle.svg"], "the cut file has the marks of its print"
 
 
 def test_errors_stand_beside_their_field_and_a_bad_move_springs_back(visit):
@@ -146,8 +108,9 @@ def test_a_draft_is_labeled_and_the_preview_zooms_and_colors(visit):
 
 
 def test_a_wider_neck_grips_less(visit):
-    page = visit("tab")
+    page = visit("tab", refusals=True)
     expect(fact(page, "Hold")).to_have_text("Locks firmly")
+    expect(fact(page, "Piece")).to_have_text("20 mm")
     expect(page.locator(".joint text")).to_have_text(["Shoulder", "Concavity", "Neck", "Head"])
     expect(page.locator(".joint .control")).to_have_count(6)
     field(page, "Head").fill("0.3")
@@ -155,7 +118,7 @@ def test_a_wider_neck_grips_less(visit):
     expect(fact(page, "Hold")).not_to_have_text("Locks firmly")
     expect(page.locator("[data-field=head] .error")).to_contain_text("too narrow to lock")
     field(page, "Neck").fill("0.15")
-    press(page, "Use in design")
+    press(page, "Back to design")
     expect(page.locator("#design-view [data-field=neck] [type=text]")).to_have_value("0.15")
 
 
@@ -263,7 +226,7 @@ def test_the_download_dialog_says_beforehand_that_inner_lines_are_left_out(visit
     settled(page)
     press(page, "Download…")
     expect(page.get_by_text("will leave out")).to_be_visible()
-    page.get_by_text("To play in a browser").click()
+    page.locator("dialog .segments").get_by_text("Page").click()
     expect(page.get_by_text("will leave out")).to_be_hidden()
     assert downloaded(page, "Download").startswith(b"<!doctype html>")
 
@@ -305,8 +268,11 @@ def test_the_border_check_keeps_shares_and_prints(visit):
     expect(fact(page, "To review")).to_have_text("1 of 2")
     assert downloaded(page, "Download CSV") == edgecheck.to_csv(edgecheck.parse_piles(rows, mark=1)).encode()
 
-    for _ in range(6):
+    for mark in (*range(2, 7), 1):
+        field(page, "Review mark").fill(str(mark))
+        settled(page)
         press(page, "Save summary")
+    expect(page.locator(".saved")).to_contain_text("in place of the oldest")
     press(page, "Copy link")
     link = page.evaluate("navigator.clipboard.readText()")
     page.reload()
@@ -332,11 +298,17 @@ def test_every_view_fits_a_phone_and_labels_its_controls(visit):
         .filter((node) => node.getBoundingClientRect().right > 360.5
             || !(node.ariaLabel || node.labels?.[0]?.textContent || (node.matches("a, button") && node.textContent)))
         .map((node) => node.outerHTML)"""
+    too_small = """() => [...document.querySelectorAll(".view:not([hidden]) :not(svg *)")]
+        .filter((node) => node.checkVisibility() && !node.closest(".stubs, .player"))
+        .filter((node) => (node.innerText && parseFloat(getComputedStyle(node).fontSize) < 12)
+            || (node.matches("button, .button, summary, select, label:has(input), [type=text]")
+                && node.offsetHeight < 44))
+        .map((node) => node.outerHTML)"""
     for view in ("design", "tab", "build", "solid", "play", "inspect", "border"):
         page.locator(f"nav a[href='#{view}']").tap()
         page.wait_for_selector(f"#{view}-view" + "[data-state=ready]" * (view != "inspect"))
         page.evaluate("document.querySelectorAll('.panel details').forEach((fold) => (fold.open = true))")
-        assert page.evaluate(faults) == []
+        assert page.evaluate(faults) == page.evaluate(too_small) == []
         assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
@@ -355,15 +327,19 @@ def test_tricks_show_in_the_verdict_and_a_switch_that_is_off_is_off(visit):
 
 def test_a_doubtful_unit_is_questioned_beside_its_field(visit):
     page = visit("design")
+    page.get_by_text("Paper", exact=True).first.click()
+    field(page, "Pieces").fill("12")
     page.locator("[data-field=size] input").fill("12x8")
     expect(page.locator("[data-field=size] .error")).to_contain_text("Did you mean")
     expect(page.locator("[data-field=size] .error")).not_to_contain_text("--")
+    page.locator("[data-field=size] input").fill("1.3x0.9cm")
+    expect(settled(page).locator("[data-field=size] .error")).to_be_empty()
 
 
 def test_a_kerf_goes_from_the_tab_to_the_design_and_on_to_the_inspector(visit):
     page = visit("tab")
     page.locator(".view:visible [data-field=kerf] input").fill("0.3")
-    press(page, "Use in design")
+    press(page, "Back to design")
     expect(fact(page, "Thinnest wall")).to_contain_text("mm")
     wall = float(fact(page, "Thinnest wall").inner_text().split()[0])
     page.evaluate("location.hash = 'inspect'")

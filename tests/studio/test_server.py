@@ -3,7 +3,6 @@
 import io
 import json
 import os
-import shlex
 import subprocess
 import sys
 import time
@@ -15,13 +14,14 @@ from urllib.parse import quote
 import numpy as np
 import pytest
 import trimesh
+from driving import run_commands
 from PIL import Image
 from shapely.affinity import translate
 
 import jigsaw
-from jigsaw.cli import main
 from jigsaw.errors import JigsawError
 from jigsaw.studio import uploads
+from jigsaw.studio.command import command_for
 from jigsaw.studio.lane import Abandoned, Lane, TaskFailed
 from jigsaw.studio.order import OFFERED, TARGETS, names_a_file, read_order
 
@@ -36,12 +36,6 @@ def photo(size=(151, 97)):
 
 def upload(studio, kind, name, data):
     return studio.send(f"/api/uploads/{kind}?name={quote(name)}", data)
-
-
-def run_command(command):
-    with pytest.raises(SystemExit) as stopped:
-        main(shlex.split(command)[1:])
-    assert stopped.value.code == 0
 
 
 @pytest.mark.parametrize(
@@ -175,7 +169,7 @@ def test_every_download_is_what_its_command_writes(studio, tmp_path, monkeypatch
     key = upload(studio, "picture", name, photo()).json["key"]
     order = {"picture": key, "more": {"format": kind}, "grid": "3 x 2", "style": ["heart", "classic"], "gap": "0.5"}
     monkeypatch.chdir(tmp_path)
-    run_command(studio.ask("command", **order).json["command"])
+    run_commands(studio.ask("command", **order).json["command"])
     files = [path for path in tmp_path.rglob("*") if path.is_file() and path.name != name]
     written = {path.relative_to(tmp_path).as_posix(): path.read_bytes() for path in files}
     answer = studio.ask("download", **order)
@@ -191,7 +185,7 @@ def test_the_preview_is_the_puzzle_that_downloads(studio, tmp_path, monkeypatch)
     figure = "upload:" + upload(studio, "file", "cat", BLOB).json["key"]
     options = {"pieces": "48", "whimsy": [f"{figure}@50,60"], "void": ["star"], "preset": "laser", "gap": "0.7"}
     monkeypatch.chdir(tmp_path)
-    run_command(studio.ask("command", more={"format": "json"}, **options).json["command"])
+    run_commands(studio.ask("command", more={"format": "json"}, **options).json["command"])
     assert studio.ask("download", more={"format": "json"}, **options).data == Path("puzzle.json").read_bytes()
     shown, puzzle = studio.ask("proof", **options).json, jigsaw.load("puzzle.json").puzzle
     ends = [[float(number) for number in path.replace("L", " ").split()[-2:]] for path in shown["joints"]]
@@ -209,7 +203,7 @@ def test_a_draft_has_the_size_and_outline_of_its_proof(studio, options):
 
 def test_a_switch_is_a_bare_flag(tmp_path):
     order = read_order({"options": {"pieces": 9, "seed": 1, "mirror": True, "tray": False}}, uploads.Uploads(tmp_path))
-    assert order.command("dxf") == "jigsaw make --pieces 9 --seed 1 --mirror -o puzzle.dxf"
+    assert command_for(order, "dxf").command == "jigsaw make --pieces 9 --seed 1 --mirror -o puzzle.dxf"
 
 
 def test_the_marked_parts_measure_what_was_asked(studio):
@@ -242,3 +236,36 @@ def test_only_pieces_that_truly_fit_may_trade_places(studio):
             slid = translate(shapes[other], *np.subtract(piece["center"], pieces[other]["center"]))
             assert (shape.symmetric_difference(slid).area < 1) == (piece["shape"] == pieces[other]["shape"])
     assert len({piece["shape"] for piece in pieces}) < 40
+
+
+def test_two_uploads_of_one_name_give_a_command_that_works(studio, tmp_path, monkeypatch):
+    shapes = [BLOB, BLOB.replace(b"L5 4", b"L9 4")]
+    whimsies = ["upload:" + upload(studio, "file", "shape.svg", shape).json["key"] for shape in (*shapes, BLOB)]
+    order = {"more": {"format": "svg"}, "pieces": "80", "whimsy": whimsies}
+    answer = studio.ask("command", **order).json
+    assert answer["files"] == ["shape.svg", "2/shape.svg"]
+    monkeypatch.chdir(tmp_path)
+    Path("2").mkdir()
+    for name, shape in zip(answer["files"], shapes, strict=True):
+        Path(name).write_bytes(shape)
+    run_commands(answer["command"])
+    assert studio.ask("download", **order).data == Path("puzzle.svg").read_bytes()
+
+
+@pytest.mark.parametrize("kind", ["svg", "glb", "json"])
+def test_an_edited_design_is_what_its_commands_write(studio, tmp_path, monkeypatch, kind):
+    monkeypatch.chdir(tmp_path)
+    Path("a.png").write_bytes(photo())
+    edits = [["redraw", "0:1"], ["whimsy", "fish@90,50,35"], ["merge", "0:1"]]
+    order = {"more": {"format": kind, "edits": edits}, "grid": "7x5", "preset": "game", "thickness": "4"}
+    order["picture"] = upload(studio, "picture", "a.png", photo()).json["key"]
+    run_commands(studio.ask("command", **order).json["command"])
+    assert studio.ask("download", **order).data == Path(f"puzzle.{kind}").read_bytes()
+
+
+@pytest.mark.parametrize("edit", [["whimsy", "blob.svg"], ["move", "../x@1,1"], ["outputs", "1"], "split 3"])
+def test_no_edit_takes_a_path(studio, edit):
+    answer = studio.ask("proof", more={"edits": [edit]}, pieces="12")
+    assert answer.status == 422 and answer.json["option"] in ("whimsy", "edits", None)
+    assert upload(studio, "file", "a", BLOB).status == 200
+    assert studio.send("/api/uploads/file?name=a&key=../a", BLOB).status == 422

@@ -105,7 +105,7 @@ def test_check_and_export_agree_with_make(options, tmp_path):
     "options",
     [
         {"grid": "8x6", "min_wall": 7},
-        {"pieces": 40, "size": "60x40", "cut": "random", "preset": "laser"},
+        {"pieces": 20, "size": "30x20", "cut": "random", "preset": "laser"},
         {"pieces": 30, "size": "60x50", "cut": "grown", "preset": "laser"},
         {"grid": "6x5", "whimsy": "cat", "whimsy_size": 110},
         {"grid": "12x10", "cell": 6, "fits": "unique"},

@@ -138,7 +138,9 @@ def draft(order: Order) -> dict[str, Any] | None:
     if layout is None:
         return None
     sides = np.flatnonzero(layout.treatment == TAB)
-    joints, _ = draw_joints(layout, sides, replace(planned.joints, fits=framing.plan.joints.fits), 0, np.zeros_like(layout.key))
+    joints, _ = draw_joints(
+        layout, sides, replace(planned.joints, fits=framing.plan.joints.fits), 0, np.zeros_like(layout.key)
+    )
     return preview(layout.base.with_cuts(sides, joints)) | {"picture": pictures.address(order, framing.kept or WHOLE)}
 
 

@@ -68,7 +68,8 @@ class Design extends Values {
     // Earlier releases kept the design in the tab.
     const ofThisTab = recall("sessionStorage", "design");
     if (ofThisTab) {
-      Object.assign(fileNames, ofThisTab.fileNames);
+      for (const [value, name] of Object.entries(ofThisTab.fileNames ?? {})) fileNames[value.split(":")[1]] = name;
+      if (ofThisTab.picture) fileNames[ofThisTab.picture.key] = ofThisTab.picture.name;
       this.change({ ...fresh(), options: ofThisTab.options, picture: ofThisTab.picture });
       remember("sessionStorage", "design", null);
     }

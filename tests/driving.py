@@ -1,0 +1,101 @@
+"""What the studio's browser tests do to a page, as its user would."""
+
+import io
+import shlex
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from jigsaw.cli import main
+
+expect = pytest.importorskip("playwright.sync_api", reason="playwright is not installed").expect
+expect.set_options(timeout=20_000)
+
+MARKUP = "<img src=x onerror=alert(1)>"
+PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
+
+
+def settled(page, state="ready"):
+    return page.wait_for_selector(f".view[data-state={state}]:visible") and page.locator(".view:visible")
+
+
+def field(page, label):
+    return page.get_by_label(label, exact=True).filter(visible=True)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).filter(visible=True).click()
+
+
+def fact(page, term):
+    return (
+        page.locator(".view:visible .verdict dl > div")
+        .filter(has=page.get_by_text(term, exact=True))
+        .locator("dd")
+        .first
+    )
+
+
+def middle(locator):
+    box = locator.bounding_box()
+    return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
+
+
+def drag(page, start, stop):
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*stop, steps=2)
+    page.mouse.up()
+
+
+def downloaded(page, name):
+    with page.expect_download() as download:
+        press(page, name)
+    return Path(download.value.path()).read_bytes()
+
+
+def pixels(locator):
+    return np.asarray(Image.open(io.BytesIO(locator.screenshot())).convert("RGB")).astype(int)
+
+
+def unzipped(data):
+    with zipfile.ZipFile(io.BytesIO(data)) as bundle:
+        return {name: bundle.read(name) for name in bundle.namelist()}
+
+
+def run_commands(line):
+    """Run what the studio gives to copy, in the current folder."""
+    for command in line.split(" && "):
+        with pytest.raises(SystemExit) as stopped:
+            main(shlex.split(command)[1:])
+        assert stopped.value.code == 0
+
+
+def on_board(page, x, y):
+    """The place on the screen of a point of the design, in mm."""
+    script = (
+        "(world, [x, y]) => { const p = new DOMPoint(x, y).matrixTransform(world.getScreenCTM()); return [p.x, p.y] }"
+    )
+    return np.array(page.locator("#design-view .board").evaluate(script, [x, y]))
+
+
+def saved_design(page):
+    """The bytes of the design as a saved puzzle, from the Download dialog."""
+    settled(page)
+    press(page, "Download…")
+    page.get_by_text("To open here again").click()
+    data = downloaded(page, "Download")
+    press(page, "Close")
+    return data
+
+
+def drop(page, selector, name, data, kind=""):
+    script = """([name, bytes, type]) => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([new Uint8Array(bytes)], name, { type }));
+        return transfer;
+    }"""
+    page.dispatch_event(selector, "drop", {"dataTransfer": page.evaluate_handle(script, [name, list(data), kind])})

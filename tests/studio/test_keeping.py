@@ -1,0 +1,120 @@
+"""The studio loses no work: not to a closed tab, a restart, a Reset, a link or a double click."""
+
+import io
+import json
+import re
+
+from driving import drop, expect, fact, field, on_board, press, saved_design, settled
+from PIL import Image
+
+import jigsaw
+
+
+def picture(name="mine.png"):
+    data = io.BytesIO()
+    Image.linear_gradient("L").resize((300, 200)).save(data, "PNG")
+    return {"name": name, "mimeType": "image/png", "buffer": data.getvalue()}
+
+
+def test_a_design_outlasts_its_tab_and_its_server_until_it_is_forgotten(visit, start_studio):
+    with start_studio() as first:
+        page = visit("design", studio=first)
+        field(page, "Choose a picture…").set_input_files(picture())
+        expect(page.locator(".picture .file-name")).to_have_text("mine.png")
+        field(page, "Pieces").fill("24")
+        before = saved_design(page)
+        page.goto("about:blank")
+    with start_studio(first.port) as second:
+        tab = visit("design", refusals=True, beside=page, studio=second)
+        assert saved_design(tab) == before
+        press(tab, "Undo")
+        expect(field(tab, "Pieces")).to_have_value("96")
+        tab.evaluate("() => { window.confirm = () => true }")
+        press(tab, "Forget design and files")
+        expect(tab.locator(".picture .file-name")).to_have_text("sample.jpg")
+        expect(tab.get_by_role("button", name="Undo")).to_be_disabled()
+        assert tab.evaluate("Object.values(localStorage).join()").count("mine.png") == 0
+        settled(tab).page.goto("about:blank")
+
+
+def test_an_upload_that_is_gone_is_named(visit):
+    page = visit("design", refusals=True)
+    lost = {"key": "0123456789abcdef", "name": "gran.jpg"}
+    design = {"options": {"pieces": "12", "seed": "5"}, "picture": lost, "fileNames": {}}
+    page.evaluate("(kept) => sessionStorage.setItem('jigsaw-studio.1.design', kept)", json.dumps(design))
+    page.reload()
+    expect(field(page, "Seed")).to_have_value("5")  # as the first release kept it, in the tab
+    expect(page.locator("#design-view [data-field=picture] .error")).to_contain_text("no longer holds gran.jpg")
+
+
+def test_a_saved_puzzle_opens_with_its_picture_options_figures_and_edits(visit):
+    made = jigsaw.make(picture()["buffer"], pieces=35, style="heart", whimsy="fish", preset="laser", seed=4)
+    edited = jigsaw.edit(made, merge=(0, 1))
+    page = visit("design")
+    drop(page, "#design-view", "puzzle.json", edited.to_bytes("json"))
+    expect(page.locator("#design-view .provenance")).to_contain_text("the cut of puzzle.json")
+    expect(fact(page, "Pieces")).to_have_text(str(len(edited)))
+    expect(field(page, "Seed")).to_have_value("4")
+    expect(page.locator("#design-view [value=heart][type=radio]")).to_be_checked()
+    expect(page.locator(".handle")).to_have_count(1)
+    again, stored = json.loads(saved_design(page)), json.loads(edited.to_bytes("json"))
+    assert all(again[key] == stored[key] for key in ("cuts", "figures", "picture"))
+
+    press(page, "Reset options")
+    expect(fact(page, "Pieces")).to_have_text("96")
+    press(page, "Undo")
+    expect(fact(page, "Pieces")).to_have_text(str(len(edited)))
+    page.keyboard.press("Control+Shift+Z")
+    expect(fact(page, "Pieces")).to_have_text("96")
+
+
+def test_edits_that_a_new_cut_leaves_behind_come_back(visit):
+    page = visit("design")
+    field(page, "Pieces").fill("12")
+    expect(fact(page, "Pieces")).to_have_text("12")
+    page.mouse.click(*on_board(settled(page).page, 9, 8))
+    press(page, "Split")
+    expect(fact(page, "Pieces")).to_have_text("13")
+    press(page, "Re-randomize")
+    expect(page.locator("#design-view .provenance")).to_contain_text("without its edits")
+    press(page, "Undo")
+    expect(fact(page, "Pieces")).to_have_text("13")
+
+
+def test_own_rows_come_back_after_links_resets_and_a_reload(visit):
+    page = visit("border")
+    field(page, "Rows").fill("Mine | 3 | 3 | 8")
+    for name in ("First", "Second"):
+        page.evaluate(f"location.hash = 'border?rows={name} | 4 | 4 | 12'")
+        expect(field(page, "Rows")).to_have_value(f"{name} | 4 | 4 | 12")
+    press(page, "Reset to sample")
+    page.reload()
+    field(page, "Rows").fill("Later | 5 | 5 | 16")
+    for expected in ("Mine | 3 | 3 | 8", "Later | 5 | 5 | 16", "Mine | 3 | 3 | 8"):
+        press(page, "Bring back my rows")
+        expect(field(page, "Rows")).to_have_value(expected)
+
+
+def test_two_tabs_keep_their_own_rows_and_both_outlast_them(visit):
+    one = visit("border")
+    other = visit("border", beside=one)
+    field(one, "Rows").fill("One | 3 | 3 | 8")
+    field(other, "Rows").fill("Other | 4 | 4 | 12")
+    one.reload()
+    expect(field(one, "Rows")).to_have_value("One | 3 | 3 | 8")
+    third = visit("border", beside=one)
+    expect(field(third, "Rows")).to_have_value("Other | 4 | 4 | 12")
+    press(third, "Bring back my rows")
+    expect(field(third, "Rows")).to_have_value("One | 3 | 3 | 8")
+
+
+def test_a_double_click_saves_and_deletes_once(visit):
+    page = visit("border")
+    stored = [{"time": 1_700_000_000_000 + number, "summary": f"Stored {number}"} for number in range(4)]
+    page.evaluate("(kept) => localStorage.setItem('jigsaw-studio.1.border-history', kept)", json.dumps(stored))
+    page.reload()
+    settled(page).get_by_role("button", name="Save summary").dblclick()
+    expect(page.locator(".saved")).to_have_text("Saved under Summaries.")
+    expect(page.locator(".history p").last).to_have_text("Stored 3")
+    page.get_by_role("button", name=re.compile("Delete the summary")).nth(1).dblclick()
+    expect(page.locator(".history time")).to_have_count(4)
