@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import shapely
 from PIL import Image, ImageDraw
 
 import jigsaw
@@ -34,6 +35,9 @@ def board(height: int, **options: Any) -> Image.Image:
     for number, (piece, role) in enumerate(zip(made.to_shapely(), puzzle.role, strict=True)):
         color = (WALNUT if role == WHIMSY else WOOD) - number * 7 % 3 * 6
         pen.polygon(pixels(piece.exterior.coords), fill=tuple(color.tolist()))
+    for part in shapely.get_parts(shapely.union_all(made.to_shapely())):
+        for ring in part.interiors:
+            pen.polygon(pixels(ring.coords), fill="white")
     stroke(puzzle.flatten_cuts(0.02), 4)
     for engraving in puzzle.engraving.values():
         stroke(engraving.flatten_within(0.02), 3)

@@ -31,7 +31,7 @@ _TELLING = 30
 """If so many pieces are mostly at fault, those of any other layout would be too."""
 
 _REPAIRS, _BRIEF_REPAIRS = 6, 3
-_FIRST_MERGE = 2  # the repair from which a drawn region that is still at fault joins a neighbor
+_FIRST_MERGE = 2  # the repair from which a piece at fault may join a neighbor, where pieces have no one size
 _ATTEMPTS_A_REPAIR = 200
 
 _MOST_PASSES = 14
@@ -138,8 +138,11 @@ def _mended(layout: Layout, faults: Faults, joints: JointSpec, sides: SideStyle 
         # A joint among grown neighbors can hardly move, so its pieces grow again whole.
         return layout.undrawn(base.cuts_of(base.pieces_at(cuts)) & (treatment == GROWN))
     faulty = np.concatenate([faults.weak_pieces, faults.unheld_pieces, faults.runts])
-    if repair >= _FIRST_MERGE and sides and len(regions := faulty[~base.pieces_at(~settled_cuts(layout))[faulty]]):
-        return _with_merged(layout, regions, faults.weak_cuts)
+    if repair >= _FIRST_MERGE and sides and not sides.even:
+        # A piece that has no cut to move is given up first.
+        given_up = faulty[(repair > _FIRST_MERGE) | ~base.pieces_at(~settled_cuts(layout))[faulty]]
+        if len(given_up):
+            return _with_merged(layout, given_up, faults.weak_cuts)
     # A grid keeps its rows and columns.
     if not repair or base.grid or sides is None:
         return layout
