@@ -32,6 +32,7 @@ def shell(tmp_path):
     return run
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_block_of_a_page_runs(page, shell, tmp_path):
     """The README's set-up commands are run by .ci/run. Python blocks on a page share their names."""
@@ -51,6 +52,7 @@ def test_every_block_of_a_page_runs(page, shell, tmp_path):
     shell(sys.executable, "page.py")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("example", sorted((ROOT / "examples").glob("*.py")), ids=lambda path: path.name)
 def test_every_example_runs_and_writes_something(example, shell, tmp_path):
     shell(sys.executable, f"examples/{example.name}", "made", *EXAMPLE_ARGUMENTS.get(example.name, []))

@@ -14,6 +14,7 @@ SAMPLE |= {next(number for number in SMALL if name in sweep.recipe(number)) for 
 SAMPLE |= {27, 272}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("number", sorted(SAMPLE))
 def test_an_ordinary_recipe_is_made_and_proven(number, tmp_path):
     assert sweep.try_recipe(number, tmp_path).refusal is None

@@ -127,8 +127,8 @@ def plan_for(recipe: Recipe, aspect: float | None = None, gap: float = 0.0) -> P
         grid, size = _grid_and_size(recipe, tiling, aspect, shape, fill)
         count = recipe.pieces if has_no_rows and recipe.pieces else max(round(fill * grid[0] * grid[1]), 1)
         mean = math.sqrt(fill * size[0] * size[1] / count)
-        if count == 1:
-            tiling, grid = tiling_named(TILINGS[0]), (1, 1)  # one piece has no pattern
+        if count == 1 and not tiling.lattice:
+            tiling = tiling_named("random")  # one piece has no pattern
     _check_figures(recipe, count)
     if count > MOST_PIECES:
         raise JigsawError(f"{count:,} pieces is past the limit of {MOST_PIECES:,}, such as 10000x10000", "grid")

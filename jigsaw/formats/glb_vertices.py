@@ -158,21 +158,23 @@ class CompactVertices(VertexFormat):
 
     def pack(self, solids: Solids, surfaces: Surfaces) -> Packed:
         surfaces = surfaces.with_separate_body()
-        offsets, columns = surfaces.vertex_offsets, surfaces.attributes.reshape(-1, surfaces.layers, 8).astype(float)
+        offsets, columns = surfaces.vertex_offsets, surfaces.attributes.reshape(-1, surfaces.layers, 8).copy()
         rows = self.picture_rows + 2 * self.swatch_rows
         columns[:, 2:, 7] *= self.picture_rows / rows
         columns[:, :2, 6:] = 0.5, 1 - self.swatch_rows / 4 / rows
         columns[:, :2, 3:6] = columns[:, 1:2, 3:6] * np.sqrt(1 - _WALL_NORMALS**2)[:, None]
         columns[:, :2, 4] = _WALL_NORMALS
-        positions, normals, uv = np.split(columns.reshape(-1, 8), [3, 6], axis=1)
+        positions, normals, uv = np.split(np.ascontiguousarray(columns.reshape(-1, 8).T), [3, 6])
 
         # A piece that is too large for 16 bits gets a grid that is coarser by a power of two.
-        reach = ragged.reduce(np.maximum, np.abs(positions).max(axis=1), offsets) / (self.pitch * METERS)
+        reach = ragged.reduce(np.maximum, np.abs(positions).max(axis=0), offsets).astype(float) / (self.pitch * METERS)
         scales = self.pitch * METERS * 2 ** np.ceil(np.log2(reach / 32767)).clip(min=0)
-        vertices = np.zeros(len(positions), dtype=_COMPACT)
-        vertices["position"] = np.rint(positions / np.repeat(scales, np.diff(offsets))[:, None])
-        vertices["normal"], vertices["uv"] = np.rint(127 * normals), np.rint(65535 * uv)
-        low, high = (ragged.reduce(end, vertices["position"], offsets).tolist() for end in (np.minimum, np.maximum))
+        steps = np.rint(positions / np.repeat(scales, np.diff(offsets))).astype(np.int16)
+        vertices = np.zeros(offsets[-1], dtype=_COMPACT)
+        for name, rows_of in (("position", steps), ("normal", np.rint(127 * normals)), ("uv", np.rint(65535 * uv))):
+            for axis, values in enumerate(rows_of):
+                vertices[name][:, axis] = values
+        low, high = (end.reduceat(steps, offsets[:-1], axis=1).T.tolist() for end in (np.minimum, np.maximum))
         bounds = [f'"min":{least},"max":{most}'.replace(" ", "") for least, most in zip(low, high, strict=True)]
         members = [f',"scale":[{scale:.7g},{scale:.7g},{scale:.7g}]' for scale in scales.tolist()]
         return Packed(

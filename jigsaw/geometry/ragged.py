@@ -66,6 +66,22 @@ def preceding(offsets: Ints) -> Ints:
     return index
 
 
+def ahead(values: NDArray[Any], offsets: Ints) -> NDArray[Any]:
+    """`values[..., following(offsets)]`, several times faster."""
+    shifted = np.empty_like(values)
+    shifted[..., :-1] = values[..., 1:]
+    shifted[..., offsets[1:] - 1] = values[..., offsets[:-1]]
+    return shifted
+
+
+def behind(values: NDArray[Any], offsets: Ints) -> NDArray[Any]:
+    """`values[..., preceding(offsets)]`, several times faster."""
+    shifted = np.empty_like(values)
+    shifted[..., 1:] = values[..., :-1]
+    shifted[..., offsets[:-1]] = values[..., offsets[1:] - 1]
+    return shifted
+
+
 def reduce(operation: np.ufunc, values: NDArray[Any], offsets: Ints) -> NDArray[Any]:
     """One value a row, such as its sum with `np.add`. No row may be empty."""
     if len(offsets) == 1:

@@ -8,13 +8,14 @@ import numpy as np
 from jigsaw.errors import JigsawError
 from jigsaw.geometry import ragged
 from jigsaw.geometry.outlines import Outlines
-from jigsaw.geometry.ragged import Floats
+from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.solid.extrude import Solids, on_grid
-from jigsaw.solid.inset import folded, miters
+from jigsaw.solid.inset import as_points, as_rows, folded, miters, steps_along
 from jigsaw.solid.triangles import Triangles
 from jigsaw.solid.triangulate import mend
 
 _SMOOTHING_ROUNDS = 12
+_NARROWING = 0.7  # of its width, each time that a piece has no room for its bevel
 
 
 def bevel(solids: Solids, width: float, segments: int = 1) -> Solids:
@@ -37,35 +38,54 @@ def bevel(solids: Solids, width: float, segments: int = 1) -> Solids:
 
 
 def _top_face(outlines: Outlines, guess: Triangles, width: float, pitch: float) -> tuple[Floats, Triangles]:
-    """If the strip is nowhere folded and the face inside it can be triangulated, neither overlaps itself."""
+    """The inner ring of the bevel, and the triangles within it.
+
+    If the strip is nowhere folded and the face inside it can be triangulated, neither overlaps itself.
+    """
     if width < pitch:
         return outlines.points, guess
-    moves = width * miters(outlines)
-    inner = on_grid(outlines.points + moves, pitch)
-    failed = ragged.reduce(np.logical_or, folded(outlines, inner), outlines.point_offsets)
-    if failed.any():
-        pieces = np.flatnonzero(failed)
-        index, some = ragged.take(outlines.point_offsets, pieces)[0], outlines.take(pieces)
-        inner[index] = on_grid(some.points + _unfolded(some, moves[index]), pitch)
-        failed[pieces] = ragged.reduce(np.logical_or, folded(some, inner[index]), some.point_offsets)
-        hopeless = ragged.take(outlines.point_offsets, np.flatnonzero(failed))[0]
-        inner[hopeless] = outlines.points[hopeless]
+    inner, failed = _inner_ring(outlines, width, pitch)
+    hopeless = ragged.take(outlines.point_offsets, np.flatnonzero(failed))[0]
+    inner[hopeless] = outlines.points[hopeless]
     top, tangled = mend(replace(outlines, points=inner), guess)
     pieces = np.flatnonzero(failed | tangled)
     if not len(pieces):
         return inner, top
-    narrower, faces = _top_face(outlines.take(pieces), guess.take(pieces), 0.7 * width, pitch)
+    narrower, faces = _top_face(outlines.take(pieces), guess.take(pieces), _NARROWING * width, pitch)
     inner[ragged.take(outlines.point_offsets, pieces)[0]] = narrower
     return inner, top.replaced(pieces, faces)
 
 
-def _unfolded(outlines: Outlines, moves: Floats) -> Floats:
-    """Around a fold, blend each move with its neighbors', so that they fan out and shorten."""
-    before, after = ragged.preceding(outlines.ring_offsets), outlines.following
+def _inner_ring(outlines: Outlines, width: float, pitch: float) -> tuple[Floats, Bools]:
+    """Each point moved in by `width`, and for each piece whether a fold is left."""
+    outer, offsets = as_rows(outlines.points), outlines.ring_offsets
+    steps = steps_along(outer, offsets)
+    moves = on_grid(miters(steps, offsets, width), pitch)
+    folds: Ints = np.flatnonzero(folded(steps, moves, ragged.ahead(moves, offsets)))
+    if len(folds):
+        folds = _unfold(steps, moves, offsets, folds, pitch)
+    failed = ragged.marked(len(outlines), np.searchsorted(outlines.point_offsets, folds, side="right") - 1)
+    return as_points(outer + moves), failed
+
+
+def _unfold(steps: Floats, moves: Floats, offsets: Ints, folds: Ints, pitch: float) -> Ints:
+    """Change `moves` around the folded segments, and return the segments that are still folded.
+
+    A fold comes where a lip is rounder than the bevel is wide. Its inner points are drawn toward the line between
+    their neighbors, which blunts the top face there.
+    """
+    before, after = ragged.preceding(offsets), ragged.following(offsets)
     for _ in range(_SMOOTHING_ROUNDS):
-        near = folded(outlines, outlines.points + 1.1 * moves)
-        if not near.any():
+        points = ragged.distinct(np.concatenate([folds, after[folds]]))
+        previous = before[points]
+        arriving, leaving = steps.take(previous, axis=1), steps.take(points, axis=1)
+        back, on = np.hypot(*arriving), np.hypot(*leaving)
+        between = (
+            (moves.take(previous, axis=1) - arriving) * on + (moves.take(after[points], axis=1) + leaving) * back
+        ) / (back + on)
+        moves[:, points] = on_grid((moves.take(points, axis=1) + between) / 2, pitch)
+        near = np.concatenate([points, previous])
+        folds = near[folded(steps.take(near, axis=1), moves.take(near, axis=1), moves.take(after[near], axis=1))]
+        if not len(folds):
             break
-        index = np.flatnonzero(near | near[before])
-        moves[index] = 0.4 * moves[index] + 0.21 * (moves[before[index]] + moves[after[index]])
-    return moves
+    return folds

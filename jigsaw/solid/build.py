@@ -14,13 +14,14 @@ from jigsaw.geometry.polylines import as_linestrings
 from jigsaw.puzzle import POINTS_A_CUT, Puzzle, steps_of_cut
 from jigsaw.solid.bevel import bevel
 from jigsaw.solid.extrude import FINEST_PITCH, Solids, extrude
-from jigsaw.solid.inset import miters, shrink
+from jigsaw.solid.inset import mitered, shrink
 from jigsaw.solid.triangulate import Templates
 
 USUAL_TOLERANCE = 0.05
 """Of pieces for printing, in mm."""
 
 
+_BUDGET_EXAMPLES = 200
 _BISECTIONS = 6  # which find a tolerance to within 5%
 
 
@@ -32,6 +33,7 @@ class PointBudget:
     def tolerance(self, examples: Puzzle) -> float:
         """The finest tolerance at which pieces like these keep to the budget."""
         fine, coarse = self.coarsest / 16, self.coarsest
+        examples = examples.select(np.arange(len(examples))[:: len(examples) // _BUDGET_EXAMPLES + 1])
         for _ in range(_BISECTIONS):
             middle = math.sqrt(fine * coarse)
             is_over = len(_sparse(examples, middle).points) > self.points * len(examples)
@@ -43,8 +45,8 @@ def _sparse(pieces: Puzzle, tolerance: float) -> Outlines:
     """Outlines with few points for their tolerance. Each cut is simplified once, so neighbors still agree."""
     import shapely
 
-    cuts = pieces.flatten_cuts(tolerance / 16)
-    lines = shapely.simplify(as_linestrings(cuts.points, cuts.offsets), tolerance)
+    cuts = pieces.flatten_cuts(tolerance / 8)
+    lines = shapely.simplify(as_linestrings(cuts.points, cuts.offsets), tolerance, preserve_topology=False)
     offsets = ragged.offsets_of(shapely.get_num_coordinates(lines))
     return pieces.walk(replace(cuts, points=shapely.get_coordinates(lines), offsets=offsets))[0]
 
@@ -67,8 +69,7 @@ class SolidSpec:
         """With templates from outlines halfway up the bevel, so that they suit both the back and the top."""
         if self.budget and self.tolerance is None:
             return replace(self, tolerance=self.budget.tolerance(examples)).trained(examples)
-        outlines = self.outlines(examples)
-        halfway = replace(outlines, points=outlines.points + self.bevel / 2 * miters(outlines))
+        halfway, _ = mitered(self.outlines(examples), self.bevel / 2)
         return replace(self, templates=Templates.learn(halfway))
 
     def outlines(self, pieces: Puzzle) -> Outlines:

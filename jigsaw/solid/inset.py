@@ -1,4 +1,7 @@
-"""Move outlines inward."""
+"""Move outlines inward.
+
+Points and vectors here are (2, M) arrays, all the x and then all the y, which are the quickest to compute with.
+"""
 
 from dataclasses import replace
 
@@ -7,39 +10,73 @@ import numpy as np
 from jigsaw.errors import JigsawError
 from jigsaw.geometry import ragged
 from jigsaw.geometry.outlines import Outlines
-from jigsaw.geometry.ragged import Bools, Floats
+from jigsaw.geometry.ragged import Bools, Floats, Ints
+
+_LEAST_MITER_DIVISOR = 0.02  # keeps the move of a needle's tip within ten times the distance
 
 
-def inward_normals(outlines: Outlines) -> tuple[Floats, Floats]:
-    """(2, M) unit normals of the segments that arrive at and leave each point."""
-    dx, dy = (outlines.points.take(outlines.following, axis=0) - outlines.points).T
-    scale = 1 / np.maximum(np.sqrt(dx * dx + dy * dy), 1e-12)
-    after = np.stack([-dy * scale, dx * scale])
-    return after.take(ragged.preceding(outlines.ring_offsets), axis=1), after
+def as_rows(points: Floats) -> Floats:
+    """(M, 2) points as a (2, M) array."""
+    return np.ascontiguousarray(points.T)
 
 
-def miters(outlines: Outlines) -> Floats:
-    """(M, 2): how each point moves when every segment moves inward by 1."""
-    before, after = inward_normals(outlines)
-    scale = 1 / np.maximum(1 + before[0] * after[0] + before[1] * after[1], 0.02)
-    return np.stack([(before[0] + after[0]) * scale, (before[1] + after[1]) * scale], axis=1)
+def as_points(rows: Floats) -> Floats:
+    """A (2, M) array as (M, 2) points."""
+    points = np.empty(rows.shape[::-1], dtype=rows.dtype)
+    points[:, 0], points[:, 1] = rows
+    return points
 
 
-def folded(outlines: Outlines, moved: Floats) -> Bools:
-    """For each segment, whether the strip between it and its moved self is turned over."""
-    x, y = (outlines.points.take(outlines.following, axis=0) - outlines.points).T
-    u, v = (moved.take(outlines.following, axis=0) - moved).T
-    sx, sy = (moved - outlines.points).T
-    return np.asarray((x * u + y * v <= 0) | (x * sy <= y * sx) | (u * sy <= v * sx))
+def steps_along(rings: Floats, offsets: Ints) -> Floats:
+    """The step from each point to the next on its ring."""
+    steps = ragged.ahead(rings, offsets)
+    steps -= rings
+    return steps
+
+
+def inward_normals(steps: Floats, offsets: Ints) -> tuple[Floats, Floats]:
+    """Unit normals of the segments that arrive at and leave each point."""
+    x, y = steps
+    after = steps[::-1] / np.sqrt(x * x + y * y + 1e-24)
+    after[0] *= -1
+    return ragged.behind(after, offsets), after
+
+
+def miters(steps: Floats, offsets: Ints, distance: float) -> Floats:
+    """How each point moves when every segment moves inward by `distance`."""
+    before, after = inward_normals(steps, offsets)
+    divisor = (1 + before[0] * after[0] + before[1] * after[1]).clip(_LEAST_MITER_DIVISOR, 2)
+    before += after
+    before *= distance / divisor
+    return before
+
+
+def folded(steps: Floats, start_moves: Floats, end_moves: Floats) -> Bools:
+    """For each segment, whether it points backward once its ends have moved, or a triangle between the two is turned.
+
+    The triangles are those of `extrude.strips`: the segment with its moved start, and its end with the moved segment.
+    """
+    (x, y), (u, v) = steps, steps + end_moves - start_moves
+    is_backward = x * u + y * v <= 0
+    return np.asarray(is_backward | (x * start_moves[1] <= y * start_moves[0]) | (u * end_moves[1] <= v * end_moves[0]))
+
+
+def mitered(outlines: Outlines, distance: float) -> tuple[Outlines, Bools]:
+    """The outlines with every side moved in by `distance`, and for each piece whether that folds it."""
+    rings, offsets = as_rows(outlines.points), outlines.ring_offsets
+    steps = steps_along(rings, offsets)
+    moves = miters(steps, offsets, distance)
+    folds = folded(steps, moves, ragged.ahead(moves, offsets))
+    moved = replace(outlines, points=as_points(rings + moves))
+    return moved, ragged.reduce(np.logical_or, folds, outlines.point_offsets)
 
 
 def shrink(outlines: Outlines, distance: float) -> Outlines:
     """Every side moved in by `distance`. Miters serve where they stay simple, and a true offset elsewhere."""
     if distance == 0:
         return outlines
-    moved = outlines.points + distance * miters(outlines)
-    awkward = np.flatnonzero(ragged.reduce(np.logical_or, folded(outlines, moved), outlines.point_offsets))
-    result = replace(outlines, points=moved)
+    result, is_folded = mitered(outlines, distance)
+    awkward = np.flatnonzero(is_folded)
     if not len(awkward):
         return result
     import shapely

@@ -9,7 +9,7 @@ import numpy as np
 from jigsaw.geometry import ragged
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.solid.extrude import Solids, strips, upward
-from jigsaw.solid.inset import inward_normals
+from jigsaw.solid.inset import as_rows, inward_normals, steps_along
 from jigsaw.solid.triangles import Triangles, alike
 
 _BLOCK = 512
@@ -43,7 +43,7 @@ class Surfaces:
 def shade(solids: Solids, board_size: tuple[float, float], scale: float = 1.0, crease: float = CREASE) -> Surfaces:
     """Positions are in mm times `scale`. UVs come from the board, so a tab carries its neighbor's picture."""
     outlines = solids.outlines
-    before, after = inward_normals(outlines)
+    before, after = inward_normals(steps_along(as_rows(outlines.points), outlines.ring_offsets), outlines.ring_offsets)
     creased = before[0] * after[0] + before[1] * after[1] < crease
     # Each point has a column of vertices, and a crease has two: one for the wall on either side.
     reached = ragged.offsets_of(1 + creased)

@@ -90,6 +90,7 @@ def test_splitting_a_merged_piece_changes_no_other_outline(grid):
         assert next(piece for piece in again.pieces if piece.id == number).polygon.equals(grid.pieces[number].polygon)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("cut", ["ribbon", "hex", "random", "grown"])
 def test_a_whimsy_is_added_moved_and_removed_locally(cut, tmp_path):
     plain = jigsaw.make(cut=cut, pieces=80, size="264x176", seed=2)

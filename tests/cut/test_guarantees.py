@@ -32,6 +32,7 @@ def assert_sound(made, path, locks=True, compared=None):
     return pieces, joints
 
 
+@pytest.mark.long
 def test_the_headline_puzzle_has_no_fault_of_any_kind(tmp_path):
     made = jigsaw.make(grid="38x27", size="700x500", seed=7, fits="unique", outputs=tmp_path / "c.svg", **LASER)
     assert len(assert_sound(made, tmp_path / "c.svg", compared=400)[1]) == 1987
@@ -45,6 +46,7 @@ def test_every_style_keeps_every_guarantee(style, grid, size, tmp_path):
     assert_sound(made, tmp_path / "c.svg", locks=style != "none")
 
 
+@pytest.mark.long
 @settings(max_examples=40)
 @given(
     st.fixed_dictionaries(
@@ -109,6 +111,7 @@ def test_auto_says_when_it_falls_back():
     assert crowded.false_fits > 0
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "options",
     [

@@ -38,6 +38,7 @@ def test_rings_are_concentric():
     assert 4 <= 1 + np.count_nonzero(np.diff(radii) > 3) <= 6, "all junctions lie on a few circles"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("cut", [cut for cut in TILINGS if cut != "grown"])
 def test_every_style_works_on_every_tiling_for_a_laser(cut):
     for style in STYLES:

@@ -45,7 +45,7 @@ def test_an_option_that_changes_nothing_or_the_fit_gets_a_note(output, options, 
 
 
 def test_presets_and_what_a_saved_puzzle_remembers_get_none():
-    assert notes("a.svg", preset="kids", size="150x100") == notes("a.svg", "a.json", thickness=6) == ""
+    assert notes("a.svg", preset="print3d", size="150x100") == notes("a.svg", "a.json", thickness=6) == ""
     assert jigsaw.load("a.json").write("b.svg").notes == ()
 
 

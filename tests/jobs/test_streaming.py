@@ -22,6 +22,7 @@ def written(folder, suffixes=SUFFIXES, **options):
     return report, {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("cut", ["ribbon", "hex"])
 def test_bytes_depend_on_neither_window_nor_jobs(cut, tmp_path, monkeypatch):
     whole = written(tmp_path / "whole", cut=cut)
@@ -78,6 +79,7 @@ def test_what_cannot_work_is_refused_before_starting(options, suffix, says, tmp_
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.long
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX process groups")
 def test_ctrl_c_stops_the_workers_and_leaves_the_old_file(tmp_path):
     (tmp_path / "p.svg").write_text("old")

@@ -4,10 +4,13 @@ import io
 import json
 import re
 
+import pytest
 from driving import drop, expect, fact, field, on_board, press, saved_design, settled
 from PIL import Image
 
 import jigsaw
+
+pytestmark = pytest.mark.long
 
 
 def picture(name="mine.png"):

@@ -139,6 +139,7 @@ def test_pieces_inherit_the_edges_that_are_there(visit):
     expect(fact(page, "Joints")).to_have_text(str(11 * 8 + 12 * 7))
 
 
+@pytest.mark.long
 def test_the_solid_is_drawn_at_each_stage_with_its_picture_upright(visit, tmp_path):
     colors = np.array([[(255, 0, 0), (0, 255, 0)], [(0, 0, 255), (255, 255, 0)]], dtype=np.uint8)
     Image.fromarray(colors).resize((280, 200), Image.Resampling.NEAREST).save(tmp_path / "quarters.png")

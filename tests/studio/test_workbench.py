@@ -5,6 +5,7 @@ import json
 
 import numpy as np
 import openpyxl
+import pytest
 import shapely
 import trimesh
 from driving import downloaded, drag, drop, expect, fact, field, middle, on_board, pixels, press, saved_design, settled
@@ -12,6 +13,8 @@ from PIL import Image
 
 import edgecheck
 import jigsaw
+
+pytestmark = pytest.mark.long
 
 
 def small_design(visit, pieces="24", **settings):

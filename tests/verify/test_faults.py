@@ -101,6 +101,7 @@ def test_check_and_export_agree_with_make(options, tmp_path):
     assert_proven(made, tmp_path)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "options",
     [

@@ -58,6 +58,7 @@ def judge(**options):
     return made, pieces
 
 
+@pytest.mark.long
 @settings(max_examples=8)
 @given(
     cut=st.sampled_from(["random", "hex", "ribbon"]),

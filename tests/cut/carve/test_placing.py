@@ -103,7 +103,7 @@ def test_the_place_that_a_refusal_offers_works():
         ({"outline": shapely.LineString([(0, 0), (1, 1)])}, "--outline: .*nothing filled in"),
         ({"outline": 3}, "shapely polygon, not int"),
         ({"whimsy": "text:A", "font": "missing.ttf"}, "missing.ttf"),
-        ({"cut": "random", "size": "40x30", "min_wall": 2}, r"no room for their tabs .*: use --size \d+x\d+"),
+        ({"cut": "hex", "size": "40x30", "min_wall": 2}, r"no room for their tabs .*--size \d+x\d+"),
     ],
 )
 def test_what_cannot_be_carved_is_refused_with_its_cause(options, message):

@@ -47,6 +47,7 @@ def strongest_edges(cut):
     return (np.argwhere(edges & (np.bincount(labels.ravel())[labels] > 30))[:, ::-1] + 0.5) / 3
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("name", "options"),
     [
@@ -135,6 +136,7 @@ def test_what_cannot_be_followed_is_refused(monkeypatch):
         jigsaw.make(FLAT["disc"], pieces=20, color_line=True)
 
 
+@pytest.mark.long
 def test_a_large_random_cut_bends_too():
     """Among thousands of bent sides, some make a wedge that is only just a spike."""
     harbor = Path(__file__).parents[3] / "examples" / "harbor.jpg"

@@ -252,6 +252,7 @@ def test_the_command(tmp_path):
     assert jigsaw.check(tmp_path / "pieces.glb").report.solids == 12
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("name", "size", "pieces", "border", "weak", "crossings", "false_fits"),
     [
