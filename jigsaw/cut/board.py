@@ -136,17 +136,23 @@ class Board:
     def _inlaid(self, layout: Layout, carver: Carver) -> Layout | None:
         """A figure is cut in after any earlier one near it, so that adding it leaves that one's surroundings alone.
 
-        Where the figures are crowded, or that has failed, they are all cut in at once.
+        They are all cut in at once where that fails, or where the rest of the board changes with them anyway.
         """
-        is_at_once = self.is_crowded or carver.attempt > 0
-        *earlier, last = [self.inlays] if is_at_once else _in_turns(self.inlays, _NEAR * self.joints.cell)
-        for inlays in earlier:
-            count = int(np.count_nonzero(layout.base.role == ORDINARY)) - sum(inlay.pieces for inlay in inlays)
-            carved = carver.inlay(layout, [rim for inlay in inlays for rim in inlay.rims()], self.count and count)
+        is_local = not (self.is_crowded or carver.attempt or self.plan.recipe.plays_tricks)
+        turns = _in_turns(self.inlays, _NEAR * self.joints.cell) if is_local else []
+        carved = self._inlaid_in_turns(layout, carver, turns) if len(turns) > 1 else None
+        return carved or self._inlaid_in_turns(layout, carver, [self.inlays])
+
+    def _inlaid_in_turns(self, layout: Layout, carver: Carver, turns: list[list[Inlay]]) -> Layout | None:
+        for inlays in turns:
+            count = self.count
+            if count and inlays is not turns[-1]:
+                count = int(np.count_nonzero(layout.base.role == ORDINARY)) - sum(inlay.pieces for inlay in inlays)
+            carved = carver.inlay(layout, [rim for inlay in inlays for rim in inlay.rims()], count)
             if carved is None:
                 return None
             layout = carved
-        return carver.inlay(layout, [rim for inlay in last for rim in inlay.rims()], self.count)
+        return layout
 
     def _with_joints(self, layout: Layout) -> Layout:
         """With unique joints drawn as if there were no figures, so that no figure changes one that is far from it."""
