@@ -115,7 +115,9 @@ def read_saved(data: bytes, name: str) -> Saved:
         raise JigsawError(f"{name!r} is not valid JSON: {error}") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise JigsawError(f"{name!r} is not a saved puzzle: make one with jigsaw make -o puzzle.json")
-    if document.get("version") != VERSION:
+    if not isinstance(document.get("version"), int | float):
+        raise JigsawError(f"{name!r} is damaged: its format version is not a number")
+    if document["version"] != VERSION:
         raise JigsawError(
             f"{name!r} has format version {document.get('version')!r} and this jigsawkit reads {VERSION}: upgrade it"
         )

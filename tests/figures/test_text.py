@@ -8,6 +8,7 @@ import pytest
 import shapely
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
+from names import COMMON_NAMES
 from shapely import affinity
 
 from jigsaw.errors import JigsawError
@@ -18,8 +19,6 @@ from jigsaw.figures.load import load_figure
 from jigsaw.figures.sturdy import sturdy
 
 WALL = 2.376  # what a board with 2 mm walls and a 0.2 mm kerf asks of its figures
-NAMES = """Bella Emma Olivia Noah Liam Sophia James Charlotte William Isabella Christopher Mia Lucas Grace Henry
-    Chelsea Jack Zoë Max Lily George Elizabeth Ava Ryan Finn Tyler José Quinn David Ruby"""
 WITH_A_HOLE = "abdegopqëéABDOPQR"  # the B of this font has one
 
 
@@ -35,7 +34,7 @@ def assert_sturdy(shape):
     assert len(shape.buffer(-WALL / 2).interiors) == len(shape.interiors)
 
 
-@pytest.mark.parametrize("name", NAMES.split())
+@pytest.mark.parametrize("name", COMMON_NAMES)
 def test_a_common_name_keeps_its_letters_at_a_size_that_fits_a4(name):
     figure = load_figure(f"text:{name}")
     size = least_text_size(figure, WALL)

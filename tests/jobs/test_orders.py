@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import shapely
 from judges import weak
+from names import COMMON_NAMES
 from PIL import Image, ImageDraw
 
 import jigsaw
@@ -168,7 +169,7 @@ def test_art_lines_up_with_its_own_outline_and_has_no_white_rim(outline, tmp_pat
     assert preview[preview[..., 3] > 0][:, 2].mean() < 40, "the art has no blue, and white would bring some"
 
 
-@pytest.mark.parametrize("name", ["Christopher", "Ava", "Zoë", "I❤️U"])
+@pytest.mark.parametrize("name", ["I❤️U", *(pytest.param(name, marks=pytest.mark.long) for name in COMMON_NAMES)])
 def test_a_name_fits_a_100_piece_a4_board(name):
     made = jigsaw.make(pieces=100, size="A4", preset="laser", whimsy=f"text:{name}", seed=1)
     assert len(made.report.whimsies) == 1 and not any("hard to read" in note for note in made.report.notes)

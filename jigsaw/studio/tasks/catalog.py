@@ -8,7 +8,7 @@ import shapely
 
 import jigsaw
 from jigsaw.cut.styles import STYLES, style
-from jigsaw.cut.tilings import TILINGS
+from jigsaw.cut.tilings import TILINGS, tiling_named
 from jigsaw.figures.load import OUTLINES, WHIMSIES, load_figure
 from jigsaw.formats.illustration import path_data
 from jigsaw.options import PRESETS, Recipe, specs
@@ -36,9 +36,9 @@ def figures() -> dict[str, str]:
     return {name: _figure_icon(name) for name in WHIMSIES}
 
 
-def tilings() -> dict[str, str]:
-    """Each tiling as path data, 60 across."""
-    return {name: _tiling_icon(name) for name in TILINGS}
+def tilings() -> dict[str, dict[str, str]]:
+    """Each tiling as path data, 60 across, and in words."""
+    return {name: {"path": _tiling_icon(name), "about": tiling_named(name).about} for name in TILINGS}
 
 
 def _tiling_icon(name: str) -> str:

@@ -3,7 +3,9 @@
 const STORE = "files";
 
 const outcome = (request) =>
-  new Promise((resolve, reject) => Object.assign(request, { onsuccess: () => resolve(request.result), onerror: reject }));
+  new Promise((resolve, reject) =>
+    Object.assign(request, { onsuccess: () => resolve(request.result), onerror: reject }),
+  );
 
 async function withStore(mode, use) {
   try {

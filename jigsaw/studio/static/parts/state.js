@@ -51,7 +51,9 @@ const fresh = () => ({
 
 /** The options that have a say in the cut. Of those for output, only the gap has. */
 const cutOptionsOf = (options) =>
-  Object.fromEntries(Object.entries(options).filter(([name]) => name === "gap" || catalog.options[name]?.cuts !== false));
+  Object.fromEntries(
+    Object.entries(options).filter(([name]) => name === "gap" || catalog.options[name]?.cuts !== false),
+  );
 
 class Design extends Values {
   /** Whether the last change cut the puzzle anew, and so left its edits or its saved cut behind. */
@@ -185,7 +187,12 @@ class Design extends Values {
     Object.assign(this, fields, { leftEditsBehind });
     this.#lastChange.topic = null;
     const names = Object.fromEntries(Object.entries(fileNames).filter(([key]) => this.#names(key)));
-    this.isKept = remember("localStorage", "design", { now: this.#fields, past: this.#past, future: this.#future, names });
+    this.isKept = remember("localStorage", "design", {
+      now: this.#fields,
+      past: this.#past,
+      future: this.#future,
+      names,
+    });
     this.dispatchEvent(new Event("change"));
   }
 

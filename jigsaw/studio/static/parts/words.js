@@ -38,7 +38,9 @@ const OF_ONE_KIND = { pieces: "grid", grid: "pieces" };
 
 function isValue(name, text) {
   const { choices, repeatable } = catalog.options[name] ?? {};
-  return name in catalog.options && (choices?.includes(text) || /^[\d.]/.test(text) || (repeatable && /@\d/.test(text)));
+  return (
+    name in catalog.options && (choices?.includes(text) || /^[\d.]/.test(text) || (repeatable && /@\d/.test(text)))
+  );
 }
 
 /** A file that the library names, as the option value that stands for its upload. */

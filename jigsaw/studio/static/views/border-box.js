@@ -15,16 +15,26 @@ export function boxSection() {
       h(
         "tr",
         h("td", `${columns} × ${rows}`, isCommon && h("small", " common")),
-        [number(total), number(border), gap === null ? "" : `${gap > 0 ? "+" : ""}${number(gap)}`].map((text) => h("td", text)),
+        [number(total), number(border), gap === null ? "" : `${gap > 0 ? "+" : ""}${number(gap)}`].map((text) =>
+          h("td", text),
+        ),
       );
-    const head = h("tr", ["Grid", "Pieces", "Border", values.options.counted ? "Gap" : ""].map((text) => h("th", text)));
+    const head = h(
+      "tr",
+      ["Grid", "Pieces", "Border", values.options.counted ? "Gap" : ""].map((text) => h("th", text)),
+    );
     fill(result, grids.length > 0 && [h("table", h("thead", head), h("tbody", grids.map(line))), h("p.hint", caution)]);
     form.blame(null);
   }
 
   values.watch(() => {
     fill(result);
-    questions.ask((signal) => ask("box", values.options, signal), show, (error) => form.blame(error), TYPING_MS);
+    questions.ask(
+      (signal) => ask("box", values.options, signal),
+      show,
+      (error) => form.blame(error),
+      TYPING_MS,
+    );
   });
   const fields = [
     form.text("box", { label: "Pieces on the box", placeholder: "1000" }),

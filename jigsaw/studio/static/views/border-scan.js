@@ -18,7 +18,10 @@ export function scanResult() {
     fill(
       result,
       h("p.summary", { "data-tone": agrees ? "good" : "warn" }, summary),
-      h("ul.notes", checks.map(({ name, status, message }) => h("li", `${capitalized(name)} ${status}: ${message}`))),
+      h(
+        "ul.notes",
+        checks.map(({ name, status, message }) => h("li", `${capitalized(name)} ${status}: ${message}`)),
+      ),
       remarks.map((remark) => h("p", remark)),
       h("img", { src: marked, alt: "The photos, with each piece outlined, numbered and colored by class" }),
       h("a", { href: marked, download: "marked.jpg" }, "Save the marked picture"),
@@ -56,7 +59,14 @@ export function scanResult() {
     node.hidden = true;
   };
   const grid = form.text("grid", { placeholder: "such as 38x27, if you know it" });
-  const node = h("section.scan", { hidden: true }, h("div.spread", h("h2", "Photos"), button("Close", close, "quiet")), grid, problem, result);
+  const node = h(
+    "section.scan",
+    { hidden: true },
+    h("div.spread", h("h2", "Photos"), button("Close", close, "quiet")),
+    grid,
+    problem,
+    result,
+  );
   values.watch(() => scan(TYPING_MS));
   return { node, take };
 }

@@ -1,6 +1,18 @@
 // Border check: sorted border piles against what their grids should hold.
 import { Latest, ask, fileNames, upload } from "../parts/api.js";
-import { button, copyButton, count, fact, fileButton, fill, h, newId, number, onFileDropped, save } from "../parts/dom.js";
+import {
+  button,
+  copyButton,
+  count,
+  fact,
+  fileButton,
+  fill,
+  h,
+  newId,
+  number,
+  onFileDropped,
+  save,
+} from "../parts/dom.js";
 import { Form, row, section } from "../parts/form.js";
 import { Values } from "../parts/state.js";
 import { boxSection } from "./border-box.js";
@@ -109,7 +121,10 @@ export function create() {
 
   const chooser = fileButton("Photos or a table…", "image/*,.heic,.csv,.tsv,.txt,.xlsx,.json", takeFiles);
   chooser.querySelector("input").multiple = true;
-  const [source, back] = [h("span.file-name"), button("Back to the rows", () => showOther({ ...values.options, file: null }, ""), "quiet")];
+  const [source, back] = [
+    h("span.file-name"),
+    button("Back to the rows", () => showOther({ ...values.options, file: null }, ""), "quiet"),
+  ];
   const showSource = (key) => {
     source.textContent = key ? `Showing ${fileNames[key]}` : "";
     back.hidden = !key;
@@ -184,7 +199,9 @@ export function create() {
   values.watch(() => {
     if (isTyping && !values.options.file) {
       const isKept = draft.typed({ rows: values.options.rows, mark: values.options.mark });
-      kept.textContent = isKept ? "Your draft is kept in this browser." : "This browser does not allow a draft to be kept.";
+      kept.textContent = isKept
+        ? "Your draft is kept in this browser."
+        : "This browser does not allow a draft to be kept.";
     }
     if (!isFromLink && location.hash.includes("?")) window.history.replaceState(null, "", "#border");
     update(TYPING_MS);

@@ -71,15 +71,20 @@ function childrenField(form) {
 
 function zoneField(form, name) {
   const zones = () => design.options[name] ?? [];
-  const set = (isOn) => design.set({ [name]: [...zones().filter((zone) => zone !== "faces"), ...(isOn ? ["faces"] : [])] });
+  const set = (isOn) =>
+    design.set({ [name]: [...zones().filter((zone) => zone !== "faces"), ...(isOn ? ["faces"] : [])] });
   const label = name === "keep" ? "Keep faces uncut" : "Keep figures off faces";
   return switchField(form, name, label, () => zones().includes("faces"), set);
 }
 
 function cutField(form, takeMap) {
   const paths = Object.fromEntries(catalog.options.cut.choices.map((name) => [name, s("path")]));
+  const draw = ([name, { path, about }]) => {
+    paths[name].setAttribute("d", path);
+    paths[name].closest("label").title = capitalized(about);
+  };
   ask("tilings").then(
-    (icons) => Object.entries(icons).forEach(([name, d]) => paths[name].setAttribute("d", d)),
+    (icons) => Object.entries(icons).forEach(draw),
     (error) => form.blame(error),
   );
   const tiles = Object.entries(paths).map(([name, path]) => [
@@ -90,7 +95,11 @@ function cutField(form, takeMap) {
   const write = (cut) => design.set({ cut, ...(!design.options.pieces && !design.options.grid && { pieces: "96" }) });
   const name = h("span.file-name");
   const show = () => fill(name, fileNameOf(design.options.cut));
-  const map = form.custom("map", h("div.spread", fileButton("Regions of a map…", ".svg,.dxf", takeMap, "quiet"), name), show);
+  const map = form.custom(
+    "map",
+    h("div.spread", fileButton("Regions of a map…", ".svg,.dxf", takeMap, "quiet"), name),
+    show,
+  );
   return [form.choice("cut", tiles, { kind: "tiles", write }), map];
 }
 

@@ -93,7 +93,8 @@ export function downloadDialog() {
   function deliver({ name, blob, notes, sheets, cut_time_s: seconds }) {
     const kind = format.options.format;
     const packed = sheets ? `, on ${count(sheets, ["stl", "3mf"].includes(kind) ? "plate" : "sheet")}` : "";
-    const time = seconds && ["svg", "dxf", "pdf"].includes(kind) ? ` Cutting takes about ${number(seconds / 60, 1)} minutes.` : "";
+    const time =
+      seconds && ["svg", "dxf", "pdf"].includes(kind) ? ` Cutting takes about ${number(seconds / 60, 1)} minutes.` : "";
     working(false);
     leftOut.hidden = true; // the notes say it now
     save(blob, name);
@@ -116,7 +117,10 @@ export function downloadDialog() {
     "primary",
   );
 
-  const tiles = Object.entries(FORMATS).map(([kind, [name, about]]) => [kind, [h("strong", name), " ", h("small", about)]]);
+  const tiles = Object.entries(FORMATS).map(([kind, [name, about]]) => [
+    kind,
+    [h("strong", name), " ", h("small", about)],
+  ]);
   const choices = new Form(format, () => {});
   const formats = choices.choice("format", tiles, { kind: "formats" });
   const withPrint = choices.toggle("with_print", {
@@ -158,13 +162,7 @@ export function downloadDialog() {
       folds,
       fold("The same from the command line", h("div", command, needs)),
     ),
-    h(
-      "footer",
-      leftOut,
-      remarks,
-      problem,
-      h("div.actions", copy, start),
-    ),
+    h("footer", leftOut, remarks, problem, h("div.actions", copy, start)),
   );
   node.addEventListener("close", () => {
     downloads.cancel();

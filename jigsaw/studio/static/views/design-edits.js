@@ -57,7 +57,12 @@ export class Edits {
     const buttons = Object.entries(EDITS[kind]).map(([name, label]) => button(label, choose(name)));
     this.chosen = { kind, ids };
     fill(this.#preview.selection, s(`path.${kind}`, { d: path }));
-    fill(this.node, h("strong", title), buttons, button("Done", () => this.close()));
+    fill(
+      this.node,
+      h("strong", title),
+      buttons,
+      button("Done", () => this.close()),
+    );
     this.node.hidden = false;
   }
 

@@ -17,7 +17,11 @@ export async function readMap(file) {
 
 async function readSaved(file) {
   const saved = await upload("file", file, "picture", true);
-  const { options, picture: within, missing } = await ask("saved", { file: saved.key }).catch((error) => {
+  const {
+    options,
+    picture: within,
+    missing,
+  } = await ask("saved", { file: saved.key }).catch((error) => {
     throw Object.assign(error, { option: "picture" });
   });
   const bytes = within && Uint8Array.from(atob(within.base64), (character) => character.charCodeAt(0));

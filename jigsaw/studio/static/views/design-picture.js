@@ -27,7 +27,9 @@ export class PictureDialog {
   #shade = s("path.shade");
   #frame = s("rect.frame", { tabindex: 0, role: "button", "aria-label": "Crop. Arrow keys move it." });
   #corner = s("circle.corner");
-  #masks = Object.fromEntries(Object.keys(PAINTS).map((name) => [name, { canvas: h("canvas"), node: s("image.mask") }]));
+  #masks = Object.fromEntries(
+    Object.keys(PAINTS).map((name) => [name, { canvas: h("canvas"), node: s("image.mask") }]),
+  );
   #stroke = s("polyline.stroke", { "stroke-width": BRUSH });
   #problem = h("p.error", { role: "alert" });
   #size = [1, 1];
@@ -44,7 +46,12 @@ export class PictureDialog {
     this.#frame.addEventListener("keydown", (event) => {
       if (!ARROWS[event.key]) return;
       event.preventDefault();
-      this.#draw(this.#moved(this.#box, ARROWS[event.key].map((step) => step * KEY_SHARE)));
+      this.#draw(
+        this.#moved(
+          this.#box,
+          ARROWS[event.key].map((step) => step * KEY_SHARE),
+        ),
+      );
       this.#crop();
     });
     this.#image.addEventListener("pointerdown", (press) => this.#tool.options.tool in PAINTS && this.#paint(press));
@@ -104,7 +111,13 @@ export class PictureDialog {
   #drag(press, changed) {
     const before = this.#box;
     this.isDragging = true;
-    const move = (...step) => this.#draw(changed(before, step.map((length, axis) => length / this.#size[axis])));
+    const move = (...step) =>
+      this.#draw(
+        changed(
+          before,
+          step.map((length, axis) => length / this.#size[axis]),
+        ),
+      );
     this.#viewport.drag(press, move, () => {
       this.isDragging = false;
       if (this.#box !== before) this.#crop();

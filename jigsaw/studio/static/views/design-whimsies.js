@@ -81,10 +81,13 @@ export class Figures {
     const handles = Object.entries(LISTS).flatMap(([option, key]) => {
       this.#placed[option] = report[key] ?? [];
       this.#fillList(option);
-      return this.#placed[option].map((_, index) => this.#handle(option, index, board.figures[option][index], board.cell));
+      return this.#placed[option].map((_, index) =>
+        this.#handle(option, index, board.figures[option][index], board.cell),
+      );
     });
     fill(this.#preview.handles, handles);
-    if (document.activeElement === document.body) handles.find((each) => each.dataset.figure === this.#focused)?.focus();
+    if (document.activeElement === document.body)
+      handles.find((each) => each.dataset.figure === this.#focused)?.focus();
     this.#focused = null;
   }
 
@@ -120,14 +123,21 @@ export class Figures {
 
   #remove(option, index) {
     const [figure] = this.#placed[option].splice(index, 1);
-    if (option === "whimsy" && !followsOptions() && figure) this.#attempt(() => design.edit("remove", `${figure.piece}`));
+    if (option === "whimsy" && !followsOptions() && figure)
+      this.#attempt(() => design.edit("remove", `${figure.piece}`));
     else design.set({ [option]: listed(option).toSpliced(index, 1) });
   }
 
   #handle(option, index, d, cell) {
     const { viewport } = this.#preview;
     const label = `${this.#title(option, index)}. Arrow keys move it.`;
-    const node = s("path.handle", { d, tabindex: 0, role: "button", "aria-label": label, "data-figure": `${option} ${index}` });
+    const node = s("path.handle", {
+      d,
+      tabindex: 0,
+      role: "button",
+      "aria-label": label,
+      "data-figure": `${option} ${index}`,
+    });
     let shift = [0, 0];
     let timer;
     const move = (dx, dy) => node.setAttribute("transform", `translate(${(shift = [dx, dy])})`);
@@ -149,7 +159,11 @@ export class Figures {
   }
 
   #list(option) {
-    const release = button("Place automatically", () => design.set({ [option]: listed(option).map(unplaced) }), "quiet");
+    const release = button(
+      "Place automatically",
+      () => design.set({ [option]: listed(option).map(unplaced) }),
+      "quiet",
+    );
     const show = (values = []) => {
       release.hidden = design.isEdited || values.every((value) => value === unplaced(value));
       this.#fillList(option);
@@ -162,7 +176,11 @@ export class Figures {
     const [list, placed] = [this.#lists[option], this.#placed[option]];
     const isListed = option === "void" || followsOptions() || (!design.isEdited && !placed.length);
     const titles = isListed ? listed(option).map(unplaced).map(titleOf) : placed.map(({ name }) => titleOf(name));
-    if (list.dataset.titles !== JSON.stringify(titles)) fill(list, titles.map((title, index) => this.#item(option, index, title)));
+    if (list.dataset.titles !== JSON.stringify(titles))
+      fill(
+        list,
+        titles.map((title, index) => this.#item(option, index, title)),
+      );
     list.dataset.titles = JSON.stringify(titles);
     list.querySelectorAll("input").forEach((input, index) => {
       input.value = placed[index] ? [placed[index].x, placed[index].y].map(Math.round).join(", ") : "";
@@ -184,9 +202,21 @@ export class Figures {
       "li",
       h("span.file-name", title),
       h("input", { type: "text", placeholder: "x, y", "aria-label": `Place of ${title}, x and y in mm`, onchange }),
-      tool("−", "Smaller", adjust(({ size }) => ({ size: size / GROWTH }))),
-      tool("+", "Larger", adjust(({ size }) => ({ size: size * GROWTH }))),
-      tool("↻", "Turn", adjust(({ angle }) => ({ angle: (angle + TURN_DEGREES) % 360 }))),
+      tool(
+        "−",
+        "Smaller",
+        adjust(({ size }) => ({ size: size / GROWTH })),
+      ),
+      tool(
+        "+",
+        "Larger",
+        adjust(({ size }) => ({ size: size * GROWTH })),
+      ),
+      tool(
+        "↻",
+        "Turn",
+        adjust(({ angle }) => ({ angle: (angle + TURN_DEGREES) % 360 })),
+      ),
       tool("×", "Remove", () => this.#remove(option, index)),
     );
   }
@@ -195,7 +225,8 @@ export class Figures {
     const input = h("select", { id: newId(), onchange: () => design.set({ outline: input.value }) });
     const show = (value) => {
       const names = new Set([...catalog.outlines, "picture", ...(value ? [value] : [])]);
-      const choice = (name) => h("option", { value: name }, name === "picture" ? "The picture's opaque part" : titleOf(name));
+      const choice = (name) =>
+        h("option", { value: name }, name === "picture" ? "The picture's opaque part" : titleOf(name));
       fill(input, h("option", { value: "" }, "Rectangle"), [...names].map(choice));
       input.value = value ?? "";
     };

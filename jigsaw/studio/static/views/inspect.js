@@ -102,11 +102,7 @@ export function create() {
   const node = stage.view("Inspect", "Find a cut file's faults before the laser does.", [
     section(null, form.custom("file", [choose, name])),
     results,
-    section(
-      "Held to",
-      row(form.text("min_wall"), form.text("kerf"), form.text("fit_tolerance")),
-      row(keep),
-    ),
+    section("Held to", row(form.text("min_wall"), form.text("kerf"), form.text("fit_tolerance")), row(keep)),
     section(
       "Reading an SVG or DXF",
       form.text("size", { hint: "The true size of the puzzle, if the file gives a wrong one or none." }),

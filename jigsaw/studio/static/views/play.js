@@ -69,7 +69,9 @@ export function create() {
   function describe(board) {
     rules.textContent = rulesOf(board);
     const kept = optionsFor(values.options);
-    const lost = Object.keys(SHAPING).filter((name) => ![undefined, "ribbon"].includes(design.options[name]) && !kept[name]);
+    const lost = Object.keys(SHAPING).filter(
+      (name) => ![undefined, "ribbon"].includes(design.options[name]) && !kept[name],
+    );
     const why = values.options.identical ? "with identical joints" : "unless Pieces is “As designed”";
     leftOut.textContent = lost.length ? `Left out ${why}: ${lost.map((name) => SHAPING[name]).join(", ")}.` : "";
     form.blame(null);

@@ -126,11 +126,16 @@ export class Viewer {
   /** The longest lens, in pixels, through which every corner of the mesh's box is seen from the camera's home. */
   #fittingLens(width, height) {
     const { yaw, pitch } = home();
-    const [right, down, up] = this.#mesh.extent.map((side) => (side / 2) * (1 + this.#spread) / (FOCAL * this.#radius));
+    const [right, down, up] = this.#mesh.extent.map(
+      (side) => ((side / 2) * (1 + this.#spread)) / (FOCAL * this.#radius),
+    );
     const corners = [-1, 1].flatMap((x) => [-1, 1].flatMap((y) => [-1, 1].map((z) => [x * right, y * up, z * down])));
     const lenses = corners.flatMap(([x, y, z]) => {
       const [across, along] = [Math.cos(yaw) * x + Math.sin(yaw) * z, Math.cos(yaw) * z - Math.sin(yaw) * x];
-      const [rise, depth] = [Math.cos(pitch) * y - Math.sin(pitch) * along, 1 - Math.sin(pitch) * y - Math.cos(pitch) * along];
+      const [rise, depth] = [
+        Math.cos(pitch) * y - Math.sin(pitch) * along,
+        1 - Math.sin(pitch) * y - Math.cos(pitch) * along,
+      ];
       return [(width * depth) / Math.abs(across), (height * depth) / Math.abs(rise)];
     });
     return FILLED * Math.min(...lenses);

@@ -44,7 +44,11 @@ export function create() {
       fact("Hold", verdict, grip ? `with a gap under ${number(grip, 2)} mm` : "even with no gap", tone),
       fact("Grip", [`${number(grip, 2)} mm`, h("meter", { max: cell / 8, value: grip, "aria-label": "Grip" })]),
       fact("Piece", `${number(cell, 1)} mm`, "as designed"),
-      fact("Sizes", `${[sizes.neck, sizes.head, sizes.tab_size].map(millimeters).join(" · ")} mm`, "neck · head · height"),
+      fact(
+        "Sizes",
+        `${[sizes.neck, sizes.head, sizes.tab_size].map(millimeters).join(" · ")} mm`,
+        "neck · head · height",
+      ),
     );
     form.imply(sizes);
     remark.textContent = joint.is_used ? provenance() : "The design's cut is grown, and has no tabs.";
