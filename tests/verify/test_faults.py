@@ -143,3 +143,11 @@ def test_puzzles_that_the_first_release_called_sound_still_give_every_piece(name
     report = loaded.write(tmp_path / "all.stl")
     assert loaded.report.sound is False and "stricter check" in report.notes[-1]
     assert jigsaw.check(tmp_path / "all.stl").report.pieces == len(loaded)
+
+
+@pytest.mark.parametrize(("key", "value"), [("locks_at_gap_mm", -1), ("min_wall_mm", "thick"), ("kerf_mm", -0.2)])
+def test_a_saved_puzzle_with_impossible_limits_is_refused_as_damaged(key, value):
+    saved = json.loads(jigsaw.make(grid="2x2", seed=1).to_bytes("json"))
+    saved["proven"][key] = value
+    with pytest.raises(jigsaw.JigsawError, match="is damaged"):
+        jigsaw.load(json.dumps(saved).encode(), name="p.json")
