@@ -80,7 +80,7 @@ def svg_regions(path):
 
 def weak(pieces, width):
     """The pieces that fall apart or vanish when width / 2 is shaved off all round, or that have a long spike."""
-    cores = shapely.buffer(pieces, -width / 2, quad_segs=16)
+    cores = shapely.buffer(pieces, -width / 2, quad_segs=32)
     # GEOS now and then leaves a speck at a sharp corner, far nearer to the outline than any true part of a core is.
     parts, owner = shapely.get_parts(cores, return_index=True)
     is_true = shapely.distance(shapely.point_on_surface(parts), shapely.boundary(pieces)[owner]) > 0.45 * width

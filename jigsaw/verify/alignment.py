@@ -20,9 +20,6 @@ SAMPLES = 145
 COARSE, _FINE = slice(None, None, 9), slice(None, None, 3)
 """The samples at which gaps are measured, first to dismiss most pairs and then to settle the rest."""
 
-_COARSE_MARGIN = 0.96
-"""The first look sees few samples, so a pair that it finds this many tolerances apart is really over one."""
-
 _SLIPS, _CLOSE_SLIPS = np.arange(-6, 7, 3), np.arange(-8, 9)  # in samples
 _CORNER = 0.5  # the cosine of a turn within three samples that counts as a corner
 _CORNER_MARGIN = 1.05  # for the doubt that is left about gaps at a corner
@@ -38,8 +35,8 @@ def outline_of(curves: Points) -> Points:
     return np.stack([curves[:, COARSE], tangents / (np.abs(tangents) + np.float32(1e-9))], axis=1)
 
 
-def may_be_aligned(a: Points, b: Points, tolerance: float) -> Bools:
-    """False for the pairs of `outline_of` rows that are plainly over `tolerance` apart.
+def may_be_aligned(a: Points, b: Points, tolerance: Floats) -> Bools:
+    """False for the pairs of `outline_of` rows that are over their `tolerance` apart at a first look.
 
     Corresponding samples slip along the curves, so gaps are taken across their mean tangent, which is exact on a
     circle. Where the tangents differ much, the gap is in doubt and counts for less.
@@ -52,7 +49,7 @@ def may_be_aligned(a: Points, b: Points, tolerance: float) -> Bools:
     gaps = ((points - others).conj() * normals).real.copy()
     slopes = np.stack([normals.real, normals.imag, (points.conj() * normals).imag])
     _, sizes, _ = _weighted_fit(gaps, slopes, np.ones_like(gaps))
-    return np.asarray(_weighted_fit(gaps, slopes, sizes * sizes)[2] <= _COARSE_MARGIN * tolerance)
+    return np.asarray(_weighted_fit(gaps, slopes, sizes * sizes)[2] <= tolerance)
 
 
 def can_be_aligned(a: Points, b: Points, tolerance: float, hasty: bool = False) -> Bools:

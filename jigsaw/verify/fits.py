@@ -28,6 +28,10 @@ FLATTENING = 1 / 40
 _HASTY_SHARE = 0.95
 """Of the tolerance: a hasty search screens for pairs this close, and may miss a few between that and the whole."""
 
+# The first look at a pair finds a tab nearer than it is, and a gentle line just as near. So these shares of the
+# tolerance serve for joints that turn by over and under so many radians.
+_WINDING_SHARE, _GENTLE_SHARE, _GENTLE_TURNING = 0.96, 1.03, 6.0
+
 _MOST_STEPS = 64
 _BLOCK = 256
 _PAIRS_AT_ONCE = 4096
@@ -83,13 +87,16 @@ def _sampled(curves: Curves, error: float) -> Points:
     return np.asarray(points * np.exp(-1j * np.angle(heading)), dtype=np.complex64)
 
 
-def near_pairs(a: Shapes, b: Shapes, tolerance: float) -> Iterator[tuple[Ints, Ints, Bools]]:
-    """Batches of (i, j, turned) that include every pair that fits. If `a` is `b`, each comes one way only."""
+def near_pairs(a: Shapes, b: Shapes, tolerance: float, share: float = 1.0) -> Iterator[tuple[Ints, Ints, Bools]]:
+    """Batches of (i, j, turned) that include every pair that fits. If `a` is `b`, each comes one way only.
+
+    With a `share` under 1, winding pairs that are over that share of the tolerance apart may be left out.
+    """
     chord_a, chord_b = (np.abs(shapes.points[:, -1] - shapes.points[:, 0]) for shapes in (a, b))
     order_a, order_b = np.argsort(chord_a, kind="stable"), np.argsort(chord_b, kind="stable")
     chord_a, chord_b = chord_a[order_a], chord_b[order_b]
     coarse_a, coarse_b = a.points[:, COARSE][order_a], b.points[:, COARSE][order_b]
-    limit = coarse_a.shape[1] * np.square(tolerance * (_NEAR + _NEAR_PER_RADIAN * a.turning[order_a]))
+    limit = coarse_a.shape[1] * np.square(share * tolerance * (_NEAR + _NEAR_PER_RADIAN * a.turning[order_a]))
     # |p - q|² < limit is the same as 2 p·q + (limit - |p|²) - |q|² > 0, which is one dot product.
     ways = np.ascontiguousarray(np.stack([coarse_a, -coarse_a[:, ::-1]], axis=1)).view(np.float32)
     slack = np.broadcast_to((limit - np.square(ways[:, 0]).sum(axis=1))[:, None, None], (len(a), 2, 1))
@@ -118,9 +125,10 @@ def matches(a: Shapes, b: Shapes, tolerance: float, hasty: bool = False) -> Iter
     outlines_b, forward = outline_of(b.points), outline_of(a.points)
     backward = forward[..., ::-1] * np.array([[-1], [1]], dtype=np.float32)
     outlines_a = np.stack([forward, backward], axis=1).reshape(-1, *forward.shape[1:])
-    screened = tolerance * (_HASTY_SHARE if hasty else 1)
-    for i, j, half_turn in _in_batches(near_pairs(a, b, screened)):
-        near = may_be_aligned(outlines_a[2 * i + half_turn], outlines_b[j], screened)
+    share = _HASTY_SHARE if hasty else 1
+    screened = tolerance * np.where(a.turning < _GENTLE_TURNING, _GENTLE_SHARE, share * _WINDING_SHARE)
+    for i, j, half_turn in _in_batches(near_pairs(a, b, tolerance, share)):
+        near = may_be_aligned(outlines_a[2 * i + half_turn], outlines_b[j], screened[i])
         i, j, half_turn = i[near], j[near], half_turn[near]
         laid = a.points[i]
         laid[half_turn] = -laid[half_turn, ::-1]

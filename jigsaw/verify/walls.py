@@ -15,7 +15,7 @@ from jigsaw.geometry.curves import Polylines
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import length
 from jigsaw.puzzle import Puzzle
-from jigsaw.verify.needles import find_tips
+from jigsaw.verify.needles import NEEDLE, find_tips
 from jigsaw.verify.pinches import find_pinches
 
 _SAMPLE = 8
@@ -147,16 +147,19 @@ def disc_widths(puzzle: Puzzle, cuts: Polylines, reach: float) -> Floats:
     return np.where(widths < reach, widths, np.inf)
 
 
-def suspect_walls(puzzle: Puzzle, chosen: Ints, width: float, reach: float) -> tuple[Floats, Ints]:
+def suspect_walls(
+    puzzle: Puzzle, chosen: Ints, width: float, reach: float, needle: float = NEEDLE
+) -> tuple[Floats, Ints]:
     """A quick look at the chosen pieces that errs on the safe side, for those who can draw a cut again.
 
-    Returns a width up to `reach` that each is proven to have, and (n, 2) cuts that may bound a wall under `width`.
+    Returns a width up to `reach` that each is proven to have, and (n, 2) cuts that may bound a wall under `width`
+    or a tip under `needle` radians.
     """
     bounds = np.zeros(len(puzzle))
     pairs: list[Ints] = [np.empty((0, 2), dtype=np.int64)]
     for pieces, edges, part in puzzle.chunks(chosen):
         cuts = part.flatten_cuts()
-        pinches, tips = find_pinches(part, cuts, reach, width), find_tips(part, cuts, width / 2)
+        pinches, tips = find_pinches(part, cuts, reach, width), find_tips(part, cuts, width / 2, needle)
         small = disc_widths(part, cuts, _SAFE_DISC * width) < math.inf
         bounds[pieces] = pinches.narrowest(len(part), reach) * ~small
         bounds[pieces[tips.piece]] = 0

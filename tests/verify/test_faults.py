@@ -151,3 +151,9 @@ def test_a_saved_puzzle_with_impossible_limits_is_refused_as_damaged(key, value)
     saved["proven"][key] = value
     with pytest.raises(jigsaw.JigsawError, match="is damaged"):
         jigsaw.load(json.dumps(saved).encode(), name="p.json")
+
+
+@pytest.mark.parametrize(("longer", "fits"), [(20.59, 1), (20.61, 0)])
+def test_straight_joints_fit_if_their_lengths_differ_by_twice_the_tolerance(longer, fits):
+    straight = [np.linspace((0, 0), (length, 0), 4)[None] for length in (20, longer)]
+    assert count_false_fits(Curves.of(straight), 0.3)[0] == fits

@@ -9,11 +9,15 @@ from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.puzzle import Puzzle, flatten_cuts
 from jigsaw.verify.classify import tab_directions
 from jigsaw.verify.locks import holds
+from jigsaw.verify.needles import NEEDLE
 from jigsaw.verify.screen import screen
 from jigsaw.verify.walls import pointed_cuts, suspect_walls
 
 _REACH = 1.15
 """Walls are looked for a little past the limit, since the thinnest of all is seldom much over it."""
+
+_NEEDLE_MARGIN = 1.12
+"""Keeps tips clear of the limit for anyone who flattens them otherwise. A plain grid keeps its bytes instead."""
 
 _AT_ONCE = 4096
 
@@ -38,8 +42,9 @@ def check_room(puzzle: Puzzle, tabs: Bools, spec: JointSpec, *, hasty: bool = Fa
     given_up = np.zeros(len(puzzle), dtype=bool)
     given_up[quick.tight_pieces] = hasty
     given_up[quick.tight_pieces[~tabs[quick.tight_cuts].any(axis=1)]] = False
+    needle = NEEDLE if spec.shrinks_early else _NEEDLE_MARGIN * NEEDLE
     doubtful = np.flatnonzero((walls < width) & ~given_up)
-    walls[doubtful], conflicts = suspect_walls(puzzle, doubtful, width, _REACH * width)
+    walls[doubtful], conflicts = suspect_walls(puzzle, doubtful, width, _REACH * width, needle)
     if fussy and not spec.shrinks_early:
         conflicts = np.concatenate([conflicts, pointed_cuts(puzzle, np.arange(len(puzzle)), spec.cell, spec.sharpest)])
 
