@@ -81,10 +81,10 @@ def svg_regions(path):
 def weak(pieces, width):
     """The pieces that fall apart or vanish when width / 2 is shaved off all round, or that have a long spike."""
     cores = shapely.buffer(pieces, -width / 2, quad_segs=32)
-    # GEOS now and then leaves a speck at a sharp corner, far nearer to the outline than any true part of a core is.
+    # GEOS now and then leaves a speck that has no area to speak of, or is nearer to the outline than a core can be.
     parts, owner = shapely.get_parts(cores, return_index=True)
     is_true = shapely.distance(shapely.point_on_surface(parts), shapely.boundary(pieces)[owner]) > 0.45 * width
-    broken = np.bincount(owner[is_true], minlength=len(cores)) != 1
+    broken = np.bincount(owner[is_true & (shapely.area(parts) > 1e-6)], minlength=len(cores)) != 1
     rim, piece = shapely.get_coordinates(pieces, return_index=True)
     shapely.prepare(cores)
     broken[piece[~shapely.dwithin(cores[piece], shapely.points(rim), 2.2 * width)]] = True

@@ -11,7 +11,7 @@ FEATURES = ("outline", "whimsy", "void", "color_line", "decoys", "assemblies")
 SAMPLE = {next(number for number in SMALL if sweep.recipe(number)["cut"] == cut) for cut in TILINGS}
 SAMPLE |= {next(number for number in SMALL if name in sweep.recipe(number)) for name in FEATURES}
 # An inner piece of two sides, and a small one between two crossings: a cut file must not show either as a fault.
-SAMPLE |= {27, 272}
+SAMPLE |= {27, 272, 861}
 
 
 @pytest.mark.long

@@ -34,8 +34,9 @@ _USUAL_CORNER = 0.8  # an arc of a larger radius is a corner only if that makes 
 _WIDEST_CORNER = 3.4  # a larger one would cut the corner piece away
 
 _LINE_PER_CELL = 3.2  # the length of a piece's own two joints, in cells
-_SCRAP = 0.25  # of a usual piece's area
-_LENS = 0.3  # of the median area: a smaller region of two sides may lie between cuts that cross
+_SCRAP = 0.25  # of a typical piece's area
+_LEAST_TYPICAL = 0.3  # of the usual area
+_LENS = 0.3  # of a typical area: a smaller region of two sides may lie between cuts that cross
 _SAME_PROPORTIONS = 0.02  # a size that was measured with a ruler may be off by this share
 _SAME_SIZE_MM = 0.01
 
@@ -230,10 +231,10 @@ def _crossings(puzzle: Puzzle, drawn: Segments, tolerance: float, reach: float) 
     """Return the nodes where lines cross and cut off a scrap. Long lines may cross at the corners of pieces."""
     areas = puzzle.flatten(drawn.error * 10).areas()
     sides, tails = np.diff(puzzle.dart_offsets), puzzle.ends.ravel()[puzzle.darts]
-    is_scrap, is_four_way = areas < _SCRAP * usual_area(areas), np.bincount(puzzle.ends.ravel()) >= 4
-    # Pieces of several sizes have a smaller median than their usual area, and their smallest are no scraps.
-    is_scrap &= (areas < _SCRAP * np.median(areas)) | (np.median(areas) < _SCRAP * usual_area(areas))
-    is_lens = (sides <= 2) & (areas < _LENS * np.median(areas))
+    # Where pieces are of many sizes, the median is well under the usual area. Where scraps abound, it is a scrap's.
+    typical = np.clip(np.median(areas), _LEAST_TYPICAL * usual_area(areas), usual_area(areas))
+    is_scrap, is_four_way = areas < _SCRAP * typical, np.bincount(puzzle.ends.ravel()) >= 4
+    is_lens = (sides <= 2) & (areas < _LENS * typical)
     suspects = ragged.distinct(tails[np.repeat(is_scrap | is_lens, sides) & is_four_way[tails]])
     if not len(suspects):
         return puzzle.nodes[suspects]
