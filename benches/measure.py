@@ -58,7 +58,9 @@ def command(*arguments: str | Path, exits: tuple[int, ...] = (0,)) -> tuple[Cost
 def make_command(*arguments: str | Path) -> tuple[Cost, dict[str, Any]]:
     cost, printed = command("-m", "jigsaw", "make", "--seed", "7", "--fits", "varied", "--json", *arguments)
     report: dict[str, Any] = json.loads(printed)
-    expect(report["sound"] and report["border"] == report["expected_border"], "a puzzle is not sound")
+    # With nothing to write, a huge grid is only classed, and its soundness is null.
+    is_sound = report["sound"] or (report["sound"] is None and not report["files"])
+    expect(is_sound and report["border"] == report["expected_border"], "a puzzle is not sound")
     return cost, report
 
 

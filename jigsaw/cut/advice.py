@@ -247,7 +247,7 @@ class _Trials:
             if self.works(ladder[0], side)
             else bisect_left(ladder, True, 1, key=lambda change: self.works(change, side))
         )
-        if side and self.plan.piece_count > MOST_AUTO_UNIQUE:
+        if side and self.plan.piece_count > (MOST_AUTO_UNIQUE if self.plan.is_lattice else _FEW_PIECES):
             first += 1  # among so many more pieces than are tried, a rarer fault may turn up
         found = next((change for change in ladder[first : first + 4] if not side or self.works(change)), None)
         return found and {

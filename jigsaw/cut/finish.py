@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 FEW_FITS = 6
 """With no more false fits than this left over, another try may leave none."""
 
-_WIDER = 1.1
+_LAST_MARGINS = (1.0, 1.05, 1.12)  # factors on the fit tolerance, for further tries at the last few false fits
 _OTHER_DRAWS = 64  # attempts further on
 
 _TELLING = 30
@@ -111,12 +111,15 @@ def _with_fewest_fits(sound: Finished, joints: JointSpec, setbacks: Ints, attemp
         # A new joint passed the quick check and failed the full one, which is rare.
         best = judged(distinguish(sound.layout, joints, setbacks, attempt + _OTHER_DRAWS))
         best = best if best.faults.is_no_worse_than(sound.faults) else judged(sound.layout)
-    if 0 < (left := unwanted_fits(best.layout, best.faults)) <= FEW_FITS:
-        # The last few often go with other draws, or with a wider margin.
-        wider = replace(joints, limits=replace(joints.limits, fit_tolerance=_WIDER * joints.limits.fit_tolerance))
-        again = judged(distinguish(best.layout, wider, setbacks, attempt + 2 * _OTHER_DRAWS, best.faults.alike_joints))
+    # The last few often go with other draws, or with a wider margin.
+    for number, margin in enumerate(_LAST_MARGINS, 2):
+        if not 0 < (left := unwanted_fits(best.layout, best.faults)) <= FEW_FITS:
+            break
+        wider = replace(joints, limits=replace(joints.limits, fit_tolerance=margin * joints.limits.fit_tolerance))
+        draws, alike = attempt + number * _OTHER_DRAWS, best.faults.alike_joints
+        again = judged(distinguish(best.layout, wider, setbacks, draws, alike))
         if again.faults.is_no_worse_than(sound.faults) and unwanted_fits(again.layout, again.faults) < left:
-            return again
+            best = again
     return best
 
 
