@@ -75,7 +75,7 @@ def check_room(plan: Plan) -> None:
     """Where the limits are tight for the pieces, see first whether a small board of them fails. Raises Unmet."""
     joints = plan.joints
     if plan.piece_count > 8 * _TRIAL_SIDE**2 and joints.limits.width + 2 * joints.grip > 0.2 * joints.cell:
-        build(replace(_sample_of(plan, _TRIAL_SIDE), is_trial=True))
+        build(_sample_of(plan, _TRIAL_SIDE))
 
 
 def refusal(plan: Plan, unmet: Unmet, gap: float, picture: Image | None) -> JigsawError:
@@ -292,4 +292,4 @@ def _sample_of(plan: Plan, side: int) -> Plan:
     sample = replace(plan, recipe=recipe, joints=joints, outline=None, grid=(columns, rows), size=size)
     # A drawing has no smaller version, so pieces of the same size stand in for its own.
     tiling = tiling_named("random") if plan.tiling.board else plan.tiling
-    return replace(sample, tiling=tiling, piece_count=columns * rows)
+    return replace(sample, tiling=tiling, piece_count=columns * rows, is_trial=True)

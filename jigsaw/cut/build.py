@@ -50,7 +50,7 @@ def build(plan: Plan, picture: Image | None = None) -> Cut:
         raise Unmet("size", f"pieces of {plan.piece_width:.3g} mm are too small for this cut with {walls}")
     notes: list[str] = []
     board = Board.of(plan, notes)
-    # A grid and the regions of a drawing are laid out the same way each time, and advice had better be easy to meet.
+    # Another attempt changes nothing on a grid and little on a map. A trial of advice gets few, so that it is quick.
     most = 1 if plan.is_lattice else _LEAST_ATTEMPTS if plan.tiling.board or plan.is_trial else _MOST_ATTEMPTS
     least = 1 if plan.is_trial else _LEAST_ATTEMPTS
     attempts = min(max(_PIECES_TO_TRY // plan.piece_count, least), most)

@@ -15,7 +15,7 @@ from jigsaw.cut.carve.stamps import Inlay, Stamper, figure_of_piece, with_figure
 from jigsaw.cut.finish import finish
 from jigsaw.cut.joints.spec import JointSpec
 from jigsaw.cut.joints.unique import distinguish
-from jigsaw.cut.layout import GROWN, Layout
+from jigsaw.cut.layout import GROWN, Layout, cuts_between
 from jigsaw.cut.moving import meeting, too_close, unbent
 from jigsaw.cut.plan import MOST_AUTO_UNIQUE
 from jigsaw.cut.reopen import in_former_order, renumbered, reopened, with_former_ids
@@ -144,7 +144,7 @@ class Editor:
     def _joint(self, one: int, other: int, verb: str) -> Bools:
         """The cuts that two ordinary pieces share."""
         puzzle, positions = self.puzzle, [self._position(one), self._position(other)]
-        cuts: Bools = (np.sort(puzzle.sides, axis=1) == sorted((one, other))).all(axis=1)
+        cuts = cuts_between(puzzle, one, other)
         if not cuts.any():
             neighbors, offsets = puzzle.neighbors()
             listed = ", ".join(map(str, neighbors[offsets[positions[0]] : offsets[positions[0] + 1]])) or "none"

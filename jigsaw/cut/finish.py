@@ -10,7 +10,7 @@ import numpy as np
 from jigsaw.cut.joints.connect import PASSES, connect, with_short_sides_bare
 from jigsaw.cut.joints.spec import JointSpec
 from jigsaw.cut.joints.unique import distinguish
-from jigsaw.cut.layout import BARE, FIXED, GROWN, TAB, Layout, ordinary_joints, same_cuts
+from jigsaw.cut.layout import BARE, FIXED, GROWN, TAB, Layout, cuts_between, ordinary_joints, same_cuts
 from jigsaw.cut.moving import settled_cuts
 from jigsaw.cut.plan import MOST_AUTO_UNIQUE
 from jigsaw.errors import Unmet
@@ -27,8 +27,8 @@ FEW_FITS = 6
 _LAST_MARGINS = (1.0, 1.05, 1.12)  # factors on the fit tolerance, for further tries at the last few false fits
 _OTHER_DRAWS = 64  # attempts further on
 
-_TELLING = 30
-"""If so many pieces are mostly at fault, those of any other layout would be too."""
+_FAIR_SAMPLE = 30
+"""In pieces. If a board of at least this many fails widely, another layout of it would fail too."""
 
 _REPAIRS, _BRIEF_REPAIRS = 6, 3
 _FIRST_MERGE = 2  # the repair from which a piece at fault may join a neighbor, where pieces have no one size
@@ -66,7 +66,7 @@ def finish(
     """
     grip = joints.grip if joints.locks else None
     is_large = len(layout.base) > MOST_AUTO_UNIQUE
-    is_telling = len(layout.base) >= _TELLING
+    is_fair_sample = len(layout.base) >= _FAIR_SAMPLE
     needed = layout.key[:0]  # of sides that must try a tab however short they are, since they cannot be recut
     for repair in range(_BRIEF_REPAIRS if is_brief else _REPAIRS):
         attempt = first_attempt + repair * _ATTEMPTS_A_REPAIR
@@ -75,7 +75,7 @@ def finish(
         connected = connect(layout, joints, attempt, PASSES if joints.may_go_bare else _MOST_PASSES)
         layout = connected.layout
         if np.count_nonzero(wanted & (layout.treatment == BARE)) > _MOST_BARE * wanted.sum() + 2:
-            raise Unmet("walls", is_final=is_telling)
+            raise Unmet("walls", is_final=is_fair_sample)
         if to_grow.any():
             from jigsaw.cut.joints.grown import with_growth
 
@@ -93,7 +93,7 @@ def finish(
                 return _with_fewest_fits(Finished(layout, faults), joints, connected.setbacks, attempt)
             return Finished(layout, faults, connected.directions if is_proven else None)
         if len(faults.weak_pieces) + len(faults.runts) > _MOST_FAULTY * len(layout.base) + 3:
-            raise Unmet("walls", is_final=is_telling)
+            raise Unmet("walls", is_final=is_fair_sample)
         unheld = layout.base.cuts_of(marked(len(layout.base), faults.unheld_pieces))
         needed = np.append(needed, layout.key[unheld & (layout.pinned | (sides is None))])
         layout = _mended(layout, faults, joints, sides, repair)
@@ -172,6 +172,7 @@ def _with_merged(layout: Layout, pieces: Ints, weak_cuts: Ints) -> Layout:
         if len(weak) and (is_weak := is_own & (same_cuts(weak, base.curves) >= 0)).any():
             is_own = is_weak
         if is_own.any():
-            pair = np.sort(base.sides[(base.curves.lengths() * is_own).argmax()])
-            base = without_cuts(base, (np.sort(base.sides, axis=1) == pair).all(axis=1), int(pair.sum()) - piece)
+            one, other = base.sides[(base.curves.lengths() * is_own).argmax()].tolist()
+            neighbor = other if one == piece else one
+            base = without_cuts(base, cuts_between(base, piece, neighbor), neighbor)
     return layout.rebuilt(renumbered(base, np.arange(len(base))))

@@ -123,6 +123,11 @@ def ordinary_joints(puzzle: Puzzle) -> Bools:
     return np.asarray(np.bincount(darts >> 1, minlength=len(puzzle.ends)) == 2)
 
 
+def cuts_between(puzzle: Puzzle, one: int, other: int) -> Bools:
+    """The cuts that the pieces with these two ids share."""
+    return np.asarray((np.sort(puzzle.sides, axis=1) == sorted((one, other))).all(axis=1))
+
+
 def same_cuts(old: Curves, new: Curves) -> Ints:
     """For each new curve, the position of the old one that is the same either way round, or -1."""
     return _positions(_fingerprints(old).min(axis=1), _fingerprints(new).min(axis=1))

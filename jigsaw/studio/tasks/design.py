@@ -14,7 +14,7 @@ import shapely
 import jigsaw
 from jigsaw.cut.board import Board
 from jigsaw.cut.joints.draw import draw_joints
-from jigsaw.cut.layout import TAB
+from jigsaw.cut.layout import TAB, cuts_between, ordinary_joints
 from jigsaw.errors import JigsawError
 from jigsaw.formats.illustration import path_data, piece_data
 from jigsaw.geometry.curves import Curves
@@ -26,7 +26,7 @@ from jigsaw.jobs.framing import Framed, frame
 from jigsaw.options import read_options
 from jigsaw.options.table import parsed
 from jigsaw.options.values import fields_of, length
-from jigsaw.puzzle import ORDINARY, WHIMSY, Puzzle
+from jigsaw.puzzle import WHIMSY, Puzzle
 from jigsaw.studio.order import Order
 from jigsaw.studio.tasks import pictures
 from jigsaw.studio.tasks.drawing import board, figures, preview
@@ -152,15 +152,14 @@ def pick(order: Order, place: str, reach: str) -> dict[str, Any] | None:
     puzzle, found = design.puzzle, np.flatnonzero(shapely.contains(design.polygons, point))
     if not len(found):
         return None
-    # The page asks before its first edit, so the time that the user takes to choose one is not lost.
+    # An edit is likely to follow, so the puzzle is made ready for it while the user chooses one.
     _editing(order, len(order.edits))
     piece = int(puzzle.piece_id[found[0]])
-    cuts = puzzle.joints[(puzzle.sides[puzzle.joints] == piece).any(axis=1)]
-    cuts = cuts[(puzzle.role[puzzle.positions(cuts)] == ORDINARY).all(axis=1)]
+    cuts = np.flatnonzero(ordinary_joints(puzzle) & (puzzle.sides == piece).any(axis=1))
     if len(cuts) and (gaps := _distances(puzzle.curves.take(cuts), point)).min() < parsed("reach", millimeters, reach):
-        ids = np.sort(puzzle.sides[cuts[np.argmin(gaps)]])
-        shared = cuts[(np.sort(puzzle.sides[cuts], axis=1) == ids).all(axis=1)]
-        return {"kind": "joint", "ids": ids.tolist(), "path": "".join(path_data(puzzle.curves.take(shared)))}
+        ids = sorted(puzzle.sides[cuts[np.argmin(gaps)]].tolist())
+        shared = np.flatnonzero(cuts_between(puzzle, *ids))
+        return {"kind": "joint", "ids": ids, "path": "".join(path_data(puzzle.curves.take(shared)))}
     kind = "whimsy" if puzzle.role[found[0]] == WHIMSY else "piece"
     return {"kind": kind, "ids": [piece], "path": piece_data(puzzle.select(found[:1]))[0]}
 
