@@ -54,10 +54,12 @@ class Mender:
     targets: Ints | None  # the number of pieces that each zone is to have, if pieces are of one size
     exact: bool  # whether missing a target is failure
     _penalty: Floats = field(init=False)  # for landing on each sample of the rims; it grows where that led to faults
+    _splits: Floats = field(init=False)  # the middle of each cut that has divided a piece
 
     def finish(self, web: Web) -> Puzzle | None:
         """The sound pieces of the mended web, or None. After the first round, only what is near a change may move."""
         self._penalty, strikes = np.zeros(len(web.rims.points)), Counter[int]()
+        self._splits = np.empty((0, 2))
         while len(cuts := _absorbing(web, web.areas < _FRAGMENT * self._fair(web))):
             web = web.merged(cuts)
         web = self._recounted(web.collapsed(self.style.stub), fussy=True, number=0)
@@ -131,7 +133,9 @@ class Mender:
                 break
             piece = int(np.where(wanted, sizes, 0).argmax())
             shortest = self.joints.shortest_side / web.rims.cell if self.joints.locks else _SHORTEST
-            if divided := split(web, piece, max(round(sizes[piece]), 2), shortest, self._penalty, self.seed + number):
+            shares = max(round(sizes[piece]), 2)
+            if divided := split(web, piece, shares, shortest, self._penalty, self._splits, self.seed + number):
+                self._splits = np.vstack([self._splits, divided.nodes[divided.ends[-1]].mean(axis=0)])
                 web = self._loosened(divided, np.empty(0, dtype=np.int64), np.array([len(divided.ends) - 1]))
             else:
                 whole.add(piece)

@@ -24,6 +24,9 @@ _MOST_POINTS = 300
 _MOST_TRIED = 60
 _NEW_JUNCTION = 0.6  # the cost of not using one that is there
 
+# A new cut is not made this near to so many earlier ones, since they must have been taken out again.
+_SAME_PLACE, _MOST_REPEATS = 0.4, 2
+
 
 @dataclass(frozen=True, eq=False)
 class _Outline:
@@ -36,8 +39,13 @@ class _Outline:
     cost: Floats  # of ending the new cut there
 
 
-def split(web: Web, piece: int, shares: int, shortest: float, penalty: Floats, seed: int) -> Web | None:
-    """With `piece` in two parts, each worth a whole number of its `shares`. None if no cut of `shortest` cells fits."""
+def split(
+    web: Web, piece: int, shares: int, shortest: float, penalty: Floats, earlier: Floats, seed: int
+) -> Web | None:
+    """Return the web with `piece` in two parts, each worth a whole number of its `shares`. The new cut comes last.
+
+    `earlier` holds the middles of the cuts that were made before. Returns None if no cut of `shortest` cells fits.
+    """
     outline = _outline(web, piece, penalty)
     if outline is None:
         return None
@@ -61,6 +69,8 @@ def split(web: Web, piece: int, shares: int, shortest: float, penalty: Floats, s
             possible &= corner > _LEAST_CORNER
 
     best = np.flatnonzero(possible)
+    middles = (outline.points[i[best]] + outline.points[j[best]]) / 2
+    best = best[(length(middles[:, None] - earlier) < _SAME_PLACE * web.rims.cell).sum(axis=1) < _MOST_REPEATS]
     best = best[np.argsort(cost[best], kind="stable")[:_MOST_TRIED]]
     along = points[i[best], None] + chord[best, None] * np.array([0.02, 0.3, 0.5, 0.7, 0.98])[:, None]
     polygon = shapely.Polygon(points)
