@@ -98,7 +98,7 @@ def _is_oval(params: TilingParams) -> bool:
 def _loops(params: TilingParams) -> list[_Loop]:
     """From the core outward, evenly spaced all round, about the origin and with the longer axis along x."""
     long, short = max(params.size) / 2, min(params.size) / 2
-    normal = np.stack([np.cos(_NORMALS), np.sin(_NORMALS)], axis=1)
+    normal = np.stack([np.cos(_NORMALS), np.sin(_NORMALS)], axis=1).round(9)  # the same on any processor
     normal[-1] = normal[0]
     side = np.sign(normal) * [1, 0]
     if _is_oval(params):

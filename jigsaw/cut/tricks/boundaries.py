@@ -28,6 +28,7 @@ _SHORTEST = 0.45  # cells
 _FAINTEST = 9.0  # a step in CIELAB, with the color axes scaled as below
 _FLAT_CHROMA, _PHOTO_CHROMA = 0.8, 0.35  # in a photo, the eye goes by lightness
 _FLAT_LENGTH, _STRONG_LENGTH, _LURE_LENGTH = 1.5, 0.45, 1.4  # cells of boundary for each piece
+_STRIP = 64  # rows of pixels that are converted at once
 _PIXELS = (1_000_000, 16_000_000)  # the raster may be fine up to the first, and is never over the second
 
 
@@ -180,7 +181,9 @@ def _is_flat(rgb: NDArray[Any]) -> bool:
 
 def _ridges(rgb: NDArray[Any], blur: float, chroma: float) -> tuple[Floats, Bools, Floats, Floats]:
     """Each pixel's contrast; and of those where it peaks, the mask, the normals and the shifts to the true peak."""
-    lab = require("skimage.color", "color", _PURPOSE).rgb2lab(rgb.astype(np.float32) / 255)
+    # In single precision the colors would differ from one processor to another, and with them a seed's cut.
+    rgb2lab = require("skimage.color", "color", _PURPOSE).rgb2lab
+    lab = np.concatenate([rgb2lab(rows).astype(np.float32) for rows in np.array_split(rgb, len(rgb) // _STRIP + 1)])
     gaussian = require("skimage.filters", "color", _PURPOSE).gaussian
     xx, xy, yy = np.zeros((3, *rgb.shape[:2]), dtype=np.float32)
     for channel, scale in enumerate((1.0, chroma, chroma)):
