@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from jigsaw.cut.build import build
+from jigsaw.cut.effort import BRIEF, TRIAL
 from jigsaw.cut.joints.spec import JointSpec
 from jigsaw.cut.plan import MOST_AUTO_UNIQUE, Plan, plan_for
 from jigsaw.cut.tilings import tiling_named
@@ -27,7 +28,8 @@ Change: TypeAlias = dict[str, Any]
 _TAB_OPTIONS = {"tab_size": "height", "neck": "neck", "head": "head", "concavity": "concavity"}
 _LOWER = (0.95, 0.9, 0.84, 0.77, 0.7, 0.62, 0.55, 0.47, 0.4, 0.32, 0.25, 0.17, 0.1, 0.03, 0.0)
 _LARGER = (1.05, 1.1, 1.17, 1.25, 1.35, 1.5, 1.7, 2, 2.5, 3, 4, 6, 10, 30, 100)
-_TINY_PIECE = 5
+_TINY_PIECE = 5  # mm
+_TIGHT = 0.2  # cells: a wall and two grips that leave little room for tabs
 
 _TRIAL_SIDE, _HUGE_TRIAL_SIDE = 6, 40
 """In pieces: a board that weeds out changes quickly, and one that stands for a grid too large to try whole."""
@@ -73,9 +75,13 @@ def unit_hints(plan: Plan) -> list[str]:
 
 def check_room(plan: Plan) -> None:
     """Where the limits are tight for the pieces, see first whether a small board of them fails. Raises Unmet."""
+    if _is_large_and_tight(plan):
+        build(_sample_of(plan, _TRIAL_SIDE), effort=BRIEF)
+
+
+def _is_large_and_tight(plan: Plan) -> bool:
     joints = plan.joints
-    if plan.piece_count > 8 * _TRIAL_SIDE**2 and joints.limits.width + 2 * joints.grip > 0.2 * joints.cell:
-        build(_sample_of(plan, _TRIAL_SIDE))
+    return plan.piece_count > 8 * _TRIAL_SIDE**2 and joints.limits.width + 2 * joints.grip > _TIGHT * joints.cell
 
 
 def refusal(plan: Plan, unmet: Unmet, gap: float, picture: Image | None) -> JigsawError:
@@ -219,9 +225,16 @@ class _Trials:
     plan: Plan
     gap: float
     picture: Image | None
+    _results: dict[tuple[str, int | None], bool] = field(default_factory=dict)
 
     def works(self, change: Change, side: int | None = None) -> bool:
         """Whether the changed recipe can be built, or else a bare board of `side` by `side` of its pieces."""
+        key = repr(change), side
+        if key not in self._results:
+            self._results[key] = self._is_built(change, side)
+        return self._results[key]
+
+    def _is_built(self, change: Change, side: int | None) -> bool:
         options: Change = {"size": self.plan.recipe.size, "gap": self.gap, **change}
         gap = options.pop("gap")
         aspect = self.picture.width / self.picture.height if self.picture else None
@@ -230,11 +243,13 @@ class _Trials:
             check_tabs(plan.recipe, plan.joints)
             if plan.is_lattice and plan.piece_count > MOST_AUTO_UNIQUE and plan.joints.fits != "unique":
                 side = side or _HUGE_TRIAL_SIDE
-            if side is None:
-                check_room(plan)
-            needs_unique = plan.recipe.fits == "unique" or plan.recipe.assemblies
-            plan = replace(plan, joints=replace(plan.joints, skips_fits=not needs_unique), is_trial=True)
-            build(_sample_of(plan, side) if side else plan, self.picture)
+            if side:
+                build(_sample_of(plan, side), effort=BRIEF)
+            elif _is_large_and_tight(plan) and not self.works(change, _TRIAL_SIDE):
+                return False  # since `check_room` would refuse it
+            else:
+                needs_unique = plan.recipe.fits == "unique" or bool(plan.recipe.assemblies)
+                build(plan, self.picture, replace(TRIAL, minds_fits=needs_unique))
         except JigsawError:
             return False
         return True
@@ -286,10 +301,10 @@ def _sample_of(plan: Plan, side: int) -> Plan:
     recipe = replace(
         plan.recipe, color_line=False, fits=plan.recipe.fits.replace("unique", "varied"), pieces=None, size=None, **bare
     )
-    joints = replace(plan.joints, fits=plan.joints.fits.replace("unique", "varied"), skips_fits=True)
+    joints = replace(plan.joints, fits=plan.joints.fits.replace("unique", "varied"))
     columns, rows = (min(count, side) for count in plan.grid)
     size = round(plan.size[0] * columns / plan.grid[0], 3), round(plan.size[1] * rows / plan.grid[1], 3)
     sample = replace(plan, recipe=recipe, joints=joints, outline=None, grid=(columns, rows), size=size)
     # A drawing has no smaller version, so pieces of the same size stand in for its own.
     tiling = tiling_named("random") if plan.tiling.board else plan.tiling
-    return replace(sample, tiling=tiling, piece_count=columns * rows, is_trial=True)
+    return replace(sample, tiling=tiling, piece_count=columns * rows)

@@ -9,6 +9,7 @@ import numpy as np
 
 from edgecheck.words import plural
 from jigsaw.cut.board import Board
+from jigsaw.cut.effort import FULL, Effort
 from jigsaw.cut.finish import FEW_FITS, finish, unwanted_fits
 from jigsaw.cut.joints.connect import connect
 from jigsaw.cut.plan import Plan
@@ -25,10 +26,16 @@ if TYPE_CHECKING:
 
 _MARGIN = 8  # rows
 
-# A board that cannot be mended is laid out again: at least this often, and until so many pieces have been tried.
-_LEAST_ATTEMPTS, _MOST_ATTEMPTS, _PIECES_TO_TRY = 2, 8, 500
+_PIECES_TO_TRY = 500
+"""A board that cannot be mended is laid out again until about this many pieces have been tried."""
+
+_MAP_LAYOUTS = 2
+
+_LONG_SIDE = 0.6
+"""In cells: if a tab needs a side this long, the walls are to blame for a failed layout, and not the shape."""
 
 _OVERSIZE = 4
+"""A piece of over this many times the usual area gets a note."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,21 +50,17 @@ class Cut:
     tricks: TrickFigures = field(default_factory=TrickFigures)
 
 
-def build(plan: Plan, picture: Image | None = None) -> Cut:
+def build(plan: Plan, picture: Image | None = None, effort: Effort = FULL) -> Cut:
     """The whole board, proven. Raises Unmet, or JigsawError where the user's own figures are at fault."""
     if plan.joints.cell < plan.tiling.least_cell * plan.limits.width and plan.piece_count > 1:
         walls = f"walls of {plan.limits.min_wall:g} mm"
         raise Unmet("size", f"pieces of {plan.piece_width:.3g} mm are too small for this cut with {walls}")
     notes: list[str] = []
     board = Board.of(plan, notes)
-    # Another attempt changes nothing on a grid and little on a map. A trial of advice gets few, so that it is quick.
-    most = 1 if plan.is_lattice else _LEAST_ATTEMPTS if plan.tiling.board or plan.is_trial else _MOST_ATTEMPTS
-    least = 1 if plan.is_trial else _LEAST_ATTEMPTS
-    attempts = min(max(_PIECES_TO_TRY // plan.piece_count, least), most)
     unmet = Unmet("shape")
-    for attempt in range(attempts):
+    for attempt in range(_layouts_to_try(plan, effort)):
         try:
-            cut = _attempted(board, picture, attempt)
+            cut = _attempted(board, picture, attempt, effort)
         except Unmet as error:
             unmet = error
             if error.is_final:
@@ -67,22 +70,31 @@ def build(plan: Plan, picture: Image | None = None) -> Cut:
     if plan.is_lattice and plan.recipe.fits == "auto" and plan.joints.fits == "unique":
         # The bolder tabs of unique fits may find no room where plainer ones do.
         plainer = replace(plan.joints, fits="varied", shrinks_early=plan.tiling.shrinks_early)
-        return build(replace(plan, joints=plainer), picture)
+        return build(replace(plan, joints=plainer), picture, effort)
     raise unmet
 
 
-def _attempted(board: Board, picture: Image | None, attempt: int) -> Cut:
+def _layouts_to_try(plan: Plan, effort: Effort) -> int:
+    """Another layout changes nothing on a grid, and little on a map. A small board is quick to lay out often."""
+    if plan.is_lattice:
+        return 1
+    most = _MAP_LAYOUTS if plan.tiling.board else effort.most_layouts
+    return min(max(_PIECES_TO_TRY // plan.piece_count, effort.least_layouts), most)
+
+
+def _attempted(board: Board, picture: Image | None, attempt: int, effort: Effort) -> Cut:
+    """Return the cut that one layout leads to, or raise Unmet."""
     plan, joints = board.plan, board.joints
     layout = board.lay_out(attempt)
     if layout is None:
-        raise Unmet("walls" if joints.locks and joints.shortest_side > 0.6 * joints.cell else "shape")
+        raise Unmet("walls" if joints.locks and joints.shortest_side > _LONG_SIDE * joints.cell else "shape")
     tricks = None
     if plan.recipe.plays_tricks:
         from jigsaw.cut.tricks import play_tricks
 
         tricks = play_tricks(layout, plan.recipe, joints, picture, attempt)
         layout = tricks.layout
-    finished = finish(layout, joints, plan.tiling.sides, is_brief=plan.is_trial and not plan.tiling.board)
+    finished = finish(layout, joints, plan.tiling.sides, effort)
     layout, faults, puzzle = finished.layout, finished.faults, finished.layout.puzzle
 
     unwanted = unwanted_fits(layout, faults)

@@ -12,6 +12,7 @@ from jigsaw.cut.carve.place import Site, Wish, place
 from jigsaw.cut.carve.rims import Rims, rims_of
 from jigsaw.cut.carve.stages import Carver
 from jigsaw.cut.carve.stamps import Inlay, Stamper, figure_of_piece, with_figures
+from jigsaw.cut.effort import BRIEF, FULL, TRIAL
 from jigsaw.cut.finish import finish
 from jigsaw.cut.joints.spec import JointSpec
 from jigsaw.cut.joints.unique import distinguish
@@ -168,7 +169,7 @@ class Editor:
         first_attempt = 1 + int(np.abs(curves.cubics * 1000).sum()) % 1_000_000
         joints = replace(self.joints, may_go_bare=False, variation=self.joints.variation or float(not flipped))
         try:
-            finished = finish(layout, joints, None, first_attempt, self._known)
+            finished = finish(layout, joints, None, FULL, first_attempt, self._known)
         except Unmet as unmet:
             reason = (
                 "no tab there would lock"
@@ -240,10 +241,9 @@ class Editor:
                 continue
             try:
                 # The proof comes once the pieces have their ids, so the false fits need no count here.
-                joints = replace(self.joints, skips_fits=True)
-                moving = sides if may_move else None
-                layout = finish(layout, joints, moving, 1000 * attempt, self._known, is_brief=not may_move).layout
-                if joints.fits == "unique":
+                moving, effort = (sides, TRIAL) if may_move else (None, BRIEF)
+                layout = finish(layout, self.joints, moving, effort, 1000 * attempt, self._known).layout
+                if self.joints.fits == "unique":
                     layout = distinguish(layout, self.joints, np.zeros_like(layout.key), 1000 * attempt)
                 puzzle = with_former_ids(fused(layout.puzzle), self.puzzle, np.array(retired))
                 return self._accept(with_figures(in_former_order(puzzle, self.puzzle), inlays))

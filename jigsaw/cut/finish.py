@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from jigsaw.cut.effort import FULL, Effort
 from jigsaw.cut.joints.connect import PASSES, connect, with_short_sides_bare
 from jigsaw.cut.joints.spec import JointSpec
 from jigsaw.cut.joints.unique import distinguish
@@ -30,7 +31,6 @@ _OTHER_DRAWS = 64  # attempts further on
 _FAIR_SAMPLE = 30
 """In pieces. If a board of at least this many fails widely, another layout of it would fail too."""
 
-_REPAIRS, _BRIEF_REPAIRS = 6, 3
 _FIRST_MERGE = 2  # the repair from which a piece at fault may join a neighbor, where pieces have no one size
 _ATTEMPTS_A_REPAIR = 200
 
@@ -55,20 +55,19 @@ def finish(
     layout: Layout,
     joints: JointSpec,
     sides: SideStyle | None,
+    effort: Effort = FULL,
     first_attempt: int = 0,
     known: Faults | None = None,
-    is_brief: bool = False,
 ) -> Finished:
     """Draw the joints that `layout` lacks, and mend what `find_faults` objects to. Raises Unmet.
 
-    Without `sides`, no junction moves. Faults that are `known` from before an edit are let be. If it `is_brief`, it
-    gives up sooner.
+    Without `sides`, no junction moves. Faults that are `known` from before an edit are let be.
     """
     grip = joints.grip if joints.locks else None
     is_large = len(layout.base) > MOST_AUTO_UNIQUE
     is_fair_sample = len(layout.base) >= _FAIR_SAMPLE
     needed = layout.key[:0]  # of sides that must try a tab however short they are, since they cannot be recut
-    for repair in range(_BRIEF_REPAIRS if is_brief else _REPAIRS):
+    for repair in range(effort.repairs):
         attempt = first_attempt + repair * _ATTEMPTS_A_REPAIR
         wanted, to_grow = layout.treatment == TAB, (layout.treatment == GROWN) & ~layout.drawn
         layout = with_short_sides_bare(layout, joints, np.isin(layout.key, needed))
@@ -82,14 +81,12 @@ def finish(
             layout = with_growth(layout, to_grow, joints, attempt)
         # The quick checks of a large grid need not be repeated, as long as its curves are still the ones checked.
         is_proven = is_large and layout is connected.layout and not joints.may_go_bare
-        counts_fits = not joints.skips_fits and (
-            joints.fits == "identical" or (joints.fits == "varied" and not is_large)
-        )
+        counts_fits = effort.minds_fits and (joints.fits == "identical" or (joints.fits == "varied" and not is_large))
         faults = find_faults(
             layout.puzzle, joints.limits, fits=counts_fits, grip=grip, proven=connected.proven if is_proven else None
         )
         if faults.sound or (known and faults.is_no_worse_than(known)):
-            if joints.fits == "unique" and not joints.skips_fits:
+            if joints.fits == "unique" and effort.minds_fits:
                 return _with_fewest_fits(Finished(layout, faults), joints, connected.setbacks, attempt)
             return Finished(layout, faults, connected.directions if is_proven else None)
         if len(faults.weak_pieces) + len(faults.runts) > _MOST_FAULTY * len(layout.base) + 3:

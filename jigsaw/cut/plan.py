@@ -52,7 +52,6 @@ class Plan:
     corner_radius: float
     jiggle: float
     outline: Figure | None = None
-    is_trial: bool = False  # of advice, which gives up sooner than the real thing
 
     @property
     def seed(self) -> int:

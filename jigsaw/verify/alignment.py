@@ -58,11 +58,16 @@ def can_be_aligned(a: Points, b: Points, tolerance: float, hasty: bool = False) 
     Each must lie near the other. The longer is tried first, since it is the likelier to stick out. A `hasty` answer
     is also True for a few pairs that are slightly further apart.
     """
+    # Where every sample already lies near its counterpart, no motion is needed.
+    result = np.asarray(np.abs(a[:, _FINE] - b[:, _FINE]).max(axis=1) <= tolerance)
+    doubtful = np.flatnonzero(~result)
+    a, b = a[doubtful], b[doubtful]
     is_longer = (np.abs(np.diff(a[:, _FINE])).sum(axis=1) > np.abs(np.diff(b[:, _FINE])).sum(axis=1))[:, None]
     longer, shorter = np.where(is_longer, a, b), np.where(is_longer, b, a)
-    result = _can_lie_near(longer, shorter, tolerance, hasty)
+    near = _can_lie_near(longer, shorter, tolerance, hasty)
     if not hasty:
-        result[result] = _can_lie_near(shorter[result], longer[result], tolerance, hasty)
+        near[near] = _can_lie_near(shorter[near], longer[near], tolerance, hasty)
+    result[doubtful] = near
     return result
 
 

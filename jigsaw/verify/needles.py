@@ -39,6 +39,14 @@ def find_tips(puzzle: Puzzle, cuts: Polylines, arm: float, angle: float = NEEDLE
     walked = np.cumulative_sum(step, include_initial=True)
     start, perimeter = walked[offsets[ring]], np.diff(walked[offsets])[ring]
 
+    # It must also turn that far in all, between the ends of the longest arms.
+    turned = np.cumulative_sum(turn.clip(min=0), include_initial=True)
+    laps, ends = np.divmod(walked[tips] - start + max(arm, _SHORTEST_ARM) * np.array([[-1], [1]]), perimeter)
+    behind, ahead = turned[np.searchsorted(walked[:-1], start + ends)] + laps * np.diff(turned[offsets])[ring]
+    tips, ring, start, perimeter = (
+        each[ahead - behind > math.pi - 1.01 * angle] for each in (tips, ring, start, perimeter)
+    )
+
     shortest = np.minimum(perimeter / 1000, _SHORTEST_ARM) if ladder else np.full(len(tips), arm)
     doublings = max(math.ceil(math.log2(arm / shortest.min(initial=arm))), 0)
     arms = np.minimum(shortest * 2.0 ** np.arange(doublings + 1)[:, None], np.maximum(arm, shortest))

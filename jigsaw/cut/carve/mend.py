@@ -30,6 +30,9 @@ _ROUNDS = 30
 _FUSSY_ROUNDS = 14
 """In these, what is merely ugly is mended too."""
 
+# If each of the first so many rounds takes out this share of the cuts, plus a few, so many pieces cannot have tabs.
+_ROUNDS_TO_SETTLE, _MOST_MISFITS, _FEW_MISFITS = 5, 0.05, 3
+
 _PATIENCE = 2
 """Rounds in which a cut at fault is only moved."""
 
@@ -65,10 +68,14 @@ class Mender:
         web = self._recounted(web.collapsed(self.style.stub), fussy=True, number=0)
         web = relaxed(web, self.style, self._penalty, 4, self.seed).collapsed(0.8 * self.style.stub)
         web = relaxed(web, self.style, self._penalty, 4, self.seed)
+        is_hopeless = self.exact
         for number in range(1, _ROUNDS):
             fussy = number < _FUSSY_ROUNDS
             web = replace(web, mobile=np.zeros_like(web.mobile))
             cuts, faults = self._misfits(web, number < _FUSSY_ROUNDS / 2), np.zeros(len(web.ends), dtype=bool)
+            is_hopeless &= len(cuts) > _MOST_MISFITS * np.count_nonzero(web.removable) + _FEW_MISFITS
+            if is_hopeless and number == _ROUNDS_TO_SETTLE:
+                return None
             if not len(cuts):
                 puzzle, faults = self._faults(web, fussy)
                 is_counted = not self.exact or self.targets is None or np.array_equal(self._counts(web), self.targets)

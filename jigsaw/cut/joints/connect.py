@@ -23,9 +23,10 @@ from jigsaw.geometry.vectors import length, perpendicular
 from jigsaw.puzzle import OUTSIDE, PLAIN, Puzzle, flatten_cuts
 from jigsaw.verify.classify import tab_directions
 from jigsaw.verify.faults import Proven
+from jigsaw.verify.walls import pointed_cuts
 
 _ROUNDS = 11
-_HASTY_ROUNDS, _FUSSY_ROUNDS = 5, 7
+_HASTY_ROUNDS, _FUSSY_ROUNDS = 5, 9
 """The first so many rounds are checked hastily, and fussily; see `check_room`."""
 
 PASSES = 4
@@ -41,7 +42,9 @@ _SHORT_SIDE = 0.85
 """Of the length that holds the smallest usual tab: a side under this goes bare."""
 
 _STRAIGHT = 1.001  # a side's length over its chord
-_SWING = 0.12  # of its chord: how far the handles of a straight bare side are moved aside
+
+_SWINGS = (0.12, -0.12, 0.04, -0.04)
+"""Of its chord: how far the handles of a straight bare side are moved aside. The next is tried if a point is sharp."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,8 +153,13 @@ class _Loop:
             tabs = self.layout.with_copies(tabs)
             layout, cuts = self.layout, np.flatnonzero(tabs)
             layout.puzzle.edge_style[cuts] = PLAIN
-            sides = _bent(layout.base.curves.take(cuts), ~layout.pinned[cuts])
-            puzzle = layout.puzzle.with_cuts(cuts, sides)
+            puzzle = layout.puzzle
+            for swing in _SWINGS:
+                puzzle = puzzle.with_cuts(cuts, _bent(layout.base.curves.take(cuts), ~layout.pinned[cuts], swing))
+                pieces = np.flatnonzero(puzzle.pieces_at(marked(len(tabs), cuts)))
+                cuts = cuts[np.isin(cuts, pointed_cuts(puzzle, pieces, self._spec.cell, self._spec.sharpest))]
+                if not len(cuts):
+                    break
             self.layout = replace(layout, puzzle=puzzle, treatment=np.where(tabs, BARE, layout.treatment))
             self._walls[puzzle.pieces_at(tabs)] = 0
             self._checked &= ~tabs
@@ -168,13 +176,13 @@ class _Loop:
         )
 
 
-def _bent(sides: Curves, may_bend: Bools) -> Curves:
+def _bent(sides: Curves, may_bend: Bools, swing: float) -> Curves:
     """Return the sides with each straight one that may bend as a gentle S, so that it does not pass for a border."""
     chords = sides.stops - sides.starts
     is_straight = may_bend & (sides.counts == 1) & (sides.lengths() < _STRAIGHT * length(chords))
     cubics = sides.cubics.copy()
-    swing = _SWING * perpendicular(chords[is_straight])[:, None] * np.array([0, 1, -1, 0])[:, None]
-    cubics[sides.offsets[:-1][is_straight]] = snap(lines(sides.starts, sides.stops)[is_straight] + swing)
+    shifts = swing * perpendicular(chords[is_straight])[:, None] * np.array([0, 1, -1, 0])[:, None]
+    cubics[sides.offsets[:-1][is_straight]] = snap(lines(sides.starts, sides.stops)[is_straight] + shifts)
     return Curves(cubics, sides.offsets)
 
 

@@ -30,7 +30,6 @@ class JointSpec:
     tab_reach: float = 1.2  # on a short side, tabs are sized for a cell of this many times its length
     sharpest: float = math.radians(58)  # the sharpest point that still looks right
     shrinks_early: bool = False  # a joint at fault is soon made much smaller, which settles a huge grid in few rounds
-    skips_fits: bool = False  # only soundness is of interest, so false fits are neither removed nor counted
     may_go_bare: bool = True  # a side with no room for a tab goes without, as long as its pieces are held
 
     @property

@@ -11,7 +11,7 @@ from jigsaw.cut.tricks.boundaries import Boundaries
 from jigsaw.cut.tricks.junctions import place_junctions
 from jigsaw.cut.tricks.routes import route
 from jigsaw.geometry.chance import Dice
-from jigsaw.geometry.ragged import Bools, Floats
+from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import length
 from jigsaw.puzzle import Puzzle
 from jigsaw.verify.holding import locked_groups, locked_sides
@@ -20,6 +20,9 @@ from jigsaw.verify.walls import pointed_cuts
 _DARING = np.array([1.0, 0.6, 0.3, 0.0])  # how much of its room a side may take, after each setback
 _SHIFT = np.array([1.0, 1.0, 1.0, 1.0, 0.8, 0.5, 0.0])  # how much of its way a junction goes, likewise
 _SMALLEST = 0.5  # of the usual area, before tabs
+
+_UNEVEN = (1.5, 1.8)
+"""The area of a piece over its neighbor's: from where the eye notices it, to where the tiling must mean it."""
 
 _POINT_ALLOWANCE = 0.04  # radians by which smoothing may sharpen a point
 
@@ -37,7 +40,17 @@ def follow_colors(layout: Layout, lines: Boundaries, joints: JointSpec, strength
     spared = (followed > _WORTH_A_TAB * lines.cell) & (lot < 1.25 * strength)
     if joints.locks:
         spared &= ~_needed_tabs(layout, spared, followed, joints)
-    return replace(layout, treatment=np.where(spared, BARE, layout.treatment))
+    return replace(layout, treatment=np.where(spared, BARE, layout.treatment), direction=_evening_directions(layout))
+
+
+def _evening_directions(layout: Layout) -> Ints:
+    """Return the layout's directions, with each free tab between pieces of uneven size given to the smaller."""
+    base, direction = layout.base, layout.direction.copy()
+    joints = base.joints[(~settled_cuts(layout) & (direction == 0))[base.joints]]
+    forward, backward = base.areas()[base.positions(joints)].T
+    ratio = np.maximum(forward, backward) / np.minimum(forward, backward)
+    direction[joints] = np.where(forward > backward, 1, -1) * ((ratio > _UNEVEN[0]) & (ratio < _UNEVEN[1]))
+    return direction
 
 
 def _needed_tabs(layout: Layout, spared: Bools, followed: Floats, joints: JointSpec) -> Bools:

@@ -1,0 +1,20 @@
+"""How long the engine keeps trying. Less effort takes the same steps and stops sooner, so its successes hold."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Effort:
+    least_layouts: int  # that are tried before a board is given up
+    most_layouts: int  # that are tried if the board is small
+    repairs: int  # of each layout
+    minds_fits: bool  # if False, only soundness is of interest: false fits are neither removed nor counted
+
+
+FULL = Effort(least_layouts=2, most_layouts=8, repairs=6, minds_fits=True)
+
+TRIAL = Effort(least_layouts=1, most_layouts=2, repairs=6, minds_fits=False)
+"""For learning whether a change of settings works."""
+
+BRIEF = Effort(least_layouts=1, most_layouts=2, repairs=3, minds_fits=False)
+"""For a sample or an edit, where a fresh start is cheaper than many repairs."""
