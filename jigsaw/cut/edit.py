@@ -12,10 +12,9 @@ from jigsaw.cut.carve.place import Site, Wish, place
 from jigsaw.cut.carve.rims import Rims, rims_of
 from jigsaw.cut.carve.stages import Carver
 from jigsaw.cut.carve.stamps import Inlay, Stamper, figure_of_piece, with_figures
-from jigsaw.cut.effort import BRIEF, FULL, TRIAL
+from jigsaw.cut.effort import BRIEF, FULL
 from jigsaw.cut.finish import finish
 from jigsaw.cut.joints.spec import JointSpec
-from jigsaw.cut.joints.unique import distinguish
 from jigsaw.cut.layout import GROWN, Layout, cuts_between
 from jigsaw.cut.moving import meeting, too_close, unbent
 from jigsaw.cut.plan import MOST_AUTO_UNIQUE
@@ -33,6 +32,9 @@ _ATTEMPTS = 5
 
 _JUNCTION_ATTEMPTS = 2
 """A split first tries to run between junctions that are there, which changes no other cut."""
+
+_CLOSE_ATTEMPTS = 2
+"""A whimsy's place is first filled by recutting its neighbors alone, and later theirs too."""
 
 _UNGROWN_REACH = 1.6
 """In cells: grown joints this near a figure are made plain before it is cut in, and are then grown again."""
@@ -209,7 +211,8 @@ class Editor:
         spokes = meeting(layout.base, outline)
         layout = self._ungrown(layout, layout.base.cuts_of(layout.base.pieces_at(outline)) & ~spokes)
         more = round(float(layout.base.areas()[is_whimsy][0]) / (self.joints.cell / self.tiling.tab_cell) ** 2) - 1
-        return carver.recut(layout, outline, spokes, more)
+        near = layout.base.cuts_of(layout.base.pieces_at(outline)) if carver.attempt >= _CLOSE_ATTEMPTS else outline
+        return carver.recut(layout, near, spokes, more)
 
     def _holes_of(self, puzzle: Puzzle, piece: int) -> Bools:
         return np.asarray(puzzle.cuts_of(puzzle.piece_id == piece) & (puzzle.sides.min(axis=1) < 0))
@@ -240,19 +243,20 @@ class Editor:
             if layout is None:
                 continue
             try:
-                # The proof comes once the pieces have their ids, so the false fits need no count here.
-                moving, effort = (sides, TRIAL) if may_move else (None, BRIEF)
-                layout = finish(layout, self.joints, moving, effort, 1000 * attempt, self._known).layout
-                if self.joints.fits == "unique":
-                    layout = distinguish(layout, self.joints, np.zeros_like(layout.key), 1000 * attempt)
-                puzzle = with_former_ids(fused(layout.puzzle), self.puzzle, np.array(retired))
-                return self._accept(with_figures(in_former_order(puzzle, self.puzzle), inlays))
+                moving, effort = (sides, FULL) if may_move else (None, replace(BRIEF, minds_fits=True))
+                finished = finish(layout, self.joints, moving, effort, 1000 * attempt, self._known)
+                whole = fused(finished.layout.puzzle)
+                puzzle = in_former_order(with_former_ids(whole, self.puzzle, np.array(retired)), self.puzzle)
+                # New ids change none of the counts of faults, but fused cuts must be judged again.
+                is_judged = whole is finished.layout.puzzle and finished.faults.sound
+                return self._accept(with_figures(puzzle, inlays), finished.faults if is_judged else None)
             except Unmet as error:
                 unmet = error
         raise JigsawError(_REASONS[unmet.guarantee])
 
-    def _accept(self, puzzle: Puzzle) -> None:
-        faults = find_faults(puzzle, self.joints.limits, fits=len(puzzle) <= MOST_AUTO_UNIQUE)
+    def _accept(self, puzzle: Puzzle, faults: Faults | None = None) -> None:
+        """Take `puzzle` as the new state if its faults, which are found unless given, allow. Raises Unmet."""
+        faults = faults or find_faults(puzzle, self.joints.limits, fits=len(puzzle) <= MOST_AUTO_UNIQUE)
         if not faults.is_no_worse_than(self._known):
             guarantee = "locks" if len(faults.unheld_pieces) > len(self._known.unheld_pieces) else "walls"
             raise Unmet(guarantee, _REASONS[guarantee])
