@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from jigsaw.cut.connector import Connector, Proportions
+    from jigsaw.cut.joints.connector import Connector, Proportions
     from jigsaw.errors import JigsawError, UnsoundError
     from jigsaw.figures.figure import Figure
     from jigsaw.figures.lettering import least_text_size
@@ -89,7 +89,7 @@ __all__ = [
 
 # Names are imported on first use, since imports take longer than a small puzzle does.
 _HOMES = {
-    "Connector": "cut.connector",
+    "Connector": "cut.joints.connector",
     "Coupon": "jobs.coupon",
     "Drawing": "inputs.shapes",
     "Figure": "figures.figure",
@@ -104,7 +104,7 @@ _HOMES = {
     "Piece": "jobs.pieces",
     "Pieces": "jobs.pieces",
     "Placed": "options.shapes",
-    "Proportions": "cut.connector",
+    "Proportions": "cut.joints.connector",
     "Puzzle": "puzzle",
     "Regions": "inputs.regions",
     "Report": "verify.report",

@@ -19,7 +19,7 @@ import numpy as np
 import shapely
 
 import jigsaw
-from jigsaw.cut.styles import STYLES
+from jigsaw.cut.joints.styles import STYLES
 from jigsaw.cut.tilings import TILINGS
 from jigsaw.figures.load import OUTLINES, WHIMSIES
 

@@ -16,7 +16,7 @@ from PIL import Image
 from sweep import advice
 
 import jigsaw
-from jigsaw.cut.styles import STYLES
+from jigsaw.cut.joints.styles import STYLES
 from jigsaw.cut.tilings import TILINGS
 from jigsaw.figures.load import OUTLINES
 from jigsaw.formats import FORMATS

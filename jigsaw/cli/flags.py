@@ -42,7 +42,7 @@ FILE = _Text(takes_path=True)
 
 
 def _names_for(option: str, spec: Spec) -> Iterable[str]:
-    from jigsaw.cut.styles import STYLES
+    from jigsaw.cut.joints.styles import STYLES
     from jigsaw.cut.tilings import TILINGS
     from jigsaw.figures.load import OUTLINES, WHIMSIES
 

@@ -28,6 +28,7 @@ Change: TypeAlias = dict[str, Any]
 _TAB_OPTIONS = {"tab_size": "height", "neck": "neck", "head": "head", "concavity": "concavity"}
 _LOWER = (0.95, 0.9, 0.84, 0.77, 0.7, 0.62, 0.55, 0.47, 0.4, 0.32, 0.25, 0.17, 0.1, 0.03, 0.0)
 _LARGER = (1.05, 1.1, 1.17, 1.25, 1.35, 1.5, 1.7, 2, 2.5, 3, 4, 6, 10, 30, 100)
+_MILD_STEPS = 10  # of a ladder: a second way out is only worth naming if it is among these
 _TINY_PIECE = 5  # mm
 _TIGHT = 0.2  # cells: a wall and two grips that leave little room for tabs
 
@@ -91,12 +92,14 @@ def refusal(plan: Plan, unmet: Unmet, gap: float, picture: Image | None) -> Jigs
         return _assemblies_refusal(trials)
     cures: list[Change] = []
     for ladder in _ladders(plan, unmet.guarantee, gap):
+        if cures and cures[0].keys() <= ladder[0].keys():
+            continue
         cure = trials.mildest(
-            ladder,
+            ladder[:_MILD_STEPS] if cures else ladder,
             by_sample=unmet.guarantee in ("walls", "locks")
             and not {"whimsy", "whimsies", "whimsy_size"} & ladder[0].keys(),
         )
-        cures += [cure] if cure and cure not in cures else []
+        cures += [cure] if cure else []
         if len(cures) == 2 or (
             cures and (unit_hints(plan) or (plan.piece_count > _FEW_PIECES and not plan.is_lattice))
         ):

@@ -15,7 +15,7 @@ from jigsaw.cut.carve.stamps import Inlay, Stamper, figure_of_piece, with_figure
 from jigsaw.cut.effort import BRIEF, FULL
 from jigsaw.cut.finish import finish
 from jigsaw.cut.joints.spec import JointSpec
-from jigsaw.cut.layout import GROWN, Layout, cuts_between
+from jigsaw.cut.layout import GROWN, TAB, Layout, cuts_between, ordinary_joints
 from jigsaw.cut.moving import meeting, too_close, unbent
 from jigsaw.cut.plan import MOST_AUTO_UNIQUE
 from jigsaw.cut.reopen import in_former_order, renumbered, reopened, with_former_ids
@@ -83,7 +83,11 @@ class Editor:
             raise JigsawError(f"piece {piece} is a whimsy: remove it first")
 
         def divided(layout: Layout, carver: Carver) -> Layout | None:
-            layout = self._ungrown(layout, self.puzzle.cuts_of(self.puzzle.piece_id == piece))
+            own = self.puzzle.cuts_of(self.puzzle.piece_id == piece)
+            layout = self._ungrown(layout, own)
+            if carver.attempt and layout.usual_treatment == TAB:
+                # The piece's own joints may now give way, if they leave the new one no room.
+                layout = replace(layout, treatment=np.where(own & ordinary_joints(layout.base), TAB, layout.treatment))
             return carver.divide(layout, position, at_junctions=carver.attempt < _JUNCTION_ATTEMPTS)
 
         self._recut(divided, [], [], may_move=False)

@@ -7,9 +7,9 @@ import os
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from jigsaw.cut.connector import Connector
+from jigsaw.cut.joints.connector import Connector
 from jigsaw.cut.joints.spec import JointSpec
-from jigsaw.cut.styles import STYLES, connectors
+from jigsaw.cut.joints.styles import STYLES, connectors
 from jigsaw.cut.tilings import TILINGS, tiling_named
 from jigsaw.cut.tilings.tiling import Tiling, TilingParams
 from jigsaw.errors import JigsawError

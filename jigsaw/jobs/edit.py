@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from jigsaw.cut.edit import Editor
+from jigsaw.cut.joints.styles import STYLES
 from jigsaw.cut.plan import MOST_AUTO_UNIQUE, joint_spec
-from jigsaw.cut.styles import STYLES
 from jigsaw.cut.tilings import TILINGS, tiling_named
 from jigsaw.errors import JigsawError
 from jigsaw.jobs.board import Built

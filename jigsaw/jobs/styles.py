@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from jigsaw.cut.styles import STYLES, style
+from jigsaw.cut.joints.styles import STYLES, style
 from jigsaw.errors import JigsawError
 from jigsaw.formats.specimens import specimen_sheet
 from jigsaw.formats.staging import Staging

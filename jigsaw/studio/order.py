@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from edgecheck.words import plural
-from jigsaw.cut.styles import STYLES
+from jigsaw.cut.joints.styles import STYLES
 from jigsaw.cut.tilings import TILINGS
 from jigsaw.errors import JigsawError
 from jigsaw.figures.load import OUTLINES, WHIMSIES

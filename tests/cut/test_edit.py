@@ -84,6 +84,21 @@ def test_a_split_touches_only_its_piece(grid, piece, tmp_path):
     assert_proven(split, tmp_path)
 
 
+@pytest.mark.parametrize("cut", ["triangle", "hex", "cairo"])
+def test_any_inner_piece_of_a_laser_cut_can_be_split(cut, tmp_path):
+    made = jigsaw.make(cut=cut, pieces=60, preset="laser", cell=28, seed=1)
+    split = jigsaw.edit(made, split=[13, 22, 40])
+    assert len(split) == len(made) + 3
+    assert all(sides & {13, 22, 40} for sides in changed_sides(made, split))
+    assert_proven(split, tmp_path)
+
+
+def test_a_whimsy_can_be_removed_where_its_neighbors_alone_cannot_fill_its_place():
+    made = jigsaw.make(cut="blocks", pieces=100, preset="laser", cell=30, whimsy="cat", seed=48)
+    emptied = jigsaw.edit(made, remove=made.report.whimsies[0]["piece"])
+    assert emptied.report.sound and not emptied.report.whimsies
+
+
 def test_splitting_a_merged_piece_changes_no_other_outline(grid):
     again = jigsaw.edit(grid, "merge 19:20", "split 19")
     for number in (11, 12, 18, 21, 27, 28):

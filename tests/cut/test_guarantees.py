@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import jigsaw
-from jigsaw.cut.styles import STYLES
+from jigsaw.cut.joints.styles import STYLES
 from jigsaw.geometry.curves import Curves, lines
 from jigsaw.trace import trace
 from jigsaw.verify.locks import grips

@@ -8,7 +8,7 @@ import shapely
 from sweep import assert_proven
 
 import jigsaw
-from jigsaw.cut.styles import STYLES
+from jigsaw.cut.joints.styles import STYLES
 from jigsaw.cut.tilings import TILINGS
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import jigsaw
-from jigsaw.cut.styles import STYLES
+from jigsaw.cut.joints.styles import STYLES
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.solid.inset import shrink

@@ -71,7 +71,7 @@ class Mender:
         is_hopeless = self.exact
         for number in range(1, _ROUNDS):
             fussy = number < _FUSSY_ROUNDS
-            web = replace(web, mobile=np.zeros_like(web.mobile))
+            web, count = replace(web, mobile=np.zeros_like(web.mobile)), web.count
             cuts, faults = self._misfits(web, number < _FUSSY_ROUNDS / 2), np.zeros(len(web.ends), dtype=bool)
             is_hopeless &= len(cuts) > _MOST_MISFITS * np.count_nonzero(web.removable) + _FEW_MISFITS
             if is_hopeless and number == _ROUNDS_TO_SETTLE:
@@ -87,6 +87,8 @@ class Mender:
                 cuts = _apart(web, cuts[np.argsort(web.lengths[cuts], kind="stable")])
             web = self._loosened(web, ragged.distinct(web.ends[faults]), cuts).merged(cuts)
             web = self._recounted(web, number < _FUSSY_ROUNDS / 3, number).collapsed(0.75 * self.style.stub)
+            if not (len(cuts) or faults.any() or web.mobile.any()) and web.count == count:
+                return None  # only the number of pieces is wrong, and no piece can be split or joined
             web = relaxed(web, self.style, self._penalty, 3, self.seed + number)
         return None
 
@@ -190,7 +192,8 @@ class Mender:
         heading = headings(web, min(self.style.swirl * self.joints.wave, 0.6), self.style.smooth, self.seed)
         after, angle = web.fan(heading)
         sides, inner = web.sides.ravel(), web.place[web.ends.ravel()] < 0
-        cramped = inner & ((angle < _LEAST_TIP) | (sides != sides[after ^ 1]))
+        least_tip = min(_LEAST_TIP, self.style.sharpest)
+        cramped = inner & ((angle < least_tip) | (sides != sides[after ^ 1]))
         cramped[after[cramped]] = True
         cramped |= dot(heading, unit(web.chords)) < 0.35
         faults = (cramped.reshape(-1, 2).any(axis=1) | (web.lengths < _SHORTEST)) & ~web.unchanged
@@ -199,7 +202,7 @@ class Mender:
             return None, faults | _crossing(web)
 
         in_zone = np.flatnonzero(marked(len(puzzle), puzzle.sides[: len(web.ends)][web.zone[web.sides] >= 0]))
-        width, sharpest = self.joints.limits.width, self.style.sharpest if fussy else _LEAST_TIP
+        width, sharpest = self.joints.limits.width, self.style.sharpest if fussy else least_tip
         at_fault = marked(len(puzzle.ends), suspect_walls(puzzle, in_zone, 1.1 * width, 1.1 * width)[1].ravel())
         at_fault[pointed_cuts(puzzle, in_zone, web.rims.cell, sharpest)] = True
         faults |= at_fault[: len(web.ends)] & (web.free[web.ends].any(axis=1) | ~web.unchanged)

@@ -164,7 +164,7 @@ def _divided(web: Web, piece: int, outline: _Outline, i: int, j: int) -> Web:
             sides += [piece_after, sides[dart ^ 1]]
             source.append(-1)
             ends[dart ^ 1] = tips[-1]
-    added = np.ones(len(nodes) - len(web.nodes), dtype=bool)
+    added = np.full(len(nodes) - len(web.nodes), not web.is_rigid)
     return replace(
         web,
         nodes=np.array(nodes),

@@ -70,15 +70,19 @@ class Carver:
     def divide(self, layout: Layout, piece: int, at_junctions: bool) -> Layout | None:
         """With the piece at this position in two, and no junction moved.
 
-        `at_junctions` keeps the new cut from ending along another, which would then have to be drawn again.
+        `at_junctions` keeps the new cut from ending along another, which would then have to be drawn again. Otherwise,
+        every second attempt lets its new junctions move.
         """
         old, landings = rims_of(layout.base)
         fixed = replace(layout, pinned=layout.pinned | at_junctions)
         web = overlay(fixed, self._rims(layout, old), landings, len(old), np.full(len(layout.base.nodes), -1))
         zone = np.full(web.count, -1)
         zone[web.sides[layout.base.positions(web.source) == piece]] = 0
-        style = replace(self.style, even=False, sharpest=0.0) if at_junctions else self.style
-        return replace(self, style=style)._mended(layout, replace(web, zone=zone), np.array([2]), exact=True)
+        # The old corners cannot change, however sharp they are, and `split` sees to the new ones.
+        carver = replace(self, style=replace(self.style, even=self.style.even and not at_junctions, sharpest=0.0))
+        return carver._mended(
+            layout, replace(web, zone=zone, is_rigid=self.attempt % 2 == 0), np.array([2]), exact=True
+        )
 
     def recut(self, layout: Layout, near: Bools, removed: Bools, more: int = 0) -> Layout | None:
         """With the pieces at the cuts `near` mended, the `removed` cuts replaced, and `more` pieces than it has."""

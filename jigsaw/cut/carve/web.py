@@ -60,6 +60,7 @@ class Web:
     source: Ints  # of each cut in `origin`, or -1
     origin: Origin
     zone: Ints  # of each piece, or -1 if it is in none
+    is_rigid: bool = False  # whether even a new node must stay where it is made
 
     @property
     def count(self) -> int:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from jigsaw.cut.connector import Connector
+from jigsaw.cut.joints.connector import Connector
 from jigsaw.verify.report import Limits
 
 _FLATTENING_ALLOWANCE = 0.008

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from jigsaw.cut.connector import DIP_REACH, Connector, Proportions
+from jigsaw.cut.joints.connector import DIP_REACH, Connector, Proportions
 from jigsaw.cut.joints.spec import JointSpec
 from jigsaw.errors import JigsawError
 from jigsaw.geometry import ragged

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 import jigsaw
-from jigsaw.cut.styles import STYLES, style
+from jigsaw.cut.joints.styles import STYLES, style
 from jigsaw.cut.tilings import TILINGS, tiling_named
 from jigsaw.figures.load import OUTLINES, WHIMSIES, load_figure
 from jigsaw.formats.illustration import path_data

@@ -160,6 +160,14 @@ def test_a_narrow_limb_is_a_chain_of_ordinary_pieces():
     assert shapely.area(in_limb).max() < 1.6 * np.median(shapely.area(pieces))
 
 
+@pytest.mark.parametrize("width", [8.2, 8.6, 9.0, 9.4])
+def test_a_limb_that_is_barely_too_narrow_for_tabs_does_not_spoil_the_count(width):
+    legs = [shapely.box(x, 90, x + width, 190) for x in (10, 60, 140)]
+    stool = shapely.union_all([shapely.box(0, 0, 160, 100), *legs])
+    made = jigsaw.make(outline=stool, size="160x190", pieces=46, preset="laser", seed=2)
+    assert len(made) == 46 and made.report.sound
+
+
 def test_a_void_is_empty_and_makes_no_border_pieces():
     made, pieces = judge(cut="random", pieces=50, size="180x140", void="circle@90,70,40", seed=1)
     assert len(pieces) == 50

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import jigsaw
 from jigsaw import JigsawError
 from jigsaw.arrange.explode import explode
-from jigsaw.cut.styles import STYLES
+from jigsaw.cut.joints.styles import STYLES
 from jigsaw.formats.workshop.offset import as_curves, grown
 from jigsaw.geometry.outlines import Outlines
 

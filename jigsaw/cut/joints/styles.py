@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from jigsaw.cut.connector import DIP_REACH, Connector, Proportions, from_template
+from jigsaw.cut.joints.connector import DIP_REACH, Connector, Proportions, from_template
 from jigsaw.errors import JigsawError
 from jigsaw.geometry.ragged import Floats
 
