@@ -251,8 +251,7 @@ class _Trials:
             elif _is_large_and_tight(plan) and not self.works(change, _TRIAL_SIDE):
                 return False  # since `check_room` would refuse it
             else:
-                needs_unique = plan.recipe.fits == "unique" or bool(plan.recipe.assemblies)
-                build(plan, self.picture, replace(TRIAL, minds_fits=needs_unique))
+                build(plan, self.picture, replace(TRIAL, minds_fits=plan.joints.requires_unique))
         except JigsawError:
             return False
         return True

@@ -99,7 +99,7 @@ def _attempted(board: Board, picture: Image | None, attempt: int, effort: Effort
 
     unwanted = unwanted_fits(layout, faults)
     fits = "varied" if joints.fits == "unique" and unwanted != 0 else joints.fits
-    if fits != joints.fits and (plan.recipe.fits == "unique" or plan.recipe.assemblies):
+    if fits != joints.fits and joints.requires_unique:
         raise Unmet("fits", is_final=unwanted > FEW_FITS)
     figures, notes = tricks.judged(layout) if tricks else (TrickFigures(), [])
     if not layout.is_ordered:

@@ -101,21 +101,26 @@ def _with_fewest_fits(sound: Finished, joints: JointSpec, setbacks: Ints, attemp
     """Return a sound puzzle with as few false fits as can be found, and with them counted."""
 
     def judged(layout: Layout) -> Finished:
-        return Finished(layout, find_faults(layout.puzzle, joints.limits, grip=joints.grip if joints.locks else None))
+        """A new joint may pass the quick check and fail the full one. Its pieces then get their old joints back."""
+        old, restored = sound.layout.puzzle, np.zeros(len(layout.key), dtype=bool)
+        while True:
+            faults = find_faults(layout.puzzle, joints.limits, grip=joints.grip if joints.locks else None)
+            if faults.is_no_worse_than(sound.faults) or restored.all():
+                return Finished(layout, faults)
+            at_fault = layout.with_copies(old.cuts_of(marked(len(old), faults.faulty_pieces))) & ~restored
+            restored |= at_fault if at_fault.any() else True
+            cuts = np.flatnonzero(restored)
+            layout = replace(layout, puzzle=layout.puzzle.with_cuts(cuts, old.curves.take(cuts)))
 
     best = judged(distinguish(sound.layout, joints, setbacks, attempt))
-    if not best.faults.is_no_worse_than(sound.faults):
-        # A new joint passed the quick check and failed the full one, which is rare.
-        best = judged(distinguish(sound.layout, joints, setbacks, attempt + _OTHER_DRAWS))
-        best = best if best.faults.is_no_worse_than(sound.faults) else judged(sound.layout)
     # The last few often go with other draws, or with a wider margin.
-    for number, margin in enumerate(_LAST_MARGINS, 2):
+    for number, margin in enumerate(_LAST_MARGINS, 1):
         if not 0 < (left := unwanted_fits(best.layout, best.faults)) <= FEW_FITS:
             break
         wider = replace(joints, limits=replace(joints.limits, fit_tolerance=margin * joints.limits.fit_tolerance))
         draws, alike = attempt + number * _OTHER_DRAWS, best.faults.alike_joints
         again = judged(distinguish(best.layout, wider, setbacks, draws, alike))
-        if again.faults.is_no_worse_than(sound.faults) and unwanted_fits(again.layout, again.faults) < left:
+        if unwanted_fits(again.layout, again.faults) < left:
             best = again
     return best
 
@@ -137,7 +142,7 @@ def _mended(layout: Layout, faults: Faults, joints: JointSpec, sides: SideStyle 
     if layout.usual_treatment == GROWN:
         # A joint among grown neighbors can hardly move, so its pieces grow again whole.
         return layout.undrawn(base.cuts_of(base.pieces_at(cuts)) & (treatment == GROWN))
-    faulty = np.concatenate([faults.weak_pieces, faults.unheld_pieces, faults.runts])
+    faulty = faults.faulty_pieces
     if repair >= _FIRST_MERGE and sides and not sides.even:
         # A piece that has no cut to move is given up first.
         given_up = faulty[(repair > _FIRST_MERGE) | ~base.pieces_at(~settled_cuts(layout))[faulty]]

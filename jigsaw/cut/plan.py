@@ -168,6 +168,7 @@ def joint_spec(recipe: Recipe, tiling: Tiling, count: int, tab_unit: float, cell
         limits=Limits(wall if recipe.min_wall is None else recipe.min_wall, recipe.kerf, recipe.fit_tolerance),
         grip=max(recipe.kerf, gap, _GRIP_PER_CELL * cell),
         fits=fits,
+        requires_unique=recipe.fits == "unique" or bool(recipe.assemblies),
         variation=variation,
         wave=0.12 * variation if recipe.wave is None else recipe.wave,
         growth=recipe.growth,

@@ -52,6 +52,11 @@ class Faults:
     def sound(self) -> bool:
         return not (len(self.crossings) or len(self.weak_pieces) or len(self.unheld_pieces) or len(self.runts))
 
+    @property
+    def faulty_pieces(self) -> Ints:
+        """Those that are weak, unheld or runts. One with several faults is listed several times."""
+        return np.concatenate([self.weak_pieces, self.unheld_pieces, self.runts])
+
     def is_no_worse_than(self, other: Faults) -> bool:
         """Whether there are no more faults of any kind than `other` has."""
         kinds = ("crossings", "needles", "weak_pieces", "unheld_pieces", "runts")

@@ -104,6 +104,27 @@ def test_identical_makes_every_joint_fit_every_other(style, tmp_path):
     assert made.report.false_fits == len(judges.false_fits(joints, 0.01)) == 31 * 30 // 2
 
 
+@pytest.mark.long
+def test_auto_keeps_going_where_the_false_fits_fall_steadily():
+    assert jigsaw.make(cut="hex", pieces=500, preset="laser", seed=1).report.false_fits == 0
+
+
+def test_a_new_joint_that_fails_the_full_check_does_not_undo_the_others(monkeypatch):
+    """The quick check is made to pass everything, so that the full one has joints to object to."""
+    from jigsaw.cut.joints import unique
+
+    def unchecked(layout, puzzle, cuts, curves, spec, fussy):
+        return puzzle.with_cuts(cuts, curves), np.isin(np.arange(len(puzzle.ends)), cuts)
+
+    options = {"cut": "hex", "pieces": 120, "preset": "laser", "seed": 1}
+    monkeypatch.setattr(unique, "_ROUNDS", 0)
+    at_first = jigsaw.make(**options).report.false_fits
+    monkeypatch.setattr(unique, "_ROUNDS", 20)
+    monkeypatch.setattr(unique, "_where_there_is_room", unchecked)
+    made = jigsaw.make(**options)
+    assert jigsaw.check(made).sound and made.report.false_fits < at_first
+
+
 def test_auto_says_when_it_falls_back():
     assert jigsaw.make(grid="8x8", seed=1).report.fits == "unique"
     crowded = jigsaw.make(grid="12x12", size="36x36", seed=1).report

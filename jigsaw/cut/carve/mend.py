@@ -73,7 +73,7 @@ class Mender:
             fussy = number < _FUSSY_ROUNDS
             web, count = replace(web, mobile=np.zeros_like(web.mobile)), web.count
             cuts, faults = self._misfits(web, number < _FUSSY_ROUNDS / 2), np.zeros(len(web.ends), dtype=bool)
-            is_hopeless &= len(cuts) > _MOST_MISFITS * np.count_nonzero(web.removable) + _FEW_MISFITS
+            is_hopeless &= len(cuts) > _MOST_MISFITS * int(web.removable.sum()) + _FEW_MISFITS
             if is_hopeless and number == _ROUNDS_TO_SETTLE:
                 return None
             if not len(cuts):

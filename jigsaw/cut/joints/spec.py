@@ -18,6 +18,7 @@ class JointSpec:
     limits: Limits
     grip: float  # every locking joint holds with this gap, in mm
     fits: str  # "unique", "varied" or "identical"
+    requires_unique: bool = False  # whether a false fit is a reason to refuse, and not only to report
     variation: float = 1.0  # 1 is the default amount
     wave: float = 0.12
     growth: float = 0.5

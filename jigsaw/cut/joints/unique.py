@@ -27,7 +27,11 @@ _MOST_PAIRS = 150_000
 _PAIRS_A_JOINT = 60
 
 _LONG_ROUND = 1_500
-"""Draws times false fits. A round of more, plus one for each joint, is only worth it if the last one halved them."""
+"""Draws times false fits. A round of more, plus one for each joint, is only worth it after quick progress."""
+
+# That is when each round so far has left under this share of the false fits, on average. A board that starts with over
+# so many for each joint seldom gets to none, so it must halve them, unless the user requires unique fits.
+_MOST_LEFT, _MOST_LEFT_IF_CROWDED, _CROWDED = 0.77, 0.5, 4
 
 # The work stops when this many rounds in a row have removed under this share of the false fits.
 _PATIENCE, _PROGRESS = 6, 0.25
@@ -49,6 +53,8 @@ def distinguish(
         return layout
     pairs = _pairs_of(np.flatnonzero(free if only is None else free & np.isin(joints, only)), shapes, tolerance)
     history: list[int] = []
+    is_crowded = len(pairs) > _CROWDED * len(joints) and not spec.requires_unique
+    most_left = _MOST_LEFT_IF_CROWDED if is_crowded else _MOST_LEFT
     for number in range(_ROUNDS):
         history.append(len(pairs))
         is_stalled = number >= _PATIENCE and len(pairs) > (1 - _PROGRESS) * history[number - _PATIENCE]
@@ -60,7 +66,7 @@ def distinguish(
         priority = np.where(free, lot + (layout.age[joints] == 0) * (number < _PATIENCE), -1)
         rows = ragged.distinct(pairs[np.arange(len(pairs)), priority[pairs].argmax(axis=1)])
         draws = min(1 + number, _MOST_DRAWS)
-        if number and draws * len(pairs) > _LONG_ROUND + len(joints) and 2 * len(pairs) > history[-2]:
+        if draws * len(pairs) > _LONG_ROUND + len(joints) and len(pairs) > history[0] * most_left**number:
             break
         attempt = first_attempt + _FIRST_ATTEMPT + number
         row, salt = np.repeat(rows, draws), np.tile(np.arange(draws), len(rows))
