@@ -17,7 +17,7 @@ def main(folder: Path) -> None:
         BARN,
         preset=["print3d", "kids"],
         grid="6x4",
-        size="228x171",
+        size="212x159",
         relief=1.5,
         relief_step=0.8,
         tray=True,

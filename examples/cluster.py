@@ -1,6 +1,6 @@
 """Spread a large grid over a Dask cluster. Any concurrent.futures executor serves, and gives the same bytes.
 
-Run: python examples/cluster.py FOLDER    (needs: pip install "dask[distributed]")
+Run: python examples/cluster.py [FOLDER]    (needs: pip install "dask[distributed]")
 """
 
 import sys
@@ -11,7 +11,7 @@ from distributed import Client
 import jigsaw
 
 if __name__ == "__main__":
-    folder = Path(sys.argv[1])
+    folder = Path(sys.argv[1] if len(sys.argv) > 1 else "out")
     folder.mkdir(parents=True, exist_ok=True)
     # Give Client a scheduler's address to use a real cluster, and set `jobs` to its number of workers.
     with Client(n_workers=2, threads_per_worker=1, dashboard_address=None, host="127.0.0.1") as client:  # type: ignore[no-untyped-call]

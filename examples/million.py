@@ -1,6 +1,6 @@
 """Time a huge grid: a million pieces, checked and streamed to SVG on two cores.
 
-Run: python examples/million.py FOLDER [SIDE]
+Run: python examples/million.py [FOLDER [SIDE]]
 """
 
 import sys
@@ -10,7 +10,7 @@ from pathlib import Path
 import jigsaw
 
 if __name__ == "__main__":
-    folder = Path(sys.argv[1])
+    folder = Path(sys.argv[1] if len(sys.argv) > 1 else "out")
     folder.mkdir(parents=True, exist_ok=True)
     side = int(sys.argv[2]) if len(sys.argv) > 2 else 1000
     started = time.perf_counter()

@@ -1,11 +1,11 @@
-"""Ten lines for a notebook, where a puzzle shows itself as a picture. Run: python examples/notebook.py FOLDER"""
+"""Ten lines for a notebook, where a puzzle shows itself as a picture. Run: python examples/notebook.py [FOLDER]"""
 
 import sys
 from pathlib import Path
 
 import jigsaw
 
-folder = Path(sys.argv[1])
+folder = Path(sys.argv[1] if len(sys.argv) > 1 else "out")
 folder.mkdir(parents=True, exist_ok=True)
 
 made = jigsaw.make(Path(__file__).with_name("harbor.jpg"), pieces=60, cut="random", whimsy="seahorse", seed=3)
