@@ -142,6 +142,10 @@ def _ladders(plan: Plan, guarantee: str, gap: float) -> Iterator[list[Change]]:
         yield [{"fit_tolerance": _short(recipe.fit_tolerance * share)} for share in _LOWER[2:-2:2]]
         yield larger
         return
+    if guarantee == "decoys":
+        yield [{"decoys": count} for count in dict.fromkeys(int(recipe.decoys * share) or 1 for share in _LOWER)]
+        yield _more_pieces(plan)
+        return
     if guarantee == "size":
         most = math.floor(plan.piece_count * (plan.joints.cell / (plan.tiling.least_cell * plan.limits.width)) ** 2)
         size = recipe.size or "{:g}x{:g}".format(*plan.size)

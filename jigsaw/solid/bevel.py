@@ -9,7 +9,7 @@ from jigsaw.errors import JigsawError
 from jigsaw.geometry import ragged
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.ragged import Bools, Floats, Ints
-from jigsaw.solid.extrude import Solids, on_grid
+from jigsaw.solid.extrude import Solids, in_pitches, on_grid
 from jigsaw.solid.inset import as_points, as_rows, folded, miters, steps_along
 from jigsaw.solid.triangles import Triangles
 from jigsaw.solid.triangulate import mend
@@ -47,7 +47,7 @@ def _top_face(outlines: Outlines, guess: Triangles, width: float, pitch: float) 
     inner, failed = _inner_ring(outlines, width, pitch)
     hopeless = ragged.take(outlines.point_offsets, np.flatnonzero(failed))[0]
     inner[hopeless] = outlines.points[hopeless]
-    top, tangled = mend(replace(outlines, points=inner), guess)
+    top, tangled = mend(in_pitches(replace(outlines, points=inner), pitch), guess)
     pieces = np.flatnonzero(failed | tangled)
     if not len(pieces):
         return inner, top
@@ -61,7 +61,7 @@ def _inner_ring(outlines: Outlines, width: float, pitch: float) -> tuple[Floats,
     outer, offsets = as_rows(outlines.points), outlines.ring_offsets
     steps = steps_along(outer, offsets)
     moves = on_grid(miters(steps, offsets, width), pitch)
-    folds: Ints = np.flatnonzero(folded(steps, moves, ragged.ahead(moves, offsets)))
+    folds: Ints = np.flatnonzero(folded(steps, moves, ragged.ahead(moves, offsets), pitch))
     if len(folds):
         folds = _unfold(steps, moves, offsets, folds, pitch)
     failed = ragged.marked(len(outlines), np.searchsorted(outlines.point_offsets, folds, side="right") - 1)
@@ -85,7 +85,8 @@ def _unfold(steps: Floats, moves: Floats, offsets: Ints, folds: Ints, pitch: flo
         ) / (back + on)
         moves[:, points] = on_grid((moves.take(points, axis=1) + between) / 2, pitch)
         near = np.concatenate([points, previous])
-        folds = near[folded(steps.take(near, axis=1), moves.take(near, axis=1), moves.take(after[near], axis=1))]
+        at_starts, at_ends = moves.take(near, axis=1), moves.take(after[near], axis=1)
+        folds = near[folded(steps.take(near, axis=1), at_starts, at_ends, pitch)]
         if not len(folds):
             break
     return folds

@@ -150,6 +150,11 @@ def on_grid(coordinates: Floats, pitch: float) -> Floats:
     return np.asarray(np.rint(coordinates * (1 / pitch)) * pitch + 0.0)
 
 
+def in_pitches(outlines: Outlines, pitch: float) -> Outlines:
+    """Return outlines on a grid as whole numbers, so that three points in a line make a triangle of no area at all."""
+    return replace(outlines, points=np.rint(outlines.points * np.float32(1 / pitch)))
+
+
 def extrude(
     outlines: Shapes, thickness: float, templates: Triangles | Templates | None = None, pitch: float = FINEST_PITCH
 ) -> Solids:
@@ -172,7 +177,7 @@ def extrude(
         own_center = np.repeat(centers[pieces], np.diff(some.point_offsets), axis=0)
         local[points] = on_grid((some.points - own_center).astype(np.float32), pitch)
     outlines = _without_repeats(replace(outlines, points=local))
-    caps = proven(outlines, templates)
+    caps = proven(in_pitches(outlines, pitch), templates)
     return Solids(outlines, centers, (outlines.points,) * 2, (0.0, thickness), caps, caps, pitch)
 
 

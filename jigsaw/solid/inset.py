@@ -51,13 +51,14 @@ def miters(steps: Floats, offsets: Ints, distance: float) -> Floats:
     return before
 
 
-def folded(steps: Floats, start_moves: Floats, end_moves: Floats) -> Bools:
+def folded(steps: Floats, start_moves: Floats, end_moves: Floats, pitch: float = 0.0) -> Bools:
     """For each segment, whether it points backward once its ends have moved, or a triangle between the two is turned.
 
     The triangles are those of `extrude.strips`: the segment with its moved start, and its end with the moved segment.
+    A segment whose ends have met on the grid of `pitch` counts as folded too.
     """
     (x, y), (u, v) = steps, steps + end_moves - start_moves
-    is_backward = x * u + y * v <= 0
+    is_backward = (x * u + y * v <= 0) | (u * u + v * v < pitch * pitch / 4)
     return np.asarray(is_backward | (x * start_moves[1] <= y * start_moves[0]) | (u * end_moves[1] <= v * end_moves[0]))
 
 

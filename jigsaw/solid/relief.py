@@ -24,6 +24,9 @@ from jigsaw.solid.extrude import Solids, on_grid, strips
 _INSIDE = 0.6
 """Of a step. A square whose corners are all this far inside an outline cannot be crossed by it."""
 
+_LEAST_PITCHES = 8
+"""Between two points of a wall. A bevel can shrink a segment so far that points along it would round to one."""
+
 
 @dataclass(frozen=True, eq=False)
 class Relief:
@@ -54,7 +57,9 @@ class Relief:
         rings: Floats = np.stack(solids.rings, axis=1) + centers[:, None]
         # Walls get a point at every step, so that their top edge follows the heights too.
         spans = rings[outlines.following] - rings
-        parts = np.ceil(length(spans[:, 0]) / self.step).astype(np.int64).clip(min=1)
+        sizes = length(spans)
+        most = sizes.min(axis=1) // (_LEAST_PITCHES * pitch)
+        parts = np.minimum(np.ceil(sizes[:, 0] / self.step), most).astype(np.int64).clip(min=1)
         offsets = ragged.offsets_of(parts)
         along = (ragged.ranks(offsets) / np.repeat(parts, parts))[:, None, None]
         rings = on_grid(np.repeat(rings, parts, axis=0) + along * np.repeat(spans, parts, axis=0), pitch)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import shapely
@@ -24,12 +24,16 @@ from jigsaw.geometry.vectors import turned
 from jigsaw.options.shapes import LETTERS, is_letters
 from jigsaw.puzzle import VOID, FigurePlace, Puzzle
 
+if TYPE_CHECKING:
+    from jigsaw.figures.letters import Letter
+
 # In cells.
 _USUAL_SIZE, _USUAL_AREA = 2.3, 2.1
 _TEXT_HEIGHT, _LETTER_HEIGHT = 0.85, 1.7
 
 _TRACING = 0.002  # mm: how closely a piece is traced to make a figure of it again
 _LETTER_GAP = 0.16  # of the letters' height, and at least two walls
+_WORD_STEPS, _WORD_TOLERANCE = 3, 0.05  # in finding the height of a word of a given size; the tolerance is in mm
 _WORD_SHARE = (0.86, 0.62)  # of the board's width and height: the most that separate letters take unasked
 
 
@@ -149,7 +153,7 @@ class Stamper:
         """The longer side that suits the pieces. A name gets at least the size at which it reads."""
         if is_letters(value):
             trial = max(self.cell, 12 * self.wall)
-            width, height = np.ptp(shapely.get_coordinates(self._word(value, trial).rough), axis=0) / trial
+            width, height = _extents(self._letters(value, trial)) / trial
             tall = min(_LETTER_HEIGHT * self.cell, _WORD_SHARE[1] * self.board[1] / height)
             return float(min(tall * max(width, height), _WORD_SHARE[0] * self.board[0]))
         figure = self._figure(option, value)
@@ -191,16 +195,13 @@ class Stamper:
 
     def _word_of_size(self, value: str, size: float) -> Stamp:
         height = max(self.cell, 12 * self.wall)
+        letters = self._letters(value, height)
         # The gaps do not scale with the letters, so the height that gives this size takes a few steps to find.
-        for _ in range(3):
-            height *= size / self._word(value, height).size
-        return self._word(value, height)
-
-    def _word(self, value: str, height: float) -> Stamp:
-        from jigsaw.figures.letters import letter_figures
-
-        gap = max(_LETTER_GAP * height, 2 * self.wall)
-        letters = letter_figures(value[len(LETTERS) :], height, gap, self.wall, self.font)
+        for _ in range(_WORD_STEPS):
+            if abs((reached := _extents(letters).max()) - size) < _WORD_TOLERANCE:
+                break
+            height *= size / reached
+            letters = self._letters(value, height)
         parts = [
             Part.of(
                 figure.name, affinity.translate(figure.shape, x, y), affinity.translate(figure.lines, x, y), self.wall
@@ -208,5 +209,17 @@ class Stamper:
             for figure, _, x, y, _ in letters
         ]
         rough = shapely.MultiPolygon([part.shape for part in parts]).convex_hull
-        size = round(float(np.ptp(shapely.get_coordinates(rough), axis=0).max()), 1)
-        return Stamp(parts, size, True, [note for letter in letters for note in letter.notes], rough)
+        notes = [note for letter in letters for note in letter.notes]
+        return Stamp(parts, round(float(_extents(letters).max()), 1), True, notes, rough)
+
+    def _letters(self, value: str, height: float) -> list["Letter"]:
+        from jigsaw.figures.letters import letter_figures
+
+        gap = max(_LETTER_GAP * height, 2 * self.wall)
+        return letter_figures(value[len(LETTERS) :], height, gap, self.wall, self.font)
+
+
+def _extents(letters: list["Letter"]) -> Floats:
+    """Return the width and height of a word."""
+    corners = [np.reshape(letter.figure.shape.bounds, (2, 2)) + np.array([letter.x, letter.y]) for letter in letters]
+    return np.asarray(np.ptp(np.concatenate(corners), axis=0))

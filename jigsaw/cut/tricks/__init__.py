@@ -99,14 +99,11 @@ def play_tricks(
 
 
 def _with_all_decoys(layout: Layout, joints: JointSpec, wanted: int, penalty: Floats, attempt: int) -> Layout:
-    most = 0
     for number in range(attempt * _DECOY_TRIES, (attempt + 1) * _DECOY_TRIES):
         result, count = with_decoys(layout, joints, wanted, penalty, number)
         if count == wanted:
             return result
-        most = max(most, count)
-    cure = f"--decoys {most} or fewer, or more pieces" if most else "more pieces"
-    raise JigsawError(f"these pieces have no room for --decoys {wanted}: use {cure}", "decoys")
+    raise Unmet("decoys", f"these pieces have no room for --decoys {wanted}", is_final=True)
 
 
 def _best_bent(layout: Layout, lines: Boundaries, joints: JointSpec, strength: float) -> Layout:

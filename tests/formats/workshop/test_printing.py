@@ -99,6 +99,17 @@ def test_relief_stays_closed_on_every_kind_of_board(board):
     assert judges.admesh("a.stl")[::2] == (len(board), 0)
 
 
+@pytest.mark.parametrize("relief", [0, 1])
+@pytest.mark.parametrize(
+    "options", [{"cut": "cairo", "cell": 25, "seed": 41}, {"outline": "heart", "preset": "laser", "seed": 19}]
+)
+def test_a_bevel_on_a_tight_lip_leaves_no_two_points_in_one_place(options, relief):
+    picture = Image.linear_gradient("L").resize((600, 400))
+    jigsaw.make(picture, pieces=40, relief=relief, relief_step=2, outputs="a.3mf", **options)
+    for mesh in readers.threemf_objects("a.3mf").values():
+        assert len(np.unique(mesh.vertices, axis=0)) == len(mesh.vertices) and mesh.area_faces.min() > 0
+
+
 @pytest.mark.parametrize("invert", [False, True])
 def test_relief_is_one_upright_surface_across_all_pieces(invert):
     y, x = np.mgrid[0:1:200j, 0:1:300j]
