@@ -61,6 +61,14 @@ def test_a_maps_borders_stay_cuts(pieces, tmp_path):
     assert (shares > 0.7 * shapely.area(made.to_shapely())).all()
 
 
+@pytest.mark.parametrize("seed", [2, 4])
+def test_the_nibs_of_a_jagged_coast_are_smoothed_and_cost_no_country(seed, tmp_path):
+    countries = maps.wiggly_map(seed, countries=8, size=(200, 140), roughness=2)
+    made = jigsaw.make(cut=countries, preset="laser", seed=1)
+    assert len(made) == len(countries)
+    assert_proven(made, tmp_path)
+
+
 def test_a_map_is_read_from_a_file_and_its_sliver_is_merged(tmp_path):
     boxes = [(0, 0, 60, 80), (60.2, 0, 2, 80), (62.2, 0, 58, 40), (62.2, 39.9, 58, 40.1)]
     shapes = "".join(

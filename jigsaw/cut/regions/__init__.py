@@ -11,12 +11,12 @@ import shapely
 from edgecheck.words import plural
 from jigsaw.cut.layout import Layout
 from jigsaw.cut.regions.borders import with_borders
-from jigsaw.cut.regions.divide import dividing_cuts, piece_counts
+from jigsaw.cut.regions.divide import Divider, piece_counts
+from jigsaw.cut.regions.smooth import RADII, border_faults, smoothed_at
 from jigsaw.cut.regions.sturdy import sturdy_regions
 from jigsaw.cut.tilings.tiling import DrawnBoard, SideStyle, Tiling, TilingParams
 from jigsaw.errors import JigsawError
 from jigsaw.figures.figure import Figure
-from jigsaw.geometry.ragged import Ints
 from jigsaw.inputs.areas import parts_of
 from jigsaw.inputs.mend_regions import Geometries, merge_into_neighbors, merge_slivers, narrower_than
 from jigsaw.inputs.regions import read_regions
@@ -33,9 +33,6 @@ _NARROWEST = 3.5
 """In walls: a region that is nowhere this wide has no room for a tab."""
 
 _RUNT_MARGIN = 1.15
-
-_MOST_EXTRA = 0.25
-"""Of a region's own share: the most pieces that it takes over from narrow regions."""
 
 
 def drawn_tiling(recipe: Recipe, outline: Figure | None) -> Tiling:
@@ -78,7 +75,7 @@ def drawn_tiling(recipe: Recipe, outline: Figure | None) -> Tiling:
     mainland = max(parts_of(shapely.union_all(regions), 2), key=lambda part: part.area)
     sentences = tuple(f"{note[0].upper()}{note[1:]}." for note in notes)
     return Tiling(
-        partial(_lay_regions, regions, counts),
+        partial(_lay_regions, regions, int(counts.sum()), width),
         "the regions of a drawing",
         SideStyle(even=False),
         fits=lambda _: True,
@@ -97,15 +94,16 @@ def _within(regions: Geometries, outline: Figure, size: tuple[float, float]) -> 
     return parts
 
 
-def _lay_regions(regions: Geometries, counts: Ints, params: TilingParams) -> Layout:
-    found, left_over = [], 0
-    # A region that is too narrow for its share of the pieces leaves the rest to the larger regions.
-    for number in np.argsort(shapely.area(regions), kind="stable").tolist():
-        wanted = int(counts[number]) + min(left_over, int(counts[number] * _MOST_EXTRA))
-        left_over += int(counts[number]) - 1
-        for count in range(wanted, 1, -1):
-            if curves := dividing_cuts(regions[number], count, params):
-                found.append(curves)
-                left_over -= count - 1
+def _lay_regions(regions: Geometries, count: int, wall: float, params: TilingParams) -> Layout:
+    """Return about `count` pieces. Fitting curves to the borders can bring out nibs, which are then smoothed too."""
+    divider = Divider(params)
+    # Dividing is slow, so the borders are first made sound without it.
+    for pieces in (0, count) if count > len(regions) else (0,):
+        for radius in RADII:
+            layout = with_borders(regions, divider.cuts(regions, pieces), params)
+            base = layout.base
+            places = border_faults(base, layout.pinned | (base.sides.min(axis=1) < 0), wall)
+            if not len(places):
                 break
-    return with_borders(regions, found, params)
+            regions = smoothed_at(regions, places, radius, wall)
+    return layout

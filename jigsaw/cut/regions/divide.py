@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import shapely
@@ -13,8 +13,12 @@ from jigsaw.cut.tilings import random
 from jigsaw.cut.tilings.tiling import TilingParams
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.ragged import Floats, Ints
+from jigsaw.inputs.mend_regions import Geometries
 
 _ATTEMPTS = 4
+
+_MOST_EXTRA = 0.25
+"""Of a region's own share: the most pieces that it takes over from narrow regions."""
 
 
 def piece_counts(areas: Floats, total: int) -> Ints:
@@ -32,7 +36,33 @@ def piece_counts(areas: Floats, total: int) -> Ints:
     return np.asarray(counts)
 
 
-def dividing_cuts(region: shapely.Polygon, count: int, params: TilingParams) -> Curves | None:
+@dataclass(frozen=True, eq=False)
+class Divider:
+    """Divides regions, and does not work again on one that has not changed."""
+
+    params: TilingParams
+    _known: dict[tuple[str, int], Curves | None] = field(default_factory=dict)
+
+    def cuts(self, regions: Geometries, total: int) -> list[Curves]:
+        """Return the cuts of each region that is divided, for about `total` pieces in all."""
+        counts = piece_counts(shapely.area(regions), total)
+        found, left_over = [], 0
+        # A region that is too narrow for its share of the pieces leaves the rest to the larger regions.
+        for number in np.argsort(shapely.area(regions), kind="stable").tolist():
+            region, wanted = regions[number], int(counts[number]) + min(left_over, int(counts[number] * _MOST_EXTRA))
+            left_over += int(counts[number]) - 1
+            for count in range(wanted, 1, -1):
+                key = f"{region.area:.2f} {region.centroid.x:.2f} {region.centroid.y:.2f}", count
+                if key not in self._known:
+                    self._known[key] = _dividing_cuts(region, count, self.params)
+                if curves := self._known[key]:
+                    found.append(curves)
+                    left_over -= count - 1
+                    break
+        return found
+
+
+def _dividing_cuts(region: shapely.Polygon, count: int, params: TilingParams) -> Curves | None:
     """The cuts that make `count` pieces of the region, laid as on a random board of its shape. None if none fit."""
     low, high = np.reshape(region.bounds, (2, 2))
     shape = shapely.transform(region, lambda points: points - low)
