@@ -33,6 +33,10 @@ _SPIKE_LENGTH = 2.6
 _SLENDER = 4.0
 """The way round a spike is over this many times the way across it, as on a wedge of under 29 degrees."""
 
+_LOBE = 2.0
+"""The way round a lobe is over this many times the way across its neck. A mere step or bump in an outline has less:
+even if it is round, it is at most 6% wider than its foot."""
+
 _BUNDLE = 3
 _ANY_GAP = 1e12
 _TURN = np.float32(2 * np.pi)
@@ -71,7 +75,7 @@ def find_pinches(puzzle: Puzzle, cuts: Polylines, reach: float, wall: float | No
     for pair, counts_under in (
         *_within_rings(outlines, error, reach, _SPIKE_LENGTH * (wall or reach)),
         *_between_rings(outlines, error, reach),
-        *_at_corners(outlines, error, reach),
+        *_at_corners(outlines, error, reach, only_necks=wall == math.inf),
     ):
         pairs.append(pair)
         widest.append(counts_under)
@@ -177,8 +181,11 @@ def _near_bundles(segments: Floats, real: Bools, reach: float) -> tuple[Ints, In
     return np.minimum(first, second), np.maximum(first, second), ring
 
 
-def _at_corners(outlines: Outlines, error: Floats, reach: float) -> Iterator[tuple[Ints, Floats]]:
-    """A corner that juts into a piece faces what lies ahead of its tip, though neither of its segments may."""
+def _at_corners(outlines: Outlines, error: Floats, reach: float, only_necks: bool) -> Iterator[tuple[Ints, Floats]]:
+    """A corner that juts into a piece faces what lies ahead of its tip, though neither of its segments may.
+
+    With `only_necks`, that place must be nearer to the tip than the outline beside it, with a lobe between the two.
+    """
     offsets, following = outlines.ring_offsets, outlines.following
     x, y = np.ascontiguousarray(outlines.points.T)
     dx, dy = (x[following] - x).astype(np.float32), (y[following] - y).astype(np.float32)
@@ -188,6 +195,9 @@ def _at_corners(outlines: Outlines, error: Floats, reach: float) -> Iterator[tup
     corners = np.flatnonzero(sharp)
     rings = np.searchsorted(offsets, corners, side="right") - 1
     extent = np.abs(dx) + np.abs(dy) + error + np.float32(reach)
+    sizes, preceding = np.sqrt(dx * dx + dy * dy), ragged.preceding(offsets)
+    walked = np.cumulative_sum(sizes, dtype=float, include_initial=True)
+    perimeters = np.diff(walked[offsets])[rings]
     for some, _ in ragged.batches(np.diff(offsets)[rings], 1 << 16):
         second, runs = ragged.take(offsets, rings[some])
         tips, counts = following[corners[some]], np.diff(runs)
@@ -200,6 +210,12 @@ def _at_corners(outlines: Outlines, error: Floats, reach: float) -> Iterator[tup
         px, py = px + along * wx, py + along * wy
         ahead = (px * dx[first] + py * dy[first] > 1e-5) & (px * ux[first] + py * uy[first] < -1e-5)
         ahead &= wx * py < wy * px
+        if only_necks:
+            before, after = preceding[second], following[second]
+            ahead &= (along > 0) | (px * dx[before] + py * dy[before] <= 0)
+            ahead &= (along < 1) | (px * dx[after] + py * dy[after] >= 0)
+            way = np.abs(walked[second] + along * sizes[second] - walked[following[first]])
+            ahead &= np.minimum(way, perimeters[some].repeat(counts)[close] - way) >= _LOBE * np.hypot(px, py)
         yield np.stack([first, second])[:, ahead], np.full(np.count_nonzero(ahead), _ANY_GAP)
 
 

@@ -137,11 +137,13 @@ def test_a_saved_puzzle_that_passed_an_earlier_check_is_written_with_a_warning(t
     assert "--force" in stricter.write(tmp_path / "cut.svg", force=True).notes[-1]
 
 
-@pytest.mark.parametrize("name", ["name.json", "needle.json"])
-def test_puzzles_that_the_first_release_called_sound_still_give_every_piece(name, outside_files, tmp_path):
+@pytest.mark.parametrize(("name", "is_sound"), [("name.json", True), ("needle.json", False)])
+def test_puzzles_that_the_first_release_called_sound_still_give_every_piece(name, is_sound, outside_files, tmp_path):
     loaded = jigsaw.load(outside_files / "stored" / name)
     report = loaded.write(tmp_path / "all.stl")
-    assert loaded.report.sound is False and "stricter check" in report.notes[-1]
+    pieces = loaded.to_shapely()
+    assert loaded.report.sound is is_sound is (not len(judges.weak(pieces, 2.18)) and not judges.needles(pieces, 2))
+    assert any("stricter check" in note for note in report.notes) is not is_sound
     assert jigsaw.check(tmp_path / "all.stl").report.pieces == len(loaded)
 
 
@@ -157,3 +159,14 @@ def test_a_saved_puzzle_with_impossible_limits_is_refused_as_damaged(key, value)
 def test_straight_joints_fit_if_their_lengths_differ_by_twice_the_tolerance(longer, fits):
     straight = [np.linspace((0, 0), (length, 0), 4)[None] for length in (20, longer)]
     assert count_false_fits(Curves.of(straight), 0.3)[0] == fits
+
+
+@pytest.mark.parametrize(
+    ("kink", "wall"),
+    [("L29.7 14.3L29.9 14.35L29.6 14.6", 29.6), ("V15L29.3 15.7L31.5 15.8L34 17", 26), ("L24 12V15H30", 1)],
+    ids=["a step", "a tooth", "a lobe on a neck"],
+)
+def test_a_corner_that_juts_in_makes_a_thin_wall_only_at_the_neck_of_a_lobe(kink, wall):
+    report = checked(f"M30 0V14{kink}L30 30", min_wall=2).report
+    assert report.weak_pieces == (wall < 2)
+    assert report.thinnest_wall_mm == pytest.approx(wall, rel=0.06)

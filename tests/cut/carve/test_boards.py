@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 import judges
+import maps
 import numpy as np
 import pytest
 import shapely
@@ -166,6 +167,12 @@ def test_a_limb_that_is_barely_too_narrow_for_tabs_does_not_spoil_the_count(widt
     stool = shapely.union_all([shapely.box(0, 0, 160, 100), *legs])
     made = jigsaw.make(outline=stool, size="160x190", pieces=46, preset="laser", seed=2)
     assert len(made) == 46 and made.report.sound
+
+
+@pytest.mark.parametrize(("option", "seed"), [("whimsy", 1), ("whimsy", 2), ("outline", 3)])
+def test_a_jagged_coastline_is_a_whimsy_or_an_outline(option, seed):
+    country = max(maps.wiggly_map(seed, countries=3, roughness=2), key=lambda polygon: polygon.area)
+    judge(pieces=40, preset="laser", seed=1, **{option: shapely.Polygon(country.exterior)})
 
 
 def test_a_void_is_empty_and_makes_no_border_pieces():
