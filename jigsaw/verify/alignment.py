@@ -21,7 +21,7 @@ COARSE, _FINE = slice(None, None, 9), slice(None, None, 3)
 """The samples at which gaps are measured, first to dismiss most pairs and then to settle the rest."""
 
 _SLIPS, _CLOSE_SLIPS = np.arange(-6, 7, 3), np.arange(-8, 9)  # in samples
-_CORNER = 0.5  # the cosine of a turn within three samples that counts as a corner
+_CORNER = 0.5  # the cosine of a turn that counts as a corner
 _CORNER_MARGIN = 1.05  # for the doubt that is left about gaps at a corner
 _NEWTON_STEPS = 2
 _LONGEST_STEP = 1.5  # in samples
@@ -79,17 +79,20 @@ def _can_lie_near(moved: Points, curves: Points, tolerance: float, hasty: bool) 
     result, motions = _least_gaps(*_gaps(moving, curves, places)[:2], tolerance, fits)
 
     # A point near a corner may have been held to the wrong side of it, so such pairs get a closer look where they lie.
-    steps = np.diff(curves[:, _FINE])
-    again = np.flatnonzero(
-        ~result
-        & ((steps[:, 1:] * steps[:, :-1].conj()).real < _CORNER * np.abs(steps[:, 1:] * steps[:, :-1])).any(axis=1)
-    )
+    again = np.flatnonzero(~result & _has_corner(curves, 1 if hasty else 2))
     if len(again):
         moving, curves = _moved(moving[:, again], motions[:, again]), curves[again]
         places = _nearest_samples(moving, curves, _CLOSE_SLIPS)
         wider = tolerance * (_CORNER_MARGIN if hasty else 1)
         result[again], _ = _least_gaps(*_gaps(moving, curves, places)[:2], wider, fits)
     return result
+
+
+def _has_corner(curves: Points, apart: int) -> Bools:
+    """Whether each curve turns sharply between two steps this far `apart`. One step can cut across a corner."""
+    steps = np.diff(curves[:, _FINE])
+    turns = steps[:, apart:] * steps[:, :-apart].conj()
+    return np.asarray((turns.real < _CORNER * np.abs(turns)).any(axis=1))
 
 
 def _moved(points: Points, motions: Floats) -> Points:

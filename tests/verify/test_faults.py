@@ -170,3 +170,16 @@ def test_a_corner_that_juts_in_makes_a_thin_wall_only_at_the_neck_of_a_lobe(kink
     report = checked(f"M30 0V14{kink}L30 30", min_wall=2).report
     assert report.weak_pieces == (wall < 2)
     assert report.thinnest_wall_mm == pytest.approx(wall, rel=0.06)
+
+
+@pytest.mark.parametrize("corner", np.linspace(6.0, 6.3, 7).tolist())
+def test_two_joints_with_a_corner_fit_wherever_it_falls_between_samples(corner):
+    """Their corners are 0.5 mm apart along the chord, so a shift by half of that leaves about 0.25 mm."""
+
+    def scalloped(at):
+        return np.array(
+            [[[0, 0], [2, 0.6], [at - 1.5, 0], [at, -1.6]], [[at, -1.6], [at + 1.5, 0], [10, 0.6], [12, 0]]]
+        )
+
+    joints = Curves.of([scalloped(corner), scalloped(corner + 0.5)])
+    assert count_false_fits(joints, 0.32)[0] == 1 and count_false_fits(joints, 0.15)[0] == 0
