@@ -172,14 +172,12 @@ def test_a_corner_that_juts_in_makes_a_thin_wall_only_at_the_neck_of_a_lobe(kink
     assert report.thinnest_wall_mm == pytest.approx(wall, rel=0.06)
 
 
-@pytest.mark.parametrize("corner", np.linspace(6.0, 6.3, 7).tolist())
-def test_two_joints_with_a_corner_fit_wherever_it_falls_between_samples(corner):
-    """Their corners are 0.5 mm apart along the chord, so a shift by half of that leaves about 0.25 mm."""
-
-    def scalloped(at):
-        return np.array(
-            [[[0, 0], [2, 0.6], [at - 1.5, 0], [at, -1.6]], [[at, -1.6], [at + 1.5, 0], [10, 0.6], [12, 0]]]
-        )
-
-    joints = Curves.of([scalloped(corner), scalloped(corner + 0.5)])
-    assert count_false_fits(joints, 0.32)[0] == 1 and count_false_fits(joints, 0.15)[0] == 0
+def test_two_joints_fit_though_their_corners_fall_between_samples():
+    """Two scallops of a shell, which a direct search lays within 0.3 mm of each other and no nearer than 0.29."""
+    x = [36.022, 35.931, 35.615, 35.071, 34.422, 33.468, 32.346, 32.94, 33.245, 33.209, 33.173, 32.846, 32.31]
+    x += [31.899, 31.366, 30.747, 29.324, 27.453, 25.598, 25.185, 24.346, 23.193, 22.893, 22.573, 22.233]
+    y = [53.285, 52.298, 51.297, 50.347, 49.215, 48.364, 47.718, 46.753, 45.647, 44.511, 43.4, 42.408, 41.574]
+    y += [40.934, 40.387, 39.951, 38.946, 38.528, 38.908, 37.227, 35.966, 35.082, 34.852, 34.648, 34.469]
+    cubics = np.column_stack([x, y])[3 * np.arange(8)[:, None] + np.arange(4)]
+    joints = Curves.of([cubics[:4], cubics[4:]])
+    assert [count_false_fits(joints, tolerance)[0] for tolerance in (0.28, 0.32)] == [0, 1]
