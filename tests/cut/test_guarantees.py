@@ -194,3 +194,7 @@ def test_styles_differ_at_a_glance():
     assert len(shapes) == 9
     assert judges.false_fits(shapes, 0.5) == set()
     assert shapely.is_simple(shapes).all()
+
+
+def test_a_false_fit_that_only_the_close_look_finds_is_removed_too():
+    assert jigsaw.make(grid="38x27", size="700x500", seed=46).report.false_fits == 0

@@ -42,7 +42,7 @@ def distinguish(
 ) -> Layout:
     """With as few false fits as can be found quickly. Fixed cuts stay, and deliberate copies are not compared.
 
-    With `only`, the false fits of other cuts than those are not looked for.
+    `only` names cuts that are known to be part of a false fit. Those of other cuts are then not looked for.
     """
     puzzle, tolerance = layout.puzzle, MARGIN * spec.limits.fit_tolerance
     joints = puzzle.joints[~layout.is_copy[puzzle.joints]]
@@ -51,7 +51,12 @@ def distinguish(
     most = _MOST_PAIRS + _PAIRS_A_JOINT * len(joints)
     if not free.any() or (len(joints) ** 2 > most and pairs_to_measure(shapes, tolerance) > most):
         return layout
-    pairs = _pairs_of(np.flatnonzero(free if only is None else free & np.isin(joints, only)), shapes, tolerance)
+    suspects = np.flatnonzero(free if only is None else free & np.isin(joints, only))
+    pairs = _pairs_of(suspects, shapes, tolerance)
+    if only is not None:
+        # The quick search can miss a pair. Its joints are then paired with themselves, so that they are redrawn.
+        missed = np.setdiff1d(suspects[~layout.with_copies(layout.is_copy)[joints[suspects]]], pairs)
+        pairs = np.concatenate([pairs, np.stack([missed, missed], axis=1)])
     history: list[int] = []
     is_crowded = len(pairs) > _CROWDED * len(joints) and not spec.requires_unique
     most_left = _MOST_LEFT_IF_CROWDED if is_crowded else _MOST_LEFT
