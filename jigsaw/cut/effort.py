@@ -17,4 +17,4 @@ TRIAL = Effort(least_layouts=1, most_layouts=2, repairs=6, minds_fits=False)
 """For learning whether a change of settings works."""
 
 BRIEF = Effort(least_layouts=1, most_layouts=2, repairs=3, minds_fits=False)
-"""For a sample or an edit, where a fresh start is cheaper than many repairs."""
+"""For a sample board or a split, where a fresh start is cheaper than many repairs."""

@@ -85,7 +85,7 @@ def test_a_split_touches_only_its_piece(grid, piece, tmp_path):
 
 
 @pytest.mark.parametrize("cut", ["triangle", "hex", "cairo"])
-def test_any_inner_piece_of_a_laser_cut_can_be_split(cut, tmp_path):
+def test_pieces_of_a_laser_cut_are_split_without_changing_others(cut, tmp_path):
     made = jigsaw.make(cut=cut, pieces=60, preset="laser", cell=28, seed=1)
     split = jigsaw.edit(made, split=[13, 22, 40])
     assert len(split) == len(made) + 3

@@ -30,7 +30,8 @@ _ROUNDS = 30
 _FUSSY_ROUNDS = 14
 """In these, what is merely ugly is mended too."""
 
-# If each of the first so many rounds takes out this share of the cuts, plus a few, so many pieces cannot have tabs.
+# The pieces are too small for tabs if each of the first _ROUNDS_TO_SETTLE rounds has to take out more cuts than
+# the share _MOST_MISFITS of them, plus _FEW_MISFITS.
 _ROUNDS_TO_SETTLE, _MOST_MISFITS, _FEW_MISFITS = 5, 0.05, 3
 
 _PATIENCE = 2

@@ -24,7 +24,7 @@ _MOST_POINTS = 300
 _MOST_TRIED = 60
 _NEW_JUNCTION = 0.6  # the cost of not using one that is there
 
-# A new cut is not made this near to so many earlier ones, since they must have been taken out again.
+# A new cut is not made within _SAME_PLACE cells of _MOST_REPEATS earlier ones, since those did not last.
 _SAME_PLACE, _MOST_REPEATS = 0.4, 2
 
 

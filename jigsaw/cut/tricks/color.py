@@ -22,7 +22,7 @@ _SHIFT = np.array([1.0, 1.0, 1.0, 1.0, 0.8, 0.5, 0.0])  # how much of its way a 
 _SMALLEST = 0.5  # of the usual area, before tabs
 
 _UNEVEN = (1.5, 1.8)
-"""The area of a piece over its neighbor's: from where the eye notices it, to where the tiling must mean it."""
+"""The range of area ratios at which a tab goes to the smaller piece. A larger ratio is by design, as in blocks."""
 
 _POINT_ALLOWANCE = 0.04  # radians by which smoothing may sharpen a point
 
