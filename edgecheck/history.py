@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from edgecheck.errors import EdgecheckError
-from edgecheck.files import write_whole
 from edgecheck.reading import Reading
+from edgecheck.staging import Staging
 from edgecheck.words import printable
 
 __all__ = ["History", "Summary", "clear", "default_folder", "load", "save"]
@@ -79,7 +79,9 @@ def save(reading: Reading, folder: Path | None = None) -> Summary:
     # Numbered rather than dated, so that setting the clock back cannot make the newest look oldest.
     number = max((number for number, _ in _files(folder)), default=0) + 1
     document = {"format": FORMAT, "version": VERSION, **asdict(summary)}
-    write_whole({folder / f"reading-{number:06}-{secrets.token_hex(6)}.json": [json.dumps(document), "\n"]})
+    name = f"reading-{number:06}-{secrets.token_hex(6)}.json"
+    with Staging() as files:
+        files.file(folder / name).write(json.dumps(document).encode() + b"\n")
     for path in [path for path, kept in _summaries(folder).items() if kept][KEPT:]:
         with suppress(OSError):  # another run may be removing it too
             path.unlink()

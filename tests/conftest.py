@@ -8,6 +8,7 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+os.environ["JIGSAWKIT_TRACEBACK"] = "1"  # or a bug would pass for a refusal, with its one line and exit 2
 
 
 @pytest.hookimpl(wrapper=True)

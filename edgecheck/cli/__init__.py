@@ -2,10 +2,10 @@
 
 import click
 
-from edgecheck.cli.failures import Commands
 from edgecheck.cli.grids import box, grid, layout
 from edgecheck.cli.piles import history, piles
 from edgecheck.cli.scan import scan
+from edgecheck.failures import Commands
 
 
 @click.group(

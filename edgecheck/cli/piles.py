@@ -3,15 +3,16 @@
 import json
 import sys
 from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 
 import click
 
-from edgecheck.cli.failures import OWES_JSON
 from edgecheck.cli.options import count_value, json_option
 from edgecheck.cli.show import print_table, text_width
 from edgecheck.errors import EdgecheckError
+from edgecheck.failures import OWES_JSON
 from edgecheck.reading import Reading
 from edgecheck.words import plural, printable
 
@@ -54,30 +55,31 @@ def piles(
 
         Harbor puzzle | 30 | 20 | 92
     """
-    from edgecheck.files import require_new_names, write_whole
     from edgecheck.history import save as save_summary
     from edgecheck.read import read_piles
+    from edgecheck.staging import Staging
 
     if as_json and form not in (None, "json"):
         raise EdgecheckError(f"--json and --format {form} ask for different things; give one")
     form = "json" if as_json else form
-    require_new_names(outputs, ["/dev/stdin" if file is None or file == "-" else file])
     forms = {output: _output_form(output, form) for output in outputs}
     if file is None and sys.stdin.isatty():
         raise EdgecheckError("give a file, or - to type rows; for one puzzle: edgecheck grid 30x20 --counted 92")
     source = sys.stdin.buffer if file is None or file == "-" else file
-    reading = read_piles(source, mark=mark, sheet=sheet, set_aside=set_aside)
-    for note in reading.notes:
-        click.echo(f"Note: {note}", err=True)
-    try:
-        write_whole({output: _parts(reading, file_form) for output, file_form in forms.items()})
+    with ExitStack() as at_the_end:
+        with Staging([source if isinstance(source, str) else "/dev/stdin"]) as files:
+            opened = {output: files.file(output) for output in forms}
+            reading = read_piles(source, mark=mark, sheet=sheet, set_aside=set_aside)
+            if save:  # neither a closed pipe nor a broken history may cost the other
+                at_the_end.callback(save_summary, reading)
+            for note in reading.notes:
+                click.echo(f"Note: {note}", err=True)
+            for output, staged in opened.items():
+                staged.writelines(part.encode() for part in _parts(reading, forms[output]))
         for output in forms:
             click.echo(f"Wrote {printable(str(output))}", err=True)
         _print_reading(reading, form if form and (as_json or not outputs) else "text")
         click.get_current_context().meta[OWES_JSON] = False  # its one object is out
-    finally:  # neither a closed pipe nor a broken history may cost the other
-        if save:
-            save_summary(reading)
     sys.exit(int(reading.review_count > 0))
 
 

@@ -28,19 +28,20 @@ def scan(pictures: tuple[str, ...], size: str | None, output: Path | None, as_js
     Lay the pieces face down and apart on a plain background that contrasts, such as a dark cloth. Show each
     piece in one picture only. A picture is JPEG, PNG, TIFF or HEIC.
     """
-    from edgecheck.files import require_new_names, write_whole
     from edgecheck.scan import scan_pictures
+    from edgecheck.staging import Staging
 
     grid = None if size is None else parse_grid(size)
+    if output and output.suffix.lower() not in _FORMS:
+        raise EdgecheckError("end the marked picture's name with .jpg or .png")
+    with Staging(pictures) as files:
+        marked = files.file(output) if output else None
+        result = scan_pictures(pictures, grid)
+        for note in result.notes:
+            click.echo(f"Note: {note}", err=True)
+        if output and marked:
+            marked.write(result.marked_picture(_FORMS[output.suffix.lower()]))
     if output:
-        require_new_names([output], pictures)
-        if output.suffix.lower() not in _FORMS:
-            raise EdgecheckError("end the marked picture's name with .jpg or .png")
-    result = scan_pictures(pictures, grid)
-    for note in result.notes:
-        click.echo(f"Note: {note}", err=True)
-    if output:
-        write_whole({output: [result.marked_picture(_FORMS[output.suffix.lower()])]})
         click.echo(f"Wrote {printable(str(output))}", err=True)
     if as_json:
         click.echo(json.dumps(result.to_dict()))

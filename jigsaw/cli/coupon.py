@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 import jigsaw
+from edgecheck.words import printable
 from jigsaw.cli import flags
-from jigsaw.cli.show import printable
 from jigsaw.jobs.coupon import OPTIONS
 from jigsaw.options import Output, Recipe
 

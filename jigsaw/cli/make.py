@@ -5,8 +5,9 @@ from typing import Any
 import click
 
 import jigsaw
+from edgecheck.words import printable
 from jigsaw.cli import flags
-from jigsaw.cli.show import printable, progress_bar, show_report
+from jigsaw.cli.show import progress_bar, show_report
 from jigsaw.formats import FORMATS
 from jigsaw.options import Output, Recipe
 

@@ -11,17 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from edgecheck.words import plural
+from edgecheck.words import plural, printable
 
 if TYPE_CHECKING:
     from jigsaw.verify.report import Report
 
 _PATIENCE = 0.7
-
-
-def printable(text: str) -> str:
-    """On one line, with control characters spelled out so that a file name cannot drive the terminal."""
-    return "".join(c if c.isprintable() else " " if c == "\n" else repr(c)[1:-1] for c in text)
 
 
 def show_notes(notes: Iterable[str]) -> None:

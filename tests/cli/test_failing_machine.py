@@ -105,7 +105,12 @@ def test_a_closed_pipe_is_no_found_fault(start, line):
     os.close(reading)
     process = start(line, stdout=writing)
     os.close(writing)
-    expect_one_line(process, "Broken pipe")
+    assert (process.communicate()[1], process.returncode) == ("", 2)
+
+
+def test_a_bug_is_no_found_fault(start):
+    geos_fails = "import jigsaw, shapely; jigsaw.make = lambda *_, **__: shapely.from_wkt('POINT (');"
+    expect_one_line(start("make --grid 2x2", geos_fails, JIGSAWKIT_TRACEBACK=""), "GEOSException: ParseException")
 
 
 def test_a_console_that_lacks_a_names_letters(start, tmp_path):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from edgecheck import EdgecheckError
-from edgecheck.files import write_whole
+from edgecheck.staging import Staging
 from edgecheck.write import spreadsheet
 
 SHORT_PILE = "Harbor | 30 | 20 | 92\n"
@@ -57,8 +57,9 @@ def test_the_first_output_is_put_back_when_the_second_is_locked(tmp_path, monkey
         return replace(source, target)
 
     monkeypatch.setattr(Path, "replace", replace_unless_locked)
-    with pytest.raises(EdgecheckError, match=r"b\.csv"):
-        write_whole({first: ["new"], second: ["new"]})
+    with pytest.raises(EdgecheckError, match=r"b\.csv"), Staging() as files:
+        files.file(first).write(b"new")
+        files.file(second).write(b"new")
     assert [path.read_text() for path in tmp_path.iterdir()] == (["old"] if has_old_file else [])
 
 
@@ -69,4 +70,13 @@ def test_a_stopped_run_leaves_nothing_behind(run, tmp_path, monkeypatch):
 
     monkeypatch.setattr(spreadsheet, "csv_parts", stopped_halfway)
     result = run("piles", "-o", tmp_path / "a.csv", stdin=SHORT_PILE)
-    assert (result.exit_code, result.stderr.count("\n"), list(tmp_path.iterdir())) == (2, 1, [])
+    assert (result.exit_code, result.stderr.count("\n"), list(tmp_path.iterdir())) == (130, 1, [])
+
+
+def test_a_file_is_on_the_disk_before_it_replaces_another(tmp_path, monkeypatch):
+    target, seen = tmp_path / "a.csv", []
+    target.write_text("old")
+    monkeypatch.setattr(os, "fsync", lambda number: seen.append((os.fstat(number).st_size, target.read_text())))
+    with Staging() as files:
+        files.file(target).write(b"newer")
+    assert (seen, target.read_text()) == ([(5, "old")], "newer")

@@ -24,8 +24,8 @@ def test_the_last_five_are_kept_newest_first(history_folder):
 
 def test_runs_at_once_lose_nothing(monkeypatch):
     """All five are held until each has chosen its number, which is the worst order."""
-    barrier, write_whole = Barrier(5, timeout=30), history.write_whole
-    monkeypatch.setattr(history, "write_whole", lambda *arguments: (barrier.wait(), write_whole(*arguments)))
+    barrier, staging = Barrier(5, timeout=30), history.Staging
+    monkeypatch.setattr(history, "Staging", lambda: (barrier.wait(), staging())[1])
     with ThreadPoolExecutor(5) as pool:
         list(pool.map(history.save, map(reading, range(5))))
     assert sorted(gaps()) == [0, 1, 2, 3, 4]
