@@ -5,9 +5,10 @@ import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 
+from edgecheck import lengths
 from edgecheck.errors import EdgecheckError
 from edgecheck.formula import MAX_SIDE
-from edgecheck.words import quoted
+from edgecheck.words import printable, quoted
 
 _LONGEST = 40  # characters in a number
 _LOOKALIKES = str.maketrans({"\u2212": "-", "\u2013": "-", "\u2019": "'", "\u00d7": "x"})
@@ -17,8 +18,6 @@ _DECIMAL = re.compile(r"[+-]?\d*[.,]?\d*(?:e[+-]?\d+)?")
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([.,' ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d*))?")
 _ONE_GROUP = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 _TIMES = re.compile(r" ?(?:x|\*|by) ?")
-_LENGTH = r"(\d+(?:[.,]\d+)?|\.\d+) ?(mm|cm|inches|inch|in|\")?"
-_SIZE = re.compile(rf"{_LENGTH}(?:{_TIMES.pattern}| ){_LENGTH}")
 _NOT_A_GRID = re.compile(
     r"(round|circle|circular|oval|ellipse|heart|star|triangle|triangular|hex|hexagon|hexagonal|irregular|shaped"
     r"|contour|silhouette|random|freeform|whimsy|whimsies|victorian|3d|sphere|ball|\w+(?=[- ]shaped))"
@@ -118,12 +117,7 @@ def refuse_other_cuts(text: str) -> None:
 
 def parse_size(text: str) -> tuple[float, float]:
     """Read WIDTHxHEIGHT as millimeters. One unit serves both lengths."""
-    found = _SIZE.fullmatch(_plain(text))
-    if not found:
-        raise EdgecheckError(f"{quoted(text)} is not a size; write it as 700x500, 70x50cm or 27x20in")
-
-    def millimeters(length: str, unit: str | None) -> float:
-        number = length.replace(",", "" if _ONE_GROUP.fullmatch(length) else ".")
-        return float(number) * {"mm": 1.0, "cm": 10.0}.get(unit or "mm", 25.4)
-
-    return millimeters(found[1], found[2] or found[4]), millimeters(found[3], found[4] or found[2])
+    try:
+        return lengths.sides(text)[:2]
+    except ValueError as error:
+        raise EdgecheckError(f"{quoted(text)} is not a size: {printable(str(error)[:200])}") from None

@@ -1,8 +1,12 @@
 """The exceptions that a caller has to expect."""
 
-import importlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
+
+from edgecheck import extras
+from edgecheck.errors import EdgecheckError
 
 
 class JigsawError(ValueError):
@@ -56,11 +60,16 @@ class Unmet(JigsawError):
         return Unmet, (self.guarantee, self.detail, self.is_final)
 
 
-def require(module: str, extra: str, purpose: str) -> ModuleType:
-    """Import an optional dependency, or say which extra brings it."""
+@contextmanager
+def as_jigsaw_errors() -> Iterator[None]:
+    """Raise the refusals of code that is shared with edgecheck as `JigsawError`."""
     try:
-        return importlib.import_module(module)
-    except ImportError as error:
-        raise JigsawError(
-            f'{purpose} needs the "{extra}" extra: in the jigsawkit folder, run pip install ".[{extra}]"'
-        ) from error
+        yield
+    except EdgecheckError as error:
+        raise JigsawError(str(error)) from error
+
+
+def require(module: str, extra: str, purpose: str) -> ModuleType:
+    """Import an optional dependency, or say which extra brings it or why it is broken."""
+    with as_jigsaw_errors():
+        return extras.require(module, extra, purpose)

@@ -1,18 +1,24 @@
 """Read piles from any file that a person would keep. Each kind becomes a table, for one reader."""
 
 import os
+import re
 from dataclasses import replace
 from typing import BinaryIO
 
 from edgecheck.errors import EdgecheckError
-from edgecheck.read.decode import decode
 from edgecheck.read.delimited import delimited_table
 from edgecheck.read.json_rows import json_table
 from edgecheck.read.rows import read_table
-from edgecheck.read.table import MAX_BYTES
+from edgecheck.read.table import MAX_BYTES, SAVE_AS
 from edgecheck.read.workbook import workbook_table
 from edgecheck.reading import Reading
+from edgecheck.text import Text, plain_lines, read_text
 from edgecheck.words import printable
+
+_NOT_TEXT = (
+    "this is not whole text in UTF-8, UTF-16 or Windows-1252. It may be an old .xls, a password-protected workbook, "
+    f"a PDF or a picture; {SAVE_AS}"
+)
 
 
 def parse_piles(
@@ -30,7 +36,7 @@ def parse_piles(
     elif sheet is not None:
         raise EdgecheckError("only an .xlsx workbook has sheets; leave out --sheet")
     else:
-        text, notes = decode(content)
+        text, notes = _text(content)
         table = replace(json_table(text) or delimited_table(text), notes=notes)
     return read_table(table, mark, set_aside)
 
@@ -54,6 +60,16 @@ def read_piles(
         name = printable(str(error.filename or "the input"))
         raise EdgecheckError(f"cannot read {name}: {error.strerror}") from None
     return parse_piles(content, mark=mark, sheet=sheet, set_aside=set_aside)
+
+
+def _text(content: str | bytes) -> Text:
+    try:
+        text, notes = read_text(content, "strict") if isinstance(content, bytes) else (plain_lines(content), ())
+    except UnicodeDecodeError:
+        raise EdgecheckError(_NOT_TEXT) from None
+    if "\0" in text and isinstance(content, bytes):
+        raise EdgecheckError(_NOT_TEXT)
+    return Text(text if "\n" in text.strip() else re.sub("[\x85\u2028\u2029]", "\n", text), notes)
 
 
 def _read(stream: BinaryIO) -> bytes:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from edgecheck.errors import EdgecheckError
 from edgecheck.typed import is_grid, is_number
 
+SAVE_AS = "save the table as .xlsx, .csv or plain text"
 MAX_BYTES = 250_000_000
 MAX_ROWS = 2_000_000
 MAX_LINE = 1_000_000

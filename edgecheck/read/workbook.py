@@ -7,9 +7,8 @@ import zipfile
 from typing import Any, NamedTuple
 
 from edgecheck.errors import EdgecheckError
-from edgecheck.read.decode import SAVE_AS
 from edgecheck.read.header import is_header
-from edgecheck.read.table import MAX_BYTES, Record, Table, cell_text, numbers_in, require_row_count
+from edgecheck.read.table import MAX_BYTES, SAVE_AS, Record, Table, cell_text, numbers_in, require_row_count
 from edgecheck.words import quoted
 
 _STRICT_NAMESPACE = b"purl.oclc.org/ooxml/spreadsheetml"

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from importlib.util import find_spec
 from typing import cast
 
 from edgecheck.errors import EdgecheckError
+from edgecheck.extras import require
 from edgecheck.formula import grid_counts
 from edgecheck.scan.result import PictureSource, ScannedPicture, Shape
 from edgecheck.scan.verdict import Scan
@@ -31,8 +31,7 @@ def scan_pictures(
     named = _named(pictures)
     if not 1 <= len(named) <= MAX_FILES:
         raise EdgecheckError(f"give from 1 to {MAX_FILES} pictures")
-    if find_spec("cv2") is None:
-        raise EdgecheckError('reading pictures needs OpenCV; install it with: pip install "jigsawkit[scan]"')
+    require("cv2", "scan", "reading pictures")
     from edgecheck.scan.collect import collect_pictures
 
     scanned, notes = collect_pictures(named)

@@ -8,6 +8,7 @@ import shapely
 from PIL import Image, ImageChops, ImageDraw
 from shapely.geometry.base import BaseGeometry
 
+from edgecheck.pictures import our_limits
 from jigsaw.errors import JigsawError
 from jigsaw.figures.figure import Figure, as_area, without_holes
 from jigsaw.figures.load import is_file_spec
@@ -17,7 +18,6 @@ from jigsaw.inputs.crop import Box, pixel_box
 from jigsaw.inputs.drawing import is_drawing
 from jigsaw.inputs.files import display_name, one_line, read_bytes
 from jigsaw.inputs.picture import MAX_BYTES, PictureSource, load_with_alpha
-from jigsaw.inputs.picture_formats import our_limits
 
 # Edge pixels are mixed with the background that was removed, so this much of the rim is painted over too.
 _FRINGE_PIXELS, _FRINGE_SHARE = 2.0, 0.002

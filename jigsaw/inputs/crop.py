@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from PIL import Image
 
+from edgecheck.pictures import our_limits
 from jigsaw.errors import JigsawError
-from jigsaw.inputs.picture_formats import our_limits
 
 _ROUNDING = 0.005  # a box typed with two decimals may stick out of the picture by this much
 

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
+from edgecheck.text import read_text
 from jigsaw.errors import JigsawError
-from jigsaw.inputs.files import display_name, read_bytes, read_text, too_large
+from jigsaw.inputs.files import display_name, read_bytes, too_large
 from jigsaw.inputs.shapes import MAX_BYTES, MAX_CUBICS, Drawing, Shape, Subpath, UnreadableError
 
 __all__ = ["Drawing", "Shape", "Subpath", "is_drawing", "read_drawing"]
@@ -61,10 +62,7 @@ def _read(data: bytes, most_segments: int) -> Drawing:
 
             drawing = read_dxf(text.content, most_segments)
         return replace(drawing, notes=(*drawing.notes, *text.notes))
-    for start, kind in ((b"%PDF", "a PDF"), (b"%!PS", "PostScript"), (b"AC10", "a DWG file")):
-        if data.startswith(start):
-            raise UnreadableError(f"is {kind}; export it as SVG or DXF")
-    raise UnreadableError("is not an SVG or DXF drawing")
+    raise UnreadableError("is not an SVG or DXF drawing; if it is a PDF, PostScript or DWG file, export it as SVG")
 
 
 def _unzipped(data: bytes, name: str) -> bytes:

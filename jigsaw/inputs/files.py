@@ -1,28 +1,9 @@
 """Getting a user's file into memory, or saying why not."""
 
-import math
 import os
 from pathlib import Path
-from typing import NamedTuple
 
 from jigsaw.errors import JigsawError
-
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
-
-
-class Text(NamedTuple):
-    content: str  # with \n for every line end
-    notes: tuple[str, ...]  # names a legacy encoding, if one was assumed
-
-
-def read_text(data: bytes) -> Text:
-    """Decode a file by its bytes, since editors change a file's encoding without changing what it declares."""
-    import charset_normalizer
-
-    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf).best()
-    assert match is not None  # any bytes are Latin-1
-    notes = () if match.encoding.startswith("utf") else ("it is not Unicode, so names were read as Windows-1252",)
-    return Text(str(match).lstrip("\ufeff").rstrip("\0\x1a").replace("\r\n", "\n").replace("\r", "\n"), notes)
 
 
 def read_bytes(source: str | Path | bytes, name: str, limit: int) -> bytes:

@@ -12,9 +12,10 @@ from typing import Any
 
 import numpy as np
 
+from edgecheck.text import read_text
 from jigsaw.errors import JigsawError, require
 from jigsaw.geometry.ragged import Floats, Ints
-from jigsaw.inputs.files import one_line, read_text
+from jigsaw.inputs.files import one_line
 
 MOST_TRIANGLES = 10_000_000  # copies included
 LARGEST_UNPACKED = 1_000_000_000

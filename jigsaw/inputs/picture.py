@@ -7,29 +7,19 @@ from typing import Any, BinaryIO, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image
+from PIL import Image
 
-from jigsaw.errors import JigsawError
+from edgecheck.pictures import MAX_PIXELS, our_limits, pages, upright_layers
+from jigsaw.errors import JigsawError, as_jigsaw_errors
 from jigsaw.inputs.crop import crop_to_fit
 from jigsaw.inputs.files import display_name, one_line, read_bytes
-from jigsaw.inputs.picture_colors import split_alpha, to_srgb
-from jigsaw.inputs.picture_formats import MAX_PIXELS, decode, our_limits
+from jigsaw.inputs.picture_colors import to_srgb
 
 __all__ = ["MAX_BYTES", "MAX_PIXELS", "PictureSource", "crop_to_fit", "load_picture", "load_with_alpha"]
 
 MAX_BYTES = 2_000_000_000
 
 PictureSource: TypeAlias = str | Path | bytes | Image.Image | NDArray[Any] | BinaryIO
-
-_UPRIGHT = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
 
 
 def load_picture(source: PictureSource) -> Image.Image:
@@ -44,28 +34,11 @@ def load_with_alpha(source: PictureSource, name: str | None = None) -> tuple[Ima
     """The upright sRGB colors, and the opacity (mode L) if the picture has any."""
     name = name or display_name(source, "the picture")
     source = _readable(source)
-    with our_limits():
-        try:
-            image = source if isinstance(source, Image.Image) else decode(read_bytes(source, name, MAX_BYTES), name)
-            if image.width * image.height > MAX_PIXELS:
-                raise Image.DecompressionBombError
-            if not image.width or not image.height:
-                raise JigsawError(f"{name} has no pixels")
-            image.load()
-            color, alpha = split_alpha(image)
-            color = to_srgb(color, image.info.get("icc_profile"))
-        except JigsawError:
-            raise
-        except (Image.DecompressionBombError, MemoryError):
-            raise JigsawError(
-                f"{name} is too large: the limit is {MAX_PIXELS // 1_000_000} megapixels, memory permitting; "
-                "save a smaller copy"
-            ) from None
-        except Exception as error:  # Pillow's decoders raise a dozen kinds
-            raise JigsawError(f"{name} is damaged or cut short ({one_line(error)}); copy or save it again") from error
-        turn = _UPRIGHT.get(_orientation(image))
-    if turn is not None:
-        color, alpha = color.transpose(turn), alpha and alpha.transpose(turn)
+    data = b"" if isinstance(source, Image.Image) else read_bytes(source, name, MAX_BYTES)
+    with as_jigsaw_errors(), our_limits():
+        image = source if isinstance(source, Image.Image) else next(pages(io.BytesIO(data), name))
+        color, alpha = upright_layers(image, name)
+        color = to_srgb(color, image, data, name)
     color.info = {}
     return color, alpha
 
@@ -106,9 +79,3 @@ def _from_array(pixels: NDArray[Any]) -> Image.Image:
     if pixels.dtype != np.uint8:
         pixels = np.rint(np.clip(pixels.astype(np.float32) * (255 / white), 0, 255)).astype(np.uint8)
     return Image.fromarray(pixels)
-
-
-def _orientation(image: Image.Image) -> int:
-    with suppress(Exception):  # viewers show a photo with broken EXIF as it is stored
-        return int(image.getexif().get(ExifTags.Base.Orientation, 1))
-    return 1

@@ -1,42 +1,13 @@
 """Values as people type them. Each parser takes text or a Python value, and raises ValueError with the cause."""
 
-import math
-import numbers
 import os
 import re
-import unicodedata
 from collections.abc import Callable
 from typing import Any
 
+from edgecheck.lengths import GROUPED, is_quantity, millimeters, plain, quantity, sides, two_parts
+
 PAGES = {"a4": (210.0, 297.0), "a3": (297.0, 420.0), "letter": (215.9, 279.4), "legal": (215.9, 355.6), "tabloid": (279.4, 431.8)}  # fmt: skip
-
-_MM_PER = {"": 1.0, "mm": 1.0, "cm": 10.0, "in": 25.4, "inch": 25.4, "inches": 25.4, '"': 25.4}
-_QUANTITY = re.compile(r"([-+]?(?:\d[\d.,]*|[.,]\d+)(?:e[-+]?\d+)?)\s*([a-z\"%]*)")
-_RATIO = re.compile(r"(?:(\d{1,6})[ -])?(\d{1,6})/([1-9]\d{0,5})\s*([a-z\"]*)")
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,_ ']\d{3})+")
-
-
-def _text(value: object) -> str:
-    return unicodedata.normalize("NFKC", str(value)).replace("\N{MINUS SIGN}", "-").strip().lower()
-
-
-def _quantity(value: object) -> tuple[float, str]:
-    """A finite number and the unit after it."""
-    if isinstance(value, numbers.Real) and not isinstance(value, bool):
-        number, unit = float(value), ""
-    elif match := _QUANTITY.fullmatch(_text(value)):
-        digits, unit = match.groups()
-        if _GROUPED.fullmatch(digits):
-            raise ValueError(f"{digits} could mean {digits.replace(',', '')} or {digits.replace(',', '.')}: type one")
-        digits = digits.replace(",", "" if _GROUPED.fullmatch(digits.partition(".")[0]) else ".")
-        number = float(digits) if digits.count(".") < 2 else math.nan
-    elif match := _RATIO.fullmatch(_text(value)):
-        number, unit = int(match[1] or 0) + int(match[2]) / int(match[3]), match[4]
-    else:
-        number, unit = math.nan, ""
-    if not math.isfinite(number):
-        raise ValueError(f"{value!r} is not a number")
-    return number, unit
 
 
 def _between(number: float, low: float, high: float, unit: str = "") -> None:
@@ -48,13 +19,9 @@ def length(low: float, high: float) -> Callable[[Any], float]:
     """Millimeters, unless it carries mm, cm or in."""
 
     def parse(value: Any) -> float:
-        number, unit = _quantity(value)
-        if not unit and "/" in str(value):
-            raise ValueError(f"{value!r} needs its unit, as in {_text(value)}in")
-        if unit not in _MM_PER:
-            raise ValueError(f"{unit!r} is not a unit of length: use mm, cm or in")
-        _between(number * _MM_PER[unit], low, high, " mm")
-        return round(number * _MM_PER[unit], 9) + 0.0
+        number = millimeters(value)
+        _between(number, low, high, " mm")
+        return number
 
     return parse
 
@@ -63,7 +30,7 @@ def duration(most: float) -> Callable[[Any], float]:
     """Seconds, as 30 or 30s."""
 
     def parse(value: Any) -> float:
-        number, unit = _quantity(value)
+        number, unit = quantity(value)
         if unit not in ("", "s") or not 0 < number <= most:
             raise ValueError(f"{value!r} is not a time: give seconds, above 0 and up to {most:,.0f}")
         return number
@@ -75,7 +42,7 @@ def fraction(low: float, high: float) -> Callable[[Any], float]:
     """0.1 or 10%."""
 
     def parse(value: Any) -> float:
-        number, unit = _quantity(value)
+        number, unit = quantity(value)
         if unit not in ("", "%"):
             raise ValueError(f"{value!r} is not a fraction: type it like 0.1 or 10%")
         number = round(number / 100, 12) if unit else number
@@ -91,7 +58,7 @@ def length_or_share(high: float) -> Callable[[Any], float | str]:
     """A length, or a percentage of a cell, which stays text until the cell is known."""
 
     def parse(value: Any) -> float | str:
-        share = _text(value).endswith("%")
+        share = plain(value).endswith("%")
         return f"{100 * fraction(0, 0.5)(value):g}%" if share else length(0, high)(value)
 
     return parse
@@ -99,8 +66,8 @@ def length_or_share(high: float) -> Callable[[Any], float | str]:
 
 def whole(low: int, high: int) -> Callable[[Any], int]:
     def parse(value: Any) -> int:
-        text = _text(value)
-        text = re.sub(r"[,_ ']", "", text) if _GROUPED.fullmatch(text) else re.sub(r"\.00?$", "", text)
+        text = plain(value)
+        text = re.sub(r"[,_ ']", "", text) if GROUPED.fullmatch(text) else re.sub(r"\.00?$", "", text)
         if not re.fullmatch(r"[-+]?\d{1,30}", text):
             raise ValueError(f"{value!r} is not a whole number")
         if not low <= int(text) <= high:
@@ -108,18 +75,6 @@ def whole(low: int, high: int) -> Callable[[Any], int]:
         return int(text)
 
     return parse
-
-
-def _two(value: Any, example: str) -> list[Any]:
-    if isinstance(value, str):
-        parts = re.split(r"\s*(?:[x*\N{MULTIPLICATION SIGN}]|by)\s*", _text(value))
-        if len(parts) == 1:
-            parts = re.split(r"\s+(?=[-+.\d])(?!\d+/)", parts[0])
-    else:
-        parts = list(value) if hasattr(value, "__iter__") else [value]
-    if len(parts) != 2 or any(isinstance(part, str) and not part for part in parts):
-        raise ValueError(f"{value!r} is not two numbers: type it like {example}")
-    return parts
 
 
 def fields_of(value: Any) -> list[Any]:
@@ -131,19 +86,19 @@ def fields_of(value: Any) -> list[Any]:
 
 def is_numbers(text: str) -> bool:
     """Whether the text is a list of numbers with or without units, and so is no name."""
-    return all(_QUANTITY.fullmatch(_text(part)) or _RATIO.fullmatch(_text(part)) for part in fields_of(text))
+    return all(is_quantity(str(part)) for part in fields_of(text))
 
 
 def grid(longest: int) -> Callable[[Any], tuple[int, int]]:
     def parse(value: Any) -> tuple[int, int]:
-        columns, rows = map(whole(1, longest), _two(value, "38x27, columns first"))
+        columns, rows = map(whole(1, longest), two_parts(value, "38x27, columns first"))
         return columns, rows
 
     return parse
 
 
 def _paper(value: str) -> tuple[float, float]:
-    name, _, way = _text(value).replace("-", " ").partition(" ")
+    name, _, way = plain(value).replace("-", " ").partition(" ")
     if name not in PAGES or way.strip() not in ("", "portrait", "landscape"):
         raise ValueError(f"there is no size {value!r}: type it like 700x500 or 70x50cm, or use {', '.join(PAGES)}")
     short, long = PAGES[name]
@@ -155,25 +110,23 @@ class SizeInUnits(tuple[float, float]):
 
 
 def size(low: float, high: float) -> Callable[[Any], tuple[float, float]]:
-    """700x500, or 70x50cm: a unit after the second number serves both. Or a paper: A4, or A4 landscape."""
+    """700x500, or 70x50cm: a unit after either number serves both. Or a paper: A4, or A4 landscape."""
 
     def parse(value: Any) -> tuple[float, float]:
-        if isinstance(value, str) and value.strip()[:1].isalpha() and "x" not in _text(value):
+        if isinstance(value, str) and value.strip()[:1].isalpha() and "x" not in plain(value):
             return _paper(value)
-        width, height = _two(value, "700x500 or 70x50cm")
-        number, unit = _quantity(width)
-        unit = unit or _quantity(height)[1]
-        sides = length(low, high)(f"{number}{unit}"), length(low, high)(height)
-        return SizeInUnits(sides) if unit or isinstance(value, SizeInUnits) else sides
+        width, height, has_unit = sides(value)
+        checked = length(low, high)(width), length(low, high)(height)
+        return SizeInUnits(checked) if has_unit or isinstance(value, SizeInUnits) else checked
 
     return parse
 
 
 def choice(*names: str) -> Callable[[Any], str]:
     def parse(value: Any) -> str:
-        if _text(value) not in names:
+        if plain(value) not in names:
             raise ValueError(f"there is no {value!r}: choose from {', '.join(names)}")
-        return _text(value)
+        return plain(value)
 
     return parse
 

@@ -85,7 +85,7 @@ def test_every_bad_cell_is_reported_at_once():
         ('{"rows": [["A", 3, 3, 8]], "setting": "-1"}', "review mark"),
         ('{"rows": ' + "[" * 5000, "nested"),
         ('{"format": "jigsawkit-puzzle"}', "edgecheck layout"),
-        (b"\xd0\xcf\x11\xe0....", "xls"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(16) + b">", "xls"),
         (b"PK\x03\x04 cut short", "damaged"),
         (b"\xff\xfeA\x00|", "UTF-16"),
     ],

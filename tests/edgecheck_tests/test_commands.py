@@ -138,6 +138,7 @@ def test_box_ends_with_the_range_of_its_borders(run):
         ("box -5", "negative"),
         ("box 99999999999", "from 1 to"),
         ("box 1000 --size 0x5", "above 0"),
+        ("box 1000 --size 1,200x800", "could mean 1200 or 1.200"),
         ("box 1000 --size nanx5", "not a size"),
         ("box 1000 --size 1x900000", "check --size"),
         ("piles absent.csv", "cannot read absent.csv"),

@@ -89,7 +89,7 @@ def test_a_size_narrows_the_scenarios(size, kept, dropped):
 
 @pytest.mark.parametrize(
     ("text", "mm"),
-    [("70 x 50 cm", (700, 500)), ("68,5x49cm", (685, 490)), ('10"x20"', (254, 508)), ("1,200x800", (1200, 800))],
+    [("70 x 50 cm", (700, 500)), ("68,5x49cm", (685, 490)), ('10"x20"', (254, 508)), ("26 5/8 x 20in", (676.275, 508))],
 )
 def test_sizes_become_millimeters(text, mm):
     assert parse_size(text) == pytest.approx(mm)

@@ -213,7 +213,7 @@ def test_a_list_of_box_totals_gets_one_line(header):
 @pytest.mark.parametrize("label", ["A", "Ærø", "Café €", "ÀÉÎÕÜ", "Лес", "雪", "½ “x”", "😀😀"])
 def test_short_files_keep_their_names_and_only_a_legacy_encoding_is_noted(label):
     for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"):
-        for text in (f"{label}|3|3|8", f"{label}\t3\t3\t8\n", f"name;cols;rows;pile\r\n{label};3;3;8\r\n"):
+        for text in (f"{label} | 3 | 3 | 8", f"{label}\t3\t3\t8.00\n", f"name;cols;rows;pile\r\n{label};3;3;8\r\n"):
             if (content := text.encode(encoding, "replace")).decode(encoding) == text:
                 reading = parse_piles(content)
                 assert reading.piles == (Pile(label, 3, 3, 8),)

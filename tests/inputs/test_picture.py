@@ -1,9 +1,11 @@
 import io
 import struct
+import sys
 import zlib
 from pathlib import Path
 
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image, ImageCms, PngImagePlugin, TiffImagePlugin
 
@@ -198,3 +200,82 @@ def test_other_peoples_odd_pictures(outside_files):
         assert load_picture(outside_files / "faults" / name).size == (160, 120)
     with pytest.raises(JigsawError, match="camera raw file"):
         load_picture(outside_files / "faults" / "raw-like.dng")
+
+
+# Red, green, skin and white in sRGB, and the same colors in other spaces.
+PATCHES = [(230, 40, 40), (40, 180, 70), (225, 172, 138), (255, 255, 255)]
+DISPLAY_P3 = [(212, 61, 52), (88, 177, 85), (217, 174, 142), (255, 255, 255)]
+ADOBE_RGB = [(198, 44, 44), (106, 179, 79), (210, 171, 139), (255, 255, 255)]
+LINEAR = [(202, 5, 5), (5, 116, 16), (192, 105, 65), (255, 255, 255)]
+
+
+def patches(colors):
+    return Image.fromarray(np.array([colors], np.uint8).repeat(16, 0).repeat(16, 1))
+
+
+def png_stating(colors, **chunks):
+    info = PngImagePlugin.PngInfo()
+    for kind, content in chunks.items():
+        info.add(kind.encode(), content)
+    return saved(patches(colors), "PNG", pnginfo=info)
+
+
+def avif_stating(colors, primaries, transfer):
+    data = saved(patches(colors), "AVIF", quality=100, subsampling="4:4:4")
+    at = data.index(b"colrnclx") + 8
+    return data[:at] + struct.pack(">HH", primaries, transfer) + data[at + 4 :]
+
+
+def heic_stating(colors, primaries, transfer):
+    codes = {"color_primaries": primaries, "transfer_characteristics": transfer, "matrix_coefficients": 6}
+    pillow_heif.from_pillow(patches(colors)).save(file := io.BytesIO(), quality=-1, chroma=444, **codes)
+    return file.getvalue()
+
+
+def camera_adobe_rgb():
+    exif = Image.Exif()
+    exif[0x8769] = {0xA001: 0xFFFF, 0xA005: {1: "R03"}}
+    return saved(patches(ADOBE_RGB), "JPEG", exif=exif, quality=100, subsampling=0)
+
+
+STATED = {
+    "P3 in HEIC": lambda: heic_stating(DISPLAY_P3, 12, 13),
+    "sRGB in HEIC": lambda: heic_stating(PATCHES, 1, 13),
+    "P3 in AVIF": lambda: avif_stating(DISPLAY_P3, 12, 13),
+    "unspecified in AVIF": lambda: avif_stating(PATCHES, 2, 2),
+    "P3 in PNG": lambda: png_stating(DISPLAY_P3, cICP=bytes([12, 13, 0, 1])),
+    "narrow range": lambda: png_stating(np.rint(16 + np.multiply(PATCHES, 219 / 255)), cICP=bytes([1, 13, 0, 0])),
+    "gamma 1": lambda: png_stating(LINEAR, gAMA=struct.pack(">I", 100_000)),
+    "the usual gamma": lambda: png_stating(PATCHES, gAMA=struct.pack(">I", 45_455)),
+    "sRGB outranks gamma": lambda: png_stating(PATCHES, sRGB=b"\0", gAMA=struct.pack(">I", 100_000)),
+    "chromaticities": lambda: png_stating(
+        DISPLAY_P3, cHRM=struct.pack(">8I", 31270, 32900, 68000, 32000, 26500, 69000, 15000, 6000)
+    ),
+    "nonsense": lambda: png_stating(PATCHES, cHRM=bytes(32), gAMA=bytes(4)),
+    "a camera's Adobe RGB": camera_adobe_rgb,
+}
+
+
+@pytest.mark.parametrize("way", STATED)
+def test_colors_that_are_stated_without_a_profile(way):
+    np.testing.assert_allclose(np.asarray(load_picture(STATED[way]()))[8, 8::16], PATCHES, atol=4)
+
+
+@pytest.mark.parametrize(("transfer", "curve"), [(16, "PQ"), (18, "HLG")])
+def test_hdr_is_refused_by_name(transfer, curve):
+    png = png_stating(PATCHES, cICP=bytes([9, transfer, 0, 1]))
+    for data in (png, avif_stating(PATCHES, 9, transfer), heic_stating(PATCHES, 9, transfer)):
+        with pytest.raises(JigsawError, match=rf"HDR picture \({curve}\).*JPEG"):
+            load_picture(data)
+
+
+def test_heic_names_its_extra_or_why_that_is_broken(monkeypatch, tmp_path):
+    photo = Path(__file__).with_name("turned.heic")
+    monkeypatch.setitem(sys.modules, "pillow_heif", None)
+    with pytest.raises(JigsawError, match='HEIC needs the "heic" extra'):
+        load_picture(photo)
+    monkeypatch.delitem(sys.modules, "pillow_heif")
+    (tmp_path / "pillow_heif.py").write_text("raise ImportError('libheif.so.1: no such file')")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(JigsawError, match=r"installed but cannot be imported .*libheif\.so"):
+        load_picture(photo)

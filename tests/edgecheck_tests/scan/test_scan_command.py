@@ -4,6 +4,7 @@ import io
 import json
 import shutil
 import struct
+import sys
 import zlib
 from pathlib import Path
 
@@ -11,7 +12,6 @@ import numpy as np
 import pytest
 from PIL import Image
 
-import edgecheck.scan
 from edgecheck import EdgecheckError, scan_pictures
 from edgecheck.scan.marking import COLORS
 
@@ -78,7 +78,7 @@ def test_every_page_of_a_tiff_counts_and_a_photo_is_turned_upright(corners):
         (".", "cannot read"),
         ("empty.jpg", "not a JPEG"),
         ("short.jpg", "cut short"),
-        ("huge.png", "150 megapixels"),
+        ("huge.png", "300 megapixels"),
         ("raw.tif", "camera raw"),
         ("table.png", "no pieces were found in table.png"),
         ("dot.png", "no pieces"),
@@ -98,7 +98,7 @@ def test_bad_input_gets_one_line(run, tmp_path, monkeypatch, arguments, words):
     Image.new("RGB", (1, 1)).save("dot.png")
     Image.new("RGB", (9, 9)).save("raw.tif", tiffinfo={50706: b"\1\4\0\0"})
     dot = Path("dot.png").read_bytes()
-    header = b"IHDR" + struct.pack(">II", 13_000, 12_000) + dot[24:29]
+    header = b"IHDR" + struct.pack(">II", 18_000, 17_000) + dot[24:29]
     Path("huge.png").write_bytes(dot[:12] + header + struct.pack(">I", zlib.crc32(header)) + dot[33:])
     result = run("scan", *arguments.split())
     assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
@@ -106,6 +106,6 @@ def test_bad_input_gets_one_line(run, tmp_path, monkeypatch, arguments, words):
 
 
 def test_without_opencv_the_error_names_the_extra(monkeypatch):
-    monkeypatch.setattr(edgecheck.scan, "find_spec", lambda _: None)
+    monkeypatch.setitem(sys.modules, "cv2", None)
     with pytest.raises(EdgecheckError, match=r"jigsawkit\[scan\]"):
         scan_pictures(PIECES)

@@ -1,0 +1,51 @@
+"""The public names. Each is imported on first use, since imports take longer than a small job does."""
+
+from .cut.joints.connector import Connector as Connector
+from .cut.joints.connector import Proportions as Proportions
+from .errors import JigsawError as JigsawError
+from .errors import UnsoundError as UnsoundError
+from .figures.figure import Figure as Figure
+from .figures.lettering import least_text_size as least_text_size
+from .figures.load import load_figure as load_figure
+from .figures.sturdy import sturdy as sturdy
+from .geometry.outlines import Outlines as Outlines
+from .inputs.drawing import read_drawing as read_drawing
+from .inputs.picture import crop_to_fit as crop_to_fit
+from .inputs.picture import load_picture as load_picture
+from .inputs.regions import Regions as Regions
+from .inputs.regions import read_regions as read_regions
+from .inputs.shapes import Drawing as Drawing
+from .jobs.batch import Outcome as Outcome
+from .jobs.batch import make_each as make_each
+from .jobs.check import Verdict as Verdict
+from .jobs.check import check as check
+from .jobs.coupon import Coupon as Coupon
+from .jobs.coupon import coupon as coupon
+from .jobs.edit import edit as edit
+from .jobs.load import load as load
+from .jobs.make import make as make
+from .jobs.pieces import Piece as Piece
+from .jobs.pieces import Pieces as Pieces
+from .jobs.result import Jigsaw as Jigsaw
+from .jobs.solve import Solution as Solution
+from .jobs.solve import solve as solve
+from .jobs.stages import classify as classify
+from .jobs.stages import connect as connect
+from .jobs.stages import jiggle as jiggle
+from .jobs.stages import tile as tile
+from .jobs.styles import Style as Style
+from .jobs.styles import styles as styles
+from .options.shapes import Inscription as Inscription
+from .options.shapes import Placed as Placed
+from .puzzle import FigurePlace as FigurePlace
+from .puzzle import Puzzle as Puzzle
+from .solid.bevel import bevel as bevel
+from .solid.extrude import Meshes as Meshes
+from .solid.extrude import Solids as Solids
+from .solid.extrude import extrude as extrude
+from .solid.triangles import Triangles as Triangles
+from .solid.triangulate import triangulate as triangulate
+from .verify.meshes import MeshReport as MeshReport
+from .verify.report import Report as Report
+
+__version__: str
