@@ -25,12 +25,25 @@ from jigsaw.figures.load import OUTLINES, WHIMSIES
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 NAMES = ["Bella", "James", "Mia", "Oliver", "Zoe", "Noah", "Ava", "Leo"]
+LAYOUTS = [{"tray": True}, {"layout": "exploded", "tray": True}, {"layout": "sheets", "sheet": "1500x1500"}]
 COMPARED = ("pieces", "crossings", "needles", "weak_pieces", "unheld_pieces", "runts", "sound")
+
+
+def one_piece_board(luck):
+    """A name board, or a plain one with voids, small ones among them."""
+    options = {"pieces": 1, "size": "260x120", "min_wall": 2}
+    if luck.random() < 0.7:
+        options["whimsy"] = f"letters:{luck.choice(NAMES)}"
+    if "whimsy" not in options or luck.random() < 0.5:
+        options["void"] = ["circle@16,16,16", "hexagon@242,104,20"][: luck.randint(1, 2)]
+    return options
 
 
 def recipe(number):
     """An ordinary request: default or laser walls, and pieces of 20 mm or more."""
     luck = random.Random(number)
+    if number % 25 == 24:
+        return {"seed": number, "cut": "ribbon", **one_piece_board(luck)}
     options = {
         "seed": number,
         "cut": luck.choice([*TILINGS, "ribbon", "random"]),
@@ -88,6 +101,7 @@ def try_recipe(number, folder):
         made = jigsaw.make(**(options | advice(refusal)))
     seconds = time.process_time() - started
     assert_proven(made, folder)
+    assert_reads_back(made, folder, LAYOUTS[number % len(LAYOUTS)])
     return Outcome(number, seconds, refusal, made.report.fits, options["cut"])
 
 
@@ -113,6 +127,13 @@ def assert_proven(made, folder):
     assert judges.weak(pieces, 0.99 * (report.min_wall_mm + report.kerf_mm)).tolist() == []
     if report.false_fits == 0:
         assert judges.false_fits([line for *_, line in judges.joints(pieces)], report.fit_tolerance_mm) == set()
+
+
+def assert_reads_back(made, folder, layout, suffix="svg"):
+    """However the pieces are laid out, and with whatever tray, the file holds each of them and nothing else."""
+    (file,) = made.write(folder / f"laid.{suffix}", **layout, **({"grow": 0} if "layout" in layout else {})).files
+    areas = shapely.area(made.to_shapely())[layout.get("pieces", slice(None))]
+    assert np.allclose(np.sort(shapely.area(jigsaw.load(file).to_shapely())), np.sort(areas), rtol=0.01)
 
 
 if __name__ == "__main__":

@@ -150,7 +150,7 @@ def closed_outlines(pieces: Puzzle, growth: float, moves: Moves) -> list[tuple[s
     rings = Curves(moves[owner[:, None]](rings.cubics), rings.offsets)
     outer = ragged.ranks(piece_offsets) == 0
     holes, borders = rings.take(np.flatnonzero(~outer)), rings.take(np.flatnonzero(outer))
-    return [("cuts", holes), ("border", rings_in_lanes(borders))]
+    return [("voids", holes), ("border", rings_in_lanes(borders))]
 
 
 def _sheet(job: Job, puzzle: Puzzle, placing: Placing, scored: dict[str, dict[int, Curves]]) -> Sheet:

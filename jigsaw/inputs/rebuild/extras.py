@@ -13,7 +13,7 @@ from jigsaw.geometry import ragged
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.polylines import bends
 from jigsaw.geometry.ragged import Bools, Floats
-from jigsaw.inputs.rebuild.choose import VOIDS
+from jigsaw.inputs.rebuild.choose import BORDER, CUTS, UNNAMED, VOIDS
 from jigsaw.inputs.rebuild.segments import pairs_within
 from jigsaw.puzzle import OUTSIDE, Puzzle
 
@@ -62,7 +62,9 @@ def find_frames(regions: Puzzle, cell: float) -> Bools:
     for region in np.flatnonzero(_stand_alone(regions) & (np.diff(regions.piece_offsets) > 1)).tolist():
         part = regions.select(np.array([region]))
         inner = part.across >= 0
-        if (part.edge_key[part.darts[inner] >> 1] == VOIDS).all():
+        roles = part.edge_key[part.darts >> 1]
+        is_named_board = (roles[~inner] == BORDER).all() and (roles[inner] != UNNAMED).all()
+        if is_named_board or (roles[inner] == VOIDS).all():
             continue
         rings = _ring_polygons(part, cell)
         outline, openings = rings[0], rings[1:]
@@ -86,7 +88,11 @@ def find_holes(regions: Puzzle, cell: float) -> tuple[Bools, Bools]:
     is_hole = ragged.ranks(regions.piece_offsets) > 0
     is_mark = np.zeros_like(is_hole)
     is_mark[regions.piece_offsets[:-1]] = _stand_alone(regions)
-    candidates = np.flatnonzero(is_hole | is_mark)
+    # In a file that names its border and its cuts, as ours do, a loop of those layers is what they say.
+    roles = regions.edge_key[regions.darts >> 1]
+    is_named = ragged.reduce(np.logical_and, np.isin(roles, (CUTS, BORDER)), regions.ring_offsets) & (BORDER in roles)
+    is_empty = ragged.reduce(np.logical_and, regions.across < 0, regions.ring_offsets)
+    candidates = np.flatnonzero(((is_hole & ~is_empty) | is_mark) & ~is_named)
     found = np.zeros((2, len(regions)), dtype=bool)
     if len(candidates):
         rings = _ring_polygons(regions, cell)

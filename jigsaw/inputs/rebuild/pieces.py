@@ -137,13 +137,25 @@ def _trace_regions(segments: Segments, stops: Bools | None = None) -> tuple[Puzz
     return replace(puzzle, edge_key=segments.role[chains.segment[chains.curves.offsets[:-1]]]), chains.segment
 
 
+def _inside_rims(regions: Puzzle) -> Bools:
+    """Whether each region is empty by its layers: it has only rims, and a piece beyond them. An island is not."""
+    is_rim = np.isin(regions.edge_key[regions.darts >> 1], (VOIDS, BORDER)) & (regions.across >= 0)
+    undecided = ragged.reduce(np.logical_and, is_rim, regions.dart_offsets)
+    empty, last, is_empty = np.zeros_like(undecided), ~undecided, True
+    while last.any() and undecided.any():
+        last = undecided & ragged.reduce(np.logical_or, last[regions.across] & is_rim, regions.dart_offsets)
+        empty[last], undecided[last], is_empty = is_empty, False, not is_empty
+    return empty
+
+
 def _without_empty_regions(regions: Puzzle, cell: float) -> tuple[Puzzle, int, int]:
     """Remove the regions that their layers or their size show to be empty. Also counts the holes and the marks."""
-    for role, becomes in ((VOIDS, VOID), (BORDER, OUTSIDE)):
-        is_rim = (regions.edge_key[regions.darts >> 1] == role) & (regions.across >= 0)
-        empty = ragged.reduce(np.logical_and, is_rim, regions.dart_offsets)
-        if empty.any() and not empty.all():
-            regions = without(regions, empty, becomes)
+    empty = _inside_rims(regions)
+    is_void = ragged.reduce(np.logical_or, regions.edge_key[regions.darts >> 1] == VOIDS, regions.dart_offsets) & empty
+    if is_void.any():
+        regions = without(regions, is_void, VOID)
+    if (empty := empty[~is_void]).any():
+        regions = without(regions, empty, OUTSIDE)
     holes, marks = extras.find_holes(regions, cell)
     if marks.any():
         regions = without(regions, marks, OUTSIDE)

@@ -17,6 +17,7 @@ from jigsaw.inputs.rebuild.choose import BORDER, UNNAMED, CutFile, choose_cuts, 
 from jigsaw.inputs.rebuild.ends import join_ends
 from jigsaw.inputs.rebuild.extras import usual_area
 from jigsaw.inputs.rebuild.grid import numbered_as_grid
+from jigsaw.inputs.rebuild.missing_border import lacks_its_border
 from jigsaw.inputs.rebuild.pieces import NoPuzzleError, Pieces, add_corners, find_pieces
 from jigsaw.inputs.rebuild.segments import Segments, pairs_within
 from jigsaw.inputs.shapes import Drawing, Shape, Subpath, Units
@@ -127,7 +128,7 @@ def _rebuild_shapes(shapes: Sequence[Shape], page: tuple[float, float] | None, m
     network = join_ends(drawn, tolerance, reach)
     sliver = tolerance if is_outlines and len(network.repeats) else 0
     pieces = find_pieces(network.segments, cell, tolerance, sliver, drawn.vertices[drawn.degrees != 2])
-    if may_add_border and (bordered := _with_added_border(shapes, file, pieces.strays, cell, page)):
+    if may_add_border and (bordered := _with_added_border(shapes, file, pieces, cell, page)):
         return replace(bordered, cut_length=cut_length, travel=travel)
     _expect_puzzle(pieces, shapes, has_border_layer=BORDER in roles)
     origin, size = _bounds(pieces.puzzle, drawn.error)
@@ -178,18 +179,18 @@ def _with_corners_and_grid(pieces: Pieces, cell: float) -> Puzzle:
 
 
 def _with_added_border(
-    shapes: Sequence[Shape], file: Curves, strays: Floats, cell: float, page: tuple[float, float] | None
+    shapes: Sequence[Shape], file: Curves, pieces: Pieces, cell: float, page: tuple[float, float] | None
 ) -> Rebuilt | None:
     """Rebuild a file for a board that is already cut to size, whose lines end on a rectangle that is not drawn.
 
-    Returns None unless stray lines reach all four sides, and the rectangle gives nine tenths of them an end.
+    Returns None if it has a border, or unless its stray lines reach all four sides and nine tenths of them end there.
     """
-    if not len(strays):
+    if not len(strays := pieces.strays):
         return None
     ends = file.cubics[:, ::3].reshape(-1, 2)
     box, stray = np.array([ends.min(axis=0), ends.max(axis=0)]), Curves.of([strays]).cubic_lengths().sum()
     reached = np.abs(strays[:, ::3].reshape(-1, 1, 2) - box) < _NEAR_MISS * cell
-    if stray < 2 * cell or not reached.any(axis=0).all():
+    if not (reached.any(axis=0).all() and lacks_its_border(pieces.puzzle, strays, box)):
         return None
     corners = box[[[0, 0], [1, 0], [1, 1], [0, 1]], [0, 1]]
     border = Shape((Subpath(lines(corners, np.roll(corners, -1, axis=0)), closed=True),), stroke="#000000")

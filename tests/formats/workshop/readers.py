@@ -29,7 +29,7 @@ def svg_size(path):
 def svg_pieces(path):
     """The polygons of a file of closed outlines."""
     layers = svg_layers(path)
-    holes = [shapely.Polygon(points) for points in layers.get("cuts", [])]
+    holes = [shapely.Polygon(points) for points in layers.get("voids", [])]
     assert all(np.array_equal(points[0], points[-1]) for points in layers["border"])
     return shapely.difference([shapely.Polygon(points) for points in layers["border"]], shapely.union_all(holes))
 

@@ -83,6 +83,36 @@ def test_lines_that_run_well_past_the_border():
     assert "42.0 mm of line" in report.notes[-1]
 
 
+@pytest.mark.parametrize("past", [3, 7, 20])
+@pytest.mark.parametrize("frame", ["lines", "rectangle", "rounded"])
+def test_joints_that_run_past_a_border_get_no_second_one(past, frame):
+    board, lines = drawn.Board(4, 4), []
+    for points in board.long_lines():
+        way = past * (points[-1] - points[0]) / 80
+        lines.append(drawn.polyline([points[0] - way, *drawn.flattened(points, 12), points[-1] + way]))
+    frames = {
+        "lines": [f"M{-past},{at}H{80 + past}M{at},{-past}V{80 + past}" for at in (0, 80)],
+        "rectangle": [board.frame()],
+        "rounded": ["M4,0H76A4,4 0 0 1 80,4V76A4,4 0 0 1 76,80H4A4,4 0 0 1 0,76V4A4,4 0 0 1 4,0Z"],
+    }
+    report = check(drawn.svg([*lines, *frames[frame]]))
+    assert (report.pieces, report.grid, report.size_mm) == (16, (4, 4), (80, 80))
+
+
+@pytest.mark.parametrize(("past", "pieces"), [(8, 6), (20, 20)])
+def test_straight_lines_have_a_ring_of_pieces_only_if_it_is_deep_enough(past, pieces):
+    across, down = (
+        (f"M{-past},{y}H{60 + past}" for y in (0, 20, 40)),
+        (f"M{x},{-past}V{40 + past}" for x in range(0, 61, 20)),
+    )
+    assert check(drawn.svg([*across, *down])).pieces == pieces
+
+
+@pytest.mark.parametrize("grid", [(3, 3), (4, 3), (6, 5)])
+def test_joints_with_no_border_get_one(grid):
+    assert check(drawn.svg(drawn.Board(*grid).short_lines()[:-1])).grid == grid
+
+
 @pytest.mark.parametrize("transform", ["rotate(30)", "scale(-1 1)", "translate(5 7) skewX(10)"])
 def test_transforms(transform):
     assert counts(check(drawn.svg(drawn.Board().short_lines(), group=f'transform="{transform}"'))) == SOUND
