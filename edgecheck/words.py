@@ -1,6 +1,7 @@
 """The wording of messages, and other people's text made safe to show."""
 
 import re
+from collections.abc import Iterable
 
 # Control codes, line separators, direction overrides, and surrogates, which no encoding can write.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -23,3 +24,11 @@ def plural(count: int, noun: str) -> str:
 
 def signed(gap: int) -> str:
     return f"{gap:+,}" if gap else "0"
+
+
+def listed(items: Iterable[object], most: int = 12) -> str:
+    """Such as "1, 2 and 3". Past `most` items, the rest are only counted."""
+    words = list(map(str, items))
+    if len(words) > most:
+        words[most:] = [f"{len(words) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -20,23 +20,38 @@ _TITLES = {"border": "Border", "total": "Total", "tabs": "Tabs against blanks"}
 @click.command()
 @click.argument("pictures", metavar="PICTURE...", nargs=-1, required=True)
 @click.option("--grid", "size", metavar="CxR", help="The puzzle's grid. Without it, the counts suggest one.")
+@click.option(
+    "--piece", "pieces", metavar="N[=CLASS]", multiple=True, help="Count shape N: 12, 12=edge, 12=edge+interior."
+)
+@click.option("--not-piece", "others", metavar="N", multiple=True, help="Do not count shape N. Several: 3,7.")
 @click.option("-o", "--output", type=Path, metavar="MARKED.jpg", help="Write the pictures with each piece marked.")
 @json_option
-def scan(pictures: tuple[str, ...], size: str | None, output: Path | None, as_json: bool) -> None:
+def scan(
+    pictures: tuple[str, ...],
+    size: str | None,
+    pieces: tuple[str, ...],
+    others: tuple[str, ...],
+    output: Path | None,
+    as_json: bool,
+) -> None:
     """Count and class the pieces in photos or scans.
 
     Lay the pieces face down and apart on a plain background that contrasts, such as a dark cloth. Show each
     piece in one picture only. A picture is JPEG, PNG, TIFF or HEIC.
     """
     from edgecheck.scan import scan_pictures
+    from edgecheck.scan.settled import parse_settled
     from edgecheck.staging import Staging
 
     grid = None if size is None else parse_grid(size)
+    said = parse_settled(pieces, others)
     if output and output.suffix.lower() not in _FORMS:
         raise EdgecheckError("end the marked picture's name with .jpg or .png")
     with Staging(pictures) as files:
         marked = files.file(output) if output else None
         result = scan_pictures(pictures, grid)
+        for number, kinds in said.items():
+            result = result.with_piece(number, *kinds) if kinds is not None else result.without_piece(number)
         for note in result.notes:
             click.echo(f"Note: {note}", err=True)
         if output and marked:
@@ -51,6 +66,9 @@ def scan(pictures: tuple[str, ...], size: str | None, output: Path | None, as_js
             click.echo(f"  {_TITLES[check.name]:<21}{check.status:<13}{check.message}")
         if result.advice:
             say("", *result.advice)
-        if result.doubtful and not output:
-            say("To see the marks, add -o marked.jpg")
-    sys.exit(int(result.doubtful > 0 or (grid is not None and not result.agrees)))
+        if result.doubtful:
+            number = next(shape.number for shape in result.shapes if shape.doubt)
+            see = "" if output else "To see the marks, add -o marked.jpg. "
+            say(f"{see}To settle a shape yourself, add --piece {number} or --not-piece {number}.")
+    is_open = result.doubtful or (result.skipped and not result.agrees)
+    sys.exit(int(bool(is_open or result.differs)))

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import cast
 
-from edgecheck.errors import EdgecheckError
+from edgecheck.errors import EdgecheckError, Problem
 from edgecheck.extras import require
 from edgecheck.formula import grid_counts
 from edgecheck.scan.result import PictureSource, ScannedPicture, Shape
@@ -23,7 +23,7 @@ def scan_pictures(
     """Count the pieces in pictures of one puzzle, and check them against `grid`, or against every grid.
 
     A picture is a path, bytes or an open binary file. Give one, several, or a mapping from names to pictures.
-    Raises EdgecheckError if a picture is broken, too large, or shows no pieces.
+    One that is broken, too large or shows no pieces is named in `skipped`. Raises EdgecheckError if all are.
     """
     if grid is not None:
         grid_counts(*grid)
@@ -32,10 +32,15 @@ def scan_pictures(
     if not 1 <= len(named) <= MAX_FILES:
         raise EdgecheckError(f"give from 1 to {MAX_FILES} pictures")
     require("cv2", "scan", "reading pictures")
-    from edgecheck.scan.collect import collect_pictures
+    from edgecheck.scan.collect import Collection
 
-    scanned, notes = collect_pictures(named)
-    return Scan(tuple(scanned), grid, tuple(notes))
+    found = Collection()
+    for name, source in named:
+        found.add_file(name, source)
+    if not found.pictures:
+        raise EdgecheckError(Problem(None, None, reason) for reason in found.skipped)
+    notes = [*found.notes, *(f"A picture was left out: {reason}." for reason in found.skipped)]
+    return Scan(tuple(found.pictures), grid, tuple(notes), tuple(found.skipped))
 
 
 def _named(

@@ -6,20 +6,23 @@ piece is counted only if nearly all the outlines that look like a piece agree on
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from statistics import mode
 
 import cv2
 import numpy as np
 
 from edgecheck.scan.background import Contrast
-from edgecheck.scan.masks import Array, area_of, filled, grown, opened, outer_outlines, values_at
+from edgecheck.scan.edges import colors_at
+from edgecheck.scan.masks import Array, area_of, as_complex, filled, grown, opened, outer_outlines, values_at
 from edgecheck.scan.parting import contact_lines
-from edgecheck.scan.sides import Fit, fit_piece
+from edgecheck.scan.sides import Fit, fit_piece, without_false_waves
 
 # Thresholds, as shares of the way from the background's grain to the region's own contrast.
 _PLAIN_LEVELS = (0.0, 0.15, 0.4, 0.7)
 _UNSHADED_LEVELS = (0.0, 0.3)
 _MAJORITY = 0.75
 _WORSE_CORNERS = 60  # a reading that costs this much more than the best has taken a tab's tip for a corner
+_LONGEST_SIDE = 1.65  # of the typical piece's width
 AREAS = (0.45, 2.1)  # a piece's area over the typical one, from four blanks far away to four tabs near by
 
 
@@ -77,8 +80,8 @@ def read_clump(clump: Clump, piece_area: float) -> list[Fit]:
                 readings.append([fit])
             else:
                 same.append(fit)
-    agreed = list(filter(None, map(_agreed_fit, readings)))
-    if not any("flat" in fit.sides for fit in agreed):
+    agreed = [fit for fit in map(_agreed_fit, readings) if fit and not has_a_printed_blank(fit, clump.contrast)]
+    if all(len(fit.knobs) == 4 for fit in agreed):
         return agreed
     covered = grown(filled([fit.points for fit in agreed], clump.mask.shape), 0.02 * width)
     unexplained = opened(clump.mask > covered, 0.06 * width)  # thicker than a shadow, as a tab is
@@ -87,18 +90,27 @@ def read_clump(clump: Clump, piece_area: float) -> list[Fit]:
 
 def _agreed_fit(fits: list[Fit]) -> Fit | None:
     """The smoothest reading of a piece, unless too many others give it different sides."""
+    fits = without_false_waves(fits)
     least_cost = min(fit.cost for fit in fits)
     fits = [fit for fit in fits if fit.cost <= least_cost + _WORSE_CORNERS]
-    smoothest = min(fits, key=lambda fit: fit.roughness)
-    agreeing = sum(sorted(fit.sides) == sorted(smoothest.sides) for fit in fits)
-    return smoothest if agreeing >= _MAJORITY * len(fits) else None
+    usual = mode(tuple(sorted(fit.sides)) for fit in fits)
+    agreeing = [fit for fit in fits if tuple(sorted(fit.sides)) == usual]
+    if any(fit.sides.count("flat") > usual.count("flat") and fit.area >= agreeing[0].area for fit in fits):
+        return None  # a fainter outline runs straight across a blank, which may then be print
+    return min(agreeing, key=lambda fit: fit.roughness) if len(agreeing) >= _MAJORITY * len(fits) else None
+
+
+def is_one_piece_long(fit: Fit, width: float) -> bool:
+    """Two joined pieces can pass for one that is skewed, but not in the length of their flat side."""
+    corners = as_complex(fit.corner_points)
+    return bool(np.abs(corners - np.roll(corners, 1)).max() <= _LONGEST_SIDE * width)
 
 
 def _fits(mask: Array, piece_area: float) -> Iterator[Fit]:
     least, most = (share * piece_area for share in AREAS)
     for outline in outer_outlines(mask, least):
         area = area_of(outline)
-        if area <= most and (fit := fit_piece(outline)):
+        if area <= most and (fit := fit_piece(outline)) and is_one_piece_long(fit, piece_area**0.5):
             yield fit
         elif area >= 2.5 * least:
             x, y, width, height = cv2.boundingRect(outline)
@@ -107,17 +119,39 @@ def _fits(mask: Array, piece_area: float) -> Iterator[Fit]:
             lines = contact_lines(touching, piece_area**0.5)
             parts = outer_outlines(touching > lines, least)
             for part in parts if len(parts) > 1 else []:  # a lone part is one piece with its tabs cut off
-                if area_of(part) <= most and (fit := fit_piece(part + np.array([x, y]))):
+                fit = fit_piece(part + np.array([x, y])) if area_of(part) <= most else None
+                if fit and "plain" not in fit.sides:  # that may be the stump of a tab
                     yield fit
 
 
 def _may_hide_a_knob(fit: Fit, unexplained: Array, contrast: Contrast) -> bool:
-    """Whether a flat side may be a tab that is too faint to outline, or a blank that something covers."""
+    """Whether a flat or plain side may be a tab that is too faint to outline, or a blank that something covers."""
     for index, side in enumerate(fit.sides):
-        if side == "flat":
+        if side in ("flat", "plain"):
             outside = _beside(fit, index, 0.08, 0.22, unexplained)
             inside = _beside(fit, index, -0.22, -0.04, contrast.plain)
-            if outside.mean() > 0.25 or (inside < contrast.floor).mean() > 0.25:
+            if outside.mean() > 0.25 or (side == "flat" and (inside < contrast.floor).mean() > 0.25):
+                return True
+    return False
+
+
+def has_a_printed_blank(fit: Fit, contrast: Contrast) -> bool:
+    """Whether a blank is only print that looks like shadow, as the piece's straight edge runs on across its mouth."""
+    for index, side in enumerate(fit.sides):
+        if side in ("blank", "plain"):
+            places = as_complex(fit.side_points(index))
+            chord = places[-1] - places[0]
+            line = (places - places[0]) / chord  # the inside has a positive imaginary part
+            sunken = line.real[line.imag > 0.06]
+            if not sunken.size:
+                continue
+            along = np.linspace(sunken.min(), sunken.max(), 18)[1:-1]
+            across = np.linspace(0.07, -0.07, 15)
+            strip = colors_at(contrast.plain, places[0] + chord * (along[:, None] + 1j * across))
+            drops = strip[:, :-4] - strip[:, 4:]
+            # At one distance from the chord, the contrast ends sharply all along. A shadow is soft, or bends inward.
+            is_edge = (drops > 0.6 * strip[:, :-4]) & (drops > contrast.floor / 2)
+            if is_edge.all(axis=0).any():
                 return True
     return False
 

@@ -2,8 +2,7 @@
 
 import hashlib
 import io
-from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from statistics import fmean, median
 
 import cv2
@@ -11,76 +10,77 @@ import numpy as np
 from PIL import Image
 
 from edgecheck.errors import EdgecheckError
-from edgecheck.scan.find import Findings, find_pieces
-from edgecheck.scan.masks import Array, area_of, resized
+from edgecheck.scan.find import Findings, Unread, find_pieces
+from edgecheck.scan.masks import Array, resized
 from edgecheck.scan.picture import read_pages
 from edgecheck.scan.repeats import Arrangement
-from edgecheck.scan.result import Doubt, PictureSource, ScannedPicture, Shape, Side
+from edgecheck.scan.result import PictureSource, Point, ScannedPicture, Shape
+from edgecheck.scan.sides import Fit
 from edgecheck.words import plural
 
 _PREVIEW_SIDE = 2400  # pixels
 
 
-def collect_pictures(sources: list[tuple[str, PictureSource]]) -> tuple[list[ScannedPicture], list[str]]:
-    """Return the pictures that count, and notes about repeated ones."""
-    pictures: list[ScannedPicture] = []
-    notes: list[str] = []
-    names_by_digest: dict[bytes, str] = {}
-    arrangements: list[Arrangement] = []
-    for name, pixels in _pages(sources):
+@dataclass
+class Collection:
+    """The pictures that count, notes about repeated ones, and why each of the others could not be used."""
+
+    pictures: list[ScannedPicture] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    _names_by_digest: dict[bytes, str] = field(default_factory=dict)
+    _arrangements: list[Arrangement] = field(default_factory=list)
+
+    def add_file(self, name: str, source: PictureSource) -> None:
+        try:
+            for number, pixels in enumerate(read_pages(source, name), 1):
+                self._add_page(name if number == 1 else f"{name}, page {number}", pixels)
+        except EdgecheckError as error:
+            self.skipped.append(str(error))
+
+    def _add_page(self, name: str, pixels: Array) -> None:
         digest = hashlib.sha256(pixels.data).digest()
-        if digest in names_by_digest:
-            notes.append(f"{name} is the same picture as {names_by_digest[digest]}, so it was counted once.")
-            continue
-        names_by_digest[digest] = name
-        found = find_pieces(pixels)
-        _require_pieces(found, pixels, name)
-        arrangement = Arrangement.of(found.pieces)
+        if digest in self._names_by_digest:
+            self.notes.append(f"{name} is the same picture as {self._names_by_digest[digest]}, so it was counted once.")
+            return
+        self._names_by_digest[digest] = name
+        found, size = find_pieces(pixels), (pixels.shape[1], pixels.shape[0])
+        if reason := _why_unusable(found, pixels, name):
+            self.skipped.append(reason)
+            return
+        arrangement = Arrangement.of(found.pieces, [each.outline for each in found.doubts], size)
         repeated: set[int] = set()
-        for earlier, picture in zip(arrangements, pictures, strict=True):
+        for earlier, picture in zip(self._arrangements, self.pictures, strict=True):
             shared = arrangement.shared_with(earlier)
-            if shared and len(shared) == len(found.pieces) and len(shared) + len(found.doubts) == len(picture.shapes):
-                notes.append(f"{name} shows the same pieces as {picture.name}, so they were counted once.")
-                break
+            if 1 < len(shared) == len(found.pieces) and len(shared) + len(found.doubts) == len(picture.shapes):
+                self.notes.append(f"{name} shows the same pieces as {picture.name}, so they were counted once.")
+                return
             if shared:
-                notes.append(f"{name} repeats {plural(len(shared), 'piece')} of {picture.name}.")
+                self.notes.append(f"{name} repeats {plural(len(shared), 'piece')} of {picture.name}.")
                 repeated |= shared
-        else:
-            shapes = _shapes(found, repeated, first_number=1 + sum(len(picture.shapes) for picture in pictures))
-            pictures.append(ScannedPicture(name, (pixels.shape[1], pixels.shape[0]), shapes, _preview(pixels)))
-            arrangements.append(arrangement)
-    return pictures, notes
+        shapes = _shapes(found, repeated, first_number=1 + sum(len(picture.shapes) for picture in self.pictures))
+        self.pictures.append(ScannedPicture(name, size, shapes, _preview(pixels)))
+        self._arrangements.append(arrangement)
 
 
-def _pages(sources: list[tuple[str, PictureSource]]) -> Iterator[tuple[str, Array]]:
-    for name, source in sources:
-        for number, pixels in enumerate(read_pages(source, name), 1):
-            yield name if number == 1 else f"{name}, page {number}", pixels
-
-
-def _require_pieces(found: Findings, pixels: Array, name: str) -> None:
+def _why_unusable(found: Findings, pixels: Array, name: str) -> str | None:
     if found.pieces:
-        return
-    if found.doubts and all(doubt == "small" for doubt, _ in found.doubts):
-        raise EdgecheckError(f"no pieces were found in {name}, or none large enough to read; move closer")
-    covered = sum(area_of(outline) for _, outline in found.doubts) / pixels[..., 0].size
-    has_no_background = covered > 0.2 and any(doubt == "cut_off" for doubt, _ in found.doubts)
+        return None
+    if found.doubts and all(each.doubt == "small" for each in found.doubts):
+        return f"no pieces were found in {name}, or none large enough to read; move closer"
+    has_no_background = found.covered > 0.2 and any(each.doubt == "cut_off" for each in found.doubts)
     if not found.doubts or has_no_background:
-        raise EdgecheckError(
+        return (
             f"no pieces were found in {name}; spread them face down on a plain background that contrasts, "
             "such as a dark cloth"
         )
+    return None
 
 
 def _shapes(found: Findings, repeated: set[int], first_number: int) -> tuple[Shape, ...]:
     """The pieces and the doubtful shapes, numbered in reading order."""
-    shapes = [
-        _shape((), "repeated", fit.center, fit.points)
-        if index in repeated
-        else _shape(fit.sides, None, fit.center, fit.points)
-        for index, fit in enumerate(found.pieces)
-    ]
-    shapes += [_shape((), doubt, outline.mean(axis=0), outline) for doubt, outline in found.doubts]
+    shapes = [_piece(fit, index in repeated) for index, fit in enumerate(found.pieces)]
+    shapes += map(_doubtful, found.doubts)
     row_reach = median(np.ptp(shape.outline, axis=0)[1] for shape in shapes) * 0.6
     rows: list[list[Shape]] = []
     for shape in sorted(shapes, key=lambda shape: shape.center[1]):
@@ -91,10 +91,20 @@ def _shapes(found: Findings, repeated: set[int], first_number: int) -> tuple[Sha
     return tuple(replace(shape, number=number) for number, shape in enumerate(ordered, first_number))
 
 
-def _shape(sides: tuple[Side, ...], doubt: Doubt | None, center: Array, outline: Array) -> Shape:
+def _piece(fit: Fit, is_repeated: bool) -> Shape:
+    shape = Shape(0, fit.sides, None, *_rounded(fit.center, fit.points), 1, "flat" in fit.sides, reading=fit)
+    return replace(shape, sides=(), doubt="repeated") if is_repeated else shape
+
+
+def _doubtful(unread: Unread) -> Shape:
+    place = _rounded(unread.outline.mean(axis=0), unread.outline)
+    return Shape(0, (), unread.doubt, *place, unread.most, unread.may_be_border, reading=unread.guess)
+
+
+def _rounded(center: Array, outline: Array) -> tuple[Point, tuple[Point, ...]]:
     simplified = cv2.approxPolyDP(outline.astype(np.float32), 0.5, closed=True)[:, 0]
     middle, *points = [(x, y) for x, y in np.vstack([center, simplified]).round(1).tolist()]
-    return Shape(0, sides, doubt, middle, tuple(points))
+    return middle, tuple(points)
 
 
 def _preview(pixels: Array) -> bytes:

@@ -8,8 +8,10 @@ import numpy as np
 
 from edgecheck.scan.background import Contrast, faint_edges
 from edgecheck.scan.clump import AREAS
+from edgecheck.scan.clutter import has_a_knob, is_another_thing, is_grain, sharpness
 from edgecheck.scan.masks import (
     Array,
+    Box,
     filled,
     grown,
     opened,
@@ -30,6 +32,9 @@ _FAINT_WIDTH = 40  # pixels across a piece in the search for faint ones, where a
 _LEAST_FAINT_CONTRAST = 3  # in 8-bit RGB levels
 _MANY_UNREAD = 0.13  # of a picture's shapes
 _MOST_MELTED = 0.02
+_SOFT = 0.75  # of the sharpness of the counted pieces
+_THICK = 0.12  # of a piece's width: the shadow of a faint piece holds no disk of this radius
+_DIM = 3  # times the contrast that the background's grain may have
 
 
 class _Limits(NamedTuple):
@@ -44,42 +49,88 @@ class _Limits(NamedTuple):
 
 # Nearly all clean outlines are within the strict limits.
 _STRICT = _Limits(roughness=14.5, bend=92, shallowest_knob=0.65, largest_knob=1.6, wobble=0.012)
-_LENIENT = _Limits(roughness=24, bend=130, shallowest_knob=0.35, largest_knob=2.1, wobble=1)
-_FACE_DOWN = _LENIENT._replace(roughness=180, bend=180)  # with no print, only dust and noise roughen an outline
+_LENIENT = _Limits(roughness=24, bend=130, shallowest_knob=0.5, largest_knob=2.1, wobble=1)
+_FACE_DOWN = _LENIENT._replace(
+    roughness=180, bend=180, shallowest_knob=0.35, largest_knob=3
+)  # no print can bite into an outline
 
 
 def leftover_shapes(
     foreground: Array, contrast: Contrast, rim: Array, pieces: list[Fit], width: float
-) -> Iterator[tuple[Doubt, Array]]:
-    """Outline whatever stands out and is not a counted piece, its shadow, or dust."""
+) -> tuple[list[tuple[Doubt, Array]], list[Array]]:
+    """Outline whatever stands out and is not a counted piece, its shadow or dust: the doubts, and then the clutter."""
     piece_area = width**2
     distance = cv2.distanceTransform(1 - filled([fit.points for fit in pieces], foreground.shape), cv2.DIST_L2, 3)
     may_be_shadow = (distance < _SHADOW_REACH * width) & (contrast.unshaded <= contrast.floor)
     rest = (foreground > 0) & (distance > 0.06 * width) & ~may_be_shadow
     rest = opened(rest, max(1, 0.012 * width))
     kept, reach = np.zeros_like(foreground), np.zeros_like(foreground)
+    usual_sharpness = np.median([_sharpness_of(fit, contrast, width) for fit in pieces[:7]] or [0])
+
+    things: list[Array] = []
+
+    def is_a_mark(box: Box, mask: Array) -> bool:
+        """Whether it is a smear or a dim streak on the background."""
+        plain = contrast.plain[box]
+        if np.percentile(plain[mask > 0], 90) < _DIM * contrast.floor and is_grain(mask, plain, width):
+            return True
+        is_soft = sharpness(mask, plain, distance[box] > 0.1 * width, width) < _SOFT * usual_sharpness
+        return bool(is_soft) and not has_a_knob(mask, width)
+
     for box, mask in regions(rest, _DUST * piece_area / 4, margin=round(0.2 * width)):
         is_sliver_of_rim = (grown(mask, 1) & rim[box]).any() and not shrunk(mask > rim[box], 0.04 * width).any()
-        if not is_sliver_of_rim:
+        if is_sliver_of_rim:
+            continue
+        if is_a_mark(box, mask):
+            if shrunk(mask, _THICK * width).any():
+                things.append(outer_outlines(mask)[0] + np.array([box[1].start, box[0].start]))
+        else:
             kept[box] |= mask
             # Fragments that lie close together are most likely one piece that melts into the background.
             is_fragment = cv2.countNonZero(mask) < AREAS[0] * piece_area
             reach[box] |= grown(mask, 0.13 * width) if is_fragment else mask
-    for box, near in regions(reach, 0, margin=1):
+    shapes: list[tuple[Doubt, Array]] = []
+    lookalikes: list[tuple[Doubt, Array]] = []  # plain things that are small enough to be a patch of print
+    for box, near in regions(reach, 0, margin=2):
         mask = near & kept[box]
         area, is_at_rim = np.count_nonzero(mask), (grown(mask, 1) & rim[box]).any()
         if area < max(_DUST_PIXELS, (_DUST_AT_RIM if is_at_rim else _DUST) * piece_area):
             continue
+        if is_grain(mask, contrast.plain[box], width):
+            continue
         outline = outer_outlines(near)[0]
-        inside = shrunk(filled([outline], near.shape), 0.05 * width) > 0
+        inside = shrunk(filled(outer_outlines(mask), near.shape), 0.05 * width) > 0
+        is_scattered = len(outer_outlines(mask)) > 1
         doubt: Doubt = "odd"
         if is_at_rim:
             doubt = "cut_off"
         elif area > 1.5 * piece_area:
             doubt = "touching"
-        elif not inside.any() or np.percentile(contrast.plain[box][inside], 5) < 2 * contrast.floor:
+        elif not inside.any() or np.percentile(contrast.plain[box][inside], 5) < 2 * contrast.floor or is_scattered:
             doubt = "faint"
-        yield doubt, outline + np.array([box[1].start, box[0].start])
+        shape = doubt, outline + np.array([box[1].start, box[0].start])
+        if not pieces or doubt == "faint" or (is_at_rim and area < piece_area) or not is_another_thing(mask, width):
+            shapes.append(shape)
+        elif area < piece_area:
+            lookalikes.append(shape)
+        else:
+            things.append(shape[1])
+    # Where print melts into the background, a plain patch may be all that shows of a piece.
+    may_melt = any(doubt == "faint" for doubt, _ in shapes) or any(
+        _melts(fit, contrast) for fit in pieces if lookalikes
+    )
+    return (shapes + lookalikes, things) if may_melt else (shapes, things + [outline for _, outline in lookalikes])
+
+
+def _sharpness_of(fit: Fit, contrast: Contrast, width: float) -> float:
+    x, y = np.maximum(fit.points.min(axis=0) - 8, 0).astype(int)
+    right, bottom = fit.points.max(axis=0).astype(int) + 8
+    plain = contrast.plain[y:bottom, x:right]
+    return sharpness(filled([fit.points - (x, y)], plain.shape), plain, np.ones_like(plain), width)
+
+
+def _melts(fit: Fit, contrast: Contrast) -> bool:
+    return bool((_contrasts_inside(fit, contrast) < contrast.floor).mean() > _MOST_MELTED)
 
 
 def faint_shapes(pixels: Array, known: list[Array], width: float) -> Iterator[tuple[Doubt, Array]]:
@@ -118,7 +169,7 @@ def trusted(pieces: list[Fit], contrast: Contrast, unread: list[Array]) -> list[
     """
     if not pieces:
         return []
-    usual_depth, usual_width = np.median([(knob.depth, knob.width) for fit in pieces for knob in fit.knobs], axis=0)
+    usual = usual_knob(pieces)
     insides = [_contrasts_inside(fit, contrast) for fit in pieces]
     is_one_color = [inside[len(inside) // 50] > 0.6 * inside[len(inside) // 2] for inside in insides]
     if np.mean(is_one_color) >= 0.9:
@@ -130,16 +181,31 @@ def trusted(pieces: list[Fit], contrast: Contrast, unread: list[Array]) -> list[
 
     def is_trusted(fit: Fit, inside: Array) -> bool:
         limits = _STRICT if (inside < contrast.floor).mean() > _MOST_MELTED else usual_limits
-        return (
-            values_at(near_unread, fit.points).mean() < 0.04
-            and fit.roughness <= limits.roughness
-            and fit.sharpest_bend <= limits.bend
-            and all(limits.shallowest_knob <= knob.depth / usual_depth <= limits.largest_knob for knob in fit.knobs)
-            and all(knob.width / usual_width <= limits.largest_knob for knob in fit.knobs)
-            and all(flat.depth <= limits.wobble * flat.width for flat in fit.profiles if flat.side == "flat")
-        )
+        if "plain" in fit.sides and usual_limits is not _FACE_DOWN:  # a bite out of a flat side can look like a wave
+            limits = limits._replace(roughness=_STRICT.roughness, bend=_STRICT.bend)
+        return values_at(near_unread, fit.points).mean() < 0.04 and _is_within(limits, fit, usual)
 
     return [fit for fit, inside in zip(pieces, insides, strict=True) if is_trusted(fit, inside)]
+
+
+def usual_knob(pieces: list[Fit]) -> Array:
+    """The median depth and width of the tabs and blanks."""
+    return np.asarray(np.median([(knob.depth, knob.width) for fit in pieces for knob in fit.knobs], axis=0))
+
+
+def is_clean(fit: Fit, usual: Array) -> bool:
+    """Whether the outline is as smooth as a die cuts, with tabs and blanks of about the usual size."""
+    return _is_within(_STRICT, fit, usual)
+
+
+def _is_within(limits: _Limits, fit: Fit, usual: Array) -> bool:
+    return (
+        fit.roughness <= limits.roughness
+        and fit.sharpest_bend <= limits.bend
+        and all(limits.shallowest_knob <= knob.depth / usual[0] <= limits.largest_knob for knob in fit.knobs)
+        and all(knob.width / usual[1] <= limits.largest_knob for knob in fit.knobs)
+        and all(flat.depth <= limits.wobble * flat.width for flat in fit.profiles if flat.side == "flat")
+    )
 
 
 def _contrasts_inside(fit: Fit, contrast: Contrast) -> Array:

@@ -9,10 +9,13 @@ import numpy as np
 
 from edgecheck.scan.background import Contrast, likely_backgrounds, measure_contrast
 from edgecheck.scan.clump import AREAS, Clump, read_alone, read_clump
-from edgecheck.scan.doubts import faint_shapes, leftover_shapes, trusted
+from edgecheck.scan.clutter import has_a_knob, has_a_straight_side
+from edgecheck.scan.doubts import faint_shapes, is_clean, leftover_shapes, trusted, usual_knob
+from edgecheck.scan.edges import MOST_PIXELS_A_SIDE, snapped
 from edgecheck.scan.masks import (
     Array,
     Box,
+    area_of,
     depth,
     filled,
     frame_mask,
@@ -24,6 +27,7 @@ from edgecheck.scan.masks import (
     shrunk,
 )
 from edgecheck.scan.result import Doubt
+from edgecheck.scan.second_look import read_by_edges
 from edgecheck.scan.sides import Fit
 
 _SURVEY_PIXELS = 1_000_000  # the first look, which only finds how large the pieces are
@@ -34,6 +38,20 @@ _MOST_PIXELS = 16_000_000
 _WORKING_WIDTH = 88  # more shows nothing new and costs time
 _LEAST_WIDTH = 26  # below this, blur can close a blank
 _LONGEST_RUN = 2.6  # in widths; no straight line this long fits in a piece
+_SNAP_REACH = 0.06  # in widths: how far a shadow may have moved an outline from the edge
+_SMALLEST_SHARE = 0.6  # of a piece's area: what each piece in a heap adds to it, at least
+_MOST_SECOND_LOOKS = 150
+
+
+@dataclass(frozen=True)
+class Unread:
+    """A doubtful shape. It is at most `most` pieces, and `guess` is the likeliest reading, if there is one."""
+
+    doubt: Doubt
+    outline: Array
+    most: int
+    may_be_border: bool
+    guess: Fit | None
 
 
 @dataclass(frozen=True)
@@ -41,7 +59,8 @@ class Findings:
     """Pieces and doubtful outlines, in pixels of the picture as it was given."""
 
     pieces: list[Fit]
-    doubts: list[tuple[Doubt, Array]]
+    doubts: list[Unread]
+    covered: float = 0  # the share of the picture that is not background
 
 
 def find_pieces(pixels: Array) -> Findings:
@@ -52,7 +71,9 @@ def find_pieces(pixels: Array) -> Findings:
     if surveyed_width is None:
         return Findings([], [])
     full_width = surveyed_width / survey_scale
-    scale = min(1.0, _WORKING_WIDTH / full_width, math.sqrt(_MOST_PIXELS / size))
+    scale = min(
+        1.0, _WORKING_WIDTH / full_width, math.sqrt(_MOST_PIXELS / size), MOST_PIXELS_A_SIDE / max(pixels.shape)
+    )
     pixels, width = resized(pixels, scale), full_width * scale
 
     contrast = measure_contrast(pixels, background)
@@ -64,17 +85,66 @@ def find_pieces(pixels: Array) -> Findings:
         for box, clump in _clumps(foreground, contrast, rim, AREAS[0] * width**2):
             corner = np.array([box[1].start, box[0].start])
             pieces += [replace(fit, points=fit.points + corner) for fit in read_clump(clump, width**2)]
-    doubts = list(leftover_shapes(foreground, contrast, rim, pieces, width))
+    doubts, things = leftover_shapes(foreground, contrast, rim, pieces, width)
     sure = trusted(pieces, contrast, [outline for doubt, outline in doubts if doubt in ("faint", "odd")])
     if len(sure) < len(pieces):
-        pieces, doubts = sure, list(leftover_shapes(foreground, contrast, rim, sure, width))
-    doubts += faint_shapes(pixels, [fit.points for fit in pieces] + [outline for _, outline in doubts], width)
+        doubts, things = leftover_shapes(foreground, contrast, rim, sure, width)
+    doubts += faint_shapes(pixels, [fit.points for fit in sure] + [outline for _, outline in doubts] + things, width)
     if width < _LEAST_WIDTH:
-        doubts = [("small", outline) for _, outline in doubts]
-    return Findings(
-        [replace(fit, points=(fit.points + 0.5) / scale) for fit in pieces],
-        [(doubt, (outline + 0.5) / scale) for doubt, outline in doubts],
-    )
+        found = Findings([], [_unread("small", outline, None, width) for _, outline in doubts])
+    else:
+        found = _after_a_second_look(pixels, contrast, _on_their_edges(pixels, sure, width), doubts, width)
+    return replace(_enlarged(found, 1 / scale), covered=float((foreground | surround).mean()))
+
+
+def _on_their_edges(pixels: Array, pieces: list[Fit], width: float) -> list[Fit]:
+    if not pieces:
+        return []
+    outlines, _ = snapped(pixels, np.array([fit.points for fit in pieces]), _SNAP_REACH * width)
+    return [replace(fit, points=points) for fit, points in zip(pieces, outlines, strict=True)]
+
+
+def _after_a_second_look(
+    pixels: Array, contrast: Contrast, pieces: list[Fit], doubts: list[tuple[Doubt, Array]], width: float
+) -> Findings:
+    """Count the doubtful shapes whose edges leave no doubt, and keep a guess for the others."""
+    found = Findings(list(pieces), [])
+    taken = filled([fit.points for fit in pieces], pixels.shape)
+    for number, (doubt, outline) in enumerate(sorted(doubts, key=lambda shape: -area_of(shape[1]))):
+        guess, is_sure = None, False
+        if doubt != "cut_off" and area_of(outline) < 2 * AREAS[1] * width**2 and number < _MOST_SECOND_LOOKS:
+            guess, is_sure = read_by_edges(pixels, contrast, outline, taken, width)
+        if guess and is_sure and is_clean(guess, usual_knob(pieces or [guess])):
+            found.pieces.append(guess)
+            taken |= filled([guess.points], pixels.shape)
+        elif not any(_covers(fit, outline) for fit in found.pieces[len(pieces) :]):
+            found.doubts.append(_unread(doubt, outline, guess, width))
+    return found
+
+
+def _covers(fit: Fit, outline: Array) -> bool:
+    """Whether the outline is only another fragment of this piece."""
+    middle = outline.mean(axis=0).tolist()
+    return area_of(outline) < fit.area and cv2.pointPolygonTest(fit.points.astype(np.float32), middle, False) > 0
+
+
+def _unread(doubt: Doubt, outline: Array, guess: Fit | None, width: float) -> Unread:
+    shares = area_of(outline) / width**2
+    is_one = guess is not None and area_of(outline) < 1.7 * guess.area
+    most = 1 if is_one else max(1, math.ceil(shares / _SMALLEST_SHARE - 1), math.ceil(shares - 0.2))
+    may_be_border = doubt not in ("odd", "touching") or has_a_straight_side(outline, width)
+    return Unread(doubt, outline, most, may_be_border, guess if is_one else None)
+
+
+def _enlarged(found: Findings, factor: float) -> Findings:
+    def enlarged(fit: Fit) -> Fit:
+        return replace(fit, points=(fit.points + 0.5) * factor, area=fit.area * factor**2)
+
+    doubts = [
+        replace(each, outline=(each.outline + 0.5) * factor, guess=each.guess and enlarged(each.guess))
+        for each in found.doubts
+    ]
+    return Findings(list(map(enlarged, found.pieces)), doubts)
 
 
 def _clumps(foreground: Array, contrast: Contrast, rim: Array, least_area: float) -> Iterator[tuple[Box, Clump]]:
@@ -93,7 +163,16 @@ def _survey(pixels: Array) -> tuple[Array, float | None]:
         clumps = [clump for clump in clumps if not (clump.mask & clump.rim).any()] or clumps
         if width := _width_of_single_pieces(clumps[:_MOST_SURVEYED]):
             return background, width
-    return background, _width_from_thickness(clumps[:_SURVEYED_REGIONS]) if clumps else None
+    if not clumps:
+        return background, None
+    largest = cv2.countNonZero(clumps[0].mask)
+    width = _width_from_thickness([clump for clump in clumps[:3] if cv2.countNonZero(clump.mask) > largest / 10])
+    # In a close-up, the only piece may stand out in part. Its edges then show its size.
+    outline = max(outer_outlines(foreground), key=area_of)
+    for tried in 2 * width, width:
+        if guess := read_by_edges(pixels, contrast, outline, np.zeros_like(foreground), tried)[0]:
+            return background, math.sqrt(guess.area)
+    return background, width
 
 
 def _width_of_single_pieces(clumps: list[Clump]) -> float | None:
@@ -112,7 +191,7 @@ def _width_of_single_pieces(clumps: list[Clump]) -> float | None:
 def _width_from_thickness(clumps: list[Clump]) -> float:
     """Estimate a piece's width where none can be read alone."""
     # However pieces touch, the widest circle in a clump covers about half of one.
-    width = math.sqrt(2 * math.pi) * float(np.median([depth(clump.mask).max() for clump in clumps[:3]]))
+    width = math.sqrt(2 * math.pi) * float(np.median([depth(clump.mask).max() for clump in clumps]))
     if width < _LEAST_WIDTH:  # all that shows may be thin shadows, each about as long as its piece
         return max(width, float(np.median([max(cv2.boundingRect(clump.mask)[2:]) for clump in clumps])))
     return width
@@ -121,7 +200,7 @@ def _width_from_thickness(clumps: list[Clump]) -> float:
 def _surround(foreground: Array, contrast: Contrast, piece_width: float) -> Array:
     """Mark what lies beyond the background at the frame, such as a scanner's rim or the table around a cloth.
 
-    Only its even parts are marked, so that anything lying on it is still doubted.
+    Whatever lies on it and may be a piece is left unmarked, so that it is still doubted.
     """
     run = 2 * round(_LONGEST_RUN * piece_width / 2) + 1
     long_runs = np.zeros_like(foreground)
@@ -135,10 +214,17 @@ def _surround(foreground: Array, contrast: Contrast, piece_width: float) -> Arra
         hull = filled([cv2.convexHull(np.concatenate(patches))], foreground.shape)
         long_runs |= grown(long_runs, 0.2 * piece_width) & (foreground > hull)
     surround, frame = np.zeros_like(foreground), frame_mask(foreground.shape)
+    near_frame = cv2.dilate(frame, np.ones((17, 17), np.uint8))
     for box, mask in regions(long_runs, run):
         if (mask & frame[box]).any():
             steepness = cv2.morphologyEx(contrast.plain[box], cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
             edges = (steepness > 1.5 * contrast.floor) & shrunk(np.pad(mask, 1), 6)[1:-1, 1:-1]
-            things = [outline for outline in outer_outlines(edges) if np.ptp(outline, axis=0).max() > piece_width / 3]
+            bodies = opened(filled(outer_outlines(grown(edges, 1)), mask.shape), 0.05 * piece_width)
+            things = [
+                outline + np.array([part[1].start, part[0].start])
+                for part, body in regions(bodies, AREAS[0] * piece_width**2 / 2)
+                if not (body & near_frame[box][part]).any() and has_a_knob(body, piece_width)
+                for outline in outer_outlines(body)
+            ]
             surround[box] |= mask > grown(filled(things, mask.shape), 0.04 * piece_width)
     return surround

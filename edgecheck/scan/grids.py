@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from edgecheck.formula import grid_counts
+from edgecheck.words import listed
 
 _KNOBS = {"corner": 2, "edge": 3, "interior": 4}  # tabs and blanks together, on a piece of each class
 _NUMBER_WORDS = ("no", "a", "two", "three", "four")
@@ -68,6 +69,20 @@ def nearest_grids(counts: Counts, how_many: int) -> list[GridGaps]:
     return sorted(gaps, key=rank)[:how_many]
 
 
+def grids_within(counts: Counts, fewest: int, most: int) -> list[GridGaps]:
+    """The grids that `fewest` to `most` more pieces would complete, longer side first and fewest pieces first."""
+    total = counts.corner + counts.edge + counts.interior
+    gaps = (
+        GridGaps.of((columns, rows), counts)
+        for rows in range(2, math.isqrt(total + most) + 1)
+        for columns in range(max(rows, math.ceil((total + fewest) / rows)), (total + most) // rows + 1)
+    )
+    fitting = [gap for gap in gaps if min(gap.by_class.values()) >= 0]
+    return sorted(
+        (gap for gap in fitting if gap.size == 0 or gap.grid[0] <= _LONGEST * gap.grid[1]), key=lambda gap: gap.size
+    )
+
+
 def is_likely_a_border_pile(counts: Counts) -> bool:
     """Whether there is no interior piece, and too many others for a puzzle of only two rows."""
     return counts.interior == 0 and counts.corner + counts.edge > 2 * 2 * _LONGEST
@@ -81,9 +96,12 @@ def describe_one_short(gaps: GridGaps, counts: Counts) -> str | None:
     tabs, remainder = divmod(_KNOBS[kind] + counts.blanks - counts.tabs, 2)
     if remainder or not 0 <= tabs <= _KNOBS[kind]:
         return None
-    knobs = [
-        f"{_NUMBER_WORDS[count]} {noun if count == 1 else noun + 's'}"
-        for count, noun in ((tabs, "tab"), (_KNOBS[kind] - tabs, "blank"))
-        if count
-    ]
-    return f"{'a' if kind == 'corner' else 'an'} {kind} piece with {' and '.join(knobs)}"
+    return describe_piece(kind, tabs, _KNOBS[kind] - tabs)
+
+
+def describe_piece(kind: str, tabs: int, blanks: int, plain: int = 0) -> str:
+    """Such as "an edge piece with two tabs and a blank"."""
+    counted = (tabs, "tab"), (blanks, "blank"), (plain, "wavy side")
+    sides = [f"{_NUMBER_WORDS[count]} {noun if count == 1 else noun + 's'}" for count, noun in counted if count]
+    piece = f"{'a' if kind == 'corner' else 'an'} {kind} piece"
+    return f"{piece} with {listed(sides)}" if sides else piece

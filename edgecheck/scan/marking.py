@@ -17,9 +17,11 @@ COLORS: dict[Kind, Color] = {
     "corner": (255, 214, 0),
     "edge": (0, 200, 150),
     "interior": (70, 130, 255),
+    "piece": (190, 120, 255),
+    "ignored": (150, 150, 150),
     "doubtful": (240, 40, 60),
 }
-_TINTS: dict[Kind, int] = {"corner": 120, "edge": 110, "interior": 0, "doubtful": 90}  # so border pieces stand out
+_TINTS: dict[Kind, int] = {"corner": 120, "edge": 110, "doubtful": 90}  # so border pieces stand out
 _INK, _PAPER = (24, 26, 30), (255, 255, 255)
 _SHEET_PIXELS = 60_000_000
 _TILE_WIDTHS = (1200, 2400)  # the least that has room for a caption, and the most that a preview fills
@@ -62,7 +64,7 @@ def _draw_shapes(photo: Image.Image, picture: ScannedPicture, scale: float) -> N
     span = float(np.median([np.ptp(outline, axis=0).min() for outline in outlines]))
     for shape, outline in zip(picture.shapes, outlines, strict=True):
         points = [*outline.ravel().tolist(), *outline[:2].ravel().tolist()]
-        draw.polygon(points, (*COLORS[shape.kind], _TINTS[shape.kind]))
+        draw.polygon(points, (*COLORS[shape.kind], _TINTS.get(shape.kind, 0)))
         draw.line(points, COLORS[shape.kind], round(min(max(span / 35, 2), 7)), joint="curve")
     size = min(max(span / 5.5, 11), 44)
     font = ImageFont.load_default(size)
@@ -82,6 +84,8 @@ def _caption(picture: ScannedPicture, width: int) -> Image.Image:
     counts = Counter(shape.kind for shape in picture.shapes)
     right, middle = width - 0.7 * size, caption.height / 2
     for kind, color in reversed(COLORS.items()):
+        if kind in ("piece", "ignored") and not counts[kind]:
+            continue
         label = f"{counts[kind]:,} {kind}"
         draw.text((right, middle), label, _INK, font, anchor="rm")
         right -= font.getlength(label) + 0.35 * size

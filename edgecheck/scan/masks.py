@@ -11,6 +11,14 @@ Array = NDArray[Any]
 Box = tuple[slice, slice]
 
 
+def as_complex(points: Array) -> Array:
+    return np.asarray(points[..., 0] + 1j * points[..., 1])
+
+
+def as_points(places: Array) -> Array:
+    return np.stack([places.real, places.imag], axis=-1)
+
+
 def _disk(radius: float) -> Array:
     width = 2 * round(radius) + 1
     return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (width, width))

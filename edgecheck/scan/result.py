@@ -1,12 +1,17 @@
 """What was seen in the pictures: shapes, their sides, and the reasons for doubt."""
 
 import os
-from dataclasses import dataclass, field
-from typing import Any, BinaryIO, Literal
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal
+
+if TYPE_CHECKING:
+    from edgecheck.scan.sides import Fit
 
 PictureSource = str | os.PathLike[str] | bytes | BinaryIO
-Side = Literal["flat", "tab", "blank"]
-Kind = Literal["corner", "edge", "interior", "doubtful"]
+Side = Literal["flat", "tab", "blank", "plain"]
+PieceKind = Literal["corner", "edge", "interior", "piece"]  # the last is a piece whose class is not known
+Kind = Literal[PieceKind, "doubtful", "ignored"]
 Doubt = Literal["touching", "cut_off", "faint", "small", "odd", "repeated"]
 Point = tuple[float, float]
 
@@ -27,11 +32,18 @@ DOUBTS: dict[Doubt, tuple[str, str]] = {
 }
 
 
+def kind_of(sides: Sequence[Side]) -> PieceKind:
+    flats = sides.count("flat")
+    return "corner" if flats == 2 else "edge" if flats == 1 else "interior"
+
+
 @dataclass(frozen=True, slots=True)
 class Shape:
-    """A piece, or something that could not be counted as one. Exactly one of `sides` and `doubt` is filled.
+    """A piece, or something that could not be counted as one. At most one of `sides` and `doubt` is filled.
 
     `number` is its label in the marked picture. `outline` is in pixels of the upright picture, with y down.
+    A doubtful shape is at most `most` pieces. A settled one whose sides are not known `holds` the pieces that it
+    was said to be, or none. `reading` is the exact outline; for a doubtful shape it is a guess, if there is one.
     """
 
     number: int
@@ -39,13 +51,27 @@ class Shape:
     doubt: Doubt | None
     center: Point
     outline: tuple[Point, ...] = field(repr=False)
+    most: int = 1
+    may_be_border: bool = field(default=True, repr=False)
+    holds: tuple[PieceKind, ...] = ()
+    reading: "Fit | None" = field(default=None, repr=False, compare=False)
+
+    @property
+    def counted(self) -> tuple[PieceKind, ...]:
+        """The class of each piece that it adds to the counts."""
+        return (kind_of(self.sides),) if self.sides else self.holds
 
     @property
     def kind(self) -> Kind:
         if self.doubt:
             return "doubtful"
-        flats = self.sides.count("flat")
-        return "corner" if flats == 2 else "edge" if flats == 1 else "interior"
+        return "ignored" if not self.counted else self.counted[0] if len(set(self.counted)) == 1 else "piece"
+
+    def settled(self, kinds: Sequence[PieceKind]) -> "Shape":
+        """This shape as pieces of these classes. Its sides are those of `reading`, unless that would contradict."""
+        if self.reading and tuple(kinds) in (("piece",), (kind_of(self.reading.sides),)):
+            return replace(self, sides=self.reading.sides, doubt=None, holds=())
+        return replace(self, sides=(), doubt=None, holds=tuple(kinds))
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,18 +11,20 @@ from itertools import combinations
 import cv2
 import numpy as np
 
-from edgecheck.scan.masks import Array, area_of
+from edgecheck.scan.masks import Array, area_of, as_complex, as_points
 from edgecheck.scan.result import Side
 
+SIDE_POINTS = 64
 _POINTS = 320  # on an outline, so about 50 on a flat side
 _ARM = 6  # points on either hand of a corner, over which its turn is measured
+_WORN = 3  # points on either hand of a corner that blur has moved
 _LEAST_TURN = 32
 _ROUND_ARM = 18  # the same for a rounded corner, which turns slowly
 _LEAST_ROUND_TURN = 40
 _MOST_CANDIDATES = 13
 _QUADS_TRIED = 6
-_MOST_OBLONG = 2.2  # the longest side over the shortest
-_WORST_ANGLE = 36  # a corner's departure from a right angle
+_MOST_OBLONG = 2.6  # the longest side over the shortest
+_WORST_ANGLE = 42  # a corner's departure from a right angle
 _WORST_RUNNER_UP = 70  # if the best corners give no piece, those that cost this much more are not tried
 _RIVAL_MARGIN = 25  # another choice of corners whose cost is this near must give the same sides
 
@@ -32,6 +34,9 @@ _WALL = 58  # the sides of a tab or blank are steeper than this, and shoulders a
 _KNOB_DEPTHS = (0.11, 0.62)
 _KNOB_WIDTHS = (0.13, 0.66)
 _HIGHEST_SHOULDER = 0.24
+_WAVE_HEIGHTS = (0.035, 0.36)  # of a plain side. A lower one may be a flat side with a shadow
+_STEEPEST_WAVE = 68
+_SHARPEST_WAVE = 42  # the most that a plain side turns within four points; a bite out of a flat side turns more
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,7 @@ class Profile:
     side: Side
     depth: float
     width: float
+    locks: bool = False  # whether the head is wider than the neck
 
 
 @dataclass(frozen=True)
@@ -57,7 +63,7 @@ class Fit:
     @property
     def knobs(self) -> list[Profile]:
         """The tabs and blanks."""
-        return [profile for profile in self.profiles if profile.side != "flat"]
+        return [profile for profile in self.profiles if profile.side in ("tab", "blank")]
 
     @property
     def corner_points(self) -> Array:
@@ -83,26 +89,46 @@ class Fit:
     def side_points(self, index: int) -> Array:
         return _between(self.points, self.corners[index], self.corners[(index + 1) % 4])
 
+    @cached_property
+    def side_lines(self) -> Array:
+        """Each side as `SIDE_POINTS` complex points at even steps, between corners as sharp as the die's.
 
-def resampled(line: Array, count: int) -> Array:
-    """Points at even steps from one end of the line to the other."""
-    along = np.concatenate([[0], np.hypot(*np.diff(line, axis=0).T).cumsum()])
-    steps = np.linspace(0, along[-1], count)
-    return np.column_stack([np.interp(steps, along, line[:, 0]), np.interp(steps, along, line[:, 1])])
+        Blur and wear round a corner, so it is put where the tangents on its two hands meet.
+        """
+        places = as_complex(self.points)
+        near = (np.array(self.corners)[:, None] + np.arange(-_WORN, _WORN + 1)) % _POINTS
+        corners = near[np.arange(4), turns(self.points, _WORN)[near].argmax(axis=1)]
+        arms = places[(corners[:, None, None] + np.outer([-1, 1], np.arange(_WORN, _WORN + _ARM))) % _POINTS]
+        middles, directions = arms.mean(axis=2).T, (arms @ (np.arange(_ARM) - (_ARM - 1) / 2)).T
+        crossing = (directions[0].conj() * directions[1]).imag
+        along = ((middles[1] - middles[0]).conj() * directions[1]).imag / np.where(crossing, crossing, 1e-9)
+        tips = middles[0] + along * directions[0]
+        tips = np.where(abs(tips - places[corners]) < abs(arms[:, 0, 0] - arms[:, 1, 0]), tips, places[corners])
+        lines = []
+        for start, end in (0, 1), (1, 2), (2, 3), (3, 0):
+            middle = _between(places, corners[start], corners[end])[_WORN:-_WORN]
+            lines.append(resampled_line(np.concatenate([tips[[start]], middle, tips[[end]]]), SIDE_POINTS))
+        return np.array(lines)
+
+
+def resampled_line(line: Array, count: int) -> Array:
+    """Complex points at even steps from one end of the line to the other."""
+    along = np.concatenate([[0], np.abs(np.diff(line)).cumsum()])
+    return np.asarray(np.interp(np.linspace(0, along[-1], count), along, line))
 
 
 def smoothed(outline: Array, sigma: float) -> Array:
     reach = math.ceil(3 * sigma)
     wrapped = outline[np.arange(-reach, len(outline) + reach) % len(outline)].astype(np.float64)
-    return cv2.GaussianBlur(wrapped, (1, 2 * reach + 1), 0, sigmaY=sigma)[reach:-reach]
+    return np.asarray(cv2.GaussianBlur(wrapped, (1, 2 * reach + 1), 0, sigmaY=sigma)[reach:-reach])
 
 
 def turns(outline: Array, arm: int) -> Array:
     """The angle by which a clockwise outline turns at each point: positive where it is convex."""
-    places = outline[:, 0] + 1j * outline[:, 1]
+    places = as_complex(outline)
     wrapped = np.concatenate([places[-arm:], places, places[:arm]])
     steps = wrapped[arm:] - wrapped[:-arm]
-    return np.angle(steps[arm:] * steps[:-arm].conj(), deg=True)
+    return np.asarray(np.angle(steps[arm:] * steps[:-arm].conj(), deg=True))
 
 
 def peaks(values: Array, reach: int, least: float) -> Array:
@@ -114,15 +140,20 @@ def peaks(values: Array, reach: int, least: float) -> Array:
     return found[np.argsort(-values[found])]
 
 
+def evenly_spaced(outline: Array) -> Array:
+    """The closed outline without its pixel steps, as the usual number of points."""
+    smooth = smoothed(outline, max(1.0, len(outline) / 450))
+    return as_points(resampled_line(as_complex(np.vstack([smooth, smooth[:1]])), _POINTS + 1)[:-1])
+
+
 def fit_piece(outline: Array) -> Fit | None:
     """Read a clockwise outline as a piece. Returns None unless it clearly is one, in exactly one way."""
-    smooth = smoothed(outline, max(1.0, len(outline) / 450))
-    points = resampled(np.vstack([smooth, smooth[:1]]), _POINTS + 1)[:-1]
-    places = points[:, 0] + 1j * points[:, 1]
+    points = evenly_spaced(outline)
+    places = as_complex(points)
     read: dict[tuple[int, int], Profile | None] = {}
-    best: Fit | None = None
+    fits: list[Fit] = []
     for cost, corners in _likely_corners(points, places):
-        if best and cost > best.cost + _RIVAL_MARGIN:
+        if any(cost > fit.cost + _RIVAL_MARGIN and "plain" not in fit.sides for fit in fits):
             break
         profiles = []
         for ends in zip(corners, corners[1:] + corners[:1], strict=True):
@@ -133,16 +164,27 @@ def fit_piece(outline: Array) -> Fit | None:
             profiles.append(profile)
         else:
             sides = tuple(profile.side for profile in profiles)
-            if best is None:
-                best = Fit(points, corners, sides, tuple(profiles), area_of(points), cost)
-            elif sorted(sides) != sorted(best.sides):
-                return None
-    return best if best and _is_possible(best) else None
+            fits.append(Fit(points, corners, sides, tuple(profiles), area_of(points), cost))
+    fits = without_false_waves(fits)
+    best = min(fits, key=lambda fit: fit.cost, default=None)
+    if best is None or not _is_possible(best):
+        return None
+    rivals = (fit for fit in fits if fit.cost <= best.cost + _RIVAL_MARGIN)
+    return best if all(sorted(fit.sides) == sorted(best.sides) for fit in rivals) else None
+
+
+def without_false_waves(fits: list[Fit]) -> list[Fit]:
+    """Drop the readings of one piece that see a wave where another sees a tab or blank. Blur makes waves of those."""
+    most = max((len(fit.knobs) for fit in fits), default=0)
+    return [fit for fit in fits if "plain" not in fit.sides or len(fit.knobs) == most]
 
 
 def _is_possible(fit: Fit) -> bool:
-    """No piece of a grid with two or more rows has flat sides opposite each other."""
-    return not any(fit.sides[index] == fit.sides[index + 2] == "flat" for index in (0, 1))
+    """A piece has a tab or a blank, and in a grid of two or more rows no flat sides opposite each other."""
+    waves = fit.sides.count("plain")
+    if waves and not (waves <= len(fit.knobs) and any(knob.locks for knob in fit.knobs)):  # a star, or a leaf
+        return False
+    return bool(fit.knobs) and not any(fit.sides[index] == fit.sides[index + 2] == "flat" for index in (0, 1))
 
 
 def _between(points: Array, start: int, end: int) -> Array:
@@ -188,7 +230,7 @@ def _likely_corners(points: Array, places: Array) -> list[tuple[float, tuple[int
 
 
 def _read_side(places: Array) -> Profile | None:
-    """Class one side, given as complex points from corner to corner. Returns None if it is none of the three."""
+    """Class one side, given as complex points from corner to corner. Returns None if it is none of the four."""
     chord = abs(places[-1] - places[0])
     line = ((places - places[0]) / (places[-1] - places[0])).conj()  # from 0 to 1, with the outside upward
     if len(line) < 4 * _ARM:
@@ -197,7 +239,20 @@ def _read_side(places: Array) -> Profile | None:
         return Profile("flat", wobble * chord, chord)
     line = line[2:-2]
     slopes = np.degrees(np.unwrap(np.angle(line[2:] - line[:-2])))
-    line = line[1:-1]
+    return _read_knob(line[1:-1], slopes, chord) or _read_wave(line[1:-1], slopes, chord)
+
+
+def _read_wave(line: Array, slopes: Array, chord: float) -> Profile | None:
+    height, slopes = float(np.abs(line.imag).max()), slopes[2:-2]
+    is_wave = (
+        _WAVE_HEIGHTS[0] <= height <= _WAVE_HEIGHTS[1]
+        and np.abs(slopes).max() <= _STEEPEST_WAVE
+        and np.abs(slopes[4:] - slopes[:-4]).max() <= _SHARPEST_WAVE
+    )
+    return Profile("plain", height * chord, chord) if is_wave else None
+
+
+def _read_knob(line: Array, slopes: Array, chord: float) -> Profile | None:
     steep = np.flatnonzero(np.abs(slopes) > _WALL)
     if not steep.size:
         return None
@@ -219,7 +274,8 @@ def _read_side(places: Array) -> Profile | None:
         and abs(heights[0] - heights[-1]) < 0.6 * depth
         and np.abs(shoulders.imag).max() < _HIGHEST_SHOULDER
     )
-    return Profile("tab" if sign > 0 else "blank", depth * chord, width * chord) if is_knob else None
+    locks = bool(np.abs(slopes).max() > 90)
+    return Profile("tab" if sign > 0 else "blank", depth * chord, width * chord, locks) if is_knob else None
 
 
 def _wobble(line: Array) -> float:

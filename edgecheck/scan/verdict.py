@@ -1,49 +1,88 @@
 """A scan's counts, its three checks, and what to do next."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
+from edgecheck.errors import EdgecheckError
 from edgecheck.formula import grid_counts
-from edgecheck.scan.grids import Counts, GridGaps, describe_one_short, is_likely_a_border_pile, nearest_grids
-from edgecheck.scan.result import DOUBTS, Doubt, ScannedPicture, Shape
-from edgecheck.words import plural, signed
-
-Status = Literal["agrees", "differs", "not checked"]
+from edgecheck.scan.checks import Check, Leeway, check_border, check_tabs, check_total
+from edgecheck.scan.grids import (
+    Counts,
+    GridGaps,
+    describe_one_short,
+    grids_within,
+    is_likely_a_border_pile,
+    nearest_grids,
+)
+from edgecheck.scan.result import DOUBTS, Doubt, PieceKind, ScannedPicture, Shape
+from edgecheck.words import listed, plural, quoted, signed
 
 _SCENARIOS = 3
 _NUMBERS_LISTED = 12
-
-
-@dataclass(frozen=True, slots=True)
-class Check:
-    """One of the three checks: `border`, `total` or `tabs`."""
-
-    name: str
-    status: Status
-    message: str
 
 
 @dataclass(frozen=True)
 class Scan:
     """The pieces in some pictures of one puzzle. Doubtful shapes are in none of the counts but `doubtful`.
 
-    `notes` points out pictures that repeat others.
+    `notes` points out pictures that repeat others, and `skipped` says why any could not be used.
+    `assembled_grid` is the grid that putting the pieces together showed.
     """
 
     pictures: tuple[ScannedPicture, ...] = field(repr=False)
     given_grid: tuple[int, int] | None = None
     notes: tuple[str, ...] = ()
+    skipped: tuple[str, ...] = ()
+    assembled_grid: tuple[int, int] | None = None
 
     @cached_property
     def shapes(self) -> tuple[Shape, ...]:
         return tuple(shape for picture in self.pictures for shape in picture.shapes)
 
+    def shape(self, number: int) -> Shape:
+        """The shape that has this number in the marked picture."""
+        return next(shape for shape in self.picture_of(number).shapes if shape.number == number)
+
+    def picture_of(self, number: int) -> ScannedPicture:
+        """The picture that shows this shape. The shape's `center` and `outline` say where."""
+        for picture in self.pictures:
+            if any(shape.number == number for shape in picture.shapes):
+                return picture
+        raise EdgecheckError(f"no shape is marked {quoted(number)}; the numbers run from 1 to {len(self.shapes)}")
+
+    def with_piece(self, number: int, *kinds: PieceKind) -> "Scan":
+        """Return the scan with this shape counted: as one piece, or as a piece of each class that is given."""
+        if unknown := [kind for kind in kinds if kind not in get_args(PieceKind)]:
+            raise EdgecheckError(f"a piece is a corner, an edge or interior, not {quoted(unknown[0])}")
+        shape = self.shape(number).settled(kinds or ("piece",))
+        scan = self.with_shapes({number: shape})
+        if kinds or not shape.sides:
+            return scan
+        return replace(scan, notes=(*self.notes, f"Shape {number} was counted as what it looks like: {shape.kind}."))
+
+    def without_piece(self, number: int) -> "Scan":
+        """Return the scan with this shape as no piece, or as one that is counted already."""
+        return self.with_shapes({number: self.shape(number).settled(())})
+
+    def with_shapes(self, shapes: Mapping[int, Shape]) -> "Scan":
+        """Return the scan with these shapes in place of those that have their numbers."""
+        pictures = (
+            replace(picture, shapes=tuple(shapes.get(shape.number, shape) for shape in picture.shapes))
+            for picture in self.pictures
+        )
+        return replace(self, pictures=tuple(pictures))
+
+    @cached_property
+    def _leeway(self) -> Leeway:
+        return Leeway.of(self.shapes, bool(self.skipped))
+
     @cached_property
     def counts(self) -> Counts:
         """The numbers of `corner`, `edge` and `interior` pieces, and of their `tabs` and `blanks`."""
-        kinds = Counter(shape.kind for shape in self.shapes)
+        kinds = Counter(kind for shape in self.shapes for kind in shape.counted)
         sides = Counter(side for shape in self.shapes for side in shape.sides)
         return Counts(kinds["corner"], kinds["edge"], kinds["interior"], sides["tab"], sides["blank"])
 
@@ -53,30 +92,36 @@ class Scan:
 
     @property
     def pieces(self) -> int:
-        return self.border + self.counts.interior
+        return self.border + self.counts.interior + self._leeway.unclassed
 
     @property
     def doubtful(self) -> int:
-        return len(self.shapes) - self.pieces
+        return sum(shape.doubt is not None for shape in self.shapes)
 
     @property
     def is_border_only(self) -> bool:
         """Whether the pictures seem to show the border pile alone."""
-        if self.given_grid is None:
+        if self._known_grid is None:
             return is_likely_a_border_pile(self.counts)
-        return self.counts.interior == 0 and self.border > 0 and grid_counts(*self.given_grid).interior > 0
+        return self.counts.interior == 0 and self.border > 0 and grid_counts(*self._known_grid).interior > 0
+
+    @property
+    def _known_grid(self) -> tuple[int, int] | None:
+        return self.given_grid or self.assembled_grid
 
     @cached_property
     def _nearest(self) -> list[GridGaps]:
-        is_open = self.given_grid is None and not self.doubtful and not self.is_border_only
+        is_open = self._known_grid is None and not self.doubtful and not self.is_border_only
         return nearest_grids(self.counts, _SCENARIOS) if is_open else []
 
     @property
     def grid(self) -> tuple[int, int] | None:
-        """The grid that was given, or else the one that every count agrees with."""
-        if self._nearest and self._nearest[0].size == 0 and self.counts.tabs == self.counts.blanks:
-            return self._nearest[0].grid
-        return self.given_grid
+        """The grid that was given, or else the assembled one, or else the one that every count agrees with."""
+        if self._nearest:
+            whole = grids_within(self.counts, self._leeway.unclassed, self._leeway.unclassed)
+            if len(whole) == 1 and abs(self.counts.tabs - self.counts.blanks) <= 4 * self._leeway.sideless:
+                return whole[0].grid
+        return self._known_grid
 
     @property
     def gaps(self) -> GridGaps | None:
@@ -90,7 +135,7 @@ class Scan:
     @property
     def unaccounted(self) -> str | None:
         """What the piece would look like, when exactly one is unaccounted for in the given grid."""
-        if not self.gaps or self.doubtful:
+        if not self.gaps or self.doubtful or self.skipped or self._leeway.sideless:
             return None
         if self.is_border_only:  # its tabs and blanks also face the interior, so only the class is known
             return {(1, 0): "a corner piece", (0, 1): "an edge piece"}.get((self.gaps.corner, self.gaps.edge))
@@ -99,52 +144,54 @@ class Scan:
     @property
     def agrees(self) -> bool:
         """Whether nothing is in doubt, and every check that applies agrees with `grid`."""
-        return self.checks[0].status == "agrees" and all(check.status != "differs" for check in self.checks)
+        border, total, _ = self.checks
+        is_whole = (border if self.is_border_only else total).status == "agrees"
+        return is_whole and not self.doubtful and not self.differs
+
+    @property
+    def differs(self) -> bool:
+        """Whether a check differs from `grid`, whatever the doubtful shapes may be."""
+        return self.grid is not None and any(check.status == "differs" for check in self.checks)
 
     @property
     def checks(self) -> tuple[Check, ...]:
         """The border against the formula, the total, and tabs against blanks."""
-        counts, gaps = self.counts, self.gaps
-        border = self._check("border", f"{self.border:,} counted", None, "no grid is known")
-        total = self._check("total", f"{self.pieces:,} counted", None, "no grid is known")
-        balance = f"{plural(counts.tabs, 'tab')} and {plural(counts.blanks, 'blank')}"
-        tabs = self._check("tabs", balance, counts.tabs == counts.blanks)
-        if gaps:
-            full = grid_counts(*gaps.grid)
-            found = f"{self.border:,} of {full.border:,}; gaps: corner {signed(gaps.corner)}, edge {signed(gaps.edge)}"
-            border = self._check("border", found, gaps.corner == gaps.edge == 0)
-            found = f"{self.pieces:,} of {full.total:,}; gaps: interior {signed(gaps.interior)}, "
-            total = self._check("total", found + f"all {signed(full.total - self.pieces)}", self.pieces == full.total)
-        if self.is_border_only:
-            total = self._check("total", f"{self.pieces:,} counted", None, "these are only border pieces")
-            tabs = self._check("tabs", balance, None, "these are only border pieces")
-        return border, total, tabs
-
-    def _check(self, name: str, found: str, agrees: bool | None, why_not: str = "") -> Check:
-        if agrees is None or self.doubtful:
-            return Check(name, "not checked", f"{found} ({'some shapes are doubtful' if self.doubtful else why_not})")
-        return Check(name, "agrees" if agrees else "differs", found)
+        return (
+            check_border(self.counts, self.gaps, self._leeway),
+            check_total(self.pieces, self.gaps, self._leeway, self.is_border_only),
+            check_tabs(self.counts, self._leeway, self.is_border_only),
+        )
 
     @property
     def summary(self) -> str:
         """The counts and the verdict in one line."""
         counts = self.counts
+        unclassed = f", {self._leeway.unclassed:,} of no known class" if self._leeway.unclassed else ""
         found = (
-            f"{plural(self.pieces, 'piece')}: {counts.corner:,} corner, {counts.edge:,} edge, "
-            f"{counts.interior:,} interior; {plural(counts.tabs, 'tab')} and {plural(counts.blanks, 'blank')}."
+            f"{plural(self.pieces, 'piece')}: {counts.corner:,} corner, {counts.edge:,} edge, {counts.interior:,} "
+            f"interior{unclassed}; {plural(counts.tabs, 'tab')} and {plural(counts.blanks, 'blank')}."
         )
-        if self.doubtful:
-            return f"{found} Not counted: {plural(self.doubtful, 'doubtful shape')}, so there is no verdict."
+        left_out = (self.doubtful, "doubtful shape"), (len(self.skipped), "picture")
+        if self.doubtful or self.skipped:
+            found += f" Not counted: {listed(plural(count, noun) for count, noun in left_out if count)}."
         if not self.gaps:
+            if self.doubtful or self.skipped:
+                return found
             return f"{found} {'That looks like a border pile' if self.is_border_only else 'No full grid fits that'}."
         grid = f"{'the border of ' if self.is_border_only else ''}a full {self.gaps.name} grid"
-        return f"{found} That {'agrees with' if self.agrees else 'differs from'} {grid}."
+        if self.agrees or self.differs:
+            return f"{found} That {'agrees with' if self.agrees else 'differs from'} {grid}."
+        if self.checks[0].status == "agrees":
+            return f"{found} The border of a {self.gaps.name} grid is all there."
+        return f"{found} That may still be {grid}."
 
     @property
     def advice(self) -> tuple[str, ...]:
         """What to do next, a sentence or two at a time."""
         if self.doubtful:
-            return tuple(filter(None, map(self._advice_on, DOUBTS)))
+            return (*filter(None, map(self._advice_on, DOUBTS)), *self._grids_in_reach())
+        if self.skipped and not self.agrees:
+            return ("Take the picture that was left out again.",)
         if self.gaps is None and self.is_border_only:
             return ("Count the pieces along two sides, and give that grid to check the border.",)
         if self.gaps is None:
@@ -160,17 +207,28 @@ class Scan:
                 for gaps, piece in others
                 if piece
             )
-        return self._advice_on_gaps(self.gaps)
+        return self._advice_on_gaps(self.gaps) if self.differs else ()
+
+    def _grids_in_reach(self) -> list[str]:
+        if self.grid or self.is_border_only:
+            return []
+        unclassed = self._leeway.unclassed
+        return [
+            f"If the doubtful shapes are {plural(more, 'piece') if more else 'no pieces'}, the counts may be those "
+            f"of a full {gaps.name} grid."
+            for gaps in grids_within(self.counts, unclassed, unclassed + self._leeway.doubtful)[:_SCENARIOS]
+            for more in [gaps.size - unclassed]
+        ]
 
     def _advice_on(self, doubt: Doubt) -> str | None:
         numbers = [str(shape.number) for shape in self.shapes if shape.doubt == doubt]
-        listed = ", ".join(numbers if len(numbers) <= _NUMBERS_LISTED else [*numbers[:_NUMBERS_LISTED], "..."])
+        marks = ", ".join(numbers if len(numbers) <= _NUMBERS_LISTED else [*numbers[:_NUMBERS_LISTED], "..."])
         seen, remedy = DOUBTS[doubt]
-        return f"{plural(len(numbers), 'shape')} {seen} (marked {listed}). {remedy}" if numbers else None
+        return f"{plural(len(numbers), 'shape')} {seen} (marked {marks}). {remedy}" if numbers else None
 
     def _scenario_line(self, number: int, gaps: GridGaps) -> str:
-        listed = ", ".join(f"{kind} {signed(gap)}" for kind, gap in gaps.by_class.items())
-        line = f"Scenario {number}: {gaps.name}, with gaps: {listed}."
+        sizes = ", ".join(f"{kind} {signed(gap)}" for kind, gap in gaps.by_class.items())
+        line = f"Scenario {number}: {gaps.name}, with gaps: {sizes}."
         piece = describe_one_short(gaps, self.counts)
         return f"{line} The one piece unaccounted for would be {piece}." if piece else line
 
@@ -206,7 +264,7 @@ class Scan:
             "gaps": self.gaps and self.gaps.by_class,
             "agrees": self.agrees,
             "border_only": self.is_border_only,
-            "checks": [asdict(check) for check in self.checks],
+            "checks": [asdict(check) | {"range": list(check.range)} for check in self.checks],
             "unaccounted": self.unaccounted,
             "scenarios": [
                 {
@@ -220,5 +278,6 @@ class Scan:
             "summary": self.summary,
             "advice": list(self.advice),
             "notes": list(self.notes),
+            "skipped": list(self.skipped),
             "pictures": [picture.to_dict() for picture in self.pictures],
         }

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import shapely
 from PIL import Image, ImageDraw, ImageFilter
 
 from edgecheck import scan_pictures
@@ -92,8 +93,6 @@ def test_touching_pieces_are_parted_or_doubted(photos, pieces, spacing, fewest_p
 
 
 def test_two_joined_pieces_are_never_one(photos, pieces):
-    import shapely
-
     left, right = (
         shapely.Polygon(np.add(piece.outline, (x, 0))).buffer(0.01)
         for piece, x in zip(pieces, (-0.5, 0.5), strict=False)
@@ -110,7 +109,7 @@ def test_pieces_cut_by_the_frame_are_doubtful(clean):
     assert {check.status for check in scan.checks} == {"not checked"}
 
 
-def test_things_that_are_no_pieces_are_doubtful(clean):
+def test_clutter_raises_no_doubt(clean):
     image = Image.new("RGB", (800, 490), (32, 33, 36))
     image.paste(Image.open(io.BytesIO(clean[0])))
     draw = ImageDraw.Draw(image)
@@ -119,8 +118,71 @@ def test_things_that_are_no_pieces_are_doubtful(clean):
     draw.regular_polygon((715, 300, 55), 3, fill="tan")
     draw.rectangle((650, 400, 780, 420), "yellow")
     scan = scan_pictures(saved(image))
-    assert Counter(shape.doubt for shape in scan.shapes) == {None: 12, "odd": 4}
-    assert (scan.grid, scan.agrees, "agrees" in scan.summary) == (None, False, False)
+    assert (len(scan.shapes), scan.grid, scan.agrees) == (12, (4, 3), True)
+    draw.polygon(
+        [
+            (715 + 50 * r * np.sin(a), 65 + 50 * r * np.cos(a))
+            for r, a in zip([1.2, 0.6] * 6, np.arange(12) * np.pi / 6, strict=True)
+        ],
+        "tan",
+    )
+    assert Counter(shape.doubt for shape in scan_pictures(saved(image)).shapes) == {None: 12, "odd": 1}  # a whimsy?
+
+
+def test_a_smear_and_wood_grain_raise_no_doubt(photos, pieces):
+    image = Image.open(io.BytesIO(photos.photograph(pieces, photos.Scene(spacing=3, specks=0), seed=1)[0]))
+    pixels, random = np.asarray(image), np.random.default_rng(1)
+    marks = Image.new("L", image.size)
+    ImageDraw.Draw(marks).ellipse((435, 200, 475, 290), 50)
+    marks = marks.filter(ImageFilter.GaussianBlur(7))
+    for x, y, length in random.uniform((50, 0, 15), (800, 120, 60), (150, 3)):
+        ImageDraw.Draw(marks).line((x, y + 370, x + length, y + 370 + length / 9), 30, 3)
+    marked = pixels + np.asarray(marks)[..., None] * (pixels.max(axis=2, keepdims=True) < 60)
+    scan = scan_pictures(saved(Image.fromarray(marked)))
+    assert (scan.doubtful, scan.grid) == (0, (4, 3))
+
+
+def drawn(outline, background, color, scale=200):
+    """A close-up of one outline."""
+    image = Image.new("RGB", (3 * scale, 3 * scale), background)
+    ImageDraw.Draw(image).polygon(((outline + 1.5) * scale).ravel().tolist(), color)
+    return image
+
+
+def test_gray_print_at_a_flat_side_is_no_blank(pieces):
+    image = drawn(pieces[1].outline, (190, 180, 160), (30, 30, 36))
+    patch = Image.new("L", image.size)
+    ImageDraw.Draw(patch).rounded_rectangle((272, 150, 328, 262), 28, 255)
+    patch = Image.fromarray(np.asarray(patch) * (np.asarray(image)[..., 0] < 99))
+    image.paste((125, 118, 106), mask=patch)
+    assert [shape.kind for shape in scan_pictures(saved(image)).shapes] in (["edge"], ["doubtful"])
+
+
+def test_a_close_up_of_a_piece_that_half_melts_into_the_table(pieces):
+    dark, pale = (
+        np.asarray(drawn(pieces[5].outline, (170, 160, 145), color)) for color in ((40, 70, 140), (180, 163, 150))
+    )
+    scan = scan_pictures(saved(Image.fromarray(np.hstack([dark[:, :290], pale[:, 290:]]))))
+    assert (scan.counts, scan.doubtful) == ((0, 0, 1, pieces[5].tabs, pieces[5].blanks), 0)
+
+
+def test_a_wave_with_no_tab_is_an_inner_side(photos, pieces):
+    outline = pieces[1].outline  # an edge piece, whose flat side is the top
+    left, right = np.sort(outline[np.isclose(outline[:, 1], -0.5), 0])[[0, -1]]
+    closed = shapely.segmentize(shapely.LineString(outline), 0.02)
+    x, y = shapely.get_coordinates(closed).T
+    wave = np.isclose(y, -0.5) * 0.14 * np.sin(np.pi * (x - left) / (right - left)) ** 2
+    for sign in 1, -1:
+        wavy = replace(pieces[1], outline=np.column_stack([x, y + sign * wave]))
+        scan = scan_pictures(photos.photograph([wavy, *pieces[5:7]], photos.Scene(), seed=1)[0])
+        assert (scan.counts.interior, sum(shape.sides.count("plain") for shape in scan.shapes)) == (3, 1)
+
+
+def test_one_bad_photo_does_not_stop_the_rest(clean):
+    empty = saved(Image.new("RGB", (300, 200)))
+    scan = scan_pictures({"cut": clean[0][:900], "good": clean[0], "empty": empty}, (5, 3))
+    assert (scan.pieces, len(scan.skipped), scan.differs, scan.checks[1].range) == (12, 2, False, (12, None))
+    assert ("cut" in scan.notes[0], "empty" in scan.notes[1]) == (True, True)
 
 
 @pytest.mark.parametrize("color", [(28, 29, 32), (42, 43, 47)])
@@ -173,6 +235,16 @@ def test_pieces_that_two_pictures_share_are_doubtful(clean):
     assert Counter(shape.doubt for shape in scan.shapes) == {None: 12, "repeated": 4}
 
 
+@pytest.mark.parametrize(("left", "top", "shared"), [(4.5, 2.5, 2), (6.5, 2.5, 1)])
+def test_even_one_shared_piece_is_not_counted_twice(clean, left, top, shared):
+    image = Image.open(io.BytesIO(clean[0]))
+    first, second = image.crop((0, 0, image.width, 4.5 * CELL)), image.crop((left * CELL, top * CELL, *image.size))
+    scan = scan_pictures(
+        [saved(first), saved(second.rotate(90, expand=True).resize((2 * second.height, 2 * second.width)))]
+    )
+    assert Counter(shape.doubt for shape in scan.shapes) == {None: 8 + shared, "repeated": shared}
+
+
 def test_other_pieces_in_the_same_places_are_no_repeat(photos, pieces):
     scan = scan_pictures([photos.photograph(half, photos.Scene(), seed=1)[0] for half in (pieces[:6], pieces[6:])])
     assert (scan.grid, scan.notes) == ((4, 3), ())
@@ -190,6 +262,23 @@ def test_other_pieces_in_the_same_places_are_no_repeat(photos, pieces):
 def test_real_scans_of_whole_puzzles(outside_files, names, counts, grid):
     scan = scan_pictures(sorted((outside_files / "scans").glob(names)))
     assert (scan.counts, scan.doubtful, scan.grid, scan.agrees) == (counts, 0, grid, True)
+
+
+@pytest.mark.parametrize(
+    ("names", "classes"),
+    [
+        ("boxes/9x6-*", (4, 22, 28)),
+        ("boxes/10x5-*", (4, 22, 24)),
+        ("boxes/wavy-*", (0, 5, 65)),
+        ("failing/scan-close-up-*", (0, 0, 1)),
+        ("failing/scan-smear-*", (4, 2, 0)),
+        ("failing/scan-table-*", (4, 2, 0)),
+        ("failing/scan-wood-*", (4, 2, 0)),
+    ],
+)
+def test_real_boxes_raise_no_doubt(outside_files, names, classes):
+    scan = scan_pictures(sorted(outside_files.glob(names)))
+    assert (scan.counts[:3], scan.doubtful) == (classes, 0)
 
 
 def test_real_scans_that_must_be_doubted(outside_files):

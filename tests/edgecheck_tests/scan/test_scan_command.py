@@ -38,6 +38,12 @@ def test_json_has_the_promised_keys_and_a_gap_exits_1(run):
     assert (result.exit_code, "edge +2" in result.stdout, "interior +2" in result.stdout) == (1, True, True)
 
 
+def test_shapes_are_settled_by_number(run):
+    found = json.loads(run("scan", PIECES, "--json", "--not-piece", "1, 2", "--piece", "3 = Edge+edge").stdout)
+    assert [shape["kind"] for shape in found["pictures"][0]["shapes"][:3]] == ["ignored", "ignored", "edge"]
+    assert found["pieces"] == 23
+
+
 def test_the_marked_picture_outlines_each_piece_in_its_color():
     scan = scan_pictures(PIECES.read_bytes())
     marked = Image.open(io.BytesIO(scan.marked_picture("png")))
@@ -86,6 +92,9 @@ def test_every_page_of_a_tiff_counts_and_a_photo_is_turned_upright(corners):
         ("good.jpg -o GOOD.jpg", "replace the input"),
         ("good.jpg -o marked.pdf", ".png"),
         ("good.jpg --grid 0x3", "at least 1"),
+        ("good.jpg --piece 3=round", "12=edge"),
+        ("good.jpg --piece 3 --not-piece 3", "twice"),
+        ("good.jpg --not-piece 99", "from 1 to 24"),
     ],
 )
 def test_bad_input_gets_one_line(run, tmp_path, monkeypatch, arguments, words):

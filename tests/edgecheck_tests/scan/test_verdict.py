@@ -1,11 +1,12 @@
 """The checks, from pieces whose sides are given."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pytest
 
-from edgecheck import Scan, ScannedPicture, Shape
+from edgecheck import EdgecheckError, Scan, ScannedPicture, Shape
 
 
 def grid_of_sides(columns, rows):
@@ -80,7 +81,30 @@ def test_the_border_pile_alone():
 
 
 @pytest.mark.parametrize("grid", [None, (4, 3)])
-def test_any_doubt_withholds_the_verdict(grid):
+def test_a_doubt_that_may_be_anything_withholds_the_verdict(grid):
     scan = scan_of(grid_of_sides(4, 3).values(), grid, doubts=["touching"])
     assert (scan.agrees, scan.grid, scan.doubtful, statuses(scan)) == (False, grid, 1, ["not checked"] * 3)
-    assert scan.advice == ("1 shape touching or overlapping (marked 9). Spread the pieces apart.",)
+    assert scan.advice[0] == "1 shape touching or overlapping (marked 9). Spread the pieces apart."
+    assert [check.range for check in scan.checks] == [(10, 11), (12, 13), (-4, 4)]
+    assert scan.without_piece(9).agrees
+
+
+def test_a_doubt_costs_only_the_checks_that_it_can_change():
+    sides = grid_of_sides(5, 4)
+    one_edge_short = [own for place, own in sides.items() if place != (1, 0)]
+    assert statuses(scan_of(one_edge_short, (5, 4), ["odd"])) == ["not checked"] * 3
+    assert statuses(scan_of(one_edge_short[2:], (5, 4), ["odd"]))[:2] == ["differs", "differs"]
+    scan = scan_of([own for place, own in sides.items() if place != (1, 1)], (5, 4), ["odd"])
+    scan = scan.with_shapes({9: replace(scan.shape(9), may_be_border=False)})
+    assert (statuses(scan), scan.agrees) == (["agrees", "not checked", "not checked"], False)
+
+
+@pytest.mark.parametrize("grid", [None, (5, 4)])
+def test_she_can_say_what_a_shape_is(grid):
+    scan = scan_of([own for place, own in grid_of_sides(5, 4).items() if place != (1, 0)], grid, ["faint"])
+    assert statuses(scan.with_piece(9, "edge")) == ["agrees", "agrees", "not checked"]
+    assert statuses(scan.with_piece(9)) == ["not checked", "agrees", "not checked"]
+    assert (scan.with_piece(9, "edge", "edge").pieces, scan.without_piece(9).pieces) == (21, 19)
+    assert not scan.with_piece(9, "corner").agrees
+    with pytest.raises(EdgecheckError, match="no shape is marked"):
+        scan.with_piece(77)

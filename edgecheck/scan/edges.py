@@ -1,0 +1,101 @@
+"""Follow a piece's edge itself: the line of sharpest change, whatever the colors on its two sides."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from edgecheck.scan.masks import Array, as_complex, as_points, filled, grown, opened, outer_outlines, shrunk
+
+MOST_PIXELS_A_SIDE = 32_000  # OpenCV interpolates no larger picture
+_STEP = 0.5  # pixels between the samples across an edge
+_SWERVE = 0.12  # what a path pays for moving one sample sideways, where the strongest edge earns 1
+_RUN_UP = 24  # points by which a path starts early and ends late, so that its ends meet
+_EDGE_LEVELS = (2.0, 3.0, 4.5, 6.5, 9.0, 13.0)  # multiples of the background's own steepness
+_LEAST_GRAIN = 0.3  # in levels a pixel, for a picture with no noise at all
+# Brightness and two hues. JPEG keeps hue at half the resolution, so it counts for less.
+_CHANNELS = np.array([[0.3, 0.59, 0.11], [0.35, -0.35, 0], [0.15, 0.15, -0.3]], np.float32)
+
+
+def colors_at(pixels: Array, places: Array) -> Array:
+    """Interpolate the picture at complex places, in an array of two or more dimensions."""
+    rows = as_points(places).astype(np.float32).reshape(-1, places.shape[-1], 2)
+    colors = np.concatenate(
+        [
+            cv2.remap(pixels, band[..., 0], band[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+            for band in np.split(rows, range(MOST_PIXELS_A_SIDE, len(rows), MOST_PIXELS_A_SIDE))
+        ]
+    )
+    return colors.reshape(*places.shape, *pixels.shape[2:]).astype(np.float32)
+
+
+def outward(outlines: Array, arm: int = 2) -> Array:
+    """Unit normals of closed clockwise outlines of complex points."""
+    along = np.roll(outlines, -arm, axis=-1) - np.roll(outlines, arm, axis=-1)
+    return np.asarray(-1j * along / np.maximum(np.abs(along), 1e-9))
+
+
+def snapped(pixels: Array, outlines: Array, reach: float) -> tuple[Array, Array]:
+    """Move outlines, indexed by outline, point and axis, onto the sharpest edge within `reach` pixels.
+
+    Returns them, and the edge's steepness at each point in levels a pixel. Where a threshold puts an outline
+    depends on the print and the shadow. The steepest change does not, and is found to a fraction of a pixel.
+    """
+    places = as_complex(outlines)
+    for distance in reach, min(reach, 1.5):
+        normals = outward(places, 3)
+        half = round(distance / _STEP)
+        across = np.arange(-half - 2, half + 3) * _STEP
+        colors = colors_at(pixels, places[..., None] + normals[..., None] * across) @ _CHANNELS.T
+        change = _smoothed_along(colors[:, :, 3:-1] + colors[:, :, 4:] - colors[:, :, 1:-3] - colors[:, :, :-4])
+        steepness = np.sqrt(np.einsum("...c,...c", change, change)) / (6 * _STEP)
+        path = _best_paths(steepness / (steepness.max(axis=2, keepdims=True) + 1))
+        inner = path.clip(1, 2 * half - 1)[..., None]
+        before, at, after = (np.take_along_axis(steepness, inner + shift, 2)[..., 0] for shift in (-1, 0, 1))
+        fraction = ((after - before) / np.maximum(2 * (2 * at - before - after), 1e-3)).clip(-1, 1)
+        places = _smoothed_along(places + normals * (inner[..., 0] + fraction - half) * _STEP)
+    return as_points(places), at
+
+
+def _smoothed_along(values: Array) -> Array:
+    return np.asarray((np.roll(values, 1, axis=1) + 2 * values + np.roll(values, -1, axis=1)) / 4)
+
+
+def _best_paths(gains: Array) -> Array:
+    """For each outline, the sample to take at each point so that the gains, less the swerving, are greatest."""
+    count, length, samples = gains.shape
+    order = np.arange(-_RUN_UP, length + _RUN_UP) % length
+    totals = np.full((len(order), count, samples + 2), -np.inf, np.float32)
+    totals[:, :, 1:-1] = gains[:, order].transpose(1, 0, 2)
+    for step in range(1, len(order)):
+        last = totals[step - 1]
+        totals[step, :, 1:-1] += np.maximum(last[:, 1:-1], np.maximum(last[:, :-2], last[:, 2:]) - _SWERVE)
+    moves, rows = np.array([-1, 0, 1]), np.arange(count)[:, None]
+    costs = _SWERVE * np.abs(moves)
+    path = np.empty((len(order), count), int)
+    path[-1] = totals[-1].argmax(axis=1)
+    for step in range(len(order) - 2, _RUN_UP - 1, -1):
+        path[step] = path[step + 1] - 1 + (totals[step][rows, path[step + 1][:, None] + moves] - costs).argmax(axis=1)
+    return path[_RUN_UP:-_RUN_UP].T - 1
+
+
+def steepness_of(pixels: Array) -> Array:
+    """How fast the color changes at each pixel, in levels a pixel."""
+    colors = cv2.GaussianBlur(pixels.astype(np.float32), (0, 0), 1.0)
+    across, down = cv2.Sobel(colors, -1, 1, 0), cv2.Sobel(colors, -1, 0, 1)
+    return np.asarray(np.sqrt((across**2 + down**2).sum(axis=2) / 3) / 8)
+
+
+def enclosed_outlines(pixels: Array, standing_out: Array, is_free: Array, width: float) -> Iterator[Array]:
+    """Yield the largest outline that edges and the mask `standing_out` enclose, at several thresholds.
+
+    That finds a piece whose print has the background's color, as long as its edge shows all around.
+    """
+    steepness = steepness_of(pixels)
+    grain = max(float(np.percentile(steepness, 35)), _LEAST_GRAIN)
+    for level in _EDGE_LEVELS:
+        edges = ((steepness > level * grain) | grown(standing_out, 1)) & is_free
+        gap = max(1, 0.02 * width)
+        solid = shrunk(filled(outer_outlines(grown(edges, gap)), edges.shape), gap + 1)
+        if outlines := outer_outlines(opened(solid, 0.04 * width)):
+            yield max(outlines, key=lambda outline: cv2.contourArea(outline))
