@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.polylines import angle_between, as_linestrings
@@ -33,13 +34,13 @@ def lacks_its_border(enclosed: Puzzle, strays: Floats, box: Floats) -> bool:
     return bool(depths.min() > _SHALLOWEST_PIECE * width)
 
 
-def _joined(curves: Curves, width: float) -> shapely.Geometry:
+def _joined(curves: Curves, width: float) -> BaseGeometry:
     flat = curves.flatten_within(_NOISE * width / 4)
-    lines = shapely.multilinestrings(as_linestrings(flat.points, flat.offsets))
+    lines = shapely.MultiLineString(list(as_linestrings(flat.points, flat.offsets)))
     return shapely.line_merge(lines).simplify(_NOISE * width, preserve_topology=False)
 
 
-def _turning(lines: shapely.Geometry) -> float:
+def _turning(lines: BaseGeometry) -> float:
     """The sum of all turns along the lines, either way, in radians."""
     points, line = shapely.get_coordinates(shapely.get_parts(lines), return_index=True)
     steps = np.diff(points, axis=0)
