@@ -26,6 +26,7 @@ class Failure(NamedTuple):
 
     status: int
     lines: list[str]
+    details: tuple[tuple[str, Any], ...] = ()  # more keys and values for --json
 
 
 class _HangUp(KeyboardInterrupt):
@@ -85,10 +86,11 @@ class Commands(click.Group):
         except click.exceptions.Exit:
             raise
         except (Exception, KeyboardInterrupt) as error:
-            status, lines = self.describe(error)
+            status, lines, details = self.describe(error)
         message = f"{self.prefix}: " + "\n  ".join(map(printable, lines)) + "\n"
         _say_last(message if lines else "", sys.stderr)
-        _say_last(json.dumps({"error": "\n".join(lines)}) + "\n" if lines and ctx.meta[OWES_JSON] else "", sys.stdout)
+        result = json.dumps({"error": "\n".join(lines), **dict(details)})
+        _say_last(result + "\n" if lines and ctx.meta[OWES_JSON] else "", sys.stdout)
         ctx.exit(status)
 
 

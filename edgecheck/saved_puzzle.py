@@ -10,7 +10,7 @@ from edgecheck.formula import is_integer
 from edgecheck.words import printable, quoted
 
 FORMAT = "jigsawkit-puzzle"
-VERSION = 1  # the latest that is read
+VERSION = 2  # the latest that is read
 KINDS = ("corner", "edge", "interior")
 MAX_BYTES = 1_000_000_000
 _USED_KEYS = {"format", "version", "grid", "columns", "rows", "pieces", "id", "name", "kind", "neighbors"}

@@ -161,9 +161,10 @@ class Staging:
         for temporary in moves.values():
             _sync(temporary)
         _replace_all(moves, self.error_type)
-        for path in set(self._stale) - moves.keys():
+        new = set(map(_folded, moves)) if self._stale else set()
+        for path in set(self._stale):
             with suppress(OSError):
-                if not self._is_input(path):
+                if _folded(path) not in new and not self._is_input(path):
                     path.unlink()
 
 

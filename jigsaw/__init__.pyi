@@ -9,8 +9,8 @@ from .figures.lettering import least_text_size as least_text_size
 from .figures.load import load_figure as load_figure
 from .figures.sturdy import sturdy as sturdy
 from .geometry.outlines import Outlines as Outlines
+from .inputs.crop import crop_to_fit as crop_to_fit
 from .inputs.drawing import read_drawing as read_drawing
-from .inputs.picture import crop_to_fit as crop_to_fit
 from .inputs.picture import load_picture as load_picture
 from .inputs.regions import Regions as Regions
 from .inputs.regions import read_regions as read_regions
@@ -49,3 +49,6 @@ from .verify.meshes import MeshReport as MeshReport
 from .verify.report import Report as Report
 
 __version__: str
+from .design import Design as Design
+from .errors import Advice as Advice
+from .verify.rules import Rules as Rules

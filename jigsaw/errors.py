@@ -1,7 +1,8 @@
 """The exceptions that a caller has to expect."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
 
@@ -9,23 +10,59 @@ from edgecheck import extras
 from edgecheck.errors import EdgecheckError
 
 
+@dataclass(frozen=True)
+class Advice:
+    """One way out of a refusal: `make(**options | advice.options)` follows it. None leaves an option out."""
+
+    options: dict[str, Any]  # by their names in Python
+    reason: str
+
+    @property
+    def option(self) -> str:
+        """The first of the options, which is mostly the only one."""
+        return next(iter(self.options))
+
+    @property
+    def value(self) -> Any:
+        return self.options[self.option]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"option": self.option, "value": self.value, "reason": self.reason, "options": self.options}
+
+
 class JigsawError(ValueError):
     """Bad input, or a request that cannot be met. The message is one line, fit to show a user.
 
-    `option` names the option at fault, as spelled in Python, when one is.
+    `option` names the option at fault, as spelled in Python, when one is. `advice` holds the settings that the
+    message names, best first. Where that is just another value for `option`, it is given here as `works`.
     """
 
-    def __init__(self, message: str, option: str | None = None) -> None:
+    def __init__(
+        self, message: str, option: str | None = None, works: Any = None, advice: Iterable[Advice] = ()
+    ) -> None:
         super().__init__(message)
         self.option = option
+        own = [Advice({option: works}, message.rpartition(": ")[0])] if option and works is not None else []
+        self.advice = (*own, *advice)
 
 
 class UnsoundError(JigsawError):
     """A puzzle was understood, but it has faults, so it is not written. `report` is its `Report`."""
 
     def __init__(self, report: Any) -> None:
-        super().__init__(f"nothing was written, as the puzzle is not sound ({list_faults(report)}): {_advice(report)}")
+        problem = f"nothing was written, as the puzzle is not sound ({list_faults(report)})"
+        advice = "see the faults with jigsaw check -o, or write it anyway with --force"
+        # The thinnest wall of an unsound puzzle is rounded down, so it passes as a limit.
+        only_walls = report.weak_pieces and not (report.crossings or report.unheld_pieces or report.runts)
+        if only_walls and (wall := report.thinnest_wall_mm):
+            super().__init__(f"{problem}: use --min-wall {wall:g} to allow them, or {advice}", "min_wall", wall)
+        else:
+            super().__init__(f"{problem}: {advice}")
         self.report = report
+
+
+class NoSuchPiece(JigsawError, IndexError):
+    """An id, or a column and row, that the puzzle does not have."""
 
 
 def list_faults(report: Any) -> str:
@@ -34,15 +71,6 @@ def list_faults(report: Any) -> str:
     faults = [f"{name.replace('_', ' ')}: {getattr(report, name):,}" for name in names if getattr(report, name)]
     limit = f"; least wall allowed: {report.min_wall_mm:g} mm" if report.weak_pieces else ""
     return (", ".join(faults) or str(report.border_check)) + limit
-
-
-def _advice(report: Any) -> str:
-    advice = "see the faults with jigsaw check -o, or write it anyway with --force"
-    if report.crossings or report.unheld_pieces or report.runts or not report.weak_pieces:
-        return advice
-    # The thinnest wall of an unsound puzzle is rounded down, so it passes as a limit.
-    wall = report.thinnest_wall_mm
-    return f"use --min-wall {wall:g} to allow them, or {advice}" if wall else advice
 
 
 class Unmet(JigsawError):

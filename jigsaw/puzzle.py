@@ -12,6 +12,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -34,6 +35,7 @@ PLAIN, OPEN = range(2)
 
 POINTS_A_CUT = 24
 _CHUNK = 768
+_EXTREMES = (np.minimum, np.maximum)
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,25 @@ class FigurePlace:
     y: float
     size: float
     angle: float  # degrees clockwise
+    artwork: Any = field(default=None, compare=False, repr=False)  # a built-in name or a `Figure`, where it is known
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "artwork"}
+
+
+@dataclass(frozen=True, eq=False)
+class Inscribed:
+    """Words on the board. They belong to no piece, so they stay whole however the pieces under them change."""
+
+    text: str
+    x: float  # of their middle, in mm
+    y: float
+    size: float  # the height of capitals
+    angle: float  # degrees clockwise
+    strokes: Curves
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "strokes"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,11 +156,50 @@ class Puzzle(Topology):
     styles: tuple[str, ...] = ("plain", "open")
     grid: tuple[int, int] | None = None  # columns and rows, if ids count through a full rectangular grid
     labels: dict[int, str] = field(default_factory=dict)  # what a piece depicts, by id
-    engraving: dict[int, Curves] = field(default_factory=dict)  # lines drawn on a piece, by id
+    figure_lines: dict[int, Curves] = field(default_factory=dict)  # the inner lines of each whimsy, by id
     figures: tuple[FigurePlace, ...] = ()
+    inscriptions: tuple[Inscribed, ...] = ()
+    regions: tuple[Any, ...] = ()  # the user's polygons on the board, if the pieces were made from some
+    former_grid: tuple[int, int] | None = None  # the `grid` that an edit has broken; pieces still have its ids
 
     def __repr__(self) -> str:
         return f"<Puzzle of {len(self):,} pieces, {self.size[0]:g} x {self.size[1]:g} mm>"
+
+    @cached_property
+    def engraving(self) -> dict[int, Curves]:
+        """The lines drawn on each piece that has any, by id. A figure's own lines give way to an inscription."""
+        here = {number: lines for number, lines in self.figure_lines.items() if len(lines) and number in self.piece_id}
+        if not self.inscriptions:
+            return here
+        from jigsaw.geometry.clip import CLIP_TOLERANCE, clipped
+
+        strokes = Curves.concatenate([words.strokes for words in self.inscriptions])
+        near = np.flatnonzero(self.pieces_within(strokes.cubics.min(axis=(0, 1)), strokes.cubics.max(axis=(0, 1))))
+        parts = zip(self.piece_id[near].tolist(), clipped(strokes, self.polygons(near, CLIP_TOLERANCE)), strict=True)
+        return here | {number: lines for number, lines in parts if len(lines)}
+
+    def pieces_within(self, low: Floats, high: Floats) -> Bools:
+        """The pieces that may reach into the box with these corners. It holds all that do."""
+        cubics, cuts = self.curves.cubics, self.darts >> 1
+        of_cuts = ((pick, ragged.reduce(pick, pick.reduce(cubics, axis=1), self.curves.offsets)) for pick in _EXTREMES)
+        least, most = (ragged.reduce(pick, extremes[cuts], self.dart_offsets) for pick, extremes in of_cuts)
+        return np.asarray(((least <= high) & (most >= low)).all(axis=1))
+
+    def polygons(self, pieces: Ints, tolerance: float | None = None) -> Any:
+        """An array with a shapely polygon for each of the pieces at these ascending positions, if there are any."""
+        return self.select(pieces).flatten(tolerance).to_shapely() if len(pieces) else np.empty(0, dtype=object)
+
+    def piece_at(self, point: Floats) -> Ints:
+        """The position of the piece that lies at this point, or none."""
+        import shapely
+
+        near = np.flatnonzero(self.pieces_within(point, point))
+        return np.asarray(near[shapely.intersects_xy(self.polygons(near), *point)][:1])
+
+    def cell_of(self, piece: int) -> tuple[int, int] | None:
+        """The column and row of the piece with this id, if it has a place on a grid."""
+        columns, rows = self.grid or self.former_grid or (0, 0)
+        return (piece % columns, piece // columns) if piece < columns * rows else None
 
     def names(self) -> list[str]:
         """A name for each piece that is safe in any file: piece_COLUMN_ROW on a grid, else piece_ID."""

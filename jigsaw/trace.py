@@ -73,7 +73,7 @@ def without(puzzle: Puzzle, removed: Bools, becomes: int) -> Puzzle:
         edge_style=np.where(sides.min(axis=1) >= 0, rest.edge_style, PLAIN),
         grid=None if removed.any() else puzzle.grid,
         labels={int(renamed[old]): label for old, label in rest.labels.items() if renamed[old] >= 0},
-        engraving={int(renamed[old]): lines for old, lines in rest.engraving.items() if renamed[old] >= 0},
+        figure_lines={int(renamed[old]): lines for old, lines in rest.figure_lines.items() if renamed[old] >= 0},
     )
 
 

@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-LAYERS = "cli studio jobs formats arrange cut figures solid solver verify inputs options trace puzzle geometry errors"
+LAYERS = (
+    "cli studio jobs formats design arrange cut figures solid solver verify inputs options trace puzzle geometry errors"
+)
 
 
 def imports(path):

@@ -13,9 +13,10 @@ from PIL import Image
 
 import jigsaw
 from edgecheck.cli import main as edgecheck
+from jigsaw import crop_to_fit
 from jigsaw.errors import JigsawError, UnsoundError
 from jigsaw.figures.load import load_figure
-from jigsaw.inputs.picture import crop_to_fit, load_picture
+from jigsaw.inputs.picture import load_picture
 from jigsaw.options import read_options
 
 PIXELS = np.random.default_rng(1).integers(0, 256, (30, 40, 3), dtype=np.uint8)

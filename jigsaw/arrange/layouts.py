@@ -213,7 +213,9 @@ class Arranger:
         works = _spelled(least if sheet[0] < sheet[1] else least[::-1])
         purpose = f", with {self.stock.rim:g} mm all round {self.stock.rim_purpose}" if self.stock.rim else ""
         return JigsawError(
-            f"--sheet {sheet[0]:g}x{sheet[1]:g} is too small for {what}{purpose}: use --sheet {works}{other}", "sheet"
+            f"--sheet {sheet[0]:g}x{sheet[1]:g} is too small for {what}{purpose}: use --sheet {works}{other}",
+            "sheet",
+            works,
         )
 
 

@@ -23,7 +23,8 @@ class _Commands(Commands):
 
     def describe(self, error: BaseException) -> Failure:
         if isinstance(error, JigsawError):
-            return Failure(FINDING if isinstance(error, UnsoundError) else FAILED, [str(error)])
+            advice = (("advice", [each.to_dict() for each in error.advice]),) if error.advice else ()
+            return Failure(FINDING if isinstance(error, UnsoundError) else FAILED, [str(error)], advice)
         return super().describe(error)
 
     def list_commands(self, ctx: click.Context) -> list[str]:

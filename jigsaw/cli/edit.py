@@ -15,6 +15,9 @@ _CHANGES = {
     "whimsy": ("NAME|FILE", "Add a whimsy, named and placed as for make."),
     "move": ("ID@X,Y[,SIZE[,ANGLE]]", "Move this whimsy."),
     "remove": ("ID", "Take this whimsy out."),
+    "inscribe": ("TEXT@X,Y[,SIZE]", "Add words to engrave, as for make."),
+    "reword": ("OLD=NEW[@X,Y[,SIZE]]", "Change an inscription, named by its words or its number from 1."),
+    "erase": ("TEXT|N", "Take an inscription away."),
 }
 
 
@@ -37,7 +40,7 @@ class _InOrder(flags.Grouped):
 @click.command("edit", cls=_InOrder, tables=[Output], common=("ids",))
 @click.argument("file", type=flags.FILE)
 @flags.outputs
-@click.option("--font", metavar="FILE", help="A TTF or OTF font for text: figures.")
+@click.option("--font", metavar="FILE", help="A TTF or OTF font for new words (default as saved).")
 @flags.preset
 @flags.as_json
 def command(file: str, outputs: tuple[str, ...], font: str | None, as_json: bool, **options: Any) -> None:

@@ -108,7 +108,7 @@ def _as_option(name: str, spec: Spec) -> click.Option:
     is_shown = spec.default not in (None, (), False) and name != "jobs"
     text = f"{spec.help.removesuffix('.')} (default {default})." if is_shown else spec.help
     if not spec.metavar:
-        return click.Option([flag(name), name], help=text, is_flag=True, default=None)
+        return click.Option([f"{flag(name)}/--no-{flag(name)[2:]}", name], help=text, default=None)
     kind = _Text(partial(_names_for, name, spec), spec.takes_path)
     return click.Option([flag(name), name], help=text, metavar=spec.metavar, multiple=spec.repeatable, type=kind)
 

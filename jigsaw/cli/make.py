@@ -30,6 +30,7 @@ def command(picture: tuple[str, ...], outputs: tuple[str, ...], as_json: bool, t
     jigsaw make photo.jpg --pieces 100 --size 28x20cm --preset laser -o cut.svg -o preview.png
     jigsaw make photo.jpg --pieces 150 --cut random --whimsies 6 --keep faces -o puzzle.json
     jigsaw make photo.jpg --pieces 48 -o gift.html
+    jigsaw make puzzle.json --seed 2 -o another.svg
     jigsaw make photos/*.jpg --pieces 100 -o "out/{name}.svg"
     """
     for name in picture:

@@ -107,6 +107,8 @@ def _rows(report: Report) -> Iterator[tuple[str, str]]:
     for label, figures in (("whimsies", report.whimsies), ("voids", report.voids)):
         if figures:
             yield label, ", ".join(figure["name"] for figure in figures)
+    if report.inscriptions:
+        yield "inscribed", ", ".join(f'"{words["text"]}"' for words in report.inscriptions)
     if report.color_line_share is not None:
         yield "color line", f"{report.color_line_share:.0%} of the picture's boundaries lie within 1 mm of a cut"
     if report.decoys is not None:

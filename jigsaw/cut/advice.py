@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -13,11 +13,12 @@ from jigsaw.cut.effort import BRIEF, TRIAL
 from jigsaw.cut.joints.spec import JointSpec
 from jigsaw.cut.plan import MOST_AUTO_UNIQUE, Plan, plan_for
 from jigsaw.cut.tilings import tiling_named
-from jigsaw.errors import JigsawError, Unmet
+from jigsaw.errors import Advice, JigsawError, Unmet
 from jigsaw.options import Recipe
 from jigsaw.options.shapes import Placed
 from jigsaw.options.table import flag
 from jigsaw.options.values import SizeInUnits
+from jigsaw.verify.rules import USUAL_GAP
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -46,18 +47,20 @@ def check_tabs(recipe: Recipe, joints: JointSpec) -> list[str]:
     for connector in (connector for connector in joints.connectors if connector.locks):
         height, neck, head, _ = joints.sizes(connector)
         if height < 0.05:
-            raise JigsawError("--tab-size is too small to lock: use 0.15 or more, or --style none", "tab_size")
+            raise JigsawError("--tab-size is too small to lock: use 0.15 or more, or --style none", "tab_size", 0.15)
         if recipe.neck and neck < least - 0.008:
             raise JigsawError(
                 f"--neck {neck:g} is {neck * joints.cell:.2f} mm, under the wall and kerf of "
-                f"{joints.limits.width:.2f} mm: use --neck {least + 0.005:.2f} or more, or a smaller --min-wall",
+                f"{joints.rules.width:.2f} mm: use --neck {least + 0.005:.2f} or more, or a smaller --min-wall",
                 "neck",
+                round(least + 0.005, 2),
             )
-        enough = max(recipe.neck or 0, least) + 2 * joints.grip / joints.cell
+        enough = max(recipe.neck or 0, least) + 2 * joints.rules.gap / joints.cell
         if recipe.head and head < enough:
             raise JigsawError(
                 f"--head {head:g} is too narrow to lock on its neck: use --head {enough + 0.04:.2f} or more",
                 "head",
+                round(enough + 0.04, 2),
             )
         if neck < least:
             notes = [f"Necks were widened to {joints.least_neck:.1f} mm to keep the wall."]
@@ -82,16 +85,19 @@ def check_room(plan: Plan) -> None:
 
 def _is_large_and_tight(plan: Plan) -> bool:
     joints = plan.joints
-    return plan.piece_count > 8 * _TRIAL_SIDE**2 and joints.limits.width + 2 * joints.grip > _TIGHT * joints.cell
+    return plan.piece_count > 8 * _TRIAL_SIDE**2 and joints.rules.width + 2 * joints.rules.gap > _TIGHT * joints.cell
 
 
-def refusal(plan: Plan, unmet: Unmet, gap: float, picture: Image | None) -> JigsawError:
-    """The error to show for a plan that could not be built. Every change that it names has been tried."""
-    trials = _Trials(plan, gap, picture)
+def refusal(plan: Plan, unmet: Unmet, picture: Image | None, needs: Collection[str] = ()) -> JigsawError:
+    """The error to show for a plan that could not be built. Every change that it names has been tried.
+
+    `needs` is as for `Plan.attempts`.
+    """
+    trials = _Trials(plan, picture, needs)
     if unmet.guarantee == "assemblies":
         return _assemblies_refusal(trials)
     cures: list[Change] = []
-    for ladder in _ladders(plan, unmet.guarantee, gap):
+    for ladder in _ladders(plan, unmet.guarantee, needs):
         if cures and cures[0].keys() <= ladder[0].keys():
             continue
         cure = trials.mildest(
@@ -104,33 +110,43 @@ def refusal(plan: Plan, unmet: Unmet, gap: float, picture: Image | None) -> Jigs
             cures and (unit_hints(plan) or (plan.piece_count > _FEW_PIECES and not plan.is_lattice))
         ):
             break
-    ways = ", or ".join(" ".join(_as_typed(name, value) for name, value in cure.items()) for cure in cures)
-    message = f"{_problem(plan, unmet, gap)}: use {ways or 'fewer pieces or a larger --size'}"
-    return JigsawError(" ".join([message, *unit_hints(plan)]), next(iter(cures[0])) if cures else None)
+    problem = _problem(plan, unmet, needs)
+    advice = [Advice(cure, problem) for cure in cures]
+    ways = ", or ".join(map(_as_typed, cures)) or "fewer pieces or a larger --size"
+    message = " ".join([f"{problem}: use {ways}", *unit_hints(plan)])
+    return JigsawError(message, advice[0].option if advice else None, advice=advice)
 
 
-def _as_typed(name: str, value: Any) -> str:
-    return " ".join(f"{flag(name)} {each}" for each in (value if isinstance(value, tuple) else [value]))
+def _as_typed(change: Change) -> str:
+    listed = {name: value if isinstance(value, tuple) else [value] for name, value in change.items()}
+    return " ".join(f"{flag(name)} {each}" for name, values in listed.items() for each in values if each is not None)
 
 
-def _problem(plan: Plan, unmet: Unmet, gap: float) -> str:
-    limits, grip = plan.limits, plan.joints.grip
+def _lengths(plan: Plan, needs: Collection[str]) -> dict[str, float]:
+    """Return the limits in mm that a user could lower: the wall, and a kerf or gap that was stated or is needed."""
+    kerf = plan.rules.kerf if "kerf" in needs else plan.recipe.kerf
+    gap = USUAL_GAP if plan.gap is None and "gap" in needs else plan.gap
+    return {name: mm for name, mm in (("gap", gap), ("kerf", kerf), ("min_wall", plan.rules.min_wall)) if mm}
+
+
+def _problem(plan: Plan, unmet: Unmet, needs: Collection[str]) -> str:
+    rules, grip, gap = plan.rules, plan.rules.gap, _lengths(plan, needs).get("gap")
     if unmet.detail:
         return unmet.detail
     if unmet.guarantee == "fits":
         reason = "--assemblies needs all other joints to differ, but " if plan.recipe.assemblies else ""
-        return f"{reason}this many joints of this size cannot all differ by {limits.fit_tolerance:g} mm"
+        return f"{reason}this many joints of this size cannot all differ by {rules.fit_tolerance:g} mm"
     if unmet.guarantee == "shape":
         return f"this shape is too narrow for {plan.piece_count:,} sound pieces"
     if unmet.guarantee == "locks":
-        between = f" with {grip:g} mm between them" if grip in (gap, limits.kerf) else ""
+        between = f" with {grip:g} mm between them" if grip in (gap, rules.kerf) else ""
         return f"these pieces are too small for tabs that lock{between}"
-    kerf = f" and a kerf of {limits.kerf:g} mm" if limits.kerf else ""
+    kerf = f" and a kerf of {rules.kerf:g} mm" if rules.kerf else ""
     apart = f" and a gap of {gap:g} mm" if gap == grip else ""
-    return f"these pieces have no room for their tabs with walls of {limits.min_wall:.3g} mm{kerf}{apart}"
+    return f"these pieces have no room for their tabs with walls of {rules.min_wall:.3g} mm{kerf}{apart}"
 
 
-def _ladders(plan: Plan, guarantee: str, gap: float) -> Iterator[list[Change]]:
+def _ladders(plan: Plan, guarantee: str, needs: Collection[str]) -> Iterator[list[Change]]:
     """Starting with the options most likely at fault."""
     recipe = plan.recipe
     larger: list[Change] = [
@@ -147,7 +163,7 @@ def _ladders(plan: Plan, guarantee: str, gap: float) -> Iterator[list[Change]]:
         yield _more_pieces(plan)
         return
     if guarantee == "size":
-        most = math.floor(plan.piece_count * (plan.joints.cell / (plan.tiling.least_cell * plan.limits.width)) ** 2)
+        most = math.floor(plan.piece_count * (plan.joints.cell / (plan.tiling.least_cell * plan.rules.width)) ** 2)
         size = recipe.size or "{:g}x{:g}".format(*plan.size)
         yield [{"pieces": max(round(most * share), 1), "grid": None, "size": size} for share in (1, *_LOWER[:4])]
         return
@@ -167,11 +183,7 @@ def _ladders(plan: Plan, guarantee: str, gap: float) -> Iterator[list[Change]]:
             {name: _short(value + share * (usual[name] - value)) for name, value in unusual.items()}
             for share in (0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1)
         ]
-    lengths = {
-        name: value
-        for name, value in (("gap", gap), ("kerf", recipe.kerf), ("min_wall", plan.limits.min_wall))
-        if value
-    }
+    lengths = _lengths(plan, needs)
     if lengths and not unit_hints(plan):
         worst = max(lengths, key=lambda name: lengths[name] * (1 if name == "min_wall" else 4))
         # A wall of a fraction of what was asked for is no help.
@@ -219,8 +231,7 @@ def _resized(typed: str, factor: float) -> str:
     placed = Placed.of(typed)
     if not placed.size:
         return typed
-    numbers = (placed.x, placed.y, round(placed.size * factor), placed.angle)
-    return f"{placed.name}@" + ",".join("" if number is None else f"{number:g}" for number in numbers).rstrip(",")
+    return replace(placed, size=max(round(placed.size * factor), 1)).typed(placed.name)
 
 
 def _short(value: float) -> float:
@@ -230,8 +241,8 @@ def _short(value: float) -> float:
 @dataclass(frozen=True, eq=False)
 class _Trials:
     plan: Plan
-    gap: float
     picture: Image | None
+    needs: Collection[str]
     _results: dict[tuple[str, int | None], bool] = field(default_factory=dict)
 
     def works(self, change: Change, side: int | None = None) -> bool:
@@ -242,19 +253,24 @@ class _Trials:
         return self._results[key]
 
     def _is_built(self, change: Change, side: int | None) -> bool:
-        options: Change = {"size": self.plan.recipe.size, "gap": self.gap, **change}
+        options: Change = {"size": self.plan.recipe.size, "gap": self.plan.gap, **change}
         gap = options.pop("gap")
         aspect = self.picture.width / self.picture.height if self.picture else None
         try:
-            plan = plan_for(replace(self.plan.recipe, **options), aspect, gap)
+            plans = plan_for(replace(self.plan.recipe, **options), aspect, gap).attempts(self.needs)
+        except JigsawError:
+            return False
+        return any(self._builds(plan, side) for plan in plans)
+
+    def _builds(self, plan: Plan, side: int | None) -> bool:
+        try:
             check_tabs(plan.recipe, plan.joints)
             if plan.is_lattice and plan.piece_count > MOST_AUTO_UNIQUE and plan.joints.fits != "unique":
                 side = side or _HUGE_TRIAL_SIDE
             if side:
                 build(_sample_of(plan, side), effort=BRIEF)
-            elif _is_large_and_tight(plan) and not self.works(change, _TRIAL_SIDE):
-                return False  # since `check_room` would refuse it
             else:
+                check_room(plan)
                 build(plan, self.picture, replace(TRIAL, minds_fits=plan.joints.requires_unique))
         except JigsawError:
             return False
@@ -272,9 +288,7 @@ class _Trials:
             first += 1  # among so many more pieces than are tried, a rarer fault may turn up
         found = next((change for change in ladder[first : first + 4] if not side or self.works(change)), None)
         return found and {
-            name: value
-            for name, value in found.items()
-            if value is not None and (name != "size" or isinstance(value, str))
+            name: value for name, value in found.items() if value != getattr(self.plan.recipe, name, self.plan.gap)
         }
 
 
@@ -293,7 +307,7 @@ def _assemblies_refusal(trials: _Trials) -> JigsawError:
         needed = sum(buildable()[count])
         if needed <= room and trials.works({"assemblies": count}):
             message = f"--assemblies {wanted} {problem}: the nearest that works is --assemblies {count}"
-            return JigsawError(message, "assemblies")
+            return JigsawError(message, "assemblies", count)
         room = min(room, needed - 1)
     return JigsawError(
         "too many of these joints are flat or alike to count assemblies: leave out --assemblies", "assemblies"

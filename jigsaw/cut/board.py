@@ -16,15 +16,15 @@ from jigsaw.cut.plan import Plan, nearest_grid
 from jigsaw.cut.tilings.tiling import TilingParams
 from jigsaw.errors import Unmet
 from jigsaw.geometry.vectors import length
-from jigsaw.puzzle import ORDINARY, WHIMSY
+from jigsaw.puzzle import ORDINARY, WHIMSY, Puzzle
 
 if TYPE_CHECKING:
     from shapely import Polygon
-    from shapely.geometry.base import BaseGeometry
 
     from jigsaw.cut.carve.keep import Kept
     from jigsaw.cut.carve.stages import Carver
     from jigsaw.cut.carve.stamps import Inlay
+    from jigsaw.figures.zones import Zone
 
 # Figures are cut into the board as it would be without them, unless they take the place of so many pieces more than
 # they add: any one of them, or all together as a share of the board's.
@@ -70,7 +70,7 @@ class Board:
         from jigsaw.cut.carve.stamps import Stamper
 
         shape = drawn.mainland if drawn else board_shape(plan.outline, plan.size, sturdy_wall(joints), notes)
-        avoided, kept = _zones(plan, shape)
+        zones, kept = _zones(plan, shape)
         if kept:
             # The other pieces are smaller for the room that the kept ones take.
             others, scale = kept.others(params.count, plan.counts_exactly)
@@ -81,7 +81,9 @@ class Board:
             shape, joints = kept.rest, replace(joints, cell=scale * joints.cell)
         wishes = [Wish(option, placed) for option, placed in plan.figures]
         stamper = Stamper(plan.size, plan.piece_width, sturdy_wall(joints), recipe.font)
-        inlays = place(wishes, Site(shape, plan.seed, avoided), stamper, recipe.whimsy_size, notes) if wishes else []
+        inlays = (
+            place(wishes, Site(shape, plan.seed, zones=zones), stamper, recipe.whimsy_size, notes) if wishes else []
+        )
         params = replace(params, shape=shape if plan.outline or kept else None)
         whimsies = sum(inlay.pieces for inlay in inlays)
         count = max(params.count - whimsies, 1) if plan.counts_exactly else None
@@ -100,6 +102,14 @@ class Board:
                 ordinary if plan.counts_exactly or abs(grid[0] * grid[1] - total) <= _MOST_MISCOUNT * total else None
             )
         return Board(plan, params, joints, inlays, count, kept, is_crowded)
+
+    def enters_a_zone(self, puzzle: Puzzle) -> bool:
+        """Whether a joint runs into a zone of --keep."""
+        if not self.kept:
+            return False
+        from jigsaw.figures.zones import entered
+
+        return bool(entered(self.kept.zones, puzzle))
 
     def lay_out(self, attempt: int) -> Layout | None:
         """None if this attempt could not be mended. A later attempt starts from other pieces."""
@@ -178,20 +188,19 @@ def _in_turns(inlays: list[Inlay], near: float) -> list[list[Inlay]]:
     return [[inlays[number] for number in np.flatnonzero(turns == turn)] for turn in range(turns.max() + 1)]
 
 
-def _zones(plan: Plan, shape: Polygon) -> tuple[list[BaseGeometry], Kept | None]:
-    """Return the areas that figures are to stay off, and the pieces that hold the zones of --keep."""
+def _zones(plan: Plan, shape: Polygon) -> tuple[dict[str, list[Zone]], Kept | None]:
+    """Return the zones that figures are to stay off, by option, and the pieces that hold the zones of --keep."""
     recipe = plan.recipe
     if not (recipe.avoid or recipe.keep):
-        return [], None
+        return {}, None
     from jigsaw.cut.carve.keep import Kept
     from jigsaw.cut.carve.outline import sturdy_wall
     from jigsaw.figures.zones import zones_on_board
 
-    avoided = [zone.area for zone in zones_on_board(recipe.avoid, shape, plan.size, "avoid")]
-    zones = zones_on_board(recipe.keep, shape, plan.size, "keep")
-    if not zones or plan.piece_count == 1:
-        return avoided + [zone.area for zone in zones], None
-    return avoided, Kept.of(zones, shape, plan.corner_radius, plan.joints, sturdy_wall(plan.joints))
+    zones = {name: zones_on_board(getattr(recipe, name), shape, plan.size, name) for name in ("keep", "avoid")}
+    if not zones["keep"] or plan.piece_count == 1:
+        return zones, None
+    return zones, Kept.of(zones["keep"], shape, plan.corner_radius, plan.joints, sturdy_wall(plan.joints))
 
 
 def with_tabbed_whimsies(layout: Layout, inlays: list[Inlay], joints: JointSpec) -> Layout:
@@ -208,7 +217,7 @@ def with_tabbed_whimsies(layout: Layout, inlays: list[Inlay], joints: JointSpec)
     base, curves = layout.base, layout.base.curves
     arcs = base.cuts_of(base.role == WHIMSY) & (base.sides.min(axis=1) >= 0) & ~ordinary_joints(base)
     arcs &= shapely.dwithin(
-        shapely.MultiPolygon([inlay.shape for inlay in large]), shapely.points(curves.starts), joints.limits.width
+        shapely.MultiPolygon([inlay.shape for inlay in large]), shapely.points(curves.starts), joints.rules.width
     )
     chords = length(curves.stops - curves.starts)
     arcs &= (chords > 1.2 * joints.shortest_side) & (curves.lengths() < _GENTLE_ARC * chords)

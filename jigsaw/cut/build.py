@@ -52,8 +52,8 @@ class Cut:
 
 def build(plan: Plan, picture: Image | None = None, effort: Effort = FULL) -> Cut:
     """The whole board, proven. Raises Unmet, or JigsawError where the user's own figures are at fault."""
-    if plan.joints.cell < plan.tiling.least_cell * plan.limits.width and plan.piece_count > 1:
-        walls = f"walls of {plan.limits.min_wall:g} mm"
+    if plan.joints.cell < plan.tiling.least_cell * plan.rules.width and plan.piece_count > 1:
+        walls = f"walls of {plan.rules.min_wall:g} mm"
         raise Unmet("size", f"pieces of {plan.piece_width:.3g} mm are too small for this cut with {walls}")
     notes: list[str] = []
     board = Board.of(plan, notes)
@@ -109,12 +109,12 @@ def _attempted(board: Board, picture: Image | None, attempt: int, effort: Effort
         whole = fused(puzzle)
         if whole is not puzzle:
             faults = find_faults(
-                whole, joints.limits, fits=faults.false_fits is not None, grip=joints.grip if joints.locks else None
+                whole, joints.rules, fits=faults.false_fits is not None, grip=joints.rules.gap if joints.locks else None
             )
             if not faults.sound:
                 raise Unmet("locks")
         puzzle = in_cutting_order(whole)
-    if (board.kept and not board.kept.is_uncut(puzzle)) or not whimsies_pass_unnamed(puzzle, joints.limits):
+    if board.enters_a_zone(puzzle) or not whimsies_pass_unnamed(puzzle, joints.rules):
         raise Unmet("shape")
     if board.inlays:
         from jigsaw.cut.carve.stamps import with_figures
@@ -143,7 +143,9 @@ def build_rows(plan: Plan, rows: range) -> Cut:
     puzzle = window.select(core.ravel())
     cuts = np.searchsorted(window.edge_key, puzzle.edge_key)
     proven = Proven(connected.proven.walls[core.ravel()], connected.proven.locked[cuts])
-    faults = find_faults(puzzle, joints.limits, fits=False, grip=joints.grip if joints.locks else None, proven=proven)
+    faults = find_faults(
+        puzzle, joints.rules, fits=False, grip=joints.rules.gap if joints.locks else None, proven=proven
+    )
     if not faults.sound:
         raise Unmet("walls")
     if (

@@ -1,7 +1,9 @@
 """Changes to a finished puzzle. Each alters only the cuts that it must, keeps the pieces' ids, and is proven again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 import shapely
@@ -11,9 +13,10 @@ from jigsaw.cut.carve.outline import sturdy_wall
 from jigsaw.cut.carve.place import Site, Wish, place
 from jigsaw.cut.carve.rims import Rims, rims_of
 from jigsaw.cut.carve.stages import Carver
-from jigsaw.cut.carve.stamps import Inlay, Stamper, figure_of_piece, with_figures
+from jigsaw.cut.carve.stamps import Inlay, Stamper, artwork_of, with_figures
 from jigsaw.cut.effort import BRIEF, FULL
 from jigsaw.cut.finish import finish
+from jigsaw.cut.inscribe import carried, first_broken, inscribed, lines_of
 from jigsaw.cut.joints.spec import JointSpec
 from jigsaw.cut.layout import GROWN, TAB, Layout, cuts_between, ordinary_joints
 from jigsaw.cut.moving import meeting, too_close, unbent
@@ -21,14 +24,17 @@ from jigsaw.cut.plan import MOST_AUTO_UNIQUE
 from jigsaw.cut.reopen import in_former_order, renumbered, reopened, with_former_ids
 from jigsaw.cut.tilings.tiling import Tiling
 from jigsaw.errors import JigsawError, Unmet
+from jigsaw.figures.zones import Zone, entered
 from jigsaw.geometry.ragged import Bools, marked
-from jigsaw.options.shapes import Placed
-from jigsaw.puzzle import ORDINARY, WHIMSY, Puzzle
+from jigsaw.inputs.files import one_line
+from jigsaw.options.shapes import Inscription, Placed
+from jigsaw.puzzle import ORDINARY, WHIMSY, FigurePlace, Inscribed, Puzzle
 from jigsaw.trace import fused, fused_at, without_cuts
 from jigsaw.verify.classify import tab_directions
 from jigsaw.verify.faults import Faults, find_faults, whimsies_pass_unnamed
 
 _ATTEMPTS = 5
+_CLOSELY = 0.01  # mm
 
 _JUNCTION_ATTEMPTS = 2
 """A split first tries to run between junctions that are there, which changes no other cut."""
@@ -54,12 +60,14 @@ class Editor:
     joints: JointSpec
     tiling: Tiling
     font: object = None
+    kept: Sequence[Zone] = ()  # which no cut may enter
+    avoided: Sequence[Zone] = ()  # which no figure may touch
     notes: list[str] = field(default_factory=list)
     _known: Faults = field(init=False)  # the faults that an old puzzle came with, which no edit is blamed for
     faults: Faults | None = field(init=False, default=None)  # of `puzzle`, if the last change has found them
 
     def __post_init__(self) -> None:
-        self._known = find_faults(self.puzzle, self.joints.limits, fits=False)
+        self._known = find_faults(self.puzzle, self.joints.rules, fits=False)
 
     def redraw(self, one: int, other: int) -> None:
         """Give the joint between two pieces another shape."""
@@ -81,6 +89,10 @@ class Editor:
         position = self._position(piece)
         if self.puzzle.role[position] == WHIMSY:
             raise JigsawError(f"piece {piece} is a whimsy: remove it first")
+        outline = self._polygon(piece)
+        for zone in self.kept:
+            if outline.contains(zone.area.point_on_surface()):
+                raise JigsawError(f"piece {piece} holds a zone of --keep ({zone.name}), which no cut may cross")
 
         def divided(layout: Layout, carver: Carver) -> Layout | None:
             own = self.puzzle.cuts_of(self.puzzle.piece_id == piece)
@@ -104,7 +116,7 @@ class Editor:
         self._recut(lambda layout, carver: self._emptied(layout, carver, piece), [], [piece])
 
     def move(self, piece: int, to: Placed) -> None:
-        """Put a whimsy somewhere else. It keeps its id, and whatever `to` leaves as None."""
+        """Put a whimsy somewhere else. It keeps its id, the words on it, and whatever `to` leaves as None."""
         record = next(figure for figure in self.puzzle.figures if figure.piece == self._whimsy(piece))
         wanted = {
             name: getattr(record if getattr(to, name) is None else to, name) for name in ("x", "y", "size", "angle")
@@ -114,7 +126,7 @@ class Editor:
         vacated = replace(layout, base=replace(layout.base, role=np.where(is_moving, ORDINARY, layout.base.role)))
         inlays = [
             replace(inlay, name=record.name)
-            for inlay in self._placed(vacated, Placed(figure_of_piece(self.puzzle, record), **wanted), piece)
+            for inlay in self._placed(vacated, Placed(artwork_of(self.puzzle, record), **wanted), piece)
         ]
         count = int(np.count_nonzero(self.puzzle.role == ORDINARY))
 
@@ -122,10 +134,58 @@ class Editor:
             emptied = self._emptied(layout, carver, piece)
             return emptied and self._inlaid(emptied, carver, inlays, count if carver.style.even else None)
 
-        self._recut(moved, inlays, [piece])
+        outline, old = self._polygon(piece), self.puzzle.inscriptions
+        new = FigurePlace(record.name, piece, inlays[0].x, inlays[0].y, inlays[0].stamp.size, inlays[0].angle)
+        words = [carried(each, record, new) if outline.covers(lines_of(each)) else each for each in old]
+        self._recut(moved, inlays, [piece], inscriptions=tuple(words))
         ids = self.puzzle.piece_id.copy()
         ids[ids == self.puzzle.figures[-1].piece] = piece
         self.puzzle = renumbered(self.puzzle, ids)  # which changes none of the counts of its faults
+
+    def inscribe(self, words: Inscription) -> None:
+        """Add an inscription."""
+        self.puzzle = inscribed(self.puzzle, [words], self.font, self.notes)
+
+    def erase(self, number: int) -> None:
+        """Take away the inscription at this position."""
+        others = self.puzzle.inscriptions[:number] + self.puzzle.inscriptions[number + 1 :]
+        self.puzzle = replace(self.puzzle, inscriptions=others)
+
+    def reword(self, number: int, words: Inscription) -> None:
+        """Replace the inscription at this position. The new one has its place and size, unless it has its own."""
+        listed, old = list(self.puzzle.inscriptions), self.puzzle.inscriptions[number]
+        place = (old.x, old.y) if words.x is None else (words.x, words.y)
+        self.inscribe(Inscription(words.text, *place, words.size or old.size, words.angle or old.angle))
+        listed[number] = self.puzzle.inscriptions[-1]
+        self.puzzle = replace(self.puzzle, inscriptions=tuple(listed))
+
+    def _polygon(self, piece: int) -> Any:
+        return self.puzzle.polygons(np.array([self._position(piece)]), _CLOSELY)[0]
+
+    def _holding_zones(self, puzzle: Puzzle) -> Bools:
+        """Return which pieces hold a kept zone."""
+        holding = np.zeros(len(puzzle), dtype=bool)
+        for zone in self.kept:
+            holding[puzzle.piece_at(shapely.get_coordinates(zone.area.point_on_surface())[0])] = True
+        return holding
+
+    def _around_zones(self, layout: Layout, carve: Callable[[Layout], Layout | None]) -> Layout | None:
+        """Carve with the pieces that hold kept zones passed off as whimsies, whose outlines carving leaves alone."""
+        base = layout.base
+        holding = self._holding_zones(base) & (base.role == ORDINARY)
+        if not holding.any():
+            return carve(layout)
+        carved = carve(replace(layout, base=replace(base, role=np.where(holding, WHIMSY, base.role))))
+        if carved is None:
+            return None
+        is_kept = self._holding_zones(carved.base)
+        role = np.where(is_kept, ORDINARY, carved.base.role)
+        base = replace(carved.base, role=role)
+        # Where a cut now lands elsewhere on such a piece, its side is new and needs a tab.
+        own = base.cuts_of(is_kept) & ordinary_joints(base)
+        treatment = np.where(own & ~carved.drawn, TAB, carved.treatment)
+        puzzle = replace(carved.puzzle, role=role)
+        return replace(carved, base=base, puzzle=puzzle, treatment=treatment, pinned=carved.pinned | own)
 
     def _layout(self) -> Layout:
         return reopened(self.puzzle, self.tiling.treatment)
@@ -183,6 +243,8 @@ class Editor:
                 else "the joints around it leave no room for a tab"
             )
             raise JigsawError(f"{reason}: redraw or flip one of those first") from None
+        if zone := self._newly_entered(finished.layout.puzzle):
+            raise JigsawError(f"its tab would enter a zone of --keep ({zone.name})")
         self.puzzle, self.faults = finished.layout.puzzle, finished.faults if finished.faults.sound else None
 
     def _placed(self, layout: Layout, figure: Placed, vacated: int | None = None) -> list[Inlay]:
@@ -191,10 +253,12 @@ class Editor:
             base = without_cuts(base, self._holes_of(base, vacated), vacated)
         board = Rims(rims_of(base)[0], base.size, self.joints.cell, wall).material
         stamper = Stamper(base.size, self.joints.cell / self.tiling.tab_cell, wall, self.font)
+        kept = base.polygons(np.flatnonzero(self._holding_zones(base)), _CLOSELY)
+        words = [lines_of(each).convex_hull for each in self.puzzle.inscriptions]
+        zones = {"keep": self.kept, "avoid": self.avoided}
+        site = Site(board, self.joints.seed + len(base.figures), words, zones, shapely.union_all(kept))
         try:
-            return place(
-                [Wish("whimsy", figure)], Site(board, self.joints.seed + len(base.figures)), stamper, None, self.notes
-            )
+            return place([Wish("whimsy", figure)], site, stamper, None, self.notes)
         except Unmet as unmet:
             raise JigsawError(f"{unmet.detail}: give it a smaller size, as in cat@X,Y,SIZE") from None
 
@@ -230,20 +294,21 @@ class Editor:
         grown, straight = marked(len(near), base.joints[is_grown]), np.zeros_like(near)
         while (new := near & grown & ~straight).any():
             base, straight = unbent(base, np.flatnonzero(new)), straight | new
-            near = too_close(base, self.joints.limits.width, new)
+            near = too_close(base, self.joints.rules.width, new)
         return replace(layout.reshaped(base), treatment=np.where(straight, GROWN, layout.treatment))
 
     def _recut(
         self,
-        change: Callable[[Layout, Carver], Layout | None],
+        change: Callable[..., Layout | None],
         inlays: list[Inlay],
         retired: list[int],
         may_move: bool = True,
+        inscriptions: tuple[Inscribed, ...] | None = None,
     ) -> None:
         """Apply a change that carves. If it `may_move` them, junctions near a fault give way too."""
         unmet, sides = Unmet("shape"), self.tiling.sides
         for attempt in range(_ATTEMPTS):
-            layout = change(self._layout(), Carver(sides, self.joints, attempt))
+            layout = self._around_zones(self._layout(), partial(change, carver=Carver(sides, self.joints, attempt)))
             if layout is None:
                 continue
             try:
@@ -253,17 +318,28 @@ class Editor:
                 puzzle = in_former_order(with_former_ids(whole, self.puzzle, np.array(retired)), self.puzzle)
                 # New ids change none of the counts of faults, but fused cuts must be judged again.
                 is_judged = whole is finished.layout.puzzle and finished.faults.sound
-                return self._accept(with_figures(puzzle, inlays), finished.faults if is_judged else None)
+                puzzle = replace(with_figures(puzzle, inlays), inscriptions=inscriptions or puzzle.inscriptions)
+                return self._accept(puzzle, finished.faults if is_judged else None)
             except Unmet as error:
                 unmet = error
-        raise JigsawError(_REASONS[unmet.guarantee])
+        raise JigsawError(unmet.detail or _REASONS[unmet.guarantee])
 
     def _accept(self, puzzle: Puzzle, faults: Faults | None = None) -> None:
         """Take `puzzle` as the new state if its faults, which are found unless given, allow. Raises Unmet."""
-        faults = faults or find_faults(puzzle, self.joints.limits, fits=len(puzzle) <= MOST_AUTO_UNIQUE)
+        if zone := self._newly_entered(puzzle):
+            raise Unmet("shape", f"a cut would enter a zone of --keep ({zone.name})")
+        if (words := first_broken(puzzle)) and not first_broken(self.puzzle):
+            raise JigsawError(f'a hole in it would break the inscription "{one_line(words.text, 40)}": move that first')
+        faults = faults or find_faults(puzzle, self.joints.rules, fits=len(puzzle) <= MOST_AUTO_UNIQUE)
         if not faults.is_no_worse_than(self._known):
             guarantee = "locks" if len(faults.unheld_pieces) > len(self._known.unheld_pieces) else "walls"
             raise Unmet(guarantee, _REASONS[guarantee])
-        if faults.sound and not whimsies_pass_unnamed(puzzle, self.joints.limits):
+        if faults.sound and not whimsies_pass_unnamed(puzzle, self.joints.rules):
             raise Unmet("locks", _REASONS["locks"])
-        self.puzzle, self.faults = replace(puzzle, grid=None), faults
+        former_grid = self.puzzle.grid or self.puzzle.former_grid
+        self.puzzle, self.faults = replace(puzzle, grid=None, former_grid=former_grid), faults
+
+    def _newly_entered(self, puzzle: Puzzle) -> Zone | None:
+        """Return a kept zone that a cut of `puzzle` enters, unless one did before this change."""
+        before = entered(self.kept, self.puzzle)
+        return next((zone for zone in entered(self.kept, puzzle) if zone not in before), None)

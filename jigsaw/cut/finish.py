@@ -63,7 +63,7 @@ def finish(
 
     Without `sides`, no junction moves. Faults that are `known` from before an edit are let be.
     """
-    grip = joints.grip if joints.locks else None
+    grip = joints.rules.gap if joints.locks else None
     is_large = len(layout.base) > MOST_AUTO_UNIQUE
     is_fair_sample = len(layout.base) >= _FAIR_SAMPLE
     needed = layout.key[:0]  # of sides that must try a tab however short they are, since they cannot be recut
@@ -83,7 +83,7 @@ def finish(
         is_proven = is_large and layout is connected.layout and not joints.may_go_bare
         counts_fits = effort.minds_fits and (joints.fits == "identical" or (joints.fits == "varied" and not is_large))
         faults = find_faults(
-            layout.puzzle, joints.limits, fits=counts_fits, grip=grip, proven=connected.proven if is_proven else None
+            layout.puzzle, joints.rules, fits=counts_fits, grip=grip, proven=connected.proven if is_proven else None
         )
         if faults.sound or (known and faults.is_no_worse_than(known)):
             if joints.fits == "unique" and effort.minds_fits:
@@ -104,7 +104,7 @@ def _with_fewest_fits(sound: Finished, joints: JointSpec, setbacks: Ints, attemp
         """A new joint may pass the quick check and fail the full one. Its pieces then get their old joints back."""
         old, restored = sound.layout.puzzle, np.zeros(len(layout.key), dtype=bool)
         while True:
-            faults = find_faults(layout.puzzle, joints.limits, grip=joints.grip if joints.locks else None)
+            faults = find_faults(layout.puzzle, joints.rules, grip=joints.rules.gap if joints.locks else None)
             if faults.is_no_worse_than(sound.faults) or restored.all():
                 return Finished(layout, faults)
             at_fault = layout.with_copies(old.cuts_of(marked(len(old), faults.faulty_pieces))) & ~restored
@@ -117,7 +117,7 @@ def _with_fewest_fits(sound: Finished, joints: JointSpec, setbacks: Ints, attemp
     for number, margin in enumerate(_LAST_MARGINS, 1):
         if not 0 < (left := unwanted_fits(best.layout, best.faults)) <= FEW_FITS:
             break
-        wider = replace(joints, limits=replace(joints.limits, fit_tolerance=margin * joints.limits.fit_tolerance))
+        wider = replace(joints, rules=replace(joints.rules, fit_tolerance=margin * joints.rules.fit_tolerance))
         draws, alike = attempt + number * _OTHER_DRAWS, best.faults.alike_joints
         again = judged(distinguish(best.layout, wider, setbacks, draws, alike))
         if unwanted_fits(again.layout, again.faults) < left:

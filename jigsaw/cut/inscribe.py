@@ -1,4 +1,4 @@
-"""Lay the words of --inscribe on a finished puzzle, as lines to engrave on each piece that they touch."""
+"""Lay words on the board. They are clipped to the pieces only when they are written."""
 
 import math
 from collections.abc import Iterable
@@ -10,14 +10,15 @@ import shapely
 from shapely import affinity
 from shapely.geometry.base import BaseGeometry
 
-from jigsaw.errors import JigsawError
+from jigsaw.errors import Advice, JigsawError
 from jigsaw.figures.inscription import inscription_lines
 from jigsaw.geometry.curves import Curves, snap
 from jigsaw.geometry.fit import fit_cubics
-from jigsaw.inputs.areas import parts_of
+from jigsaw.geometry.polylines import as_linestrings
+from jigsaw.geometry.vectors import turned
 from jigsaw.inputs.files import one_line
 from jigsaw.options.shapes import Inscription
-from jigsaw.puzzle import Puzzle
+from jigsaw.puzzle import FigurePlace, Inscribed, Puzzle
 
 _TOLERANCE = 0.01  # mm
 
@@ -35,56 +36,107 @@ _FILL = 0.85
 
 
 def inscribed(puzzle: Puzzle, inscriptions: Iterable[Any], font: Any, notes: list[str]) -> Puzzle:
-    """Return the puzzle with the words engraved. Raises JigsawError, with a place that works, if they leave it."""
+    """Return the puzzle with these words added. Raises JigsawError, with a place that works, if they leave it."""
     pieces = puzzle.flatten(_TOLERANCE).to_shapely()
     board = shapely.coverage_union_all(pieces)
     shapely.prepare(board)
-    # A whimsy's own inner lines would run through the words, so they give way.
-    own_lines, words_on = dict(puzzle.engraving), dict[int, list[Curves]]()
+    laid = []
     for inscription in map(Inscription.of, inscriptions):
         try:
-            lines = _laid(inscription, inscription_lines(inscription.text, 1.0, font), pieces, board)
+            laid.append(_laid(inscription, inscription_lines(inscription.text, 1.0, font), pieces, board))
         except JigsawError as error:
-            raise JigsawError(f"--inscribe: {error}", "inscribe") from None
-        touched = np.flatnonzero(shapely.intersects(lines, pieces))
-        if len(touched) > 1:
-            notes.append(f'The inscription "{one_line(inscription.text, 40)}" runs over {len(touched)} pieces.')
-        for number, piece in zip(puzzle.piece_id[touched].tolist(), pieces[touched], strict=True):
-            words_on.setdefault(number, []).append(_within(lines, piece))
-    return replace(
-        puzzle, engraving=own_lines | {number: Curves.concatenate(each) for number, each in words_on.items()}
+            raise JigsawError(f"--inscribe: {error}", "inscribe", advice=error.advice) from None
+        if (touched := np.count_nonzero(shapely.intersects(lines_of(laid[-1]), pieces))) > 1:
+            notes.append(f'The inscription "{one_line(inscription.text, 40)}" runs over {touched} pieces.')
+    return replace(puzzle, inscriptions=(*puzzle.inscriptions, *laid))
+
+
+def lines_of(words: Inscribed) -> shapely.MultiLineString:
+    flat = words.strokes.flatten_within(_TOLERANCE)
+    return shapely.MultiLineString(list(as_linestrings(flat.points, flat.offsets)))
+
+
+def first_broken(puzzle: Puzzle) -> Inscribed | None:
+    """Return an inscription that does not lie wholly on the pieces, if there is one."""
+    for words in puzzle.inscriptions:
+        lines = lines_of(words)
+        under = np.flatnonzero(puzzle.pieces_within(*np.reshape(lines.bounds, (2, 2))))
+        if (
+            not shapely.union_all(shapely.make_valid(puzzle.polygons(under, _TOLERANCE)))
+            .buffer(3 * _TOLERANCE)
+            .covers(lines)
+        ):
+            return words
+    return None
+
+
+def carried(words: Inscribed, old: FigurePlace, new: FigurePlace) -> Inscribed:
+    """Return the words moved, turned and scaled as the figure that they lie on was."""
+    scale, turn = new.size / old.size, new.angle - old.angle
+    heading = scale * _heading(turn)
+    middle, cubics = (
+        snap(turned(points - np.array([old.x, old.y]), heading) + np.array([new.x, new.y]))
+        for points in (np.array([words.x, words.y]), words.strokes.cubics)
+    )
+    x, y = middle.tolist()
+    size = max(round(scale * words.size, 3), 1.0)
+    return Inscribed(
+        words.text, x, y, size, math.remainder(words.angle + turn, 360), Curves(cubics, words.strokes.offsets)
     )
 
 
-def _within(lines: BaseGeometry, piece: BaseGeometry) -> Curves:
-    parts = parts_of(shapely.line_merge(shapely.MultiLineString(list(parts_of(lines & piece, 1)))), 1)
-    return Curves.of(
-        [snap(fit_cubics(shapely.get_coordinates(part), _TOLERANCE)) for part in parts if part.length > 10 * _TOLERANCE]
-    )
+def for_the_back(puzzle: Puzzle) -> Puzzle:
+    """Return the puzzle with each inscription flipped in its place, so that it reads rightly from the back."""
+    flipped = []
+    for words in puzzle.inscriptions:
+        middle, heading = np.array([words.x, words.y]), _heading(words.angle)
+        upright = turned(words.strokes.cubics - middle, heading * [1, -1])
+        cubics = snap(turned(upright * [-1, 1], heading) + middle)
+        flipped.append(replace(words, strokes=Curves(cubics, words.strokes.offsets)))
+    result = replace(puzzle, inscriptions=tuple(flipped))
+    if puzzle.is_whole and (broken := first_broken(result)):
+        problem = f'on the back, "{one_line(broken.text, 40)}" would run off the pieces'
+        raise JigsawError(f"{problem}: move it or make it smaller, or leave out --mirror", "mirror", False)
+    return result
 
 
-def _laid(inscription: Inscription, letters: BaseGeometry, pieces: Any, board: BaseGeometry) -> BaseGeometry:
-    """Return `letters`, whose capitals are 1 mm tall, at their size and in their place."""
+def usual_place(pieces: Any, inscription: Inscription) -> tuple[float, float, float]:
+    """Return the x, y and height of words that are fitted to nothing, as far as they were not given."""
     areas = shapely.area(pieces)
-    is_large = (areas > _LARGE_PIECE * np.median(areas)) | (len(pieces) == 1)
-    hull = letters.convex_hull
+    height = inscription.size or _USUAL_HEIGHT * math.sqrt(np.median(areas))
     if inscription.x is not None and inscription.y is not None:
-        x, y = inscription.x, inscription.y
-    else:
-        x, y = _middle_of(pieces[areas.argmax()] if is_large.any() else board)
-    height = inscription.size
-    if height is None:
-        hosts = pieces[is_large & shapely.contains_xy(pieces, x, y)]
-        height = _FILL * _tallest(hull, x, y, hosts[0]) if len(hosts) else 0.0
-        if height < _LEAST_HEIGHT:
-            usual = _USUAL_HEIGHT * math.sqrt(np.median(areas))
-            height = max(min(usual, _FILL * _tallest(hull, x, y, board)), _LEAST_HEIGHT)
+        return inscription.x, inscription.y, height
+    host = pieces[areas.argmax()] if _is_large(areas).any() else shapely.coverage_union_all(pieces)
+    return *_middle_of(host), height
+
+
+def _is_large(areas: Any) -> Any:
+    return (areas > _LARGE_PIECE * np.median(areas)) | (len(areas) == 1)
+
+
+def _heading(degrees: float) -> Any:
+    return np.round([math.cos(math.radians(degrees)), math.sin(math.radians(degrees))], 12)
+
+
+def _laid(inscription: Inscription, letters: BaseGeometry, pieces: Any, board: BaseGeometry) -> Inscribed:
+    """Return `letters`, whose capitals are 1 mm tall, at their size and in their place."""
+    letters = affinity.rotate(letters, inscription.angle, origin=(0, 0))
+    hull, (x, y, height) = letters.convex_hull, usual_place(pieces, inscription)
+    if inscription.size is None:
+        hosts = pieces[_is_large(shapely.area(pieces)) & shapely.contains_xy(pieces, x, y)]
+        fitted = _FILL * _tallest(hull, x, y, hosts[0]) if len(hosts) else 0.0
+        spread = max(min(height, _FILL * _tallest(hull, x, y, board)), _LEAST_HEIGHT)
+        height = round(fitted if fitted >= _LEAST_HEIGHT else spread, 3)
     lines = _placed(letters, x, y, height)
     if board.contains(lines):
-        return lines
+        strokes = [snap(fit_cubics(shapely.get_coordinates(line), _TOLERANCE)) for line in shapely.get_parts(lines)]
+        return Inscribed(inscription.text, x, y, height, inscription.angle, Curves.of(strokes))
     words = one_line(inscription.text, 40)
     problem = f'"{words}" at {x:g},{y:g}, with capitals {height:.3g} mm tall, does not lie on the pieces'
-    raise JigsawError(f"{problem}: {_advice(hull, x, y, height, board)}")
+    if place := _place_that_fits(hull, x, y, height, board):
+        advice = Advice({"inscribe": f"{inscription.text}@{place}"}, problem)
+        raise JigsawError(f"{problem}: it fits at @{place}", advice=[advice])
+    raise JigsawError(f"{problem}: use fewer words, break the line with \\n, or use a larger --size")
 
 
 def _placed(shape: BaseGeometry, x: float, y: float, height: float) -> BaseGeometry:
@@ -108,12 +160,12 @@ def _tallest(hull: BaseGeometry, x: float, y: float, area: BaseGeometry) -> floa
     return low / 10
 
 
-def _advice(hull: BaseGeometry, x: float, y: float, height: float, board: BaseGeometry) -> str:
-    """Name the nearest place on the way to the board's middle that takes this height, or else a smaller height."""
+def _place_that_fits(hull: BaseGeometry, x: float, y: float, height: float, board: BaseGeometry) -> str | None:
+    """Return X,Y,SIZE: the nearest place toward the board's middle that takes this height, or a smaller height."""
     middle = _middle_of(board)
     for way_x, way_y in np.linspace((x, y), middle, 50).round().tolist():
         if board.contains(_placed(hull, way_x, way_y, height)):
-            return f"it fits at @{way_x:g},{way_y:g},{math.floor(10 * height) / 10:g}"
+            return f"{way_x:g},{way_y:g},{math.floor(10 * height) / 10:g}"
     if (tallest := _tallest(hull, *middle, board)) >= _LEAST_HEIGHT:
-        return "it fits at @{:g},{:g},{:g}".format(*middle, tallest)
-    return "use fewer words, break the line with \\n, or use a larger --size"
+        return "{:g},{:g},{:g}".format(*middle, tallest)
+    return None

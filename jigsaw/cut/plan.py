@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import math
 import os
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from jigsaw.cut.joints.connector import Connector
 from jigsaw.cut.joints.spec import JointSpec
-from jigsaw.cut.joints.styles import STYLES, connectors
+from jigsaw.cut.joints.styles import connectors, is_built_in_style
 from jigsaw.cut.tilings import TILINGS, tiling_named
 from jigsaw.cut.tilings.tiling import Tiling, TilingParams
 from jigsaw.errors import JigsawError
 from jigsaw.options import Recipe
 from jigsaw.options.recipe import LARGEST_MM, LONGEST_SIDE, MOST_PIECES
 from jigsaw.options.shapes import LETTERS, MOST_FIGURES, Placed, is_letters
-from jigsaw.verify.report import Limits
+from jigsaw.verify.rules import USUAL_GAP, USUAL_KERF, Rules
 
 if TYPE_CHECKING:
     from jigsaw.figures.figure import Figure
@@ -30,6 +31,12 @@ SMALLEST_CELL = 0.4
 _USUAL_ASPECT = 1.4
 _USUAL_JIGGLE = 0.07
 _GRIP_PER_CELL = 0.02
+
+_WALL_PER_GAP = 1.5
+"""A gap takes its width from every wall, so the default wall is at least this many gaps."""
+
+_SMALL_PIECE, _TINY_PIECE = 12.0, 3.5
+"""In mm: pieces that may have no room for the usual kerf and gap, and pieces that never have."""
 
 _POINT_ALLOWANCE = math.radians(5)
 """How much sharper tabs may leave a piece's points than its bare sides may."""
@@ -51,6 +58,8 @@ class Plan:
     joints: JointSpec
     corner_radius: float
     jiggle: float
+    cell: float  # the narrow side of a usual piece, in mm
+    gap: float | None  # as it was stated
     outline: Figure | None = None
 
     @property
@@ -58,13 +67,28 @@ class Plan:
         return self.joints.seed
 
     @property
-    def limits(self) -> Limits:
-        return self.joints.limits
+    def rules(self) -> Rules:
+        return self.joints.rules
 
     @property
     def piece_width(self) -> float:
         """Of a usual piece, in mm."""
         return self.joints.cell / self.tiling.tab_cell
+
+    def attempts(self, needs: Collection[str] = ()) -> list[Plan]:
+        """Return the plans to try in turn: this one, and for small pieces one with no kerf or gap but those stated.
+
+        `needs` names those of "kerf" and "gap" that the files being written cannot do without. They have no say in
+        the cut, only in whether the second plan is of any use.
+        """
+        stated = {"kerf": self.recipe.kerf, "gap": self.gap}
+        if self.cell >= _SMALL_PIECE or None not in stated.values() or self.piece_count == 1:
+            return [self]
+        kerf, gap = (value or 0.0 for value in stated.values())
+        rules = replace(self.rules, kerf=kerf, gap=max(kerf, gap, _GRIP_PER_CELL * self.cell), is_for_screens=True)
+        is_of_use = all(stated[name] is not None for name in needs)
+        for_screens = [replace(self, joints=replace(self.joints, rules=rules))] if is_of_use else []
+        return for_screens if self.cell < _TINY_PIECE else [self, *for_screens]
 
     @property
     def figures(self) -> list[tuple[str, Placed]]:
@@ -112,7 +136,7 @@ class Plan:
         )
 
 
-def plan_for(recipe: Recipe, aspect: float | None = None, gap: float = 0.0) -> Plan:
+def plan_for(recipe: Recipe, aspect: float | None = None, gap: float | None = None) -> Plan:
     """`aspect` is the picture's width over its height; joints will lock with `gap` mm between pieces."""
     if recipe.seed is None:
         recipe = replace(recipe, seed=int.from_bytes(os.urandom(4)) % 1_000_000)
@@ -134,13 +158,14 @@ def plan_for(recipe: Recipe, aspect: float | None = None, gap: float = 0.0) -> P
     cell = min(math.sqrt(tiling.row_height) * mean, *size) if has_no_rows else min(size[0] / grid[0], size[1] / grid[1])
     if cell < SMALLEST_CELL:
         least = "x".join(str(math.ceil(side * SMALLEST_CELL / cell)) for side in size)
-        raise JigsawError(f"pieces of {cell:.2g} mm are too small to draw: use --size {least} or more", "size")
+        raise JigsawError(f"pieces of {cell:.2g} mm are too small to draw: use --size {least} or more", "size", least)
 
     joints = joint_spec(recipe, tiling, count, tiling.tab_cell * tab_unit_for(mean, cell), tiling.tab_cell * cell, gap)
     if joints.fits == "identical":
         _check_identical(recipe, tiling, joints.connectors)
     jiggle = (0.0 if joints.fits == "identical" else _USUAL_JIGGLE) if recipe.jiggle is None else recipe.jiggle
-    plan = Plan(recipe, size, grid, count, tiling, joints, _corner_radius(recipe.corner_radius, cell), jiggle, outline)
+    radius = _corner_radius(recipe.corner_radius, cell)
+    plan = Plan(recipe, size, grid, count, tiling, joints, radius, jiggle, tiling.tab_cell * cell, gap, outline)
     if plan.needs_whole_board and count > MOST_IN_MEMORY:
         raise JigsawError(
             f"{plan.needs_whole_board} needs the whole board in memory, which holds {MOST_IN_MEMORY:,} pieces: "
@@ -150,7 +175,9 @@ def plan_for(recipe: Recipe, aspect: float | None = None, gap: float = 0.0) -> P
     return plan
 
 
-def joint_spec(recipe: Recipe, tiling: Tiling, count: int, tab_unit: float, cell: float, gap: float) -> JointSpec:
+def joint_spec(
+    recipe: Recipe, tiling: Tiling, count: int, tab_unit: float, cell: float, gap: float | None
+) -> JointSpec:
     """For `count` pieces whose tabs are sized by `tab_unit` and whose narrow side is `cell`, both in mm."""
     fits = ("unique" if count <= MOST_AUTO_UNIQUE else "varied") if recipe.fits == "auto" else recipe.fits
     fits = "unique" if recipe.assemblies and fits == "varied" else fits
@@ -158,15 +185,17 @@ def joint_spec(recipe: Recipe, tiling: Tiling, count: int, tab_unit: float, cell
     wall = tiling.board.wall if tiling.board else math.ceil(cell * 100 - 1e-6) / 1000
     if any(is_letters(placed.figure) for _, placed in recipe.figures):
         wall = min(wall, _LETTER_WALL)
+    kerf = USUAL_KERF if recipe.kerf is None else recipe.kerf
+    grip = max(kerf, USUAL_GAP if gap is None else gap, _GRIP_PER_CELL * cell)
+    wall = max(wall, round(_WALL_PER_GAP * (gap or 0) - (recipe.kerf or 0), 3))
     chosen = connectors(recipe.style)
     # A user's own tab may be pointed on purpose.
-    is_built_in = all(connector.name in STYLES for connector in chosen)
+    is_built_in = all(map(is_built_in_style, chosen))
     return JointSpec(
         connectors=chosen,
         seed=recipe.seed or 0,
         cell=tab_unit,
-        limits=Limits(wall if recipe.min_wall is None else recipe.min_wall, recipe.kerf, recipe.fit_tolerance),
-        grip=max(recipe.kerf, gap, _GRIP_PER_CELL * cell),
+        rules=Rules(wall if recipe.min_wall is None else recipe.min_wall, kerf, recipe.fit_tolerance, grip),
         fits=fits,
         requires_unique=recipe.fits == "unique" or bool(recipe.assemblies),
         variation=variation,
@@ -236,7 +265,7 @@ def _check_figures(recipe: Recipe, count: int) -> None:
         raise JigsawError(f"{figures:,} whimsies and voids is past the limit of {MOST_FIGURES:,}", "whimsy")
     named = sum(option == "whimsy" and not is_letters(placed.figure) for option, placed in recipe.figures)
     if (whimsies := named + recipe.whimsies) >= count:
-        raise JigsawError(f"whimsies count as pieces: use --pieces {12 * whimsies} or more", "pieces")
+        raise JigsawError(f"whimsies count as pieces: use --pieces {12 * whimsies} or more", "pieces", 12 * whimsies)
 
 
 def _grid_and_size(
@@ -277,7 +306,9 @@ def _corner_radius(radius: float | str, cell: float) -> float:
         return float(radius.removesuffix("%")) / 100 * cell
     if radius > cell / 2:
         most = math.floor(cell * 50) / 100
-        raise JigsawError(f"--corner-radius {radius:g} is over half a piece: use {most:g} or less", "corner_radius")
+        raise JigsawError(
+            f"--corner-radius {radius:g} is over half a piece: use {most:g} or less", "corner_radius", most
+        )
     return radius
 
 
@@ -285,8 +316,8 @@ def _check_identical(recipe: Recipe, tiling: Tiling, chosen: tuple[Connector, ..
     for name in ("jiggle", "wave", "tab_offset"):
         if getattr(recipe, name):
             flag = name.replace("_", "-")
-            raise JigsawError(f"--{flag} makes joints differ: with --fits identical, use --{flag} 0", name)
+            raise JigsawError(f"--{flag} makes joints differ: with --fits identical, use --{flag} 0", name, 0)
     if len(chosen) > 1:
         raise JigsawError("mixed styles make joints differ: with --fits identical, give one --style", "style")
     if not tiling.can_be_identical:
-        raise JigsawError("this cut has no two joints alike: with --fits identical, use --cut ribbon", "cut")
+        raise JigsawError("this cut has no two joints alike: with --fits identical, use --cut ribbon", "cut", "ribbon")

@@ -35,7 +35,7 @@ def reopened(puzzle: Puzzle, treatment: int) -> Layout:
 
 
 def with_former_ids(new: Puzzle, old: Puzzle, retired: Ints) -> Puzzle:
-    """With each piece given the id, label and engraving of the old one of its role that it overlaps most.
+    """With each piece given the id, label and lines of the old one of its role that it overlaps most.
 
     The `retired` ids are not used again, and pieces left over get new ones.
     """
@@ -58,7 +58,9 @@ def with_former_ids(new: Puzzle, old: Puzzle, retired: Ints) -> Puzzle:
     return replace(
         renumbered(new, ids),
         labels={piece: label for piece, label in old.labels.items() if piece in kept},
-        engraving={piece: lines for piece, lines in old.engraving.items() if piece in kept},
+        figure_lines={piece: lines for piece, lines in old.figure_lines.items() if piece in kept},
+        inscriptions=old.inscriptions,
+        regions=old.regions,
         figures=tuple(figure for figure in old.figures if figure.piece is None or figure.piece in kept),
     )
 
@@ -85,7 +87,7 @@ def renumbered(puzzle: Puzzle, ids: Ints) -> Puzzle:
         sides=sides,
         role=puzzle.role[order],
         labels={renamed[piece]: label for piece, label in puzzle.labels.items()},
-        engraving={renamed[piece]: lines for piece, lines in puzzle.engraving.items()},
+        figure_lines={renamed[piece]: lines for piece, lines in puzzle.figure_lines.items()},
         figures=tuple(replace(figure, piece=renamed.get(figure.piece)) for figure in puzzle.figures),
     )
 

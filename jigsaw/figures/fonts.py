@@ -2,6 +2,7 @@
 
 import io
 import unicodedata
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -61,13 +62,22 @@ def _is_invisible(letter: str) -> bool:
     return unicodedata.category(letter) == "Cf" or "VARIATION SELECTOR" in unicodedata.name(letter, "")
 
 
+@dataclass(frozen=True)
+class FontFile:
+    """A user's font, as a saved puzzle keeps it."""
+
+    name: str
+    data: bytes = field(repr=False)
+
+
 class Font:
     """A TTF or OTF file, or with None the built-in face."""
 
-    def __init__(self, path: str | Path | None = None) -> None:
-        self.is_built_in = path is None
-        self.name = "the built-in font" if path is None else one_line(path, 400)
-        self._faces = _built_in_faces() if path is None else [read_bytes(path, self.name, MAX_BYTES)]
+    def __init__(self, file: str | Path | FontFile | None = None) -> None:
+        self.is_built_in = file is None
+        name, source = (file.name, file.data) if isinstance(file, FontFile) else (file, file)
+        self.name = "the built-in font" if source is None else one_line(name, 400)
+        self._faces = _built_in_faces() if source is None else [read_bytes(source, self.name, MAX_BYTES)]
 
     def glyphs(self, text: str) -> list[Glyph]:
         """A glyph for each character of cleaned text. At least one of them is not empty."""

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
+import numpy as np
 import shapely
 from PIL import Image
 from shapely import affinity
@@ -13,14 +13,18 @@ from shapely.geometry.base import BaseGeometry
 
 from jigsaw.errors import JigsawError
 from jigsaw.figures.raster import figure_from_picture
+from jigsaw.geometry.polylines import as_linestrings
 from jigsaw.inputs.areas import parts_of
 from jigsaw.inputs.crop import WHOLE, Box
 from jigsaw.inputs.faces import find_faces
 from jigsaw.inputs.files import display_name
 from jigsaw.inputs.picture import load_with_alpha
+from jigsaw.options.photo import FACES, is_mask
 from jigsaw.options.table import flag
+from jigsaw.puzzle import Puzzle
 
 _SAME_PROPORTIONS = 0.02
+_CLOSELY = 0.02  # mm: how closely cuts are followed
 _SMOOTH = 0.0005  # of the board's longer side: zones are simplified to this
 
 
@@ -42,10 +46,12 @@ class PictureZone:
 
     name: str
     area: BaseGeometry
+    origin: str  # what the user gave: the word faces, or a mask's file name
 
     @staticmethod
-    def of(name: str, area_mm: BaseGeometry, size_mm: tuple[float, float]) -> "PictureZone":
-        return PictureZone(name, shapely.transform(area_mm, lambda points: points / size_mm))
+    def of(origin: str, area_mm: BaseGeometry, size_mm: tuple[float, float]) -> "PictureZone":
+        name = "a face" if origin == FACES else "the mask"
+        return PictureZone(name, shapely.transform(area_mm, lambda points: points / size_mm), origin)
 
 
 def zones_on_board(
@@ -70,7 +76,7 @@ def zones_on_board(
                 raise JigsawError(f"{flag(option)}: the polygon covers none of the puzzle, which is {size} mm", option)
             zones += [Zone("the polygon", part) for part in parts]
         else:
-            kinds = "(x, y, diameter), a mask picture's path or bytes, a shapely polygon or 'faces'"
+            kinds = "(x, y, diameter), a mask as a path, bytes or an array, a shapely polygon or 'faces'"
             raise JigsawError(f"{flag(option)}: give {kinds}, not {type(value).__name__}", option)
     return zones
 
@@ -87,16 +93,22 @@ def _check_disk(disk: tuple[float, ...], board: shapely.Polygon, size_mm: tuple[
         f"{flag(option)} {Zone.disk(*disk).name} is outside the puzzle, which is {size_mm[0]:g} x {size_mm[1]:g} mm: "
         f"X,Y,DIAMETER are mm from its top left, so try {flag(option)} {x:g},{y:g},{diameter:g}",
         option,
+        f"{x:g},{y:g},{diameter:g}",
     )
 
 
-def mask_zones(mask: str | Path | bytes, size_mm: tuple[float, float], kept: Box = WHOLE) -> list[shapely.Polygon]:
+def mask_zones(mask: Any, size_mm: tuple[float, float], kept: Box = WHOLE) -> list[shapely.Polygon]:
     """The marked areas of a mask picture, in mm on the board, largest first.
 
-    Marked is what is opaque, or else what differs from the color around the rim. A mask is painted either over
-    the whole picture, of which the part `kept` is on the board, or over the board. Its proportions tell which.
+    Marked is what is true in an array, what is opaque, or else what differs from the color around the rim. A mask
+    lies over the whole picture, of which the part `kept` is on the board, or over the board. Its proportions tell.
     """
     source = display_name(mask, "the mask")
+    if is_mask(mask):
+        if not mask.any():
+            raise JigsawError("the mask marks nothing: set it to True where the zone is")
+        marked_pixels = Image.fromarray(np.asarray(mask > mask.max() / 2))
+        mask = Image.merge("LA", [marked_pixels.convert("L")] * 2)
     color, alpha = load_with_alpha(mask, source)
     width, height = size_mm
     for box in (kept, WHOLE):
@@ -127,3 +139,14 @@ def face_zones(picture: Image.Image, size_mm: tuple[float, float]) -> list[shape
         shapely.Point(x * width, y * height).buffer(diameter * width / 2) for x, y, diameter in find_faces(picture)
     ]
     return [zone for disk in disks for zone in parts_of(disk & shapely.box(0, 0, width, height), 2)]
+
+
+def entered(zones: Iterable[Zone], puzzle: Puzzle) -> list[Zone]:
+    """Return the zones that a joint of the puzzle runs into."""
+    found = []
+    for zone in zones:
+        near = puzzle.cuts_of(puzzle.pieces_within(*np.reshape(zone.area.bounds, (2, 2))))
+        if len(joints := puzzle.joints[near[puzzle.joints]]):
+            cuts = puzzle.curves.take(joints).flatten_within(_CLOSELY)
+            found += [zone] if shapely.intersects(zone.area, as_linestrings(cuts.points, cuts.offsets)).any() else []
+    return found

@@ -7,6 +7,7 @@ from pathlib import Path
 from jigsaw.errors import JigsawError
 from jigsaw.formats.job import Job, Writer
 from jigsaw.formats.unused_options import note_unused_options
+from jigsaw.options import Output, specs
 from jigsaw.options.table import flag
 
 
@@ -16,6 +17,7 @@ class Format:
 
     module: str  # has `prepare(job, target) -> Writer`, which refuses what cannot work before any slow step
     follows: tuple[str, ...] = ()  # the output options that change what it writes
+    needs: str | None = None  # "kerf" or "gap", if it is made of a material that leaves one between the pieces
 
 
 _LAID_OUT = ("layout", "sheet", "spacing", "tray")
@@ -29,16 +31,16 @@ _SPRITE = ("sprite_width", "sprite_bleed", "sprite_bevel")
 _PAGE = ("page", "print_bleed")
 
 FORMATS = {
-    ".svg": Format("svg", _CUT),
-    ".dxf": Format("dxf", (*_CUT, "tolerance")),
-    ".pdf": Format("pdf", _CUT),
+    ".svg": Format("svg", _CUT, "kerf"),
+    ".dxf": Format("dxf", (*_CUT, "tolerance"), "kerf"),
+    ".pdf": Format("pdf", _CUT, "kerf"),
     ".png": Format("png", ("ids",)),
     ".glb": Format("glb", (*_SCENE, "part_size", "compact", "colliders")),
     ".obj": Format("obj", _SCENE),
-    ".stl": Format("stl", _PLATE),
-    ".3mf": Format("threemf", (*_PLATE, "colors")),
+    ".stl": Format("stl", _PLATE, "gap"),
+    ".3mf": Format("threemf", (*_PLATE, "colors"), "gap"),
     ".html": Format("playable.page"),
-    ".json": Format("saved", (*_SOLID, "points")),  # it remembers them for a later export
+    ".json": Format("saved.write", (*_SOLID, "points")),  # it remembers every option for a later export
 }
 
 NAMED_BY_OPTION = {
@@ -46,25 +48,42 @@ NAMED_BY_OPTION = {
     "atlas": Format("atlas", (*_SPRITE, "atlas_page")),
     "paper": Format("workshop.paper", (*_PAGE, *_SCORED, "mirror")),
     "print": Format("workshop.matching_print", (*_PAGE, *_LAID_OUT, "grow", "marks")),
-    "stl_pieces": Format("workshop.piece_files", _PRINTED_PIECE),
+    "stl_pieces": Format("workshop.piece_files", _PRINTED_PIECE, "gap"),
 }
 """Outputs whose target is the value of an option, rather than of -o."""
 
 
-def prepare_all(job: Job, targets: list[Path], asked: set[str]) -> list[Writer]:
-    """A writer for each output. `asked` names the options that the user gave, not a preset or a saved puzzle."""
-    for target in targets:
-        if target.suffix.lower() not in FORMATS:
-            raise JigsawError(f"cannot tell the format of {target.name!r}: end it in one of {' '.join(FORMATS)}")
-    formats = FORMATS | {flag(name): kind for name, kind in NAMED_BY_OPTION.items()}
-    wanted = [(target.suffix.lower(), target) for target in targets]
-    wanted += [(flag(name), Path(path).expanduser()) for name in NAMED_BY_OPTION if (path := getattr(job.output, name))]
-    follows = {name: kind.follows for name, kind in formats.items()}
-    note_unused_options(job, follows, list(dict.fromkeys(name for name, _ in wanted)), asked)
-    modules = {name: importlib.import_module(f"{__name__}.{formats[name].module}") for name, _ in wanted}
+FILE_NAMES = {suffix[1:]: f"puzzle{suffix}" for suffix in FORMATS} | {
+    name: name + Path(specs(Output)[name].metavar).suffix for name in NAMED_BY_OPTION
+}
+"""What each output is called where the user names no file."""
+
+_BY_NAME = FORMATS | {flag(name): kind for name, kind in NAMED_BY_OPTION.items()}
+
+
+def needs_of(targets: list[Path], output: Output) -> set[str]:
+    """Return those of "kerf" and "gap" that a puzzle must have room for, to be written to these targets."""
+    return {need for name, _ in _wanted(targets, output) if (need := _BY_NAME[name].needs)}
+
+
+def prepare_all(job: Job, targets: list[Path]) -> list[Writer]:
+    """A writer for each output."""
+    wanted = _wanted(targets, job.output)
+    names = list(dict.fromkeys(name for name, _ in wanted))
+    note_unused_options(job, {name: kind.follows for name, kind in _BY_NAME.items()}, names)
+    modules = {name: importlib.import_module(f"{__name__}.{_BY_NAME[name].module}") for name in names}
     writers = [modules[name].prepare(job, target) for name, target in wanted]
-    if job.output.feed:
+    if job.output.feed and ("feed" in job.asked or "kerf" in needs_of(targets, job.output)):
         from jigsaw.formats.workshop.sheets import prepare_timing
 
         writers.append(prepare_timing(job))
     return writers
+
+
+def _wanted(targets: list[Path], output: Output) -> list[tuple[str, Path]]:
+    """Return each output's suffix or flag, and its target."""
+    for target in targets:
+        if target.suffix.lower() not in FORMATS:
+            raise JigsawError(f"cannot tell the format of {target.name!r}: end it in one of {' '.join(FORMATS)}")
+    named = [(flag(name), Path(path).expanduser()) for name in NAMED_BY_OPTION if (path := getattr(output, name))]
+    return [(target.suffix.lower(), target) for target in targets] + named

@@ -34,7 +34,8 @@ def prepare(job: Job, target: Path) -> Writer:
         raise JigsawError(f"--atlas names a JSON file, such as {target.stem or 'atlas'}.json", "atlas")
     canvas_size(job)
     stem = plain_stem(target)
-    first = job.files.file(target), job.files.file(target.with_name(f"{stem}.png"))
+    earlier = _earlier_pages(target, stem)
+    first = job.files.file(target), job.files.companion(target.with_name(f"{stem}.png"), stem in earlier)
 
     def write(puzzle: Puzzle) -> None:
         cutouts = Cutouts(job, puzzle)
@@ -49,11 +50,11 @@ def prepare(job: Job, target: Path) -> Writer:
         sheets[0]["textures"] = [_for_phaser(sheet) for sheet in sheets]
         for page, name, sheet in zip(pages, stems, sheets, strict=True):
             paths = (target.with_name(name + suffix) for suffix in (".json", ".png"))
-            text, image = first if page is pages[0] else map(job.files.file, paths)
+            text, image = first if page is pages[0] else (job.files.companion(path, name in earlier) for path in paths)
             with text, image:
                 text.write(json.dumps(sheet, separators=(",", ":")).encode())
                 save_png(_draw(page, cutouts), image)
-        for name in set(_earlier_pages(target, stem)) - set(stems):
+        for name in set(earlier) - set(stems):
             job.files.remove(target.with_name(f"{name}.json"))
             job.files.remove(target.with_name(f"{name}.png"))
 
@@ -143,8 +144,9 @@ def _for_phaser(sheet: dict[str, Any]) -> dict[str, Any]:
 
 
 def _earlier_pages(target: Path, stem: str) -> list[str]:
-    """The further pages of the atlas that is about to be replaced. No other file is ever deleted."""
+    """The stems of the pages of the atlas that is about to be replaced. No other file is ever replaced or deleted."""
     meta = earlier_json(target).get("meta")
-    names = meta.get("related_multi_packs") if isinstance(meta, dict) and meta.get("app") == _APP else None
-    ours = re.compile(rf"{re.escape(stem)}-\d+\.json")
-    return [name[:-5] for name in names if ours.fullmatch(str(name))] if isinstance(names, list) else []
+    if not (isinstance(meta, dict) and meta.get("app") == _APP and meta.get("image") == f"{stem}.png"):
+        return []
+    names, ours = meta.get("related_multi_packs"), re.compile(rf"{re.escape(stem)}-\d+\.json")
+    return [stem, *(name[:-5] for name in (names if isinstance(names, list) else []) if ours.fullmatch(str(name)))]

@@ -1,13 +1,18 @@
 """Outputs of several files: what to call the others, and what an earlier run wrote."""
 
+import glob
 import json
 import re
 import zlib
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from jigsaw.formats.job import Job
+
+MARK = b"jigsawkit: one of several files"
+"""Stands in each numbered sheet, plate or part and each piece's STL, so that a later run knows them from others."""
+
+_NEAR = 256  # bytes
 
 
 def plain_stem(target: Path) -> str:
@@ -19,17 +24,26 @@ def plain_stem(target: Path) -> str:
     return stem if stem == target.stem else f"{stem[:200]}-{zlib.crc32(ascii(target.stem).encode()) & 0xFFFF:04x}"
 
 
-def note_leftovers(job: Job, folder: Path, pattern: str, written: Iterable[str]) -> None:
-    """Files that look as if they belonged with those written now. Nothing proves them ours, so they stay."""
-    similar = {path.name for path in folder.glob("*") if re.fullmatch(pattern, path.name)}
-    if stale := sorted(similar - set(written)):
-        more = f" and {len(stale) - 3:,} more" * (len(stale) > 3)
-        job.note(f"Left from before, and no part of this puzzle: {', '.join(stale[:3])}{more}.")
+def is_marked(path: Path) -> bool:
+    """Whether this file was written as one of several that go together. It says so near its start or its end."""
+    try:
+        with path.open("rb") as file:
+            head = file.read(_NEAR)
+            file.seek(max(path.stat().st_size - _NEAR, 0))
+            return MARK in head + file.read()
+    except OSError:
+        return False
 
 
-def note_other_sheets(job: Job, target: Path, written: Iterable[str]) -> None:
-    if job.output.sheet:
-        note_leftovers(job, target.parent, rf"{re.escape(target.stem)}(-\d+)?{re.escape(target.suffix)}", written)
+def remove_leftovers(job: Job, target: Path) -> None:
+    """Have the files that earlier runs wrote for `target` deleted, but for those that this run writes again."""
+    numbered = re.compile(rf"{re.escape(target.stem)}-\d+{re.escape(target.suffix)}")
+    if job.is_partial:
+        return  # a lost piece replaces no sheet of the whole puzzle
+    for path in target.parent.glob(f"{glob.escape(target.stem)}-*"):
+        if numbered.fullmatch(path.name) and is_marked(path):
+            job.files.remove(path)
+    job.files.remove(target)
 
 
 def earlier_json(path: Path) -> dict[str, Any]:

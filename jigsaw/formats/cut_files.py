@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jigsaw.formats.companions import note_other_sheets
+from jigsaw.formats.companions import remove_leftovers
 from jigsaw.formats.job import Job, Stream, Writer
 from jigsaw.formats.strokes import Contents, LineFormat, Runs, Spell, Spool, bounds_of, encode_runs
 from jigsaw.geometry.ragged import Floats
@@ -18,7 +18,7 @@ def prepare_cut_file(kind: LineFormat, job: Job, target: Path) -> Writer:
     output = job.output
     scores = job.engraves or output.numbers or output.marks or output.print
     if job.leaves_in_place and not (scores or output.mirror or output.grow):
-        note_other_sheets(job, target, [target.name])
+        remove_leftovers(job, target)
         return _CutLines(kind, job, target)
     from jigsaw.formats.workshop.sheets import prepare_sheet_files  # it needs shapely, which is slow to import
 
@@ -33,18 +33,18 @@ class _Window(NamedTuple):
 
 def _encode(spell: Spell, needs_bounds: bool, pieces: Puzzle) -> _Window:
     bounds = bounds_of(pieces.curves.take(pieces.rim)) if needs_bounds else np.array([(0, 0), pieces.size])
-    return _Window(encode_runs(spell, pieces), bounds, any(map(len, pieces.engraving.values())))
+    return _Window(encode_runs(spell, pieces), bounds, bool(pieces.engraving))
 
 
 class _CutLines(Stream):
     def __init__(self, kind: LineFormat, job: Job, target: Path) -> None:
         self._kind, self._job = kind, job
-        self._file = job.files.file(target, 2 * kind.bytes_a_piece * job.info.piece_count)
+        self._file = job.files.file(target, 2 * kind.bytes_a_piece * job.piece_count)
         self._spool = Spool(job.files.scratch(target))
         self._bounds: list[Floats] = []
 
     def encoder(self, examples: Callable[[], Puzzle]) -> Callable[[Puzzle], _Window]:
-        return partial(_encode, self._kind.speller(self._job.output, self._job.info.size), self._kind.states_bounds)
+        return partial(_encode, self._kind.speller(self._job.output, self._job.design.size), self._kind.states_bounds)
 
     def add(self, encoded: _Window) -> None:
         self._spool.add(encoded.runs)
@@ -54,5 +54,7 @@ class _CutLines(Stream):
 
     def finish(self) -> None:
         lows, highs = np.stack(self._bounds, axis=1)
-        contents = Contents(self._job.info.size, self._spool.layers(), np.array([lows.min(axis=0), highs.max(axis=0)]))
+        contents = Contents(
+            self._job.design.size, self._spool.layers(), np.array([lows.min(axis=0), highs.max(axis=0)])
+        )
         self._kind.write(self._file, self._job.output, contents, self._spool.strokes())

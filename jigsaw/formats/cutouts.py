@@ -13,9 +13,9 @@ import shapely
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
+from jigsaw.design.picture import BLANK
 from jigsaw.errors import JigsawError
 from jigsaw.formats.job import Job
-from jigsaw.formats.texture import BLANK
 from jigsaw.geometry.coverage import masks, pixel_boxes
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.ragged import Ints
@@ -36,7 +36,7 @@ _OUTLINE_SLACK = 0.01  # of a piece's width: how far the outline in a manifest m
 
 def canvas_size(job: Job) -> tuple[int, int]:
     """The whole puzzle in pixels. Refuses a size that cannot show its pieces."""
-    (width_mm, height_mm), picture, cell = job.info.size, job.info.picture, job.info.cell
+    (width_mm, height_mm), picture, cell = job.design.size, job.design.picture, job.design.cell
     if picture and not job.output.sprite_width:
         width, height = picture.image.size
     else:
@@ -48,13 +48,14 @@ def canvas_size(job: Job) -> tuple[int, int]:
         raise JigsawError(
             f"{width:,}x{height:,} is over {_MOST_PIXELS // 10**6} megapixels: use --sprite-width {most} or less",
             "sprite_width",
+            most,
         )
     across = cell * width / width_mm
     if across < _COARSE_CELL - 0.5:
         wider = math.ceil(_COARSE_CELL * width_mm / cell)
         advice = f"use a larger picture, fewer pieces, or --sprite-width {wider} or more"
         if across < _LEAST_CELL:
-            raise JigsawError(f"a sprite would be only {across:.2g} pixels across: {advice}", "sprite_width")
+            raise JigsawError(f"a sprite would be only {across:.2g} pixels across: {advice}", "sprite_width", wider)
         job.note(f"A sprite is only about {across:.0f} pixels across: {advice}.")
     return width, height
 
@@ -62,7 +63,7 @@ def canvas_size(job: Job) -> tuple[int, int]:
 class Cutouts:
     def __init__(self, job: Job, puzzle: Puzzle) -> None:
         self.size = canvas_size(job)
-        self._puzzle, self._output, self._picture = puzzle, job.output, job.info.picture
+        self._puzzle, self._output, self._picture = puzzle, job.output, job.design.picture
         # Each axis has its own scale, so the board ends exactly on the last row and column.
         scale = np.divide(self.size, puzzle.size)
         flat = puzzle.flatten(_TOLERANCE / scale.max())

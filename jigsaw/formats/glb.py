@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from jigsaw.errors import JigsawError
+from jigsaw.formats.companions import remove_leftovers
 from jigsaw.formats.glb_file import LARGEST_FILE, GlbFile, text_a_piece
 from jigsaw.formats.glb_vertices import METERS, CompactVertices, FloatVertices, Packed, VertexFormat
 from jigsaw.formats.job import Job, Writer
@@ -24,13 +25,13 @@ MOST_WITH_COLLIDERS = 50_000
 
 
 def prepare(job: Job, target: Path) -> Writer:
-    spec, info = job.solid_spec(for_printing=False), job.info
-    if job.output.colliders and info.piece_count > MOST_WITH_COLLIDERS:
+    spec, design = job.solid_spec(for_printing=False), job.design
+    if job.output.colliders and job.piece_count > MOST_WITH_COLLIDERS:
         raise JigsawError(f"--colliders takes at most {MOST_WITH_COLLIDERS:,} pieces: use fewer", "colliders")
     kind: VertexFormat = FloatVertices()
     if job.output.compact:
-        kind = CompactVertices.of(info.cell, info.picture)
-        spec = kind.coarser(spec, info.cell)
+        kind = CompactVertices.of(design.cell, design.picture)
+        spec = kind.coarser(spec, design.cell)
     return prepare_scene(job, _GlbWriter(job, target, kind, spec), spec)
 
 
@@ -95,11 +96,11 @@ class _GlbWriter(MeshWriter[Posed]):
 
     def __init__(self, job: Job, target: Path, kind: VertexFormat, spec: SolidSpec) -> None:
         self._job, self._target, self._kind = job, target, kind
-        count = job.info.piece_count
+        count = job.piece_count
         self._part_size = job.output.part_size or LARGEST_FILE
         # Bytes for each point of a four-sided piece, and more for each ring of its bevel. A ribbon's pieces share
         # their indices. Other cuts' have their own, and half as many sides again.
-        body, ring = (99, 33) if job.info.options.get("cut", "ribbon") == "ribbon" else (180, 66)
+        body, ring = (99, 33) if job.design.recipe.cut == "ribbon" else (180, 66)
         floats = (4 * spec.points + 4) * (body + ring * spec.bevel_segments)
         each = text_a_piece(count) + floats * kind.stride // FloatVertices.stride
         if min(count, self._part_size) * each > LARGEST_FILE:
@@ -108,12 +109,13 @@ class _GlbWriter(MeshWriter[Posed]):
                 f"a GLB file holds 4 GiB, and this would be about {min(count, self._part_size) * each / 2**30:.1f}: "
                 f"use --part-size {most} to write numbered parts",
                 "part_size",
+                most,
             )
         self._started = 0
         self._part = self._open(count * each)
 
     def _open(self, expected_bytes: int = 0) -> GlbFile:
-        left = max(self._job.info.piece_count - self._started * self._part_size, 0)
+        left = max(self._job.piece_count - self._started * self._part_size, 0)
         self._started += 1
         return GlbFile(self._job, self._name(self._started), self._kind, min(left, self._part_size), expected_bytes)
 
@@ -137,5 +139,4 @@ class _GlbWriter(MeshWriter[Posed]):
 
     def finish(self) -> None:
         self._part.finish()
-        if self._job.output.part_size and (stale := self._name(self._started + 1)).exists():
-            self._job.note(f"{stale.name!r} and any later parts are from an earlier run, not of this puzzle.")
+        remove_leftovers(self._job, self._target)

@@ -11,6 +11,7 @@ from tempfile import SpooledTemporaryFile
 from typing import Any
 
 from jigsaw.errors import JigsawError
+from jigsaw.formats.companions import MARK, is_marked
 from jigsaw.formats.glb_vertices import Indices, Packed, VertexFormat
 from jigsaw.formats.job import Job
 
@@ -26,8 +27,14 @@ class GlbFile:
     """The JSON must come first in the file, so room is left for it, and it is written last."""
 
     def __init__(self, job: Job, target: Path, kind: VertexFormat, expected_count: int, expected_bytes: int) -> None:
-        self._info, self._kind = job.info, kind
-        self._file = job.files.file(target, expected_bytes)
+        self._design, self._kind = job.design, kind
+        is_part = bool(job.output.part_size)
+        self._generator = MARK.decode() if is_part else "jigsawkit"
+        self._file = (
+            job.files.companion(target, is_marked(target), expected_bytes)
+            if is_part
+            else job.files.file(target, expected_bytes)
+        )
         self._room = _room_for(expected_count)
         self._pads = not job.output.compact  # room that is left over is kept, which saves moving all the data
         self._file.seek(_HEADERS + self._room)
@@ -96,11 +103,11 @@ class GlbFile:
 
     def _head(self) -> dict[str, Any]:
         """Everything but the per-piece lists. Appends the picture to the data."""
-        materials, texture = self._kind.materials(self._info.picture)
+        materials, texture = self._kind.materials(self._design.picture)
         head: dict[str, Any] = {
-            "asset": {"version": "2.0", "generator": "jigsawkit"},
+            "asset": {"version": "2.0", "generator": self._generator},
             "scene": 0,
-            "scenes": [{"name": "puzzle", "nodes": list(range(self.count)), "extras": {"size_mm": self._info.size}}],
+            "scenes": [{"name": "puzzle", "nodes": list(range(self.count)), "extras": {"size_mm": self._design.size}}],
             "materials": materials,
         }
         if self._kind.extensions:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from jigsaw.formats.texture import BLANK, CARDBOARD, Picture
+from jigsaw.design.picture import BLANK, CARDBOARD, Picture
 from jigsaw.geometry import ragged
 from jigsaw.geometry.ragged import Ints
 from jigsaw.puzzle import POINTS_A_CUT

@@ -90,9 +90,9 @@ def prepare_scene(job: Job, writer: MeshWriter[Posed], spec: SolidSpec) -> Write
         job.note("GLB and OBJ have no sheets, so their pieces are spread apart instead.")
 
     def write(puzzle: Puzzle) -> None:
-        seed, everyone = job.info.options.get("seed"), np.arange(len(puzzle))
-        dice = Dice(seed if isinstance(seed, int) else 0, puzzle.piece_id)
-        poses = (scattered if output.scatter else exploded)(puzzle, _CLEARANCE * job.info.cell, dice)
+        seed, everyone = job.design.recipe.seed or 0, np.arange(len(puzzle))
+        dice = Dice(seed, puzzle.piece_id)
+        poses = (scattered if output.scatter else exploded)(puzzle, _CLEARANCE * job.design.cell, dice)
         trained = spec.trained(puzzle.select(everyone[:_EXAMPLES]))
         batches = np.split(everyone, everyone[writer.pieces_at_once :: writer.pieces_at_once])
         writer.write(Posed.of(trained, puzzle.select(some), poses) for some in batches)

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from jigsaw.design.picture import BLANK, CARDBOARD
 from jigsaw.formats import digits
 from jigsaw.formats.companions import plain_stem
 from jigsaw.formats.job import Job, Writer
 from jigsaw.formats.mesh_writer import MeshWriter, Posed, prepare_scene
-from jigsaw.formats.texture import BLANK, CARDBOARD
 from jigsaw.geometry.ragged import Ints
 from jigsaw.solid.shade import shade
 
@@ -63,16 +63,25 @@ class _ObjWriter(MeshWriter[Posed]):
     pieces_at_once = 64
 
     def __init__(self, job: Job, target: Path) -> None:
-        self._file = job.files.file(target, job.info.piece_count * 4 * job.output.points * _BYTES_A_POINT)
+        self._file = job.files.file(target, job.piece_count * 4 * job.output.points * _BYTES_A_POINT)
         self._vertices = 0
-        stem, front = plain_stem(target), (255, 255, 255) if job.info.picture else BLANK
+        stem, front = plain_stem(target), (255, 255, 255) if job.design.picture else BLANK
         materials = _material("cardboard", CARDBOARD) + _material("picture", front)
-        if job.info.picture:
-            data, kind = job.info.picture.texture()
+        library = target.with_name(f"{stem}.mtl")
+        earlier = library.read_bytes() if library.is_file() else b""
+        # An earlier run's materials begin as these do, and name its picture.
+        is_ours = earlier.startswith(_material("cardboard", CARDBOARD).encode())
+        pictures = [
+            name for name in (f"{stem}-picture.jpg", f"{stem}-picture.png") if is_ours and name.encode() in earlier
+        ]
+        for name in pictures:
+            job.files.remove(target.with_name(name))
+        if job.design.picture:
+            data, kind = job.design.picture.texture()
             picture = f"{stem}-picture.{kind.replace('jpeg', 'jpg')}"
-            job.files.file(target.with_name(picture)).write(data)
+            job.files.companion(target.with_name(picture), picture in pictures).write(data)
             materials += f"map_Kd {picture}\n"
-        job.files.file(target.with_name(f"{stem}.mtl")).write(materials.encode())
+        job.files.companion(library, is_ours).write(materials.encode())
         self._file.write(f"# jigsawkit: millimeters, y up\nmtllib {stem}.mtl".encode())
 
     def encoder(self) -> Callable[[Posed], _Batch]:

@@ -28,8 +28,8 @@ _REPORTLAB_SETTINGS = threading.Lock()
 def prepare(job: Job, target: Path) -> Writer:
     check_layout(job)
     if job.leaves_in_place:
-        _check_page(job.info.size)
-    file = job.files.file(target, 400 * job.info.piece_count)
+        _check_page(job.design.size)
+    file = job.files.file(target, 400 * job.piece_count)
     return lambda puzzle: write_sheets(file, job.output, cut_sheets(job, puzzle))
 
 

@@ -25,8 +25,8 @@ _WHIMSY_WOOD = (176, 98, 66)
 
 def prepare(job: Job, target: Path) -> Writer:
     file = job.files.file(target, 1 << 20)
-    picture, ids = job.info.picture.image if job.info.picture else None, job.output.ids
-    if ids and job.info.piece_count > _MOST_IDS:
+    picture, ids = job.design.picture.image if job.design.picture else None, job.output.ids
+    if ids and job.piece_count > _MOST_IDS:
         raise JigsawError(f"--ids cannot be read on a preview of over {_MOST_IDS:,} pieces: leave it out", "ids")
     return lambda puzzle: preview(puzzle, picture, ids=ids).save(file, "PNG", compress_level=3)
 
@@ -60,8 +60,7 @@ def preview(
     line = float(np.clip(piece * scale / 60, 0.6, 2.5))
     grooves = Image.new("L", canvas)
     pen = ImageDraw.Draw(grooves)
-    engraved = [lines for number, lines in puzzle.engraving.items() if number in puzzle.piece_id]
-    for curves, depth in (*((lines, 130) for lines in engraved), (puzzle.curves, 255)):
+    for curves, depth in (*((lines, 130) for lines in puzzle.engraving.values()), (puzzle.curves, 255)):
         for points in as_arrays(curves.flatten_within(0.3 / scale)):
             pen.line(((points - origin) * fine - 0.5).ravel().tolist(), depth, round(line * _OVERSAMPLING))
     grooves = grooves.reduce(_OVERSAMPLING)

@@ -23,12 +23,15 @@ _PIECES_A_TASK = 64
 
 def prepare(job: Job, target: Path) -> Writer:
     canvas_size(job)
-    return partial(_write, job, target, job.files.folder(target, _BYTES_A_SPRITE * job.info.piece_count))
+    return partial(_write, job, target, job.files.folder(target, _BYTES_A_SPRITE * job.piece_count))
 
 
 def _write(job: Job, target: Path, folder: Path, puzzle: Puzzle) -> None:
     cutouts = Cutouts(job, puzzle)
-    pieces = cutouts.manifest()
+    pieces, listed = cutouts.manifest(), _listed(target)
+    job.files.check_replaceable(target / MANIFEST, bool(listed))
+    for piece in pieces:
+        job.files.check_replaceable(target / piece["file"], piece["file"] in listed)
 
     def save(some: Ints) -> None:
         for place, pixels in zip(some.tolist(), cutouts.render(some), strict=True):
@@ -38,7 +41,6 @@ def _write(job: Job, target: Path, folder: Path, puzzle: Puzzle) -> None:
     with ThreadPoolExecutor(job.output.jobs) as pool:
         list(pool.map(save, tasks))
 
-    listed = _listed(target)
     if np.isin(puzzle.neighbors()[0], puzzle.piece_id).all():
         for name in listed.keys() - {piece["file"] for piece in pieces}:
             job.files.remove(target / name)
@@ -50,7 +52,7 @@ def _write(job: Job, target: Path, folder: Path, puzzle: Puzzle) -> None:
 
 
 def _listed(folder: Path) -> dict[str, Any]:
-    """The sprites of an earlier run, by file name. No other file is ever deleted."""
+    """The sprites of an earlier run, by file name. No other file is ever replaced or deleted."""
     pieces = earlier_json(folder / MANIFEST).get("pieces")
     entries = [piece for piece in pieces if isinstance(piece, dict)] if isinstance(pieces, list) else []
     return {piece["file"]: piece for piece in entries if _SPRITE_NAME.fullmatch(str(piece.get("file")))}

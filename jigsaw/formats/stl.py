@@ -27,7 +27,7 @@ _LEAST_STEPS_A_CELL = 2000  # of the grid of float32 numbers; on a coarser one, 
 def prepare(job: Job, target: Path) -> Writer:
     output = job.output
     # Figures may have inner lines, and only the whole board tells whether to engrave them or to say that it does not.
-    may_have_lines = job.engraves or job.info.options.get("whimsy") or job.info.options.get("whimsies")
+    may_have_lines = job.engraves or job.design.recipe.whimsy or job.design.recipe.whimsies
     is_plain = not (output.relief or output.numbers or may_have_lines or (output.colors and output.stepped))
     if job.leaves_in_place and is_plain and not output.sheet:
         return _streamed(job, target)
@@ -77,12 +77,12 @@ def _facets(part: Part) -> NDArray[Any]:
 
 def _streamed(job: Job, target: Path) -> Writer:
     """The board where it lies, a few pieces at a time."""
-    info, expected = job.info, job.printed_triangles()
-    spec = replace(job.solid_spec(for_printing=True), pitch=pitch_for(max(info.size)))
+    design, expected = job.design, job.printed_triangles()
+    spec = replace(job.solid_spec(for_printing=True), pitch=pitch_for(max(design.size)))
     if expected > _MOST_FACETS:
-        most = info.piece_count * _MOST_FACETS // expected
+        most = job.piece_count * _MOST_FACETS // expected
         raise JigsawError(f"an STL file holds about {most:,} such pieces: use fewer, or write SVG or OBJ")
-    if spec.pitch > info.cell / _LEAST_STEPS_A_CELL:
+    if spec.pitch > design.cell / _LEAST_STEPS_A_CELL:
         raise JigsawError("this board is too long for STL's 32-bit coordinates: write GLB or OBJ")
     return MeshStream(StlWriter(job.files.file(target, expected * _FACET.itemsize)), spec, _as_one_part)
 

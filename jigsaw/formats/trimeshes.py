@@ -18,15 +18,15 @@ def to_trimeshes(job: Job, puzzle: Puzzle, texture: bool = False) -> list[trimes
     With `texture`, all share one material that holds the picture. It is projected straight down, so that no vertex
     is split and the meshes stay watertight: walls take the color of the edge above them.
     """
-    check_bevel(job.output, job.info.cell)
+    check_bevel(job.output, job.design.cell)
     count_triangles(job)
     material = None
     if texture:
-        if not job.info.picture:
+        if not job.design.picture:
             raise JigsawError("a texture needs a picture: give one to make or load", "texture")
         # glTF's defaults would make the pieces of metal.
         material = PBRMaterial(
-            "picture", baseColorTexture=job.info.picture.image, metallicFactor=0, roughnessFactor=0.55
+            "picture", baseColorTexture=job.design.picture.image, metallicFactor=0, roughnessFactor=0.55
         )  # type: ignore[no-untyped-call]
     meshes = []
     for part in PartMaker(job, puzzle, FINEST_PITCH, for_printing=False)(np.arange(len(puzzle))):

@@ -20,11 +20,11 @@ _ADJUSTS = {
 """Options that only adjust others, of which one must be given too."""
 
 
-def note_unused_options(job: Job, follows: Mapping[str, tuple[str, ...]], outputs: list[str], asked: set[str]) -> None:
+def note_unused_options(job: Job, follows: Mapping[str, tuple[str, ...]], outputs: list[str]) -> None:
     """`follows` has the options of every format, and `outputs` the formats being written, by suffix or flag."""
     changed = job.output.changed()
-    given = [name for name in changed if name in asked]
-    for note in (*_not_followed(job, follows, outputs, given), *_overruled(job, follows, outputs, asked)):
+    given = [name for name in changed if name in job.asked]
+    for note in (*_not_followed(job, follows, outputs, given), *_overruled(job, follows, outputs)):
         job.note(note)
     for name in given:
         if name in _ADJUSTS and not changed.keys() & set(_ADJUSTS[name]):
@@ -47,9 +47,9 @@ def _not_followed(
             yield f"{flag(name)} applies to {where}, and not to {' '.join(others)}.{advice}"
 
 
-def _overruled(job: Job, follows: Mapping[str, tuple[str, ...]], outputs: list[str], asked: set[str]) -> Iterator[str]:
+def _overruled(job: Job, follows: Mapping[str, tuple[str, ...]], outputs: list[str]) -> Iterator[str]:
     """Notes on options that a format follows, but that the other options leave nothing to do."""
-    output = job.output
+    output, asked = job.output, job.asked
     is_cut = any(kind in CUT for kind in outputs)
     has_solids = any("thickness" in follows[kind] for kind in outputs)
     if "gap" in asked and output.gap and is_cut and job.leaves_in_place and not has_solids:

@@ -11,11 +11,10 @@ from PIL import Image
 
 from edgecheck.pictures import MAX_PIXELS, our_limits, pages, upright_layers
 from jigsaw.errors import JigsawError, as_jigsaw_errors
-from jigsaw.inputs.crop import crop_to_fit
 from jigsaw.inputs.files import display_name, one_line, read_bytes
 from jigsaw.inputs.picture_colors import to_srgb
 
-__all__ = ["MAX_BYTES", "MAX_PIXELS", "PictureSource", "crop_to_fit", "load_picture", "load_with_alpha"]
+__all__ = ["MAX_BYTES", "MAX_PIXELS", "PictureSource", "load_picture", "load_with_alpha"]
 
 MAX_BYTES = 2_000_000_000
 

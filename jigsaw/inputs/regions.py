@@ -43,6 +43,7 @@ class Regions:
     size: tuple[float, float]  # of their bounds
     islands: tuple[int, ...]  # the positions of those that share no border
     notes: tuple[str, ...]
+    drawn: tuple[BaseGeometry, ...] = ()  # polygons that were given, in their order, moved and scaled as the others
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,7 @@ class _Sketch:
     areas: Geometries  # later ones cover earlier ones
     lines: Geometries
     notes: tuple[str, ...] = ()
+    given: tuple[shapely.Geometry, ...] = ()  # the caller's own polygons
 
 
 def read_regions(
@@ -87,7 +89,10 @@ def read_regions(
             f"{name} has {plural(len(polygons), 'region')}, and a puzzle needs two: "
             "close the lines around each region, or use --outline to cut one shape into pieces"
         )
+    mended = shapely.total_bounds(polygons)
     polygons = _fitted(polygons, size)
+    rescale = shapely.total_bounds(polygons)[2] / (mended[2] - mended[0])
+    drawn = _moved(_moved(np.array(sketch.given, dtype=object), bounds[:2], scale), mended[:2], rescale)
     one, other = shapely.STRtree(polygons).query(polygons, "intersects")
     one, other = one[one < other], other[one < other]
     share_border = shapely.relate_pattern(polygons[one], polygons[other], "****1****")
@@ -95,7 +100,7 @@ def read_regions(
     if len(islands):
         notes.append(f"kept {plural(len(islands), 'island')}, which no other piece holds")
     width, height = shapely.total_bounds(polygons)[2:].tolist()
-    return Regions(list(polygons), (width, height), tuple(islands.tolist()), tuple(notes))
+    return Regions(list(polygons), (width, height), tuple(islands.tolist()), tuple(notes), tuple(drawn))
 
 
 def _sketch_of_drawing(file: Path | bytes, name: str, keeps_its_size: bool) -> _Sketch:
@@ -139,7 +144,10 @@ def _sketch_of_geometry(source: shapely.Geometry | Iterable[shapely.Geometry]) -
         raise JigsawError("a region has a coordinate that is no number")
     areas = shapely.make_valid(parts_of(whole, 2), method="structure", keep_collapsed=False)
     # Small polygons go on top, so that one inside another is not hidden.
-    return _Sketch(areas[np.argsort(-shapely.area(areas), kind="stable")], parts_of(whole, 1))
+    lines, own = parts_of(whole, 1), given if len(given) > 1 else parts_of(whole, 2)
+    return _Sketch(
+        areas[np.argsort(-shapely.area(areas), kind="stable")], lines, given=() if len(lines) else tuple(own)
+    )
 
 
 def _moved(geometries: Geometries, origin: np.ndarray, scale: float) -> Geometries:

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from jigsaw.errors import JigsawError
-from jigsaw.jobs.make import make_beside
-from jigsaw.jobs.result import PathLike, as_paths
+from jigsaw.jobs.make import make
+from jigsaw.jobs.write import PathLike, as_paths
 from jigsaw.options import Output, read_options, specs
 from jigsaw.verify.report import Report
 
@@ -49,7 +49,8 @@ def make_each(
 
 def outcomes(pictures: Iterable[PathLike], outputs: Any, options: dict[str, Any]) -> Iterator[Outcome]:
     """Yield the outcome of `make_each` for each picture, as soon as it is known."""
-    sources, patterns = ([os.fspath(path) for path in as_paths(given or ())] for given in (pictures, outputs))
+    sources = [os.fspath(path) for path in ([pictures] if isinstance(pictures, str | os.PathLike) else pictures)]
+    patterns = [os.fspath(path) for path in as_paths(outputs or ())]
     read_options(options)
     written = {name: os.fspath(options[name]) for name in paths_written(options)}
     for pattern in (*patterns, *written.values()):
@@ -63,7 +64,7 @@ def outcomes(pictures: Iterable[PathLike], outputs: Any, options: dict[str, Any]
         new_folders: list[Path] = []
         try:
             _make_folders([*paths, *others.values()], new_folders)
-            report = make_beside(protected, source, paths, options | others).report
+            report = make(source, outputs=paths, protected=protected, **options | others).report
         except JigsawError as error:
             for folder in reversed(new_folders):
                 with suppress(OSError):

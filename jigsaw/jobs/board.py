@@ -64,11 +64,13 @@ class Planned:
             from jigsaw.cut.inscribe import inscribed
 
             cut = replace(cut, puzzle=inscribed(cut.puzzle, words, self.plan.recipe.font, cut.notes))
+        if drawn := self.plan.tiling.board:
+            cut = replace(cut, puzzle=replace(cut.puzzle, regions=drawn.regions))
         return cut.puzzle, Findings.of(cut)
 
     def report(self, findings: Findings) -> Report:
         plan, figures = self.plan, dict(findings.figures)
-        return findings.tally.report(plan.size, figures.pop("grid"), plan.limits, seed=plan.seed, **figures)
+        return findings.tally.report(plan.size, figures.pop("grid"), plan.rules, seed=plan.seed, **figures)
 
     @cached_property
     def examples(self) -> Puzzle:

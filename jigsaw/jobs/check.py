@@ -90,10 +90,10 @@ def check(
         report, footprints = inspect_meshes(read_meshes(read.data, kind, read.name), notes)
         return Verdict(report, None, footprints)
     opened = Source.open(read, name, wanted)
-    limits = opened.limits(**given)
+    rules = opened.rules(**given)
     with Staging(opened.paths) as files:
         drawing = files.file(target) if target else None
-        found = opened.inspected(limits, fits=True)
+        found = opened.inspected(rules, fits=True)
         verdict = Verdict(replace(found.report, files=tuple(map(str, files.written))), (opened, found))
         if drawing:
             drawing.write(verdict.marked_svg().encode())

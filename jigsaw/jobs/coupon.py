@@ -14,7 +14,7 @@ from jigsaw.formats.staging import Staging
 from jigsaw.formats.workshop.coupon import Trials
 from jigsaw.geometry.curves import RESOLUTION
 from jigsaw.jobs.make import make
-from jigsaw.jobs.result import PathLike
+from jigsaw.jobs.write import PathLike
 from jigsaw.options import Output, Recipe, read_options, specs
 from jigsaw.options.table import parsed
 from jigsaw.options.values import length, whole
@@ -65,7 +65,9 @@ def coupon(
 
 def _pair(recipe: Recipe) -> Puzzle:
     if recipe.cell < _SMALLEST_CELL:
-        raise JigsawError(f"a coupon's numbers need room: use --cell {_SMALLEST_CELL:g} or more", "cell")
+        raise JigsawError(
+            f"a coupon's numbers need room: use --cell {_SMALLEST_CELL:g} or more", "cell", _SMALLEST_CELL
+        )
     shape = {name: value for name, value in recipe.changed().items() if name in OPTIONS and name in specs(Recipe)}
     return make(grid=(2, 1), seed=0, variation=0, jiggle=0, **shape).puzzle
 
@@ -87,7 +89,7 @@ def _widths(pair: Puzzle, usual: tuple[float, float], least: Any, most: Any, ste
         cause = "would unlock the joint" if high >= grip else "is too wide for these pieces"
         works = math.ceil(100 * limit - 1) / 100
         start = f"--least {works / 2:.2f} " * (works - low < 0.01 * (count - 1))
-        raise JigsawError(f"{high:g} mm {cause}: use {start}--most {works:g} or less", "most")
+        raise JigsawError(f"{high:g} mm {cause}: use {start}--most {works:g} or less", "most", works)
     return tuple(np.round(np.linspace(low, high, count) + 1e-9, 2).tolist())
 
 

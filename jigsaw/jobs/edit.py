@@ -9,26 +9,30 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import shapely
 
 from jigsaw.cut.edit import Editor
-from jigsaw.cut.joints.styles import STYLES
 from jigsaw.cut.plan import MOST_AUTO_UNIQUE, joint_spec
-from jigsaw.cut.tilings import TILINGS, tiling_named
+from jigsaw.cut.tilings import tiling_named
+from jigsaw.design import Design
+from jigsaw.design.artwork import font_file, with_figures_of, with_inscriptions_of
 from jigsaw.errors import JigsawError
+from jigsaw.figures.zones import zones_on_board
+from jigsaw.inputs.files import one_line
 from jigsaw.jobs.board import Built
+from jigsaw.jobs.framing import zones_found
 from jigsaw.jobs.load import load
-from jigsaw.jobs.result import Jigsaw, PathLike, as_paths
+from jigsaw.jobs.result import Jigsaw
 from jigsaw.jobs.source import FileLike
-from jigsaw.options import Recipe
-from jigsaw.options.shapes import Placed
+from jigsaw.jobs.write import PathLike
+from jigsaw.options.shapes import Inscription, Placed
 from jigsaw.options.table import flag
 from jigsaw.puzzle import ORDINARY, Puzzle
 from jigsaw.verify.faults import find_faults
 from jigsaw.verify.inspection import report_on
 
-CHANGES = ("redraw", "flip", "merge", "split", "whimsy", "move", "remove")
+CHANGES = ("redraw", "flip", "merge", "split", "whimsy", "move", "remove", "inscribe", "reword", "erase")
 
-_JOINT_OPTIONS = ("seed", "tab_size", "neck", "head", "concavity", "tab_offset", "wave", "variation", "fits", "growth")
 _EXAMPLES = {2: "the ids of two pieces, such as 3:4", 1: "the id of a piece, such as 12"}
 
 
@@ -42,8 +46,9 @@ def edit(
     """Make some changes in order, prove the result, and write `outputs`. The source is left as it is.
 
     A change is a name and its value, as in `"redraw 3:4"`, `("move", "12@80,60")` or the keyword `flip=(3, 4)`. The
-    names are redraw, flip and merge, for a joint; split and remove, for a piece; whimsy, for a figure as `make`
-    takes it; and move, for ID@X,Y[,SIZE[,ANGLE]]. Raises JigsawError if one cannot be made sound.
+    names are redraw, flip and merge, for a joint; split and remove, for a piece; whimsy and inscribe, as `make` takes
+    them; move, for ID@X,Y[,SIZE[,ANGLE]]; erase, for an inscription's words or its number from 1; and reword, for
+    either of those, = and the new inscription. Raises JigsawError if one cannot be made sound, or is aimed at a zone.
     """
     wanted = [_named(change) for change in changes]
     wanted += [
@@ -53,8 +58,8 @@ def edit(
     for name, value in wanted:
         editing = editing.changed(name, value)
     edited = editing.proven()
-    if paths := as_paths(outputs or ()):
-        edited.report = replace(edited.write(paths), seed=edited.report.seed)
+    if outputs:
+        edited.report = edited.write(outputs)
     return edited
 
 
@@ -63,13 +68,19 @@ class Editing:
     """A puzzle after some changes. It never changes itself, so the studio can keep each step and go on from any."""
 
     before: Jigsaw
+    design: Design  # as it was before the changes, but for the font and for faces that were still to be found
     editor: Editor
 
     @staticmethod
     def of(before: Jigsaw, font: PathLike | None = None) -> Editing:
         if not before.puzzle.is_whole:
             raise JigsawError("this file holds only some pieces of a puzzle: edit the whole one")
-        return Editing(before, _editor(before, font))
+        design, notes = before.design, list[str]()
+        recipe = zones_found(design.recipe, before.picture, design.size, None, notes)
+        design = replace(design, recipe=replace(recipe, font=font_file(font) or recipe.font))
+        for name in sorted({"keep", "avoid", "style"} & set(design.lost)):
+            notes.append(f"This puzzle was saved without the file of its {flag(name)}, so edits cannot follow that.")
+        return Editing(before, design, _editor(design, before.puzzle, notes))
 
     def changed(self, name: str, value: Any) -> Editing:
         """Return the next step. Raises JigsawError, which names the change."""
@@ -79,23 +90,28 @@ class Editing:
             _apply(editor, name, value)
         except JigsawError as error:
             typed = ":".join(map(str, value)) if isinstance(value, tuple) else getattr(value, "name", value)
-            is_named = str(error).startswith(flag(name))
-            raise JigsawError(str(error) if is_named else f"{flag(name)} {typed}: {error}", name) from None
-        return Editing(self.before, editor)
+            message = str(error) if str(error).startswith(flag(name)) else f"{flag(name)} {typed}: {error}"
+            raise JigsawError(message, name, advice=error.advice) from None
+        return replace(self, editor=editor)
 
     def proven(self) -> Jigsaw:
-        """Return the puzzle as it is now, with its report."""
-        before, puzzle, notes = self.before, self.editor.puzzle, list(self.editor.notes)
-        info = replace(before._info, piece_count=len(puzzle))
-        if puzzle is not before.puzzle and info.options.get("assemblies"):
-            info = replace(info, options=info.options | {"assemblies": None})
+        """Return the puzzle as it is now, with its design and its report."""
+        before, puzzle, notes, rules = self.before, self.editor.puzzle, list(self.editor.notes), self.design.rules
+        recipe, old = self.design.recipe, before.puzzle
+        if puzzle.figures != old.figures:
+            recipe = with_figures_of(recipe, puzzle)
+        if puzzle.inscriptions != old.inscriptions:
+            recipe = with_inscriptions_of(recipe, puzzle)
+        if puzzle.curves is not old.curves and recipe.assemblies:
+            recipe = replace(recipe, assemblies=None)
             notes.append("The number of assemblies may have changed: jigsaw solve counts them.")
-        faults = self.editor.faults or find_faults(puzzle, info.limits, fits=len(puzzle) <= MOST_AUTO_UNIQUE)
-        report = report_on(puzzle, info.limits, faults)
+        faults = self.editor.faults or find_faults(puzzle, rules, fits=len(puzzle) <= MOST_AUTO_UNIQUE)
+        report = report_on(puzzle, rules, faults)
         report = replace(report, notes=tuple(notes), fits="unique" if report.false_fits == 0 else "varied")
         # A saved puzzle may be replaced by its own edited version, but no other input may be written over.
         inputs = [path for path in before._inputs if path.suffix.lower() != ".json"]
-        return Jigsaw(Built(puzzle, report), info, report, inputs, before._saved)
+        design = replace(self.design, recipe=recipe)
+        return Jigsaw(design, Built(puzzle, report), report, inputs, before._passed, before.crop)
 
 
 def _named(change: str | tuple[str, Any]) -> tuple[str, Any]:
@@ -115,8 +131,39 @@ def _apply(editor: Editor, name: str, value: Any) -> None:
         if to.x is None and to.size is None and to.angle is None:
             raise JigsawError("say where to, such as 12@80,60 or 12@80,60,40,15")
         editor.move(_ids(to.figure, 1)[0], to)
+    elif name == "inscribe":
+        editor.inscribe(Inscription.of(value))
+    elif name == "erase":
+        editor.erase(_inscription_number(editor.puzzle, value))
+    elif name == "reword":
+        old, new = _parted(editor.puzzle, value)
+        editor.reword(old, Inscription.of(new))
     else:
         getattr(editor, name)(*_ids(value, 1 if name in ("split", "remove") else 2))
+
+
+def _inscription_number(puzzle: Puzzle, name: Any) -> int:
+    """Return the position of the inscription with these words, or with this number from 1."""
+    texts = [words.text for words in puzzle.inscriptions]
+    numbers = [str(number) for number in range(1, len(texts) + 1)]
+    for names in (texts, numbers):
+        if str(name).strip() in names:
+            return names.index(str(name).strip())
+    listed = ", ".join(f'{number} ("{one_line(text, 40)}")' for number, text in zip(numbers, texts, strict=True))
+    raise JigsawError("there is no such inscription: " + (f"choose from {listed}" if texts else "this puzzle has none"))
+
+
+def _parted(puzzle: Puzzle, value: Any) -> tuple[int, Any]:
+    """Return the inscription that OLD=NEW or a pair names, and the new one. The old words may hold an = too."""
+    if isinstance(value, tuple) and len(value) == 2:
+        return _inscription_number(puzzle, value[0]), value[1]
+    text = str(value)
+    old = next(
+        (words.text for words in puzzle.inscriptions if text.startswith(f"{words.text}=")), text.partition("=")[0]
+    )
+    if old == text:
+        raise JigsawError('give the old words or their number, = and the new ones, such as "1=Anna & Tom"')
+    return _inscription_number(puzzle, old), text[len(old) + 1 :]
 
 
 def _ids(value: Any, count: int) -> list[int]:
@@ -126,28 +173,24 @@ def _ids(value: Any, count: int) -> list[int]:
     return [int(word) for word in words]
 
 
-def _editor(before: Jigsaw, font: PathLike | None) -> Editor:
-    """With new joints drawn as the puzzle's own were, as far as its options say how."""
-    puzzle, info = before.puzzle, before._info
-    options, notes = info.options, []
-    styles = [name for name in puzzle.styles if name in STYLES]
-    if set(puzzle.styles) - {*STYLES, "plain", "open", "grown"}:
-        notes.append(
-            f"This puzzle's own style of tab is not saved with it, so new joints are {(styles or ['classic'])[0]}."
-        )
-    recipe = Recipe(style=tuple(styles), **{name: options.get(name) for name in _JOINT_OPTIONS})  # type: ignore[arg-type]
-    cut = str(options.get("cut")).lower()
-    tiling = tiling_named("grown" if "grown" in puzzle.styles else cut if cut in TILINGS else "ribbon")
+def _editor(design: Design, puzzle: Puzzle, notes: list[str]) -> Editor:
+    """Return an editor that draws new joints as the design's own were drawn, and keeps off its zones."""
+    recipe = design.recipe
+    tiling = tiling_named(
+        "grown" if "grown" in puzzle.styles else recipe.cut if isinstance(recipe.cut, str) else "ribbon"
+    )
     areas = puzzle.areas()[puzzle.role == ORDINARY]
-    cell = info.cell if puzzle.grid or not len(areas) else tiling.tab_cell * float(np.sqrt(np.median(areas)))
-    joints = joint_spec(recipe, tiling, len(puzzle), cell, cell, 0.0)
-    fits = "varied" if joints.fits == "identical" else joints.fits
+    # Figures and zones change the size of the other pieces, so that is measured unless they are a grid's.
+    is_planned = puzzle.grid or not len(areas)
+    cell = design.cell if is_planned else tiling.tab_cell * float(np.sqrt(np.median(areas)))
+    joints = joint_spec(replace(recipe, assemblies=None), tiling, len(puzzle), cell, cell, None)
     joints = replace(
         joints,
-        limits=info.limits,
-        grip=max(info.grip, info.limits.kerf),
-        fits=fits,
+        rules=replace(design.rules, gap=max(design.rules.gap, design.rules.kerf)),
+        fits="varied" if joints.fits == "identical" else joints.fits,
         shrinks_early=False,
         may_go_bare=True,
     )
-    return Editor(puzzle, joints, tiling, font, notes)
+    board = shapely.box(0, 0, *puzzle.size)
+    kept, avoided = (zones_on_board(getattr(recipe, name), board, puzzle.size, name) for name in ("keep", "avoid"))
+    return Editor(puzzle, joints, tiling, recipe.font, kept, avoided, notes)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from jigsaw.cut.plan import Plan, plan_for
 from jigsaw.errors import JigsawError
 from jigsaw.options import Recipe
-from jigsaw.options.photo import FACES
+from jigsaw.options.photo import is_faces, is_mask
 from jigsaw.options.table import flag
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class Framed:
     is_cut_out: bool = False  # whether the outline was traced on the picture
 
 
-def frame(picture: Any, recipe: Recipe, gap: float = 0.0) -> Framed:
+def frame(picture: Any, recipe: Recipe, gap: float | None = None) -> Framed:
     """Return the plan for `recipe` and the part of `picture`, which may be None, that lies on its board."""
     if picture is None:
         _refuse_options_that_need_a_picture(recipe)
@@ -53,8 +53,8 @@ def _refuse_options_that_need_a_picture(recipe: Recipe) -> None:
         raise JigsawError("--color-line follows a picture: name one after `make`", "color_line")
     needs = {
         "outline": isinstance(recipe.outline, str) and recipe.outline.strip().lower() == "picture" and " picture",
-        "avoid": FACES in recipe.avoid and " faces",
-        "keep": FACES in recipe.keep and " faces",
+        "avoid": any(map(is_faces, recipe.avoid)) and " faces",
+        "keep": any(map(is_faces, recipe.keep)) and " faces",
     }
     for name, value in needs.items():
         if value:
@@ -64,7 +64,7 @@ def _refuse_options_that_need_a_picture(recipe: Recipe) -> None:
             raise JigsawError(f"{flag(name)} chooses a part of a picture: name one after `make`", name)
 
 
-def _cropped(picture: Any, recipe: Recipe, gap: float) -> Framed:
+def _cropped(picture: Any, recipe: Recipe, gap: float | None) -> Framed:
     from jigsaw.inputs.crop import crop_picture, cropped_aspect
     from jigsaw.inputs.picture import load_picture
 
@@ -77,7 +77,7 @@ def _cropped(picture: Any, recipe: Recipe, gap: float) -> Framed:
     return Framed(plan, cropped.image, notes + ([cropped.note] if cropped.note else []), cropped.kept)
 
 
-def _cut_out(cutout: Cutout, recipe: Recipe, gap: float, notes: list[str]) -> Framed:
+def _cut_out(cutout: Cutout, recipe: Recipe, gap: float | None, notes: list[str]) -> Framed:
     """The board fills the bounds of the sturdy outline, so the art is cropped to those same bounds."""
     from jigsaw.cut.carve.figures import proportions
     from jigsaw.cut.carve.outline import sturdy_outline, sturdy_wall
@@ -122,12 +122,19 @@ def _middle_of_faces(image: Image, recipe: Recipe, notes: list[str]) -> tuple[fl
 
 
 def _with_zones(framed: Framed) -> Framed:
-    """Return it with each mask, and the word faces, replaced in the recipe by the areas that it stands for."""
+    notes = list(framed.notes)
+    recipe = zones_found(framed.plan.recipe, framed.image, framed.plan.size, framed.kept, notes)
+    return replace(framed, plan=replace(framed.plan, recipe=recipe), notes=notes)
+
+
+def zones_found(
+    recipe: Recipe, image: Image | None, size: tuple[float, float], kept: Box | None, notes: list[str]
+) -> Recipe:
+    """Return the recipe with each mask, and the word faces, replaced by the areas that it stands for."""
     from jigsaw.figures.zones import PictureZone, face_zones, mask_zones
     from jigsaw.inputs.crop import WHOLE
 
-    recipe, size, notes = framed.plan.recipe, framed.plan.size, list(framed.notes)
-    faces = face_zones(framed.image, size) if framed.image and FACES in (*recipe.avoid, *recipe.keep) else None
+    faces = face_zones(image, size) if image and any(map(is_faces, (*recipe.avoid, *recipe.keep))) else None
     if faces:
         places = "; ".join(f"{face.centroid.x:.0f},{face.centroid.y:.0f}" for face in faces)
         notes.append(f"Found {len(faces)} face{'s' if len(faces) > 1 else ''}, at {places} mm.")
@@ -136,13 +143,13 @@ def _with_zones(framed: Framed) -> Framed:
     found: dict[str, list[Any]] = {"avoid": [], "keep": []}
     for name, zones in found.items():
         for value in getattr(recipe, name):
-            if not isinstance(value, str | bytes):
+            if not (isinstance(value, str | bytes) or is_mask(value)):
                 zones.append(value)
                 continue
             try:
-                areas = (faces or []) if value == FACES else mask_zones(value, size, framed.kept or WHOLE)
+                areas = (faces or []) if is_faces(value) else mask_zones(value, size, kept or WHOLE)
             except JigsawError as error:
                 raise JigsawError(f"{flag(name)}: {error}", name) from None
-            zones += [PictureZone.of("a face" if value == FACES else "the mask", area, size) for area in areas]
-    recipe = replace(recipe, avoid=tuple(found["avoid"]), keep=tuple(found["keep"]))
-    return replace(framed, plan=replace(framed.plan, recipe=recipe), notes=notes)
+            origin = os.path.basename(value) if isinstance(value, str) else "mask"
+            zones += [PictureZone.of(origin, area, size) for area in areas]
+    return replace(recipe, avoid=tuple(found["avoid"]), keep=tuple(found["keep"]))

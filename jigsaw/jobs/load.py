@@ -9,13 +9,14 @@ from os.path import expanduser
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from jigsaw.cut.sizes import tab_unit
+from jigsaw.design import Design
+from jigsaw.design.picture import Picture
 from jigsaw.errors import JigsawError
-from jigsaw.formats.job import PuzzleInfo
-from jigsaw.formats.texture import Picture
 from jigsaw.jobs.board import Built
-from jigsaw.jobs.cell import tab_unit
-from jigsaw.jobs.result import Jigsaw, stated_limits
+from jigsaw.jobs.result import Jigsaw
 from jigsaw.jobs.source import FileLike, Length, Names, Size, Source, parsed_cut_file, parsed_limits
+from jigsaw.options import Output, Recipe
 from jigsaw.puzzle import Puzzle
 
 if TYPE_CHECKING:
@@ -42,30 +43,33 @@ def load(
     opened = Source.open(source, name, parsed_cut_file(size, cut_color, cut_layer))
     if doubt := opened.size_doubt:
         raise JigsawError(f"{opened.name} {doubt}", "size")
-    puzzle, saved, limits = opened.puzzle, opened.saved, opened.limits(min_wall, kerf)
-    found = opened.inspected(limits, fits=False)
-    report, shown, cell = found.report, saved.picture if saved else None, tab_unit(puzzle)
+    puzzle, saved, given = opened.puzzle, opened.saved, parsed_limits(min_wall, kerf, None)
+    rules = opened.rules(**given)
+    found = opened.inspected(rules, fits=False)
+    report = found.report
+    if saved:
+        design = saved.design.held_to(**given)
+    else:
+        cell = tab_unit(puzzle)
+        gap = math.floor(990 * min(found.grip, cell / 10)) / 1000
+        design = Design(Recipe(**given), Output(), replace(rules, gap=gap), puzzle.size, cell)
     if picture is not None:
-        from jigsaw.inputs.picture import crop_to_fit, load_picture
+        from jigsaw.inputs.crop import crop_to_fit
+        from jigsaw.inputs.picture import load_picture
 
         image, cropped = crop_to_fit(
             load_picture(Path(picture) if isinstance(picture, PathLike) else picture), *puzzle.size, advise=False
         )
-        shown, report = Picture(image), replace(report, notes=(*report.notes, *filter(None, [cropped])))
-    if saved:
-        grip, options = saved.grip, saved.options
-    else:
-        grip, options = math.floor(990 * min(found.grip, cell / 10)) / 1000, {}
+        design = replace(design, picture=Picture(image))
+        report = replace(report, notes=(*report.notes, *filter(None, [cropped])))
     if opened.rebuilt:
         from jigsaw.cut.order import in_cutting_order
         from jigsaw.verify.tally import Tally
 
         puzzle = in_cutting_order(puzzle)
         # What is written from here has each cut once, in a new order.
-        ours = Tally.of(puzzle).report(puzzle.size, puzzle.grid, limits)
+        ours = Tally.of(puzzle).report(puzzle.size, puzzle.grid, rules)
         report = replace(report, cut_length_mm=ours.cut_length_mm, double_cut_mm=0.0, travel_mm=ours.travel_mm)
-    given = parsed_limits(min_wall, kerf, None)
-    stated = stated_limits(options).union(given)
-    info = PuzzleInfo(puzzle.size, len(puzzle), cell, limits, grip, options | given, shown, stated, not puzzle.is_whole)
     pictures = [Path(expanduser(picture))] if isinstance(picture, str | PathLike) else []
-    return Jigsaw(Built(puzzle, report), info, report, [*opened.paths, *pictures], saved)
+    passed = saved.design.rules if saved and not saved.design.is_forced else None
+    return Jigsaw(design, Built(puzzle, report), report, [*opened.paths, *pictures], passed)

@@ -8,16 +8,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias, Unpack
 
-from jigsaw.cut.advice import check_tabs, unit_hints
+from jigsaw.cut.advice import check_tabs, refusal, unit_hints
 from jigsaw.cut.layout import GROWN
-from jigsaw.formats.job import PuzzleInfo
-from jigsaw.formats.texture import Picture
+from jigsaw.cut.plan import Plan
+from jigsaw.design import Design
+from jigsaw.design.artwork import with_artwork
+from jigsaw.design.picture import Picture
+from jigsaw.errors import Unmet
 from jigsaw.jobs.board import Planned
 from jigsaw.jobs.framing import Framed, frame
-from jigsaw.jobs.result import Jigsaw, PathLike, as_paths, remembered_options, stated_limits, write
+from jigsaw.jobs.result import Jigsaw
 from jigsaw.jobs.run import Progress
-from jigsaw.options import Recipe, read_options, specs
-from jigsaw.options.shapes import Placed, is_letters, is_text
+from jigsaw.jobs.write import PathLike, Targets, as_paths, write
+from jigsaw.options import Recipe, given_options, preset_names, read_options, specs
+from jigsaw.options.shapes import Placed
 from jigsaw.options.table import flag
 
 if TYPE_CHECKING:
@@ -32,68 +36,85 @@ PictureLike: TypeAlias = "PathLike | bytes | Image | NDArray[Any] | BinaryIO"
 
 
 def make(
-    picture: PictureLike | None = None,
+    picture: PictureLike | Jigsaw | None = None,
     *,
     outputs: PathLike | Iterable[PathLike] = (),
+    protected: Iterable[PathLike] = (),
     executor: Executor | None = None,
     progress: Progress | None = None,
     **options: Unpack[MakeOptions],
 ) -> Jigsaw:
     """Make a puzzle, prove it sound and write `outputs`, all of them or none.
 
-    Options are those of the command line, with underscores, as text or as Python values. Large grids are
-    spread over `executor` if one is given. Raises JigsawError, which names the nearest settings that work.
+    Options are those of the command line, with underscores, as text or as Python values. In place of a picture, a
+    `Jigsaw` or a saved puzzle's path is cut again, with these options over its own. No `protected` file is replaced
+    or removed. Large grids are spread over `executor` if one is given. Raises JigsawError, which names the nearest
+    settings that work.
     """
-    return make_beside((), picture, outputs, options, executor, progress)
-
-
-def make_beside(
-    protected: Iterable[Path],
-    picture: PictureLike | None,
-    outputs: PathLike | Iterable[PathLike],
-    options: Mapping[str, Any],
-    executor: Executor | None = None,
-    progress: Progress | None = None,
-) -> Jigsaw:
-    """Do what `make` does, and neither replace nor remove any of the `protected` files."""
-    recipe, output = read_options(options)
-    framed = frame(picture, recipe, output.gap or 0.0)
-    plan, image, notes = framed.plan, framed.image, list(framed.notes)
-    notes += (
-        _unused_options(framed, options)
-        + (check_tabs(plan.recipe, plan.joints) if plan.piece_count > 1 and plan.tiling.treatment != GROWN else [])
-        + [hint.strip("()") for hint in unit_hints(plan)]
+    given, earlier = given_options(options), _earlier(picture)
+    recipe, output = read_options(given, _remembered(earlier, given) if earlier else None)
+    source = earlier.picture if earlier else picture
+    framed = frame(source, recipe, output.gap)
+    inputs = _input_files(None if earlier else source, recipe)
+    paths, kept = as_paths(outputs or ()), (*inputs, *as_paths(protected))
+    targets = Targets(paths, output, frozenset(given), kept, executor, progress)
+    presets = (*(earlier.design.presets if earlier else ()), *preset_names(given.get("preset", ())))
+    design = Design(
+        with_artwork(framed.plan),
+        output.remembered(),
+        framed.plan.rules,
+        framed.plan.size,
+        framed.plan.joints.cell,
+        _picture(framed, source, earlier),
+        tuple(dict.fromkeys(presets)),
     )
+    unmet = Unmet("walls")
+    for plan in framed.plan.attempts(targets.needs):
+        design, notes = replace(design, rules=plan.rules), [*framed.notes, *_notes(plan, framed, given)]
+        try:
+            board, report = write(design, Planned(plan, framed.image), targets)
+        except Unmet as error:
+            unmet = error
+        else:
+            return Jigsaw(design, board, replace(report, notes=(*notes, *report.notes)), inputs, crop=framed.kept)
+    raise refusal(framed.plan, unmet, framed.image, targets.needs)
+
+
+def _earlier(source: object) -> Jigsaw | None:
+    """Return the puzzle to cut again, if that is what stands in the picture's place."""
+    if isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith((".json", ".json.bak")):
+        from jigsaw.jobs.load import load
+
+        return load(source)
+    return source if isinstance(source, Jigsaw) else None
+
+
+def _remembered(earlier: Jigsaw, given: Mapping[str, Any]) -> dict[str, Any]:
+    options = earlier.design.options_for_another_cut(given)
+    has_no_count = not {"pieces", "grid"} & (options.keys() | given.keys()) and "cut" not in options
+    return options | {"pieces": len(earlier)} if has_no_count else options
+
+
+def _picture(framed: Framed, source: object, earlier: Jigsaw | None) -> Picture | None:
+    if framed.image is None:
+        return None
+    if earlier and (saved := earlier.design.picture):
+        return saved if framed.image.size == saved.image.size else Picture(framed.image, file_size=saved.file_size)
+    return Picture(framed.image, file_size=_file_size(source))
+
+
+def _notes(plan: Plan, framed: Framed, given: Mapping[str, Any]) -> list[str]:
+    """Return what there is to say of a plan before it is built. Raises JigsawError for tabs that cannot work."""
+    recipe, notes = plan.recipe, _unused_options(framed, given)
+    if plan.piece_count > 1 and plan.tiling.treatment != GROWN:
+        notes += check_tabs(recipe, plan.joints)
+    notes += [hint.strip("()") for hint in unit_hints(plan)]
     if plan.joints.fits == "identical" and not plan.is_lattice:
         notes.append("Joints are identical only where the grid is left as it is, so shapes give this puzzle away too.")
     if recipe.pieces and plan.is_lattice and plan.piece_count != recipe.pieces:
         columns, rows = plan.grid
         notes.append(f"The grid nearest {recipe.pieces:,} pieces is {columns}x{rows}, which has {plan.piece_count:,}.")
-
-    saved = _as_saved(replace(recipe, seed=plan.seed, size=plan.recipe.size, grid=plan.recipe.grid))
-    saved |= {name: getattr(output, name) for name in remembered_options()}
-    info = PuzzleInfo(
-        plan.size,
-        plan.piece_count,
-        plan.joints.cell,
-        plan.limits,
-        plan.joints.grip,
-        saved,
-        Picture(image, file_size=_file_size(picture)) if image else None,
-        stated_limits(saved),
-    )
-    inputs = _input_files(picture, recipe)
-    board, report = write(
-        Planned(plan, image),
-        info,
-        output,
-        as_paths(outputs or ()),
-        options,
-        protected=[*inputs, *protected],
-        executor=executor,
-        progress=progress,
-    )
-    return Jigsaw(board, info, replace(report, notes=(*notes, *report.notes)), inputs, crop=framed.kept)
+    return notes
 
 
 def _file_size(picture: object) -> int | None:
@@ -105,14 +126,13 @@ def _file_size(picture: object) -> int | None:
 def _unused_options(framed: Framed, given: Mapping[str, Any]) -> list[str]:
     plan, recipe = framed.plan, framed.plan.recipe
     figures = (recipe.outline, *(placed.figure for _, placed in plan.figures))
-    has_words = recipe.inscribe or any(is_text(figure) or is_letters(figure) for figure in figures)
     reasons = {
         "cell": recipe.size and "beside --size",
         "growth": plan.tiling.treatment != GROWN and "without --cut grown",
         "style": plan.tiling.treatment == GROWN and "with --cut grown",
         "variation": recipe.fits == "identical" and "with --fits identical",
         **dict.fromkeys(("neck", "head", "concavity"), not plan.joints.locks and "on joints that do not lock"),
-        "font": not has_words and "without a text: figure or --inscribe",
+        "font": not recipe.has_words and "without a text: figure or --inscribe",
         "theme": not recipe.whimsies and "without --whimsies N",
         "avoid": len(figures) == 1 and "without whimsies or voids: --keep keeps cuts off a zone",
         "focus": framed.is_cut_out and "where the outline follows the picture",
@@ -136,17 +156,3 @@ def _input_files(picture: object, recipe: Recipe) -> list[Path]:
     named += [Placed.of(item).figure for item in (*recipe.whimsy, *recipe.void)]
     paths = [os.path.expanduser(item) for item in named if isinstance(item, str | os.PathLike)]
     return [Path(path) for path in paths if os.path.isfile(path)]
-
-
-def _as_saved(recipe: Recipe) -> dict[str, Any]:
-    saved = {name: _plain(getattr(recipe, name)) for name in specs(Recipe) if name != "inscribe"}
-    return saved | {"inscribe": list(map(str, recipe.inscribe))}
-
-
-def _plain(value: Any) -> Any:
-    """An option as JSON. A file keeps only its own name, since the folders above it are private."""
-    if isinstance(value, tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, str):
-        return value if is_text(value) or is_letters(value) else os.path.basename(value)
-    return value if isinstance(value, int | float | None) else str(getattr(value, "name", type(value).__name__))

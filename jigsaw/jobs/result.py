@@ -9,30 +9,31 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from numbers import Integral
+from functools import cached_property
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, TypeAlias, Unpack
+from typing import IO, TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
-from jigsaw.cut.advice import check_room, refusal
+from jigsaw.cut.advice import refusal
 from jigsaw.cut.plan import MOST_IN_MEMORY
+from jigsaw.design import Design
 from jigsaw.errors import JigsawError, Unmet, UnsoundError, list_faults
-from jigsaw.formats import prepare_all
-from jigsaw.formats.job import Job, PuzzleInfo, check_bevel
-from jigsaw.formats.staging import Staging
+from jigsaw.formats import FILE_NAMES, NAMED_BY_OPTION
+from jigsaw.formats.job import Job
 from jigsaw.jobs.board import Board, Built, Planned
-from jigsaw.jobs.pieces import Pieces
-from jigsaw.jobs.run import Progress, run
-from jigsaw.options import Output, Recipe, preset_names, preset_options, read_options, specs
+from jigsaw.jobs.pieces import PieceName, Pieces
+from jigsaw.jobs.run import Progress
+from jigsaw.jobs.write import PathLike, Targets, as_paths, write
+from jigsaw.options import Output, Recipe, given_options, preset_options, specs
 from jigsaw.options.table import flag, parsed
 from jigsaw.options.values import whole
 from jigsaw.puzzle import Puzzle
 from jigsaw.verify.faults import find_faults
 from jigsaw.verify.locks import grips
 from jigsaw.verify.report import Report
-from jigsaw.verify.small_parts import small_parts_warning
+from jigsaw.verify.rules import Rules
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -40,34 +41,31 @@ if TYPE_CHECKING:
     import trimesh
     from PIL.Image import Image
 
-    from jigsaw.formats.saved import Saved
     from jigsaw.inputs.crop import Box
     from jigsaw.options.typed import TrimeshOptions, WriteOptions
-
-PathLike: TypeAlias = str | os.PathLike[str]
-PieceName: TypeAlias = int | str | tuple[int, int]
 
 _LIMITS = ("kerf", "min_wall")
 
 
 class Jigsaw:
-    """A puzzle with its picture and its verdict. `make` and `load` return one."""
+    """A puzzle with its design and its verdict. `make`, `load` and `edit` return one."""
 
     def __init__(
         self,
+        design: Design,
         board: Board,
-        info: PuzzleInfo,
         report: Report,
         inputs: Iterable[Path] = (),
-        saved: Saved | None = None,
+        passed: Rules | None = None,
         crop: Box | None = None,
     ) -> None:
-        self._saved = saved
+        """`inputs` are files that no output may replace. A saved puzzle has the rules that it `passed` then."""
+        self.design = design
+        """All that was asked for. Every output follows it, unless an option says otherwise."""
         self.crop = crop
         """The part of the picture that `make` kept: x, y, width and height, in fractions of it."""
-        self._board, self._info, self._inputs = board, info, tuple(inputs)
-        seed = info.options.get("seed")
-        self.report = replace(report, seed=seed) if report.seed is None and type(seed) is int else report
+        self.report = replace(report, seed=design.recipe.seed)
+        self._board, self._inputs, self._passed = board, tuple(inputs), passed
 
     def __repr__(self) -> str:
         return f"<Jigsaw: {self.report.border_check}>"
@@ -81,20 +79,20 @@ class Jigsaw:
         if isinstance(self._board, Planned):
             if len(self) > MOST_IN_MEMORY:
                 raise JigsawError(f"only {MOST_IN_MEMORY:,} pieces are held in memory at once: write them to a file")
-            with _advising(self._board, self._info):
+            with self._advising():
                 puzzle, findings = self._board.build(self._board.bands(whole=True)[0])
             self._board = Built(puzzle, self._board.report(findings))
         return self._board.puzzle
 
-    @property
+    @cached_property
     def pieces(self) -> Pieces:
-        """Each piece's id, class, neighbors and polygon."""
-        return Pieces(self.puzzle)
+        """Each piece, by its id or by (column, row)."""
+        return Pieces(self.puzzle, self.design)
 
     @property
     def picture(self) -> Image | None:
         """Upright, in sRGB, and cropped to the board."""
-        return self._info.picture.image if self._info.picture else None
+        return self.design.picture.image if self.design.picture else None
 
     def write(
         self,
@@ -104,34 +102,36 @@ class Jigsaw:
         progress: Progress | None = None,
         **options: Unpack[WriteOptions],
     ) -> Report:
-        """Write all of the files or none. `pieces` lists ids, or (column, row) on a grid; `options` are for output.
+        """Write all of the files or none. `pieces` lists ids, or (column, row) on a grid.
 
+        `options` overrule those for output that the puzzle was made with, and a `kerf` or `min_wall` is proven now.
         An output may be an open file. Its name's suffix gives its format, unless `format` does.
         """
         format = options.pop("format", None)
         if any(isinstance(output, io.IOBase) for output in outputs):
             return self._write_to_open_files(outputs, format, {"pieces": pieces, **options})
-        force = options.pop("force", False)
-        presets = preset_options(options.get("preset") or ())
-        info, verdict = self._held_to(presets)
-        warning = []
+        force, given = options.pop("force", False), given_options(options)
+        design, output = self._written_with(given)
+        design, verdict = self._held_to(design, given)
+        notes = self._unfollowed(given)
         if verdict.sound is False:
-            warning = [self._excuse(verdict, info, force)]
-            if not self._was_called_sound(verdict, info):
-                info = replace(info, options=info.options | {"force": True})
-        output = self._output(options)
+            is_excused = self._was_called_sound(verdict, design.rules)
+            notes.insert(0, _unsound_warning(verdict, is_excused, force))
+            design = replace(design, is_forced=not is_excused)
         board = self._board if verdict is self.report else Built(self.puzzle, verdict)
         if pieces is not None:
-            chosen = self.puzzle.select(_positions(self.puzzle, pieces))
+            chosen = self.puzzle.select(self.pieces.positions(pieces))
             names = ", ".join(chosen.names()[:6]) + " and others" * (len(chosen) > 6)
             note = f"Wrote only {names}. The counts are the whole puzzle's."
             board = Built(chosen, replace(verdict, notes=(*verdict.notes, note)))
-            info = replace(info, piece_count=len(board.puzzle), partial=True)
-        paths = [path for item in outputs for path in as_paths(item)]
-        _, report = write(
-            board, info, output, paths, options, protected=self._inputs, executor=executor, progress=progress
-        )
-        return replace(report, notes=(*report.notes, *warning, *self._unfollowed(presets)))
+        is_partial = isinstance(board, Built) and (pieces is not None or not board.puzzle.is_whole)
+        if is_partial and "tray" not in given:
+            output = replace(output, tray=False)
+        paths = as_paths(path for item in outputs for path in as_paths(item))
+        with self._advising():
+            targets = Targets(paths, output, frozenset(given), self._inputs, executor, progress)
+            _, report = write(design, board, targets, is_partial)
+        return replace(report, notes=(*report.notes, *notes))
 
     def _write_to_open_files(self, outputs: Iterable[Any], format: str | None, options: dict[str, Any]) -> Report:
         """Nothing goes to an open file before all the outputs have been made."""
@@ -142,17 +142,29 @@ class Jigsaw:
             file.write(data.decode() if isinstance(file, io.TextIOBase) else data)
         return report
 
+    def to_files(self, *formats: str, **options: Any) -> dict[str, bytes]:
+        """The files that `write` gives for these formats, by name, such as "puzzle.obj" and "puzzle.mtl".
+
+        A format is a suffix, or one of sprites, atlas, paper, print and stl_pieces. `options` are those of `write`.
+        """
+        with tempfile.TemporaryDirectory() as folder:
+            names = [str(format).lstrip(".").lower().replace("-", "_") for format in formats]
+            paths = {name: Path(folder, FILE_NAMES.get(name, f"puzzle.{name}")) for name in names}
+            by_option: dict[str, Any] = {name: paths.pop(name) for name in NAMED_BY_OPTION if name in paths}
+            self.write(*paths.values(), **by_option, **options)
+            written = sorted(path for path in Path(folder).rglob("*") if path.is_file())
+            return {path.relative_to(folder).as_posix(): path.read_bytes() for path in written}
+
     def to_bytes(self, format: str, *, pieces: Iterable[PieceName] | None = None, **options: Any) -> bytes:
-        """The contents of the file that `write` gives for this suffix, such as "svg" or "glb".
+        """The contents of the one file that `to_files` gives for this format, such as "svg" or "glb".
 
         Raises JigsawError if that output is several files, as an OBJ with its texture or a cut of many sheets is.
         """
-        with tempfile.TemporaryDirectory() as folder:
-            files = self.write(Path(folder) / f"puzzle.{str(format).lstrip('.')}", pieces=pieces, **options).files
-            if len(files) > 1:
-                names = ", ".join(Path(file).name for file in files)
-                raise JigsawError(f"this output is {len(files)} files ({names}), so it needs a path to write to")
-            return Path(files[0]).read_bytes()
+        files = self.to_files(format, pieces=pieces, **options)
+        if len(files) > 1:
+            names = ", ".join(list(files)[:4])
+            raise JigsawError(f"this output is {len(files)} files ({names}): get them from to_files, or give a path")
+        return next(iter(files.values()))
 
     def to_shapely(self, tolerance: float = 0.01) -> NDArray[Any]:
         """A polygon for each piece, in mm with y down, within `tolerance` of the curves."""
@@ -166,11 +178,10 @@ class Jigsaw:
         from jigsaw.formats.trimeshes import to_trimeshes
 
         texture = options.pop("texture", False)
-        for name in sorted(options.keys() - {"preset", *remembered_options()}):
-            raise JigsawError(
-                f"to_trimesh takes only {', '.join(remembered_options())}, preset and texture, not {name}", name
-            )
-        return to_trimeshes(Job(self._info, self._output(options), Staging()), self.puzzle, texture)
+        known = [name for name, spec in specs(Output).items() if spec.group == "solids"]
+        for name in sorted(options.keys() - {"preset", *known}):
+            raise JigsawError(f"to_trimesh takes only {', '.join(known)}, preset and texture, not {name}", name)
+        return to_trimeshes(Job(*self._written_with(options), len(self)), self.puzzle, texture)
 
     def to_image(self, longer_side: int | None = None) -> Image:
         """The preview that a .png output gets."""
@@ -186,146 +197,69 @@ class Jigsaw:
         self.to_image(900).save(data, "PNG")
         return data.getvalue()
 
-    def _was_called_sound(self, verdict: Report, info: PuzzleInfo) -> bool:
-        """Whether this is a saved puzzle that passed the proof of its day, held to the limits that it had then.
+    @contextmanager
+    def _advising(self) -> Iterator[None]:
+        """Turn a guarantee that a planned board cannot meet into a refusal that names settings that work."""
+        try:
+            yield
+        except Unmet as unmet:
+            assert isinstance(self._board, Planned), "only building raises Unmet"
+            raise refusal(self._board.plan, unmet, self._board.picture) from None
+
+    def _was_called_sound(self, verdict: Report, rules: Rules) -> bool:
+        """Whether this is a saved puzzle that passed the proof of its day, held to the rules that it had then.
 
         Cuts that cross other than at the tip of a needle never passed any proof, so such a file has been altered.
         """
-        saved = self._saved
-        if saved is None or saved.options.get("force") or (verdict.crossings or 0) > (verdict.needles or 0):
+        passed = self._passed
+        if passed is None or (verdict.crossings or 0) > (verdict.needles or 0):
             return False
-        return info.limits.width <= saved.limits.width and info.limits.kerf <= saved.limits.kerf
+        return rules.width <= passed.width and rules.kerf <= passed.kerf
 
-    def _excuse(self, verdict: Report, info: PuzzleInfo, force: bool) -> str:
-        """The warning with which an unsound puzzle is written. Raises UnsoundError if it may not be."""
-        if self._was_called_sound(verdict, info):
-            faults = list_faults(verdict)
-            return f"Warning: this puzzle passed when it was saved, but today's stricter check finds faults ({faults})."
-        if force:
-            return f"Warning: written because of --force, but not sound ({list_faults(verdict)})."
-        raise UnsoundError(verdict)
-
-    def _held_to(self, presets: Mapping[str, Any]) -> tuple[PuzzleInfo, Report]:
-        """A preset's kerf and wall are proven now, unless the puzzle was given its own."""
-        info = self._info
-        wanted = {name: presets[name] for name in _LIMITS if name in presets and name not in info.stated}
-        limits = replace(info.limits, **wanted)
-        if limits == info.limits or self.report.crossings:
-            return info, self.report
-        figures: dict[str, Any] = find_faults(self.puzzle, limits, fits=False).figures() | {
+    def _held_to(self, design: Design, given: Mapping[str, Any]) -> tuple[Design, Report]:
+        """Prove a kerf and wall that are given now, or those of a preset, unless the puzzle was given its own."""
+        presets = preset_options(given.get("preset", ()))
+        wanted = {name: presets[name] for name in _LIMITS if name in presets and getattr(design.recipe, name) is None}
+        design = design.held_to(**wanted | {name: given[name] for name in _LIMITS if name in given})
+        rules = design.rules
+        if rules == self.design.rules or self.report.crossings:
+            return design, self.report
+        figures: dict[str, Any] = find_faults(self.puzzle, rules, fits=False).figures() | {
             "false_fits": self.report.false_fits
         }
-        verdict = replace(self.report, min_wall_mm=round(limits.min_wall, 3), kerf_mm=limits.kerf, **figures)
-        return replace(info, limits=limits, options=info.options | wanted), verdict
+        return design, replace(self.report, min_wall_mm=round(rules.min_wall, 3), kerf_mm=rules.kerf, **figures)
 
-    def _unfollowed(self, presets: Mapping[str, Any]) -> list[str]:
-        """A note if a preset would shape the cut in a way that this puzzle was not."""
-        own, shaping = self._info.options, specs(Recipe).keys() - set(_LIMITS)
-        names = [name for name, value in presets.items() if name in shaping and own.get(name) not in (value, [value])]
+    def _unfollowed(self, given: Mapping[str, Any]) -> list[str]:
+        """Return a note if a preset would shape the cut in a way that this puzzle was not."""
+        presets, own = preset_options(given.get("preset", ())), self.design.recipe
+        shaping = [name for name in presets if name in specs(Recipe) and name not in _LIMITS]
+        names = [name for name in shaping if getattr(own, name) not in (presets[name], (presets[name],))]
         return [f"The cut is already made, so it keeps its own {', '.join(map(flag, names))}."] if names else []
 
-    def _output(self, options: Mapping[str, Any]) -> Output:
-        """The given options, over the remembered ones. A wider gap than was proven is proven now."""
-        if late := sorted(options.keys() & specs(Recipe).keys()):
-            raise JigsawError(
-                f"{late[0]} decides the cut, so it is an option of make" + " and load" * (late[0] in _LIMITS), late[0]
-            )
-        given = {name: value for name, value in options.items() if value is not None}
-        overruled = preset_options(given.get("preset", ()))
-        remembered = {name: self._info.options.get(name) for name in remembered_options() if name not in overruled}
-        output = read_options(remembered | given)[1]
-        if (output.gap or 0) > self._info.grip:
+    def _written_with(self, options: Mapping[str, Any]) -> tuple[Design, Output]:
+        """As `Design.written_with`. A wider gap than was proven is proven now."""
+        for name in sorted(options.keys() & specs(Recipe).keys() - set(_LIMITS)):
+            raise JigsawError(f"{name} decides the cut, so it is an option of make", name)
+        design, output = self.design.written_with(options)
+        if (gap := output.gap or 0) > design.rules.gap:
             joints = grips(self.puzzle.curves.take(self.puzzle.joints))
-            weakest = joints[joints > self._info.grip].min(initial=np.inf)
-            if (output.gap or 0) >= weakest:
+            if gap >= (weakest := joints[joints > design.rules.gap].min(initial=np.inf)):
                 most = math.floor(weakest * 100 - 0.01) / 100
-                raise JigsawError(f"--gap {output.gap:g} would unlock joints: use {most:g} or less", "gap")
-        return output
+                raise JigsawError(f"--gap {gap:g} would unlock joints: use {most:g} or less", "gap", most)
+        return design, output
 
 
-def stated_limits(options: Mapping[str, Any]) -> frozenset[str]:
-    """From the options that made a puzzle, in which a kerf of 0 and a wall of None are the defaults."""
-    return frozenset(["kerf"] * bool(options.get("kerf")) + ["min_wall"] * (options.get("min_wall") is not None))
-
-
-def remembered_options() -> list[str]:
-    return [name for name, spec in specs(Output).items() if spec.group == "solids"]
-
-
-def write(
-    board: Board,
-    info: PuzzleInfo,
-    output: Output,
-    outputs: Iterable[PathLike],
-    given: Mapping[str, Any],
-    *,
-    protected: Iterable[Path] = (),
-    executor: Executor | None = None,
-    progress: Progress | None = None,
-) -> tuple[Board, Report]:
-    check_bevel(output, info.cell)
-    asked = {name for name, value in given.items() if value is not None}
-    recorded = {name: getattr(output, name) for name in remembered_options()}
-    recorded |= {} if output.grow is None else {"grow": output.grow}
-    with _advising(board, info), Staging(protected) as files:
-        job = Job(replace(info, options=info.options | recorded), output, files)
-        writers = prepare_all(job, list(dict.fromkeys(Path(path).expanduser() for path in outputs)), asked)
-        is_new = isinstance(board, Planned)
-        if isinstance(board, Planned):
-            check_room(board.plan)
-        board, report = run(board, writers, output.jobs, executor, progress)
-        if is_new and report.sound is False:
-            raise UnsoundError(report)
-    if "kids" in preset_names(given.get("preset") or ()) and isinstance(board, Built):
-        job.note(small_parts_warning(board.puzzle))
-    return board, replace(report, notes=(*report.notes, *job.notes), files=tuple(map(str, files.written)), **job.facts)
-
-
-@contextmanager
-def _advising(board: Board, info: PuzzleInfo) -> Iterator[None]:
-    """Turns a guarantee that a planned board cannot meet into a refusal that names settings that work."""
-    try:
-        yield
-    except Unmet as unmet:
-        assert isinstance(board, Planned), "only building raises Unmet"
-        raise refusal(board.plan, unmet, info.options.get("gap") or 0.0, board.picture) from None
+def _unsound_warning(verdict: Report, was_called_sound: bool, force: bool) -> str:
+    """Return the warning with which an unsound puzzle is written. Raises UnsoundError if it may not be."""
+    faults = list_faults(verdict)
+    if was_called_sound:
+        return f"Warning: this puzzle passed when it was saved, but today's stricter check finds faults ({faults})."
+    if force:
+        return f"Warning: written because of --force, but not sound ({faults})."
+    raise UnsoundError(verdict)
 
 
 def _suffix_of(file: object) -> str:
     if not (suffix := os.path.splitext(str(getattr(file, "name", "")))[1]):
         raise JigsawError("this open file has no name to tell its format by: give format='svg' or another", "format")
     return suffix
-
-
-def as_paths(given: Any) -> list[PathLike]:
-    paths: list[Any] = (
-        list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes | io.IOBase) else [given]
-    )
-    for path in paths:
-        if not isinstance(path, str | os.PathLike):
-            raise JigsawError(f"an output is a path, such as 'cut.svg', not {type(path).__name__}")
-    return paths
-
-
-def _positions(puzzle: Puzzle, pieces: Iterable[PieceName]) -> NDArray[np.int64]:
-    if puzzle.grid and isinstance(pieces, tuple) and len(pieces) == 2 and all(isinstance(n, Integral) for n in pieces):
-        both = f"{pieces[0]}, {pieces[1]}"
-        raise JigsawError(
-            f"pieces=({both}) could mean two things: give [({both})] for a column and row, or [{both}] for two ids",
-            "piece",
-        )
-    names = {name: place for place, name in enumerate(puzzle.names())}
-    names |= {f"piece_{number}": place for place, number in enumerate(puzzle.piece_id.tolist())}
-    found = set()
-    for piece in [pieces] if isinstance(pieces, str | Integral) else pieces:
-        text = ",".join(map(str, piece)) if isinstance(piece, tuple | list | np.ndarray) else str(piece)
-        words = text.lower().removeprefix("piece_").strip("() ").replace(",", " ").replace("_", " ").split()
-        name = "piece_" + "_".join(word.lstrip("0") or "0" for word in words)
-        if name not in names:
-            cells = f", or column,row from 0,0 to {puzzle.grid[0] - 1},{puzzle.grid[1] - 1}" if puzzle.grid else ""
-            span = f"{puzzle.piece_id[0]} to {puzzle.piece_id[-1]}"
-            raise JigsawError(f"there is no piece {piece!r}: give an id from {span}{cells}", "piece")
-        found.add(names[name])
-    if not found:
-        raise JigsawError("no piece was named: leave `pieces` out to write them all", "piece")
-    return np.array(sorted(found))

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
+from jigsaw.cut.advice import check_room
 from jigsaw.cut.plan import MOST_IN_MEMORY, Plan
 from jigsaw.cut.tilings.lattice import Lattice
 from jigsaw.errors import JigsawError
@@ -55,6 +56,7 @@ def run(
     whole = [writer for writer in writers if not isinstance(writer, Stream)]
     if isinstance(board, Planned):
         plan = board.plan
+        check_room(plan)
         if whole and plan.piece_count > MOST_IN_MEMORY:
             raise JigsawError(
                 f"this output needs the whole board in memory, which holds {MOST_IN_MEMORY:,} pieces: use fewer, "
@@ -173,7 +175,7 @@ def _only_count(plan: Plan, pool: Workers, progress: Progress, timed: Stopwatch)
             total.add(tally)
             progress(band.stop * lattice.columns, plan.piece_count)
     note = "With nothing to write, only the topology was built. Add -o to build and check the curves."
-    return total.report(plan.size, lattice.grid, plan.limits, seed=plan.seed, fits=plan.joints.fits, notes=(note,))
+    return total.report(plan.size, lattice.grid, plan.rules, seed=plan.seed, fits=plan.joints.fits, notes=(note,))
 
 
 def _count_band(lattice: Lattice, rows: range) -> Tally:

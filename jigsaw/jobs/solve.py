@@ -89,7 +89,7 @@ def solve(
     most, drawn = parsed("limit", whole(1, 10**18), limit), parsed("draw", whole(1, 200), draw)
     allowed = parsed("seconds", duration(10**6), seconds)
     opened = Source.open(source, name, parsed_cut_file(size, cut_color, cut_layer))
-    tolerance = opened.limits(**given).fit_tolerance
+    tolerance = opened.rules(**given).fit_tolerance
     with Staging(opened.paths) as files:
         drawing = files.file(target) if target else None
         _expect_solvable(opened)

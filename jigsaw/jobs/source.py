@@ -9,29 +9,28 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from jigsaw.cut.sizes import usual_cell
 from jigsaw.errors import JigsawError
+from jigsaw.formats.saved import LARGEST_FILE
 from jigsaw.inputs.colors import parse_color
 from jigsaw.inputs.drawing import is_drawing, read_drawing
 from jigsaw.inputs.files import one_line, read_bytes
 from jigsaw.inputs.rebuild.choose import CutFile
-from jigsaw.jobs.cell import usual_cell
 from jigsaw.jobs.result import Jigsaw
 from jigsaw.options import Recipe
 from jigsaw.options.table import flag, parsed
 from jigsaw.puzzle import Puzzle, validate
 from jigsaw.verify.inspection import Inspection, inspect
-from jigsaw.verify.report import Limits
+from jigsaw.verify.rules import Rules
 
 if TYPE_CHECKING:
-    from jigsaw.formats.saved import Saved
+    from jigsaw.formats.saved.read import Saved
     from jigsaw.inputs.rebuild.read import Rebuilt
 
 FileLike: TypeAlias = str | os.PathLike[str] | bytes
 Length: TypeAlias = float | str | None
 Size: TypeAlias = tuple[float, float] | str | None
 Names: TypeAlias = str | Iterable[str] | None
-
-LARGEST_FILE = 500_000_000
 
 # The sizes of a piece, in mm, past which a file's scale must be wrong. A file that states its units gets more trust.
 _PLAUSIBLE_CELL = {"stated": (1, 400), "assumed": (3, 250), "unknown": (3, 250)}
@@ -75,7 +74,7 @@ class Source:
     puzzle: Puzzle
     name: str = "the puzzle"  # for messages
     paths: tuple[Path, ...] = ()  # which no output may replace
-    own_limits: Limits | None = None  # those that it was made with
+    own_rules: Rules | None = None  # those that it was made with
     saved: Saved | None = None
     rebuilt: Rebuilt | None = None
 
@@ -87,8 +86,7 @@ class Source:
             if isinstance(source, Puzzle):
                 validate(source)
                 return Source(source)
-            limits = Limits(source.report.min_wall_mm, source.report.kerf_mm, source.report.fit_tolerance_mm)
-            return Source(source.puzzle, paths=source._inputs, own_limits=limits)
+            return Source(source.puzzle, paths=source._inputs, own_rules=source.design.rules)
         file = source if isinstance(source, File) else File.read(source, name)
         # `read_drawing` says what to do with a PDF, PostScript or DWG.
         if is_drawing(file.data) or file.data.startswith((b"%PDF", b"%!PS", b"AC10")):
@@ -99,11 +97,11 @@ class Source:
         if file.mesh_kind:
             raise JigsawError(f"{file.name} is a mesh, which has no cut lines: give the SVG, DXF or saved puzzle")
         if file.name.lower().endswith(".json") or file.data[:200].lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")[:1] == b"{":
-            from jigsaw.formats.saved import read_saved
+            from jigsaw.formats.saved.read import read_saved
 
             refuse_cut_file_options(wanted, file.name)
             saved = read_saved(file.data, file.name)
-            return Source(saved.puzzle, file.name, file.paths, saved.limits, saved=saved)
+            return Source(saved.puzzle, file.name, file.paths, saved.design.rules, saved=saved)
         raise JigsawError(f"{file.name} holds no puzzle: give a cut file (SVG or DXF) or a saved puzzle (JSON)")
 
     @property
@@ -124,12 +122,12 @@ class Source:
             f"reads as {width:,.4g} x {height:,.4g} mm, with pieces of {cell:,.3g} mm: give its true size with --size"
         )
 
-    def limits(self, min_wall: Length = None, kerf: Length = None, fit_tolerance: Length = None) -> Limits:
+    def rules(self, min_wall: Length = None, kerf: Length = None, fit_tolerance: Length = None) -> Rules:
         """Return the given limits; else those that it was made with; else the defaults of `make`."""
         given = parsed_limits(min_wall, kerf, fit_tolerance)
         if self.rebuilt and self.rebuilt.units.certainty == "unknown" and (given.get("min_wall") or given.get("kerf")):
             raise JigsawError(f"{self.name} has an unknown size, so walls in mm cannot be judged: give --size", "size")
-        usual = self.own_limits or Limits(math.floor(usual_cell(self.puzzle) * 100 + 1e-6) / 1000)
+        usual = self.own_rules or Rules(math.floor(usual_cell(self.puzzle) * 100 + 1e-6) / 1000)
         return replace(usual, **given)
 
     @property
@@ -138,12 +136,12 @@ class Source:
         doubt = self.size_doubt
         return (*(self.rebuilt.notes if self.rebuilt else ()), *([f"it {doubt}"] if doubt else []))
 
-    def inspected(self, limits: Limits, *, fits: bool) -> Inspection:
+    def inspected(self, rules: Rules, *, fits: bool) -> Inspection:
         """Judge the puzzle. For a cut file, the lengths and the travel are those of the file as it stands."""
         file = self.rebuilt
         if file is None:
-            return inspect(self.puzzle, limits, fits=fits)
-        found = inspect(self.puzzle, limits, fits=fits, crossings=file.crossings)
+            return inspect(self.puzzle, rules, fits=fits)
+        found = inspect(self.puzzle, rules, fits=fits, crossings=file.crossings)
         report = replace(
             found.report,
             cut_length_mm=round(file.cut_length, 2),
@@ -163,7 +161,7 @@ class Source:
         return replace(found, report=report)
 
 
-def parsed_limits(min_wall: Length, kerf: Length, fit_tolerance: Length) -> dict[str, float]:
+def parsed_limits(min_wall: Length, kerf: Length, fit_tolerance: Length) -> dict[str, Any]:
     """Return the limits that were given, in mm."""
     typed = {"min_wall": min_wall, "kerf": kerf, "fit_tolerance": fit_tolerance}
     recipe = Recipe(**typed)  # type: ignore[arg-type]

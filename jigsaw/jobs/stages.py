@@ -14,9 +14,9 @@ from jigsaw.cut.layout import FIXED, GROWN, TAB, Layout, ordinary_joints
 from jigsaw.cut.moving import jiggled
 from jigsaw.cut.order import in_cutting_order
 from jigsaw.cut.plan import MOST_IN_MEMORY, joint_spec, plan_for
+from jigsaw.cut.sizes import tab_unit, usual_cell
 from jigsaw.cut.tilings import tiling_named
 from jigsaw.errors import JigsawError, Unmet
-from jigsaw.jobs.cell import tab_unit, usual_cell
 from jigsaw.jobs.result import Jigsaw
 from jigsaw.options import Recipe, read_options, specs
 from jigsaw.options.table import flag
@@ -62,6 +62,8 @@ def tile(
     puzzle = replace(
         layout.base, styles=("plain", "open"), edge_style=np.where(ordinary_joints(layout.base), OPEN, PLAIN)
     )
+    if plan.tiling.board:
+        puzzle = replace(puzzle, regions=plan.tiling.board.regions)
     return puzzle if layout.is_ordered else in_cutting_order(puzzle)
 
 
@@ -85,7 +87,7 @@ def connect(puzzle: Puzzle, **options: Any) -> Puzzle:
         raise JigsawError(f"connect takes only {', '.join(sorted(allowed))}, not {name}", name)
     recipe, output = read_options(options)
     tiling = tiling_named("ribbon" if puzzle.grid else "random")
-    joints = joint_spec(recipe, tiling, len(puzzle), tab_unit(puzzle), usual_cell(puzzle), output.gap or 0.0)
+    joints = joint_spec(recipe, tiling, len(puzzle), tab_unit(puzzle), usual_cell(puzzle), output.gap)
     check_tabs(recipe, joints)
     treatment = TAB if options.get("growth") is None else GROWN
     is_open = puzzle.edge_style == OPEN
@@ -94,12 +96,14 @@ def connect(puzzle: Puzzle, **options: Any) -> Puzzle:
         finished = finish(layout, joints, None)
     except Unmet:
         raise JigsawError(
-            f"these pieces have no room for tabs that lock with walls of {joints.limits.min_wall:.3g} mm: "
+            f"these pieces have no room for tabs that lock with walls of {joints.rules.min_wall:.3g} mm: "
             f"use a smaller {flag('min_wall')} or {flag('tab_size')}, or larger pieces",
             "min_wall",
         ) from None
     if recipe.fits == "unique" and finished.faults.false_fits != 0:
-        raise JigsawError(f"these joints cannot all differ by {recipe.fit_tolerance:g} mm: use --fits varied", "fits")
+        raise JigsawError(
+            f"these joints cannot all differ by {recipe.fit_tolerance:g} mm: use --fits varied", "fits", "varied"
+        )
     result = finished.layout.puzzle
     return result if (joined := fused(result)) is result else in_cutting_order(joined)
 

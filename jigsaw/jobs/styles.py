@@ -8,7 +8,7 @@ from jigsaw.errors import JigsawError
 from jigsaw.formats.specimens import specimen_sheet
 from jigsaw.formats.staging import Staging
 from jigsaw.jobs.make import make
-from jigsaw.jobs.result import PathLike
+from jigsaw.jobs.write import PathLike
 
 
 @dataclass(frozen=True)

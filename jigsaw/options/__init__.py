@@ -9,7 +9,7 @@ from jigsaw.options.output import Output
 from jigsaw.options.recipe import Recipe
 from jigsaw.options.table import specs
 
-__all__ = ["PRESETS", "Output", "Recipe", "preset_names", "preset_options", "read_options", "specs"]
+__all__ = ["PRESETS", "Output", "Recipe", "given_options", "preset_names", "preset_options", "read_options", "specs"]
 
 PRESETS: dict[str, dict[str, Any]] = {
     "laser": {"kerf": 0.2, "min_wall": 2.0},
@@ -22,10 +22,16 @@ PRESETS: dict[str, dict[str, Any]] = {
 _ARGUMENTS = ("outputs", "preset", "picture", "executor", "progress")
 
 
-def read_options(given: Mapping[str, Any]) -> tuple[Recipe, Output]:
-    """Options as typed or as Python values, with `preset` applied under them. None means not given."""
-    options = {name: value for name, value in given.items() if _is_given(value)}
-    options = preset_options(options.pop("preset", ())) | options
+def read_options(given: Mapping[str, Any], remembered: Mapping[str, Any] | None = None) -> tuple[Recipe, Output]:
+    """Options as typed or as Python values, over those of their `preset`, over the `remembered` ones.
+
+    None means not given, and the word none sets an option for output back to its default.
+    """
+    options = given_options(given)
+    options = {**(remembered or {}), **preset_options(options.pop("preset", ())), **options}
+    options |= {
+        name: None for name, spec in specs(Output).items() if _is_none(options.get(name)) and not spec.takes_path
+    }
     known = [*specs(Recipe), *specs(Output)]
     for name in options.keys() - known:
         others = [other for other in (*known, *_ARGUMENTS) if other != name]
@@ -33,6 +39,11 @@ def read_options(given: Mapping[str, Any]) -> tuple[Recipe, Output]:
         raise JigsawError(f"there is no option {name!r}{hint}")
     recipe, output = ({name: options[name] for name in specs(kind) if name in options} for kind in (Recipe, Output))
     return Recipe(**recipe), Output(**output)
+
+
+def given_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the options without those that are None or an empty tuple."""
+    return {name: value for name, value in options.items() if _is_given(value)}
 
 
 def preset_options(presets: Any) -> dict[str, Any]:
@@ -48,6 +59,11 @@ def preset_options(presets: Any) -> dict[str, Any]:
 def preset_names(presets: Any) -> list[Any]:
     """Return one preset or several as a list."""
     return list(presets) if isinstance(presets, Iterable) and not isinstance(presets, str) else [presets]
+
+
+def _is_none(value: Any) -> bool:
+    word = value[0] if isinstance(value, tuple | list) and len(value) == 1 else value
+    return isinstance(word, str) and word.strip().lower() == "none"
 
 
 def _is_given(value: Any) -> bool:

@@ -1,9 +1,9 @@
 """The options that decide how a cut is written."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from jigsaw.options.game import GameOptions
-from jigsaw.options.table import option
+from jigsaw.options.table import option, specs
 from jigsaw.options.values import length, switch, whole
 from jigsaw.options.workshop import WorkshopOptions
 
@@ -11,7 +11,7 @@ from jigsaw.options.workshop import WorkshopOptions
 # fmt: off
 @dataclass(frozen=True)
 class Output(GameOptions, WorkshopOptions):
-    """A saved puzzle remembers the group "solids", so that a lost piece comes out like the others."""
+    """A puzzle remembers these, so that a lost piece comes out like the others."""
 
     thickness: float = option(3.0, length(0.05, 1000), "MM", "solids",
         "Thickness of a piece.")
@@ -33,3 +33,8 @@ class Output(GameOptions, WorkshopOptions):
     part_size: int | None = option(None, whole(1, 100_000_000), "N", "output",
         "Split a GLB into numbered parts of this many pieces.")
 # fmt: on
+
+    def remembered(self) -> "Output":
+        """Return these options without those that concern one run: where it writes, and on how many cores."""
+        for_one_run = {name: spec.default for name, spec in specs(Output).items() if spec.takes_path or name == "jobs"}
+        return replace(self, marks=self.marks or bool(self.print), **for_one_run)

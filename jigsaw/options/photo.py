@@ -33,6 +33,11 @@ def is_faces(value: Any) -> bool:
     return isinstance(value, str) and value.strip().lower() == FACES
 
 
+def is_mask(value: Any) -> bool:
+    """Whether this is an array with a value for each pixel. One with three columns of numbers is a list of disks."""
+    return getattr(value, "ndim", None) == 2 and (value.shape[1] != 3 or value.dtype == bool)
+
+
 def _holds_numbers(value: Any) -> bool:
     return isinstance(value, tuple | list | numbers.Real) or getattr(value, "ndim", None) == 1
 
@@ -69,9 +74,10 @@ class PhotoOptions(Options):
 # fmt: on
 
     def __post_init__(self) -> None:
-        # Three bare numbers are one disk, not three zones.
+        # Three bare numbers are one disk, not three zones, and the rows of an array are one mask.
         for name in ("avoid", "keep"):
             value = getattr(self, name)
-            if _holds_numbers(value) and {isinstance(item, numbers.Real) for item in fields_of(value)} == {True}:
+            is_disk = _holds_numbers(value) and {isinstance(item, numbers.Real) for item in fields_of(value)} == {True}
+            if is_disk or is_mask(value):
                 object.__setattr__(self, name, [value])
         super().__post_init__()

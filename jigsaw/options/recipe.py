@@ -52,7 +52,7 @@ class Recipe(TrickOptions, ShapeOptions, PhotoOptions):
         "Round the puzzle's corners, by up to half a cell. 20% is a fifth of a cell.")
 
     style: tuple[Any, ...] = option((), name_or_object, "NAME|FILE", "connectors",
-        "Connector style (see `jigsaw styles`), or an SVG with one open path. Repeat it to mix styles.")
+        "Connector style (see `jigsaw styles`), or an SVG file or path data with one open path. Repeat it to mix styles.")
     tab_size: float | None = option(None, fraction(0, 0.5), "F", "connectors",
         "Height of a tab, as a fraction of a cell. Neck and head follow it unless they are set.")
     neck: float | None = option(None, fraction(0.02, 0.5), "F", "connectors",
@@ -70,8 +70,8 @@ class Recipe(TrickOptions, ShapeOptions, PhotoOptions):
 
     min_wall: float | None = option(None, length(0, 10_000), "MM", "guarantees",
         "No piece is thinner than this anywhere (default a tenth of a cell).")
-    kerf: float = option(0.0, length(0, 100), "MM", "guarantees",
-        "Width that the cutter removes. Walls and locks are proven with it gone.")
+    kerf: float | None = option(None, length(0, 100), "MM", "guarantees",
+        "Width that the cutter removes. Walls and locks are proven with it gone (default 0.2).")
     fits: str = option("auto", choice("auto", "unique", "varied", "identical"), "auto|unique|varied|identical", "guarantees",
         "No false fits, plain randomness, or every joint the same. auto is unique up to 5,000 pieces if it can be.")
     fit_tolerance: float = option(0.3, length(0.01, 100), "MM", "guarantees",

@@ -52,7 +52,12 @@ class Placed:
     @property
     def title(self) -> str:
         """Its name in reports and saved puzzles. The folders above a file are private."""
-        return self.name if is_text(self.name) or is_letters(self.name) else os.path.basename(self.name)
+        name = getattr(self.figure, "file", "") or self.name
+        return name if is_text(name) or is_letters(name) else os.path.basename(name)
+
+    def typed(self, name: str) -> str:
+        """As it is typed, with `name` for its figure."""
+        return _typed(name, self.x, self.y, self.size, self.angle)
 
     @staticmethod
     def of(value: Any) -> "Placed":
@@ -82,12 +87,13 @@ class Inscription:
     x: float | None = None
     y: float | None = None
     size: float | None = None
+    angle: float = 0.0  # degrees clockwise
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str) or not self.text.strip():
             raise JigsawError(f"an inscription needs words: {_HOW_TO_INSCRIBE}")
         anywhere = length(-_FARTHEST, _FARTHEST)
-        for name, parse in {"x": anywhere, "y": anywhere, "size": length(1, _FARTHEST)}.items():
+        for name, parse in {"x": anywhere, "y": anywhere, "size": length(1, _FARTHEST), "angle": _angle}.items():
             try:
                 value = getattr(self, name)
                 object.__setattr__(self, name, None if value is None else parse(value))
@@ -98,8 +104,7 @@ class Inscription:
 
     def __str__(self) -> str:
         """As it is typed."""
-        numbers = ("" if number is None else f"{number:g}" for number in (self.x, self.y, self.size))
-        return f"{self.text}@{','.join(numbers).rstrip(',')}".removesuffix("@")
+        return _typed(self.text, self.x, self.y, self.size)
 
     @staticmethod
     def of(value: Any) -> "Inscription":
@@ -113,6 +118,11 @@ class Inscription:
         if len(fields) > 3:
             raise JigsawError(f"there are {len(fields)} numbers after the @: {_HOW_TO_INSCRIBE}")
         return Inscription(match[1].strip(), *fields)
+
+
+def _typed(name: str, *numbers: float | None) -> str:
+    place = ",".join("" if number is None else f"{number:.10g}" for number in numbers).rstrip(",")
+    return f"{name}@{place}" if place else name
 
 
 def _fields(place: str) -> list[Any]:
@@ -179,4 +189,10 @@ class ShapeOptions(Options):
     def figures(self) -> list[tuple[str, Placed]]:
         """Each whimsy and then each void that is named, with the name of its option."""
         return [(name, Placed.of(value)) for name in ("whimsy", "void") for value in getattr(self, name)]
+
+    @property
+    def has_words(self) -> bool:
+        """Whether anything is set in a font."""
+        figures = (self.outline, *(placed.figure for _, placed in self.figures))
+        return bool(self.inscribe) or any(is_text(figure) or is_letters(figure) for figure in figures)
 # fmt: on

@@ -11,6 +11,8 @@ class TrimeshOptions(OutputOptions, total=False):
 
 class WriteOptions(OutputOptions, total=False):
     force: bool
+    kerf: Amount
+    min_wall: Amount
     format: str | None  # of an output that is an open file
 
 
@@ -20,7 +22,7 @@ class MakeOptions(OutputOptions, total=False):
     size: Pair
     cell: Amount
     seed: Count
-    cut: str | None
+    cut: object
     growth: Amount
     jiggle: Amount
     corner_radius: Amount

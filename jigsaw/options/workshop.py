@@ -49,10 +49,8 @@ def _layer_color(value: Any) -> str:
     return f"{layer}{equals}{_color(color)}"
 
 
-def _filaments(value: Any) -> int | str | None:
-    """A count of colors, or the colors themselves as "#rrggbb,#rrggbb". "none" overrules a saved puzzle's."""
-    if str(value).strip().lower() == "none":
-        return None
+def _filaments(value: Any) -> int | str:
+    """A count of colors, or the colors themselves as "#rrggbb,#rrggbb"."""
     names = list(value) if isinstance(value, list | tuple) else re.split(r"[,;](?![^(]*\))", str(value).strip(" ,;"))
     if len(names) == 1 and re.fullmatch(r"[-+]?[\d.]{1,5}", str(names[0]).strip()):
         return whole(2, MOST_COLORS)(names[0])
@@ -68,7 +66,7 @@ def _feed(value: Any) -> float:
     seconds = {"s": 1, "sec": 1, "min": 60}.get(time if slash else "s")
     if seconds is None:
         raise ValueError(f"{value!r} is not a speed: type it like 10mm/s or 600mm/min")
-    return length(0.01 * seconds, 10_000 * seconds)(distance) / seconds
+    return round(length(0.01 * seconds, 10_000 * seconds)(distance) / seconds, 9)
 
 
 # fmt: off

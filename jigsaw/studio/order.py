@@ -1,6 +1,5 @@
 """What the page asks for, as options for the library. It can name no path."""
 
-import os
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +9,7 @@ from jigsaw.cut.joints.styles import STYLES
 from jigsaw.cut.tilings import TILINGS
 from jigsaw.errors import JigsawError
 from jigsaw.figures.load import OUTLINES, WHIMSIES
-from jigsaw.formats import FORMATS
+from jigsaw.formats import FILE_NAMES
 from jigsaw.inputs.files import one_line
 from jigsaw.jobs.edit import CHANGES
 from jigsaw.options import Output, Recipe, read_options, specs
@@ -29,8 +28,7 @@ _WRITTEN = {name: spec for name, spec in specs(Output).items() if spec.metavar.s
 OFFERED = {name: spec for name, spec in (specs(Recipe) | specs(Output)).items() if name not in {*_WRITTEN, "jobs"}}
 """The options that the page may set. Where a file is written is never up to it."""
 
-TARGETS = {suffix[1:]: ("outputs", f"puzzle{suffix}") for suffix in FORMATS}
-TARGETS |= {name: (name, name + os.path.splitext(spec.metavar)[1]) for name, spec in _WRITTEN.items()}
+TARGETS = {kind: (kind if kind in _WRITTEN else "outputs", name) for kind, name in FILE_NAMES.items()}
 """Each format, as the option that asks for it and the name that it is written under."""
 
 _FIGURES = ("outline", "whimsy", "void")

@@ -13,7 +13,7 @@ from jigsaw.puzzle import WHIMSY, Puzzle
 from jigsaw.verify import holding
 from jigsaw.verify.fits import count_false_fits
 from jigsaw.verify.locks import holds
-from jigsaw.verify.report import Limits
+from jigsaw.verify.rules import Rules
 from jigsaw.verify.screen import screen
 from jigsaw.verify.walls import measure_walls
 
@@ -74,18 +74,18 @@ class Faults:
         }
 
 
-def whimsies_pass_unnamed(puzzle: Puzzle, limits: Limits) -> bool:
+def whimsies_pass_unnamed(puzzle: Puzzle, rules: Rules) -> bool:
     """Whether a sound puzzle is sound in a cut file too, which does not say which pieces are whimsies."""
     named = puzzle.role == WHIMSY
     if not named.any() or holding.look_like_whimsies(puzzle)[named].all():
         return True
     unnamed = replace(puzzle, role=np.zeros_like(puzzle.role), styles=(*puzzle.styles, "imported"))
-    return find_faults(unnamed, limits, fits=False).sound
+    return find_faults(unnamed, rules, fits=False).sound
 
 
 def find_faults(
     puzzle: Puzzle,
-    limits: Limits,
+    rules: Rules,
     *,
     fits: bool = True,
     grip: float | None = None,
@@ -98,31 +98,31 @@ def find_faults(
     otherwise it must at the kerf, if it has locks at all. `crossings` are nodes that stand for the crossings of a cut
     file.
     """
-    gap = max(grip or 0.0, limits.kerf)
+    gap = max(grip or 0.0, rules.kerf)
     if proven is None:
-        quick = screen(puzzle, limits.width)
+        quick = screen(puzzle, rules.width)
         proven = Proven(quick.walls, quick.grips > gap)
     # What lies between a crossing and a junction is no joint.
     broken: Bools = np.zeros(len(puzzle.ends), dtype=bool)
     if len(crossings):
         broken = np.asarray(np.isin(puzzle.nodes @ [1, 1j], crossings @ [1, 1j])[puzzle.ends].any(axis=1))
     joints = puzzle.joints[~broken[puzzle.joints]]
-    walls = measure_walls(puzzle, limits.width, proven.walls, broken)
+    walls = measure_walls(puzzle, rules.width, proven.walls, broken)
 
     firm, unproven = proven.locked.copy(), joints[~proven.locked[joints]]
     flattened = puzzle.curves.take(unproven).flatten_within(min(_LOCK_TOLERANCE, max(puzzle.size) / 5000))
     firm[unproven] = holds(flattened, np.arange(len(unproven)), gap)
     locked = firm.copy()
-    if gap > limits.kerf:
+    if gap > rules.kerf:
         weaker = np.flatnonzero(~firm[unproven])
-        locked[unproven[weaker]] = holds(flattened, weaker, limits.kerf)
+        locked[unproven[weaker]] = holds(flattened, weaker, rules.kerf)
 
     whimsies, none = holding.whimsy_pieces(puzzle), np.zeros(len(puzzle), dtype=bool)
     must_hold = grip is not None or (puzzle.is_whole and holding.is_meant_to_lock(puzzle, locked, whimsies))
     unheld = holding.unheld_pieces(puzzle, firm | broken, whimsies) if must_hold else none
     runts = holding.runts(puzzle, puzzle.areas(), whimsies)
     false_fits, alike = (
-        count_false_fits(puzzle.curves.take(joints), limits.fit_tolerance) if fits else (None, joints[:0])
+        count_false_fits(puzzle.curves.take(joints), rules.fit_tolerance) if fits else (None, joints[:0])
     )
     all_crossings = np.concatenate([crossings, walls.crossings])
     return Faults(
@@ -137,5 +137,5 @@ def find_faults(
         loose_joints=joints[~locked[joints]],
         false_fits=false_fits,
         alike_joints=joints[alike] if false_fits else joints[:0],
-        thinnest_wall=0.0 if len(all_crossings) else max(walls.thinnest - limits.kerf, 0.0),
+        thinnest_wall=0.0 if len(all_crossings) else max(walls.thinnest - rules.kerf, 0.0),
     )

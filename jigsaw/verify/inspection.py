@@ -10,7 +10,8 @@ from jigsaw.geometry.ragged import Floats
 from jigsaw.puzzle import Puzzle
 from jigsaw.verify.faults import NOWHERE, Faults, find_faults
 from jigsaw.verify.locks import grips
-from jigsaw.verify.report import Limits, Report
+from jigsaw.verify.report import Report
+from jigsaw.verify.rules import Rules
 from jigsaw.verify.tally import Tally, figure_lists
 
 
@@ -27,15 +28,15 @@ class Inspection:
         return float(grip[grip > self.report.kerf_mm].min(initial=np.inf))
 
 
-def inspect(puzzle: Puzzle, limits: Limits, *, fits: bool = True, crossings: Floats = NOWHERE) -> Inspection:
+def inspect(puzzle: Puzzle, rules: Rules, *, fits: bool = True, crossings: Floats = NOWHERE) -> Inspection:
     """`crossings` are the nodes that stand for crossings, in a rebuilt cut file. `fits` counts false fits."""
-    faults = find_faults(puzzle, limits, fits=fits, crossings=crossings)
-    return Inspection(puzzle, faults, report_on(puzzle, limits, faults))
+    faults = find_faults(puzzle, rules, fits=fits, crossings=crossings)
+    return Inspection(puzzle, faults, report_on(puzzle, rules, faults))
 
 
-def report_on(puzzle: Puzzle, limits: Limits, faults: Faults) -> Report:
+def report_on(puzzle: Puzzle, rules: Rules, faults: Faults) -> Report:
     tally, grid = (Tally.of(puzzle), puzzle.grid) if puzzle.is_whole else (Tally.of(_owning_all(puzzle)), None)
-    return tally.report(puzzle.size, grid, limits, **faults.figures(), **figure_lists(puzzle))
+    return tally.report(puzzle.size, grid, rules, **faults.figures(), **figure_lists(puzzle))
 
 
 def _owning_all(puzzle: Puzzle) -> Puzzle:

@@ -5,22 +5,6 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-_NARROWEST = 0.01
-
-
-@dataclass(frozen=True)
-class Limits:
-    """What a puzzle is held to, in mm."""
-
-    min_wall: float
-    kerf: float = 0.0
-    fit_tolerance: float = 0.3
-
-    @property
-    def width(self) -> float:
-        """The least distance between the two cut lines of a wall. Even with no minimum, they must not touch."""
-        return max(self.min_wall + self.kerf, _NARROWEST)
-
 
 @dataclass(frozen=True)
 class TrickFigures:
@@ -77,6 +61,7 @@ class Report:
     runts: int | None = None  # pieces under a third of the usual area
     islands: int | None = None  # pieces that touch no other, so that nothing can hold them
     colors: list[dict[str, Any]] | None = None  # the filament colors of the solids that were written
+    inscriptions: list[dict[str, Any]] | None = None  # text, x, y, size and angle of each
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints. Timings are left out, so that equal puzzles give equal reports."""

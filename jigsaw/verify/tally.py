@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,8 @@ from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.geometry.vectors import length
 from jigsaw.puzzle import Puzzle, Topology, flatten_cuts
 from jigsaw.verify.classify import classify, patterns, tab_directions
-from jigsaw.verify.report import Limits, Report
+from jigsaw.verify.report import Report
+from jigsaw.verify.rules import Rules
 
 _AT_ONCE = 2048
 
@@ -60,9 +61,7 @@ class Tally:
         self.travel += other.travel
         self.runs += other.runs
 
-    def report(
-        self, size: tuple[float, float], grid: tuple[int, int] | None, limits: Limits, **measured: Any
-    ) -> Report:
+    def report(self, size: tuple[float, float], grid: tuple[int, int] | None, rules: Rules, **measured: Any) -> Report:
         """`sound` among the measures is overruled if edgecheck disagrees with the counts."""
         corner, edge, interior = self.kinds.tolist()
         total = corner + edge + interior
@@ -93,18 +92,19 @@ class Tally:
             grid=grid,
             expected_border=expected,
             border_check=summary,
-            min_wall_mm=round(limits.min_wall, 3),
-            kerf_mm=limits.kerf,
-            fit_tolerance_mm=limits.fit_tolerance,
+            min_wall_mm=round(rules.min_wall, 3),
+            kerf_mm=rules.kerf,
+            fit_tolerance_mm=rules.fit_tolerance,
             **figures,
         )
 
 
 def figure_lists(puzzle: Puzzle) -> dict[str, Any]:
-    """The fields `whimsies` and `voids` of a `Report`."""
-    whimsies = [asdict(figure) for figure in puzzle.figures if figure.piece is not None]
-    voids = [asdict(figure) for figure in puzzle.figures if figure.piece is None]
-    return {"whimsies": whimsies or None, "voids": voids or None}
+    """The fields `whimsies`, `voids` and `inscriptions` of a `Report`."""
+    whimsies = [figure.to_dict() for figure in puzzle.figures if figure.piece is not None]
+    voids = [figure.to_dict() for figure in puzzle.figures if figure.piece is None]
+    inscriptions = [words.to_dict() for words in puzzle.inscriptions]
+    return {"whimsies": whimsies or None, "voids": voids or None, "inscriptions": inscriptions or None}
 
 
 def _nanometers(lengths: Floats) -> int:

@@ -9,10 +9,6 @@ import shapely
 from formats.reading import Glb, ramps, read_sprites
 
 import jigsaw
-from jigsaw.formats.job import Job
-from jigsaw.formats.staging import Staging
-from jigsaw.formats.trimeshes import to_trimeshes
-from jigsaw.options import Output
 
 
 def test_every_cut_is_closed_and_khronos_accepts_it(any_puzzle, tmp_path):
@@ -64,7 +60,7 @@ def test_a_manifest_outline_follows_its_sprite(any_puzzle, tmp_path):
 
 
 def textured(made):
-    return to_trimeshes(Job(made._info, Output(), Staging()), made.puzzle, texture=True)
+    return made.to_trimesh(texture=True)
 
 
 def test_trimeshes_carry_the_picture_upright_and_stay_watertight():

@@ -14,6 +14,8 @@ from PIL import Image
 import jigsaw
 from jigsaw.formats import glb as glb_format
 from jigsaw.formats import glb_file
+from jigsaw.formats.job import Job
+from jigsaw.jobs import write as writing
 from jigsaw.jobs.board import Built
 
 MATERIALS = ("picture", "cardboard")
@@ -163,7 +165,7 @@ def test_a_whimsy_has_its_role_and_its_label_stays_text(puzzles, tmp_path):
     # Long enough to outgrow the room that is left for the JSON.
     label = '"}]\\\n</script> é猫\U0001f9e9' * 1000
     relabeled = Built(replace(made.puzzle, labels={cat["id"]: label}), made.report)
-    glb = written(jigsaw.Jigsaw(relabeled, made._info, made.report), tmp_path)
+    glb = written(jigsaw.Jigsaw(made.design, relabeled, made.report), tmp_path)
     assert glb.nodes[f"piece_{cat['id']}"]["extras"]["label"] == label
     assert judges.khronos(tmp_path / "pieces.glb") == []
 
@@ -184,17 +186,19 @@ def test_the_bytes_do_not_depend_on_batches_or_on_spilling_to_disk(ribbon, tmp_p
 def test_the_bytes_do_not_depend_on_the_expected_count(ribbon, tmp_path, monkeypatch, guess):
     monkeypatch.setattr(glb_file, "_BLOCK", 1000)
     ribbon.write(tmp_path / "a.glb")
-    jigsaw.Jigsaw(ribbon._board, replace(ribbon._info, piece_count=guess), ribbon.report).write(tmp_path / "b.glb")
+    monkeypatch.setattr(writing, "Job", lambda design, output, _, *rest: Job(design, output, guess, *rest))
+    ribbon.write(tmp_path / "b.glb")
     assert (tmp_path / "a.glb").read_bytes() == (tmp_path / "b.glb").read_bytes()
 
 
-def test_parts_hold_every_piece_once_and_stale_ones_are_pointed_out(ribbon, tmp_path):
+def test_parts_hold_every_piece_once_and_stale_ones_go(ribbon, tmp_path):
     whole = written(ribbon, tmp_path)
     parts = [Glb(Path(file)) for file in ribbon.write(tmp_path / "part.glb", part_size=16).files]
     assert [len(part.nodes) for part in parts] == [16, 16, 3]
     assert [name for part in parts for name in part.nodes] == list(whole.nodes)
     assert np.array_equal(parts[2].placed("piece_6_4", "picture"), whole.placed("piece_6_4", "picture"))
-    assert "'part-003.glb'" in ribbon.write(tmp_path / "part.glb", part_size=20).notes[-1]
+    ribbon.write(tmp_path / "part.glb", part_size=20)
+    assert sorted(path.name for path in tmp_path.glob("part*")) == ["part-001.glb", "part-002.glb"]
 
 
 def test_a_file_over_4_gib_is_refused_at_once(tmp_path):

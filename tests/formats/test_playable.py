@@ -167,7 +167,7 @@ def test_a_page_is_no_larger_than_its_picture_and_its_allowance(tmp_path):
     noise = np.random.default_rng(1).integers(0, 256, (700, 1000, 3), dtype=np.uint8)
     Image.fromarray(noise).save(tmp_path / "photo.jpg", quality=10)
     made = jigsaw.make(tmp_path / "photo.jpg", pieces=12, cut="hex", seed=1)
-    made._info.picture.file_size = (tmp_path / "photo.jpg").stat().st_size
+    made.design.picture.file_size = (tmp_path / "photo.jpg").stat().st_size
     made.write(tmp_path / "p.html")
     assert (tmp_path / "p.html").stat().st_size <= (tmp_path / "photo.jpg").stat().st_size + 100_000 + 1000 * len(made)
 

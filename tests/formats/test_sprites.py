@@ -119,10 +119,11 @@ def test_a_smaller_puzzle_removes_the_old_sprites_and_nothing_else(ribbon, tmp_p
 
 
 @pytest.mark.parametrize("text", [b"", b"[1]", b'{"pieces": 3}', b"\xff\xfe{"])
-def test_a_broken_old_manifest_is_replaced(tmp_path, text):
+def test_a_file_that_is_no_manifest_is_not_replaced(tmp_path, text):
     (tmp_path / "pieces.json").write_bytes(text)
-    jigsaw.make(grid="2x1", seed=1, sprites=tmp_path)
-    assert len(read_sprites(tmp_path)[1]) == 2
+    with pytest.raises(jigsaw.JigsawError, match=r"would replace .*pieces\.json"):
+        jigsaw.make(grid="2x1", seed=1, sprites=tmp_path)
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [text]
 
 
 def test_a_failed_run_leaves_the_folder_as_it_was(ribbon, tmp_path):

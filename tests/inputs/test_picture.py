@@ -9,8 +9,9 @@ import pillow_heif
 import pytest
 from PIL import Image, ImageCms, PngImagePlugin, TiffImagePlugin
 
+from jigsaw import crop_to_fit
 from jigsaw.errors import JigsawError
-from jigsaw.inputs.picture import crop_to_fit, load_picture
+from jigsaw.inputs.picture import load_picture
 
 QUARTERS = np.array([[[255, 0, 0], [0, 255, 0]], [[0, 0, 255], [255, 255, 0]]], np.uint8)
 UPRIGHT = QUARTERS.repeat(16, 0).repeat(32, 1)

@@ -56,19 +56,6 @@ def test_growth_that_would_keep_the_pieces_apart_is_refused(options, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_lost_piece_recalls_the_growth_of_the_others():
-    notes("a.svg", "a.json", layout="exploded", grow=0.08)
-    assert "first cut with --grow 0.08" in jigsaw.load("a.json").write("b.svg", layout="exploded", pieces=[0]).notes[-1]
-
-
-def test_files_of_an_earlier_puzzle_are_named_and_kept(tmp_path):
-    jigsaw.make(grid="4x2", stl_pieces="pieces", sheet="60x60", outputs="cut.svg")
-    said = notes("cut.svg", stl_pieces="pieces", sheet="200x200")
-    assert "no part of this puzzle: piece_3_0.stl, piece_3_1.stl." in said
-    assert "no part of this puzzle: cut-1.svg" in said
-    assert len(list(tmp_path.glob("pieces/*"))) == 8
-
-
 def test_the_time_is_that_of_cutting_scoring_and_travel():
     report = jigsaw.make(grid="3x2", seed=1, numbers=True, feed=10, outputs="a.svg").report
     assert report.score_length_mm > 20

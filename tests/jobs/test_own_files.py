@@ -12,7 +12,7 @@ RECIPES = [
     {"grid": "5x4", "kerf": 0.2, "min_wall": 2, "style": "double"},
     {"grid": "4x4", "style": "none"},
     {"grid": "5x4", "cut": "hex", "size": "160x60"},
-    {"grid": "4x3", "size": "8x6", "fits": "varied"},
+    {"grid": "4x3", "size": "8x6", "fits": "varied", "kerf": 0},
     {"pieces": 24, "cut": "random", "outline": "heart"},
     {"pieces": 30, "outline": "circle"},
     {"pieces": 48, "whimsy": "cat", "void": "star"},

@@ -11,7 +11,7 @@ import jigsaw
 from jigsaw.geometry.curves import Curves
 from jigsaw.verify.faults import Proven, find_faults
 from jigsaw.verify.fits import count_false_fits
-from jigsaw.verify.report import Limits
+from jigsaw.verify.rules import Rules
 from jigsaw.verify.screen import screen
 
 
@@ -32,7 +32,7 @@ def test_the_quick_checks_claim_nothing_that_the_full_check_denies(seed):
     options = {"style": str(style), "cut": str(cut), "jiggle": luck.uniform(0, 0.2), "variation": luck.uniform()}
     puzzle = jigsaw.make(grid="7x6", seed=seed, fits="varied", min_wall=0.3, **options).puzzle
     unproven = Proven(np.zeros(len(puzzle)), np.zeros(len(puzzle.ends), dtype=bool))
-    for limits in (Limits(1.0), Limits(2.0, 0.4), Limits(2.5, 1.0)):
+    for limits in (Rules(1.0), Rules(2.0, 0.4), Rules(2.5, 1.0)):
         quick, full = (find_faults(puzzle, limits, fits=False, proven=proven) for proven in (None, unproven))
         assert quick.figures() == full.figures() and np.array_equal(quick.weak_pieces, full.weak_pieces)
         cleared = screen(puzzle, limits.width).walls >= limits.width

@@ -1,5 +1,7 @@
 """From what an option holds to a figure."""
 
+import os
+from dataclasses import replace
 from typing import Any
 
 import shapely
@@ -7,7 +9,8 @@ from shapely.geometry.base import BaseGeometry
 
 from jigsaw.errors import JigsawError
 from jigsaw.figures.figure import Figure, as_area
-from jigsaw.figures.load import load_figure
+from jigsaw.figures.load import OUTLINES, WHIMSIES, load_figure
+from jigsaw.options.shapes import is_letters, is_text
 from jigsaw.options.table import flag
 
 
@@ -15,7 +18,8 @@ def figure_of(value: Any, font: Any, option: str) -> Figure:
     """From a name, a file's path or bytes, a Figure, or a shapely polygon with y down."""
     try:
         if isinstance(value, str | bytes):
-            value = load_figure(value, font=font)
+            file = os.path.basename(value) if isinstance(value, str) and not is_built_in(value) else ""
+            value = replace(load_figure(value, font=font), file=file)
         elif isinstance(value, BaseGeometry):
             value = Figure("shape", value)
         elif not isinstance(value, Figure):
@@ -26,6 +30,15 @@ def figure_of(value: Any, font: Any, option: str) -> Figure:
         raise JigsawError(f"{flag(option)}: {error}", option) from None
     figure: Figure = value
     return figure
+
+
+def is_built_in(value: Any) -> bool:
+    """Whether this names a figure that needs no file."""
+    return (
+        is_text(value)
+        or is_letters(value)
+        or (isinstance(value, str) and value.strip().lower() in (*WHIMSIES, *OUTLINES))
+    )
 
 
 def proportions(figure: Figure) -> tuple[float, float]:

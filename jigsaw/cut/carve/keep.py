@@ -115,14 +115,6 @@ class Kept:
         middles = shapely.multipoints(shapely.get_coordinates(shapely.maximum_inscribed_circle(self.pieces))[::2])
         return np.asarray(shapely.intersects(puzzle.flatten(points=8).to_shapely(), middles))
 
-    def is_uncut(self, puzzle: Puzzle) -> bool:
-        """Whether no joint of the finished puzzle enters a zone."""
-        cuts = puzzle.curves.take(puzzle.joints).flatten_within(self.wall / 70)
-        lines = shapely.linestrings(
-            cuts.points, indices=np.repeat(np.arange(len(puzzle.joints)), np.diff(cuts.offsets))
-        )
-        return not shapely.STRtree(np.asarray(lines)).query([zone.area for zone in self.zones], "intersects").size
-
     def _edge_lines(self) -> list[Floats]:
         """The parts of the board's edge that bound kept pieces, divided at its corners."""
         own = shapely.line_merge(self.edge - self.rest.boundary.buffer(_TOUCH, quad_segs=1))
@@ -134,7 +126,7 @@ def _rest_of(board: shapely.Polygon, zones: list[Zone], joints: JointSpec) -> sh
     """Return what is left of the board around the kept pieces, or None if that is too little or falls apart."""
     cell, strip = joints.cell, _NARROWEST_STRIP * joints.cell
     tab = max(joints.sizes(connector)[0] for connector in joints.connectors)
-    margin = max(_TALLEST_TAB * tab, _LEAST_MARGIN) * cell + joints.limits.kerf
+    margin = max(_TALLEST_TAB * tab, _LEAST_MARGIN) * cell + joints.rules.kerf
     shapes = []
     for zone in zones:
         hull = (zone.area & board).convex_hull
@@ -178,5 +170,6 @@ def _no_room(board: shapely.Polygon, zones: list[Zone], joints: JointSpec) -> Ji
     while (diameter := math.floor(0.9 * diameter)) >= 1:
         disk = round(middle.x), round(middle.y), diameter
         if _rest_of(board, [*others, Zone.disk(*disk)], joints):
-            return JigsawError("{}: use --keep {},{},{} or more pieces".format(problem, *disk), "keep")
+            works = "{},{},{}".format(*disk)
+            return JigsawError(f"{problem}: use --keep {works} or more pieces", "keep", works)
     return JigsawError(f"{problem}: use more pieces, or --avoid", "keep")

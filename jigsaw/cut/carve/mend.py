@@ -203,7 +203,7 @@ class Mender:
             return None, faults | _crossing(web)
 
         in_zone = np.flatnonzero(marked(len(puzzle), puzzle.sides[: len(web.ends)][web.zone[web.sides] >= 0]))
-        width, sharpest = self.joints.limits.width, self.style.sharpest if fussy else least_tip
+        width, sharpest = self.joints.rules.width, self.style.sharpest if fussy else least_tip
         at_fault = marked(len(puzzle.ends), suspect_walls(puzzle, in_zone, 1.1 * width, 1.1 * width)[1].ravel())
         at_fault[pointed_cuts(puzzle, in_zone, web.rims.cell, sharpest)] = True
         faults |= at_fault[: len(web.ends)] & (web.free[web.ends].any(axis=1) | ~web.unchanged)
@@ -222,7 +222,7 @@ class Mender:
         nodes = [puzzle.ends[arcs, 0][(-dot(ways[0], ways[1]) < _SMOOTH)[puzzle.ends[arcs, 0]]]]
         nodes.append(puzzle.ends[arcs[length(curves.stops - curves.starts) < _SHORTEST * web.rims.cell], 0])
         if self.joints.fits == "unique":
-            tolerance = MARGIN * self.joints.limits.fit_tolerance
+            tolerance = MARGIN * self.joints.rules.fit_tolerance
             shapes = Shapes.of(curves, tolerance * FLATTENING)
             ends = puzzle.ends[arcs[fitting_pairs(shapes, shapes, tolerance)]].reshape(-1, 4)
             lot = Dice(self.seed, web.key[anchor_at[ends.ravel()]], number).uniform("arc").reshape(-1, 4)

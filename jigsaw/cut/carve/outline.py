@@ -18,7 +18,7 @@ _CORNER = 0.7  # radians
 
 def sturdy_wall(joints: JointSpec) -> float:
     """What figures are thickened to: the limit, with room for fitting curves and for flattening them again."""
-    return max(1.08 * joints.limits.width, joints.cell / 30)
+    return max(1.08 * joints.rules.width, joints.cell / 30)
 
 
 def sturdy_outline(outline: Figure, size: tuple[float, float], wall: float) -> tuple[Figure, list[str]]:

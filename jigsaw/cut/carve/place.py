@@ -4,8 +4,8 @@ A figure's place depends only on the figures before it, so adding one leaves the
 """
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import shapely
@@ -13,6 +13,7 @@ from shapely.geometry.base import BaseGeometry
 
 from jigsaw.cut.carve.stamps import Inlay, Stamp, Stamper
 from jigsaw.errors import JigsawError, Unmet
+from jigsaw.figures.zones import Zone
 from jigsaw.geometry.chance import Dice
 from jigsaw.geometry.vectors import length
 from jigsaw.inputs.files import one_line
@@ -46,7 +47,9 @@ class Site:
 
     board: BaseGeometry  # figures that are already cut are holes in it
     seed: int
-    avoided: Sequence[BaseGeometry] = ()  # no figure that is placed automatically may touch these
+    shunned: Sequence[BaseGeometry] = ()  # no figure that is placed automatically may touch these
+    zones: Mapping[str, Sequence[Zone]] = field(default_factory=dict)  # no figure at all may touch these, by option
+    kept: BaseGeometry = field(default_factory=shapely.Polygon)  # pieces on the board that hold a zone of --keep
 
 
 def place(wishes: list[Wish], site: Site, stamper: Stamper, size: float | None, notes: list[str]) -> list[Inlay]:
@@ -83,8 +86,10 @@ class _Placer:
 
     def __init__(self, site: Site, stamper: Stamper, snug: bool) -> None:
         self._site, self._stamper, self._snug = site, stamper, snug
-        self._board = site.board.simplify(stamper.cell / 200)
-        self._rim, self._avoided = self._board.boundary, shapely.union_all(site.avoided)
+        self._board = (site.board - site.kept if site.kept else site.board).simplify(stamper.cell / 200)
+        self._zones = [(option, zone) for option, zones in site.zones.items() for zone in zones]
+        self._rim = self._board.boundary
+        self._avoided = shapely.union_all([*site.shunned, *(zone.area for _, zone in self._zones)])
         shapely.prepare([self._board, self._rim, self._avoided])
         self._laid: list[tuple[Inlay, shapely.Polygon]] = []
         self._disks = np.empty((0, 3))  # x, y and radius around each shape
@@ -166,12 +171,18 @@ class _Placer:
         nearest = roomy[np.argsort(length(self._spots[roomy] - [inlay.x, inlay.y]), kind="stable")]
         for x, y in self._spots[nearest[:_SPOTS]].round().tolist():
             if not self._obstacle(replace(inlay, x=x, y=y), max(gap, _SNUG_GAPS[-1] * self._stamper.cell)):
-                raise _Misplaced(f"{problem}: it fits at {x:g},{y:g}", wish.option)
+                moved = replace(wish.placed, x=x, y=y).typed(wish.placed.name)
+                raise _Misplaced(f"{problem}: it fits at {x:g},{y:g}", wish.option, moved)
         raise Unmet("room", problem)
 
     def _obstacle(self, inlay: Inlay, gap: float) -> str:
         """What the figure comes within `gap` of, if anything."""
         shape = inlay.shape
+        for option, zone in self._zones:
+            if zone.area.intersects(shape):
+                return f"the zone of --{option} ({zone.name})"
+        if self._site.kept and self._site.kept.dwithin(shape, gap):
+            return "the piece that holds a zone of --keep"
         if not self._board.contains(shape) or self._rim.dwithin(shape, gap):
             if any(
                 hole.dwithin(shape, gap) or shapely.Polygon(hole).contains(shape)

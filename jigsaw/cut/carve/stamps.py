@@ -9,12 +9,11 @@ import shapely
 from shapely import affinity
 from shapely.geometry.base import BaseGeometry
 
-from jigsaw.cut.carve.figures import figure_of, proportions
+from jigsaw.cut.carve.figures import figure_of, is_built_in, proportions
 from jigsaw.cut.carve.outline import rings_of, smoothed
 from jigsaw.cut.carve.rims import Rim
 from jigsaw.errors import JigsawError
 from jigsaw.figures.figure import Figure
-from jigsaw.figures.load import OUTLINES, WHIMSIES
 from jigsaw.figures.sturdy import sturdy
 from jigsaw.geometry.curves import Curves, snap
 from jigsaw.geometry.fit import fit_cubics
@@ -62,6 +61,7 @@ class Stamp:
     is_text: bool
     notes: list[str]
     rough: BaseGeometry  # an outline that is quick to measure against
+    artwork: Any = None  # what it was made from, with no path in it
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,39 +103,42 @@ class Inlay:
 
 def with_figures(puzzle: Puzzle, inlays: list[Inlay]) -> Puzzle:
     """With the pieces of these inlays named and engraved, and the places of all of them listed."""
-    labels, engraving, figures = dict(puzzle.labels), dict(puzzle.engraving), list(puzzle.figures)
+    labels, lines, figures = dict(puzzle.labels), dict(puzzle.figure_lines), list(puzzle.figures)
     whimsies = np.flatnonzero(puzzle.role)
     polygons = shapely.STRtree(puzzle.select(whimsies).flatten().to_shapely() if len(whimsies) else [])
     for inlay in inlays:
         if inlay.option == "void":
-            figures.append(FigurePlace(inlay.name, None, inlay.x, inlay.y, inlay.stamp.size, inlay.angle))
+            figures.append(
+                FigurePlace(inlay.name, None, inlay.x, inlay.y, inlay.stamp.size, inlay.angle, inlay.stamp.artwork)
+            )
             continue
         for part in inlay.stamp.parts:
             middle = shapely.get_coordinates(shapely.maximum_inscribed_circle(part.shape))[0]
             piece = int(puzzle.piece_id[whimsies[polygons.nearest(shapely.Point(inlay.laid(middle)))]])
             labels[piece] = part.label
             if len(part.lines):
-                engraving[piece] = Curves(inlay.laid(part.lines.cubics), part.lines.offsets)
-            place = FigurePlace(inlay.name, piece, inlay.x, inlay.y, inlay.stamp.size, inlay.angle)
+                lines[piece] = Curves(inlay.laid(part.lines.cubics), part.lines.offsets)
+            place = FigurePlace(inlay.name, piece, inlay.x, inlay.y, inlay.stamp.size, inlay.angle, inlay.stamp.artwork)
             if len(inlay.stamp.parts) > 1:
                 low, high = np.reshape(part.shape.bounds, (2, 2))
                 x, y = inlay.laid((low + high) / 2).tolist()
-                place = FigurePlace(LETTERS + part.label, piece, x, y, round(float((high - low).max()), 3), inlay.angle)
+                letter, size = LETTERS + part.label, round(float((high - low).max()), 3)
+                place = FigurePlace(letter, piece, x, y, size, inlay.angle, letter)
             figures.append(place)
-    return replace(puzzle, labels=labels, engraving=engraving, figures=tuple(figures))
+    return replace(puzzle, labels=labels, figure_lines=lines, figures=tuple(figures))
 
 
-def figure_of_piece(puzzle: Puzzle, place: FigurePlace) -> Figure | str:
-    """A whimsy's figure, upright. One that was given tabs goes by its name instead, if that is a built-in one."""
+def artwork_of(puzzle: Puzzle, place: FigurePlace) -> Any:
+    """Return what a whimsy was made from. Where that is not known, its piece is traced and set upright."""
+    if place.artwork is not None:
+        return place.artwork
     piece = puzzle.select(np.flatnonzero(puzzle.piece_id == place.piece))
-    if place.name in (*WHIMSIES, *OUTLINES) and any(piece.styles[style] != "plain" for style in piece.edge_style):
-        return place.name
-    engraved = puzzle.engraving.get(int(piece.piece_id[0]), Curves.of([]))
+    engraved = puzzle.figure_lines.get(int(piece.piece_id[0]), Curves.of([]))
     lines = shapely.MultiLineString(as_arrays(engraved.flatten_within(_TRACING)) if len(engraved) else [])
     shape = piece.flatten(_TRACING).to_shapely()[0]
     upright = [affinity.rotate(each, -place.angle, origin=(place.x, place.y)) for each in (shape, lines)]
     name = puzzle.labels.get(int(piece.piece_id[0]), place.name)
-    return Figure(name, upright[0], upright[1], is_text=bool(shape.interiors))
+    return Figure(name, upright[0], upright[1], is_text=bool(shape.interiors), file=place.name)
 
 
 @dataclass(eq=False)
@@ -172,9 +175,10 @@ class Stamper:
         if key not in self._stamps:
             figure = None if is_letters(value) else self._figure(option, value)
             try:
-                self._stamps[key] = self._single(figure, size) if figure else self._word_of_size(value, size)
+                stamp = self._single(figure, size) if figure else self._word_of_size(value, size)
             except JigsawError as error:
                 raise JigsawError(f"--{option}: {error}", option) from None
+            self._stamps[key] = replace(stamp, artwork=value if is_built_in(value) else figure)
         return self._stamps[key]
 
     def _figure(self, option: str, value: Any) -> Figure:

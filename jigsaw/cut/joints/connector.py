@@ -1,13 +1,13 @@
 """What a connector style is: a function from proportions to knobs.
 
 A *knob* is the middle of a joint, a chain of cubics from left to right, in mm, with its foot at the origin
-and its head toward +y. The shoulders that tie it to the corners are drawn by `jigsaw.cut.tabs`.
+and its head toward +y. The shoulders that tie it to the corners are drawn by `tabs.py`.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -49,15 +49,29 @@ class Connector:
     locks: bool = True
     description: str = ""
     finest: float | None = None  # the narrowest part of the head, which must not shrink under the wall
+    template: Floats | None = field(default=None, compare=False, repr=False)  # the one knob that it stretches, if so
+
+    def usual_knob(self) -> Floats:
+        """Return its knob at its own proportions and with no variation, in cells."""
+        if self.template is not None:
+            return self.template
+        sizes = (np.array([size]) for size in (self.height, self.neck, self.head, self.concavity))
+        height, neck, head, dip = sizes
+        return np.asarray(self.knob(Proportions(height, neck, head, dip, lambda _: np.zeros(1)))[0], dtype=float)
+
+    @staticmethod
+    def from_knob(name: str, knob: ArrayLike, height: float, neck: float, head: float, concavity: float) -> Connector:
+        """From its `usual_knob` and the sizes that go with that."""
+        chain = _checked_chain(name, knob)
+        if not (np.abs(chain).max() < 10 and 0 < min(height, neck, head) <= max(height, neck, head) < 10):
+            raise JigsawError(f"connector {name!r} is not the size of a piece", "style")
+        drawn = from_template(name, chain, concavity=concavity, description="your own")
+        return replace(drawn, knob=partial(_stretched, chain, height, neck, head), height=height, neck=neck, head=head)
 
     @staticmethod
     def from_path(name: str, cubics: ArrayLike) -> Connector:
         """From one side of a piece, drawn corner to corner as (n, 4, 2) cubics at any size and angle."""
-        chain = np.array(cubics, dtype=float)
-        if chain.ndim != 3 or chain.shape[1:] != (4, 2) or not np.isfinite(chain).all() or not len(chain):
-            raise JigsawError(f"connector {name!r} is not a chain of cubics, shaped (n, 4, 2)", "style")
-        if len(chain) > MOST_CUBICS:
-            raise JigsawError(f"connector {name!r} has {len(chain)} segments: simplify it to {MOST_CUBICS}", "style")
+        chain = _checked_chain(name, cubics)
         chord = chain[-1, 3] - chain[0, 0]
         if length(chord) <= 0.1 * np.ptp(chain):
             raise JigsawError(f"connector {name!r} is closed: draw one open path from corner to corner", "style")
@@ -74,6 +88,15 @@ class Connector:
         return from_template(name, chain, concavity=0.0, description="your own")
 
 
+def _checked_chain(name: str, cubics: ArrayLike) -> Floats:
+    chain = np.array(cubics, dtype=float)
+    if chain.ndim != 3 or chain.shape[1:] != (4, 2) or not np.isfinite(chain).all() or not len(chain):
+        raise JigsawError(f"connector {name!r} is not a chain of cubics, shaped (n, 4, 2)", "style")
+    if len(chain) > MOST_CUBICS:
+        raise JigsawError(f"connector {name!r} has {len(chain)} segments: simplify it to {MOST_CUBICS}", "style")
+    return chain
+
+
 def from_template(
     name: str, chain: Floats, *, concavity: float, description: str, neck: float | None = None
 ) -> Connector:
@@ -87,7 +110,7 @@ def from_template(
     neck = neck or float(np.clip(x[right] - x[left], 0.4 * head, head))
     knob = partial(_stretched, chain, height, neck, head)
     locks = bool(grips(curves.take(np.zeros(1, dtype=int)), 0.0005)[0] > 0.005)
-    return Connector(name, knob, height, neck, head, concavity, locks, description, _finest(x, y))
+    return Connector(name, knob, height, neck, head, concavity, locks, description, _finest(x, y), chain)
 
 
 def _finest(x: Floats, y: Floats) -> float | None:

@@ -50,7 +50,7 @@ def draw_joints(
         # Of several draws of one cut, the first has the least ripple, so the least that will do can be taken.
         height = (
             np.minimum(_RIPPLE[0] + _RIPPLE[1] * np.broadcast_to(salt, cuts.shape)[rippled], _RIPPLE[2])
-            * spec.limits.fit_tolerance
+            * spec.rules.fit_tolerance
         )
         dice = Dice(spec.seed, attempt.keys[rippled], number)
         joints = joints.replaced(rippled, _ripples(joints.take(rippled), height, dice))

@@ -19,8 +19,8 @@ def with_growth(layout: Layout, cuts: Bools, spec: JointSpec, attempt: int) -> L
         cuts,
         cell=spec.cell,
         growth=spec.growth,
-        width=spec.limits.width,
-        grip=spec.grip,
+        width=spec.rules.width,
+        grip=spec.rules.gap,
         seed=spec.seed + (attempt << 40),
     )
     styles = tuple(dict.fromkeys([*puzzle.styles, GROWN_STYLE]))

@@ -36,7 +36,7 @@ def check_room(puzzle: Puzzle, tabs: Bools, spec: JointSpec, *, hasty: bool = Fa
     A `hasty` check lists a new tab that the screen doubts as a conflict, since a redraw is cheaper than a closer look.
     A `fussy` one lists points that are sound but ugly.
     """
-    width = spec.limits.width
+    width = spec.rules.width
     quick = screen(puzzle, width)
     walls, directions = quick.walls, quick.directions
     given_up = np.zeros(len(puzzle), dtype=bool)
@@ -49,11 +49,11 @@ def check_room(puzzle: Puzzle, tabs: Bools, spec: JointSpec, *, hasty: bool = Fa
         conflicts = np.concatenate([conflicts, pointed_cuts(puzzle, np.arange(len(puzzle)), spec.cell, spec.sharpest)])
 
     loose = np.zeros_like(tabs)
-    unproven = np.flatnonzero(tabs & (quick.grips <= spec.grip))
+    unproven = np.flatnonzero(tabs & (quick.grips <= spec.rules.gap))
     for start in range(0, len(unproven), _AT_ONCE):
         edges = unproven[start : start + _AT_ONCE]
         cuts = flatten_cuts(puzzle.curves.take(edges))
         directions[edges] = tab_directions(cuts)
         if spec.locks:
-            loose[edges] = ~holds(cuts, np.arange(len(edges)), spec.grip)
+            loose[edges] = ~holds(cuts, np.arange(len(edges)), spec.rules.gap)
     return Room(walls, np.concatenate([quick.tight_cuts[given_up[quick.tight_pieces]], conflicts]), loose, directions)

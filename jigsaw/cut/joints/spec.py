@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from jigsaw.cut.joints.connector import Connector
-from jigsaw.verify.report import Limits
+from jigsaw.verify.rules import Rules
 
 _FLATTENING_ALLOWANCE = 0.008
 """Of a cell: what the quick wall check takes off a neck for looking at a polygon."""
@@ -15,8 +15,7 @@ class JointSpec:
     connectors: tuple[Connector, ...]
     seed: int
     cell: float  # the length that tab sizes are fractions of, in mm
-    limits: Limits
-    grip: float  # every locking joint holds with this gap, in mm
+    rules: Rules
     fits: str  # "unique", "varied" or "identical"
     requires_unique: bool = False  # whether a false fit is a reason to refuse, and not only to report
     variation: float = 1.0  # 1 is the default amount
@@ -41,12 +40,12 @@ class JointSpec:
     @property
     def least_neck(self) -> float:
         """In mm."""
-        return self.limits.width + _FLATTENING_ALLOWANCE * self.cell
+        return self.rules.width + _FLATTENING_ALLOWANCE * self.cell
 
     @property
     def shortest_side(self) -> float:
         """The length in mm of a side that holds the smallest tab with a wall on either side."""
-        return max(0.42 * self.cell, self.least_neck + 2.5 * self.grip + 2 * self.limits.width)
+        return max(0.42 * self.cell, self.least_neck + 2.5 * self.rules.gap + 2 * self.rules.width)
 
     def sizes(self, connector: Connector) -> tuple[float, float, float, float]:
         """Height, neck, head and concavity before variation, as fractions of a cell."""

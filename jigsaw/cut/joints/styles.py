@@ -2,7 +2,8 @@
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,8 @@ import numpy as np
 from jigsaw.cut.joints.connector import DIP_REACH, Connector, Proportions, from_template
 from jigsaw.errors import JigsawError
 from jigsaw.geometry.ragged import Floats
+
+_PATH_DATA = re.compile(r"\s*[Mm]\s*[-+.\d]")
 
 Waypoint = tuple[float, float, float]  # x and y in hundredths of a cell, and the heading in degrees
 
@@ -115,8 +118,12 @@ def style(name: str) -> Connector:
     return STYLES[name](name)
 
 
+def is_built_in_style(connector: Connector) -> bool:
+    return connector.name in STYLES and connector is style(connector.name)
+
+
 def connectors(chosen: Sequence[Any]) -> tuple[Connector, ...]:
-    """From names (which may be joined by commas), SVG files and `Connector` objects."""
+    """From names (which may be joined by commas), SVG files, SVG path data and `Connector` objects."""
     result: list[Connector] = []
     for item in chosen or ["classic"]:
         if isinstance(item, Connector):
@@ -125,6 +132,8 @@ def connectors(chosen: Sequence[Any]) -> tuple[Connector, ...]:
             raise JigsawError(f"--style: {item!r} is not a name, a file or a Connector", "style")
         elif item.lower().endswith((".svg", ".svgz")):
             result.append(_read_connector(Path(item).expanduser()))
+        elif _PATH_DATA.match(item):
+            result.append(_parsed_connector(item))
         else:
             for name in (part.strip().lower() for part in item.replace("+", ",").split(",")):
                 if name not in STYLES:
@@ -143,9 +152,22 @@ def connectors(chosen: Sequence[Any]) -> tuple[Connector, ...]:
 def _read_connector(path: Path) -> Connector:
     from jigsaw.inputs.drawing import read_drawing
 
-    paths = [sub.cubics for shape in read_drawing(path).shapes for sub in shape.subpaths if not sub.closed]
+    return _drawn_connector(
+        path.stem, path.name, [sub for shape in read_drawing(path).shapes for sub in shape.subpaths]
+    )
+
+
+def _parsed_connector(data: str) -> Connector:
+    from jigsaw.inputs.svg_path import parse_path
+
+    try:
+        return _drawn_connector("path", "the path", parse_path(data))
+    except ValueError as error:
+        raise error if isinstance(error, JigsawError) else JigsawError(f"--style: {error}", "style") from None
+
+
+def _drawn_connector(name: str, source: str, subpaths: Iterable[Any]) -> Connector:
+    paths = [subpath.cubics for subpath in subpaths if not subpath.closed]
     if len(paths) != 1:
-        raise JigsawError(
-            f"--style: {path.name!r} has {len(paths)} open paths: draw one, from corner to corner", "style"
-        )
-    return Connector.from_path(path.stem, paths[0])
+        raise JigsawError(f"--style: {source!r} has {len(paths)} open paths: draw one, from corner to corner", "style")
+    return Connector.from_path(name, paths[0])

@@ -116,7 +116,7 @@ def _proportions(connector: Connector, spec: JointSpec, attempt: Attempt, dice: 
     if connector.locks:
         least = spec.least_neck
         necks = np.maximum(necks, least)
-        wider = np.maximum(necks + 2.5 * spec.grip + 0.02 * cell, heads)
+        wider = np.maximum(necks + 2.5 * spec.rules.gap + 0.02 * cell, heads)
         # A head that must grow to lock grows in height too, or it would turn into a thin bar.
         heads, heights = wider, heights * np.sqrt(wider / heads)
         if connector.finest:

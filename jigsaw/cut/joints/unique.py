@@ -44,7 +44,7 @@ def distinguish(
 
     `only` names cuts that are known to be part of a false fit. Those of other cuts are then not looked for.
     """
-    puzzle, tolerance = layout.puzzle, MARGIN * spec.limits.fit_tolerance
+    puzzle, tolerance = layout.puzzle, MARGIN * spec.rules.fit_tolerance
     joints = puzzle.joints[~layout.is_copy[puzzle.joints]]
     shapes = Shapes.of(puzzle.curves.take(joints), tolerance * FLATTENING)
     free = layout.treatment[joints] != FIXED

@@ -22,6 +22,7 @@ from jigsaw.inputs.mend_regions import Geometries, merge_into_neighbors, merge_s
 from jigsaw.inputs.regions import read_regions
 from jigsaw.options import Recipe
 from jigsaw.verify.holding import runt_areas
+from jigsaw.verify.rules import USUAL_KERF
 
 _FEWEST_CELLS_ALONG = 8
 """Tabs are sized for pieces of at most this share of the board's longer side, so that they hide little of a border."""
@@ -49,7 +50,8 @@ def drawn_tiling(recipe: Recipe, outline: Figure | None) -> Tiling:
     usual = math.sqrt(np.median(np.repeat(areas / counts, counts)) + areas.sum() / counts.sum()) / math.sqrt(2)
     cell = min(usual, max(drawing.size) / _FEWEST_CELLS_ALONG)
     wall = min(math.ceil(100 * cell) / 1000, _MOST_WALL)
-    width = max((wall if recipe.min_wall is None else recipe.min_wall) + recipe.kerf, cell / 30)
+    kerf = USUAL_KERF if recipe.kerf is None else recipe.kerf
+    width = max((wall if recipe.min_wall is None else recipe.min_wall) + kerf, cell / 30)
 
     drawn = len(regions)
     regions = merge_slivers(regions, _NARROWEST * width).geometries
@@ -62,7 +64,9 @@ def drawn_tiling(recipe: Recipe, outline: Figure | None) -> Tiling:
         notes.append(f"merged {plural(drawn - len(regions), 'region')} too small to be a piece into a neighbor")
     if (is_speck := narrower_than(regions, 1.5 * width)).all():
         larger = "x".join(str(math.ceil(side * 10 * width / cell)) for side in drawing.size)
-        raise JigsawError(f"these regions are too small for walls of {width:.3g} mm: use --size {larger}", "size")
+        raise JigsawError(
+            f"these regions are too small for walls of {width:.3g} mm: use --size {larger}", "size", larger
+        )
     if is_speck.any():
         notes.append(f"left out {plural(int(is_speck.sum()), 'island')} under {1.5 * width:.2g} mm wide")
     regions, places = sturdy_regions(regions[~is_speck], width)
@@ -73,13 +77,14 @@ def drawn_tiling(recipe: Recipe, outline: Figure | None) -> Tiling:
     regions = shapely.transform(regions, lambda points: (points - bounds[:2]).round(3))
     size, counts = (bounds[2:] - bounds[:2]).round(3).tolist(), piece_counts(shapely.area(regions), wanted)
     mainland = max(parts_of(shapely.union_all(regions), 2), key=lambda part: part.area)
+    sources = shapely.transform(np.array(drawing.drawn or drawing.polygons), lambda points: points - bounds[:2])
     sentences = tuple(f"{note[0].upper()}{note[1:]}." for note in notes)
     return Tiling(
         partial(_lay_regions, regions, int(counts.sum()), width),
         "the regions of a drawing",
         SideStyle(even=False),
         fits=lambda _: True,
-        board=DrawnBoard((size[0], size[1]), int(counts.sum()), cell, wall, mainland, sentences),
+        board=DrawnBoard((size[0], size[1]), int(counts.sum()), cell, wall, mainland, sentences, tuple(sources)),
     )
 
 
@@ -102,8 +107,8 @@ def _lay_regions(regions: Geometries, count: int, wall: float, params: TilingPar
         for radius in RADII:
             layout = with_borders(regions, divider.cuts(regions, pieces), params)
             base = layout.base
-            places = border_faults(base, layout.pinned | (base.sides.min(axis=1) < 0), wall)
-            if not len(places):
+            faults = border_faults(base, layout.pinned | (base.sides.min(axis=1) < 0), wall)
+            if not len(faults.places):
                 break
-            regions = smoothed_at(regions, places, radius, wall)
+            regions = smoothed_at(regions, faults, radius, wall)
     return layout

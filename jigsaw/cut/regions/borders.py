@@ -36,7 +36,7 @@ _OFF_BORDER = 0.1  # of the wall: an end of a cut that is further from every bor
 
 def with_borders(regions: Geometries, dividing: list[Curves], params: TilingParams) -> Layout:
     """The borders are pinned, so that later stages change them only by adding tabs."""
-    cell, wall = params.joints.cell, max(params.joints.limits.width, params.joints.cell / 30)
+    cell, wall = params.joints.cell, max(params.joints.rules.width, params.joints.cell / 30)
     borders = border_lines(regions)
     beside, _ = shapely.STRtree(regions).query(
         shapely.line_interpolate_point(borders, 0.5, normalized=True), "dwithin", 0.002
@@ -46,6 +46,10 @@ def with_borders(regions: Geometries, dividing: list[Curves], params: TilingPara
     tips = np.stack([cuts.starts, cuts.stops], axis=1).reshape(-1, 2)
     headings, all_borders = cuts.end_headings().reshape(-1, 2), shapely.MultiLineString(list(borders))
     tip, landed_on = shapely.STRtree(borders).query_nearest(shapely.points(tips), _OFF_BORDER * wall, all_matches=False)
+
+    # The outline's corners are found on the whole of it, since a junction may lie right beside one.
+    rings = shapely.get_rings(shapely.get_parts(shapely.coverage_union_all(regions)))
+    capes = np.asarray(shapely.points(np.concatenate([_ring_corners(ring, cell) for ring in rings])))
 
     chains: list[Floats] = []
     for number, border in enumerate(borders):
@@ -58,9 +62,11 @@ def with_borders(regions: Geometries, dividing: list[Curves], params: TilingPara
             best = _first_clear(points_along(points, way, offered), headings[end], all_borders, wall)
             tips[end] = points_along(points, way, offered)[best]
             marks = sorted({*marks, offered[best]})
-        marks = _spaced(marks, _corners(border, cell), _SHORTEST_LEG * cell)
-        if not is_coast[number]:
-            marks = _with_stretches(marks, points, way, cell)
+        if is_coast[number]:
+            corners = shapely.line_locate_point(border, capes[shapely.dwithin(border, capes, 2 * RESOLUTION)])
+            marks = _spaced(marks, np.asarray(corners), _OFF_BORDER * wall)
+        else:
+            marks = _with_stretches(_spaced(marks, _corners(border, cell), _SHORTEST_LEG * cell), points, way, cell)
         chains += [_chain(points, way, *span, wall, is_coast[number]) for span in pairwise(marks)]
 
     curves = Curves.concatenate([Curves.of(chains), laid_between(cuts, snap(tips).reshape(-1, 2, 2))])
@@ -104,6 +110,15 @@ def _corners(border: shapely.LineString, cell: float) -> Floats:
     corners = rough[1:-1][np.abs(bends(rough)[1:-1]) > _CORNER]
     is_corner = (np.abs(bends(points)) > _CORNER) & np.isin(points @ [1, 1j], corners @ [1, 1j])
     return np.asarray(way_along(points)[is_corner])
+
+
+def _ring_corners(ring: shapely.LinearRing, cell: float) -> Floats:
+    """The (n, 2) plain corners of a closed line, at least a leg apart. It is walked twice, so that it has no ends."""
+    points = shapely.get_coordinates(ring)
+    twice = shapely.LineString(np.concatenate([points, points[1:]]))
+    found = _corners(twice, cell)
+    places = _spaced([-math.inf], found[found > ring.length / 2], _SHORTEST_LEG * cell)
+    return shapely.get_coordinates(shapely.line_interpolate_point(twice, places[1:]))
 
 
 def _with_stretches(marks: list[float], points: Floats, way: Floats, cell: float) -> list[float]:

@@ -1,13 +1,15 @@
 """Smooth the borders of regions just where the fault finder objects to a nib, a needle or a narrow place."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from jigsaw.cut.regions.borders import border_lines, traced
 from jigsaw.geometry import ragged
-from jigsaw.geometry.curves import Curves, lines, snap
+from jigsaw.geometry.curves import RESOLUTION, Curves, lines, snap
 from jigsaw.geometry.polylines import as_linestrings
 from jigsaw.geometry.ragged import Bools, Floats
 from jigsaw.inputs.mend_regions import Geometries, containing, dissolved, faces_between
@@ -18,11 +20,18 @@ from jigsaw.verify.walls import measure_walls
 
 # In walls.
 RADII = (0.8, 1.2, 1.6, 2.2, 3.0, 4.0)  # of the smoothing around a fault, round after round
+_MOST_WITH_COAST_HELD = 1.6  # a fault that outlasts this radius may move the coast
 _SPACING = 0.25  # of the points that are moved
 _ENOUGH = 1.05  # leaves room for fitting curves to the borders
 
 _FLATTENING = 1 / 100  # of a wall
 _SHARPEST = math.radians(38)
+_STRAIGHT = 0.1  # of the radius of smoothing: a point of the coast that stands out further is a corner
+
+
+class BorderFaults(NamedTuple):
+    places: Floats  # (n, 2)
+    on_coast: Bools  # whether each lies between two parts of the coast, so that only moving that can mend it
 
 
 def smoothed_at_faults(regions: Geometries, wall: float) -> Geometries:
@@ -32,42 +41,55 @@ def smoothed_at_faults(regions: Geometries, wall: float) -> Geometries:
         chains = [lines(points[:-1], points[1:]) for points in map(shapely.get_coordinates, borders)]
         width, height = shapely.total_bounds(regions)[2:].tolist()
         puzzle = traced(regions, Curves.of(chains), (width, height))
-        if not len(places := border_faults(puzzle, np.ones(len(puzzle.ends), dtype=bool), wall)):
+        faults = border_faults(puzzle, np.ones(len(puzzle.ends), dtype=bool), wall)
+        if not len(faults.places):
             break
-        regions = smoothed_at(regions, places, radius, wall)
+        regions = smoothed_at(regions, faults, radius, wall)
     return regions
 
 
-def border_faults(puzzle: Puzzle, is_border: Bools, wall: float) -> Floats:
-    """Return the (n, 2) places where these cuts make a piece too narrow or too sharp. It errs on the safe side."""
-    cuts = puzzle.curves.flatten_within(_FLATTENING * wall)
+def border_faults(puzzle: Puzzle, is_border: Bools, wall: float) -> BorderFaults:
+    """Return where these cuts make a piece too narrow or too sharp. It errs on the safe side."""
+    cuts, is_coast = puzzle.curves.flatten_within(_FLATTENING * wall), puzzle.sides.min(axis=1) < 0
     found = (find_pinches(puzzle, cuts, _ENOUGH * wall), find_tips(puzzle, cuts, wall / 2, _SHARPEST))
-    places = np.concatenate([each.at[is_border[each.edges].all(axis=1)] for each in found])
-    if len(places):
-        return places
+    places, edges = np.concatenate([each.at for each in found]), np.concatenate([each.edges for each in found])
+    if (is_own := is_border[edges].all(axis=1)).any():
+        return BorderFaults(places[is_own], is_coast[edges[is_own]].all(axis=1))
     # The fault finder flattens the curves in its own way, which can make a tight bend a corner that faces a wall.
     walls = measure_walls(puzzle, wall, np.zeros(len(puzzle)), np.zeros_like(is_border))
-    return walls.spots if (walls.cuts & is_border).any() else places
+    places = walls.spots if (walls.cuts & is_border).any() else places[:0]
+    return BorderFaults(places, np.ones(len(places), dtype=bool))
 
 
-def smoothed_at(regions: Geometries, places: Floats, radius: float, wall: float) -> Geometries:
-    """Return the regions with their borders smoothed within `radius` walls of these places."""
+def smoothed_at(regions: Geometries, faults: BorderFaults, radius: float, wall: float) -> Geometries:
+    """Return the regions with their borders smoothed within `radius` walls of these faults."""
     borders = shapely.segmentize(border_lines(regions), _SPACING * wall)
-    faces = faces_between(_smoothed(borders, places, radius * wall, round(2 * (radius / _SPACING) ** 2)))
+    coast = shapely.coverage_union_all(regions).boundary
+    if radius > _MOST_WITH_COAST_HELD:
+        faults = faults._replace(on_coast=np.ones_like(faults.on_coast))
+    faces = faces_between(_smoothed(borders, coast, faults, radius * wall, round(2 * (radius / _SPACING) ** 2)))
     middles = shapely.get_point(shapely.maximum_inscribed_circle(faces, wall / 4), 0)
     return dissolved(faces, containing(regions, middles))
 
 
-def _smoothed(borders: Geometries, places: Floats, radius: float, steps: int) -> Geometries:
-    """Each point within `radius` of a place moves to the mean of its neighbors, so junctions open to even angles."""
+def _smoothed(borders: Geometries, coast: BaseGeometry, faults: BorderFaults, radius: float, steps: int) -> Geometries:
+    """Each point within `radius` of a fault moves to the mean of its neighbors, so junctions open to even angles.
+
+    The coast stays as it was drawn, unless the fault is its own: its points only slide along it, and its corners stay.
+    """
     points, border = shapely.get_coordinates(borders, return_index=True)
     nodes, node = np.unique(points, axis=0, return_inverse=True)
     links = np.stack([node[:-1], node[1:]])[:, border[:-1] == border[1:]]
-    near, _ = shapely.STRtree(np.asarray(shapely.points(places))).query(shapely.points(nodes), "dwithin", radius)
+    spots = shapely.points(nodes)
+    near, fault = shapely.STRtree(np.asarray(shapely.points(faults.places))).query(spots, "dwithin", radius)
+    is_held = shapely.dwithin(coast, spots, RESOLUTION) & ~ragged.marked(len(nodes), near[faults.on_coast[fault]])
+    corners = shapely.multipoints(shapely.get_coordinates(shapely.simplify(coast, _STRAIGHT * radius)))
+    is_moving = ragged.marked(len(nodes), near) & ~(is_held & shapely.dwithin(corners, spots, RESOLUTION))
     here, there = np.concatenate([links, links[::-1]], axis=1)
-    moving = ragged.marked(len(nodes), near)[here]
-    here, there = here[moving], there[moving]
-    share = 0.5 / np.bincount(here)[here, None]
+    here, there = here[is_moving[here]], there[is_moving[here]]
+    share, sliding = 0.5 / np.bincount(here)[here, None], np.flatnonzero(is_moving & is_held)
+    shore = coast & shapely.MultiPoint(faults.places).buffer(2 * radius, quad_segs=2)
     for _ in range(steps):
         np.add.at(nodes, here, share * (nodes[there] - nodes[here]))
+        nodes[sliding] = shapely.get_coordinates(shapely.shortest_line(shore, shapely.points(nodes[sliding])))[::2]
     return as_linestrings(snap(nodes)[node], ragged.offsets_of(np.bincount(border)))

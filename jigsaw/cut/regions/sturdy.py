@@ -4,6 +4,7 @@ import numpy as np
 import shapely
 
 from jigsaw.cut.regions.smooth import smoothed_at_faults
+from jigsaw.geometry.curves import RESOLUTION
 from jigsaw.inputs.areas import parts_of
 from jigsaw.inputs.mend_regions import Geometries, Mended, close_gaps, containing, dissolved, faces_between
 
@@ -18,9 +19,9 @@ _SMALLEST_LOBE = 0.6  # the side of a square of the area in which the disc can m
 def sturdy_regions(regions: Geometries, wall: float) -> Mended:
     """With necks widened to `wall` mm, and with thin spits and sharp tips shared out among what lies beside them."""
     places = 0
-    for _ in range(_ROUNDS):
+    for number in range(_ROUNDS):
         regions, necks = _with_bridges(regions, wall)
-        regions, spits = _without_spits(regions, wall)
+        regions, spits = _without_spits(regions, wall, keeps_coast=number == 0)
         places = places or necks + spits
         if not necks + spits:
             break
@@ -50,20 +51,30 @@ def _with_bridges(regions: Geometries, wall: float) -> Mended:
     return Mended(dissolved(faces, owner), len(bridges))
 
 
-def _without_spits(regions: Geometries, wall: float) -> Mended:
+def _without_spits(regions: Geometries, wall: float, keeps_coast: bool) -> Mended:
+    """A spit with only sea beside it is lost. If it `keeps_coast`, any other goes wholly to the land beside it."""
     spits = []
     for region in regions:
         cores = _cores(region, wall)
         body = cores[0].buffer(1.02 * _RADIUS * wall) if cores else shapely.Polygon()
         rest = parts_of(region.difference(body), 2)
         spits += list(rest[~shapely.contains(body.buffer(_LONGEST_TIP * wall), rest)])
+    if not keeps_coast:
+        # What is still left on the board's outer edge is a corner that two regions share. Its tips may stay.
+        edge = shapely.GeometryCollection(list(regions)).convex_hull.boundary
+        spits = [spit for spit in spits if (spit.boundary & edge.buffer(RESOLUTION)).length < wall / 2]
     if not spits:
         return Mended(regions, 0)
-    # The sea takes its share like any region, so that a spit on the coast is simply lost.
     frame = shapely.box(*shapely.total_bounds(regions)).buffer(3 * wall, join_style="mitre")
     faces = faces_between(shapely.boundary(np.concatenate([regions, spits, [frame]])))
     is_spit, owner = containing(np.array(spits), faces) >= 0, containing(regions, faces)
     land, sea = dissolved(faces[~is_spit], owner[~is_spit]), faces[~is_spit & (owner < 0)]
+    if keeps_coast:
+        spit, beside = shapely.STRtree(faces).query(faces[is_spit], "touches")
+        has_neighbor = (owner[beside] >= 0) & (owner[beside] != owner[is_spit][spit])
+        between = faces[is_spit][np.unique(spit[has_neighbor])]
+        return Mended(close_gaps(land, between, wall / 2).geometries if len(between) else land, len(spits))
+    # The sea takes its share like any region.
     shared = close_gaps(np.concatenate([land, sea]), faces[is_spit], wall / 2).geometries
     inner = shapely.get_point(shapely.maximum_inscribed_circle(shared, wall / 4), 0)
     is_land = shapely.intersects(shapely.union_all(land), inner)

@@ -24,7 +24,7 @@ _MOST_CELLS = 5
 def lay_blocks(params: TilingParams) -> Layout | None:
     width, height = params.size
     count = round(width * height / params.cell**2)
-    each, width_of_wall = _CELLS_A_PIECE, params.joints.limits.width
+    each, width_of_wall = _CELLS_A_PIECE, params.joints.rules.width
     if width_of_wall and any(connector.finest for connector in params.joints.connectors):
         each = float(np.clip((params.cell / (_OVERHANG_ROOM * width_of_wall)) ** 2, _FEWEST_CELLS_A_PIECE, each))
     rows = int(np.clip(round(height / params.cell * math.sqrt(each)), 1, 2 * count))

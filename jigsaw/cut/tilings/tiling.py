@@ -47,6 +47,7 @@ class DrawnBoard:
     wall: float  # the default for the thinnest wall, in mm
     mainland: shapely.Polygon  # where figures may lie
     notes: tuple[str, ...]
+    regions: tuple[shapely.Geometry, ...]  # as they were drawn, on the board
 
 
 @dataclass(frozen=True)

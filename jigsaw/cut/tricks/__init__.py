@@ -95,7 +95,7 @@ def play_tricks(
         layout = _with_all_decoys(layout, joints, options.decoys, penalty, attempt)
     if lines and options.pull:
         layout = _best_bent(layout, lines, joints, options.pull * 0.7**attempt)
-    return Tricks(layout, options, groups, lines, joints.limits.fit_tolerance)
+    return Tricks(layout, options, groups, lines, joints.rules.fit_tolerance)
 
 
 def _with_all_decoys(layout: Layout, joints: JointSpec, wanted: int, penalty: Floats, attempt: int) -> Layout:
@@ -123,11 +123,11 @@ def _check(puzzle: Puzzle, options: TrickOptions, joints: JointSpec) -> None:
     if options.follows_colors and len(puzzle) > MOST_COLOR_LINE_PIECES:
         raise JigsawError(f"--color-line takes up to {MOST_COLOR_LINE_PIECES:,} pieces: use fewer", "color_line")
     if joints.fits == "identical" and options.follows_colors:
-        raise JigsawError("--color-line makes joints differ: use --fits varied", "fits")
+        raise JigsawError("--color-line makes joints differ: use --fits varied", "fits", "varied")
     if joints.fits == "identical" and options.assemblies:
-        raise JigsawError("identical joints go together in any number of ways: use --fits unique", "fits")
+        raise JigsawError("identical joints go together in any number of ways: use --fits unique", "fits", "unique")
     if options.assemblies:
-        check_whimsies(puzzle, joints.limits.fit_tolerance)
+        check_whimsies(puzzle, joints.rules.fit_tolerance)
 
 
 def _colors(picture: Image, puzzle: Puzzle, cell: float) -> Floats:

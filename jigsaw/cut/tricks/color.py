@@ -79,7 +79,7 @@ class _Bending:
 
     def __init__(self, layout: Layout, lines: Boundaries, joints: JointSpec, strength: float, seed: int) -> None:
         puzzle = self._home = layout.base
-        self._lines, self._strength, self._width = lines, strength, 1.05 * joints.limits.width
+        self._lines, self._strength, self._width = lines, strength, 1.05 * joints.rules.width
         self._sharpest = min(joints.sharpest, lines.latitude.point - _POINT_ALLOWANCE)
         self._free = self._stale = ~settled_cuts(layout)
         self._least = np.minimum(0.98 * puzzle.areas(), _SMALLEST * usual_area(puzzle))

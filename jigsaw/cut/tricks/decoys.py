@@ -62,7 +62,7 @@ def with_decoys(layout: Layout, joints: JointSpec, wanted: int, penalty: Floats,
         picker.pick(wanted, penalty, attempt)
         puzzle = unbent(moved(before, picker.nodes), np.flatnonzero(picker.straight))
         touched = meeting(puzzle, picker.straight)
-        faulty = distortions(before, puzzle, joints.limits.width, touched) & touched
+        faulty = distortions(before, puzzle, joints.rules.width, touched) & touched
         blamed = picker.straight & meeting(puzzle, faulty)
         if not blamed.any():
             treatment, pinned = np.where(picker.straight, FIXED, layout.treatment), layout.pinned | picker.straight
@@ -86,7 +86,7 @@ class _Picker:
         tabbed = ~np.isin(layout.treatment, (FIXED, BARE))[puzzle.darts >> 1] & (puzzle.across >= 0)
         self._tabs = ragged.reduce(np.add, tabbed.astype(np.int64), puzzle.dart_offsets)
         # Straight joints can only differ in length, and lie middle on middle when they are compared.
-        self._lengths = np.arange(1.05 * _CONVINCING * self._cell, 1.4 * self._cell, 2.3 * joints.limits.fit_tolerance)
+        self._lengths = np.arange(1.05 * _CONVINCING * self._cell, 1.4 * self._cell, 2.3 * joints.rules.fit_tolerance)
 
     def pick(self, wanted: int, penalty: Floats, attempt: int) -> None:
         """Each straight side is shared, so it makes two decoys; one on a border piece makes up an odd number."""

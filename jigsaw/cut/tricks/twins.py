@@ -180,7 +180,7 @@ def _shaped(layout: Layout, groups: list[Group], joints: JointSpec) -> Layout | 
         copy_of[darts >> 1] = darts[0] ^ (darts & 1)
     claimed = np.zeros(len(copy_of), dtype=bool)
     claimed[np.concatenate([group.darts.ravel() >> 1 for group in groups])] = True
-    if distortions(before, puzzle, joints.limits.width, claimed).any():
+    if distortions(before, puzzle, joints.rules.width, claimed).any():
         return None
     treatment = np.where(claimed & ordinary_joints(puzzle), TAB, layout.treatment)
     return replace(layout.reshaped(puzzle), treatment=treatment, copy_of=copy_of, pinned=layout.pinned | claimed)

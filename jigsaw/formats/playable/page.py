@@ -14,11 +14,11 @@ from typing import BinaryIO
 
 from PIL import Image
 
+from jigsaw.design.picture import Picture
 from jigsaw.errors import JigsawError
 from jigsaw.formats.job import Job, Writer
 from jigsaw.formats.playable import MOST_PIECES, STATIC
 from jigsaw.formats.playable.board import playable_board
-from jigsaw.formats.texture import Picture
 from jigsaw.puzzle import Puzzle
 
 _SCRIPTS = ("shapes", "game", "progress", "camera", "painter", "hands", "controls", "player", "page")
@@ -34,11 +34,11 @@ _SHRINK = 0.9  # a margin on the scale at which the picture is expected to fit
 
 
 def prepare(job: Job, target: Path) -> Writer:
-    if job.info.piece_count > MOST_PIECES:
+    if job.piece_count > MOST_PIECES:
         raise JigsawError(
-            f"a playable page holds at most {MOST_PIECES:,} pieces, not {job.info.piece_count:,}: use fewer", "pieces"
+            f"a playable page holds at most {MOST_PIECES:,} pieces, not {job.piece_count:,}: use fewer", "pieces"
         )
-    return partial(_write, job.files.file(target, _BYTES_A_PAGE), target.stem, job.info.picture)
+    return partial(_write, job.files.file(target, _BYTES_A_PAGE), target.stem, job.design.picture)
 
 
 def _write(file: BinaryIO, title: str, picture: Picture | None, puzzle: Puzzle) -> None:
@@ -52,7 +52,7 @@ def _write(file: BinaryIO, title: str, picture: Picture | None, puzzle: Puzzle) 
     )
     address, data = "", b""
     if picture:
-        allowed = (picture.file_size or len(picture.encoded())) + _BYTES_A_PAGE + _BYTES_A_PIECE * len(puzzle)
+        allowed = (picture.file_size or len(picture.compressed)) + _BYTES_A_PAGE + _BYTES_A_PIECE * len(puzzle)
         prefix = "data:image/webp;base64,"
         spare = allowed - len(fill(picture=prefix, checksum="0" * 8).encode(errors="replace"))
         data = _webp(picture.image, max(spare // 4 * 3, _LEAST_BYTES))

@@ -27,10 +27,10 @@ _HALO = 0.35  # of white around a mark
 
 
 def prepare(job: Job, target: Path) -> Writer:
-    if not job.info.picture:
+    if not job.design.picture:
         raise JigsawError("--print needs a picture: name one, or use --marks for the marks alone", "print")
     check_layout(job)
-    warn_if_coarse(job, job.info.picture.image)
+    warn_if_coarse(job, job.design.picture.image)
     return partial(_write, job, pdf_file(job, target, "print"))
 
 
@@ -73,7 +73,7 @@ def _draw(
     areas: list[tuple[BaseGeometry, Moves]],
     window: shapely.Polygon,
 ) -> None:
-    assert job.info.picture
+    assert job.design.picture
     marks = registration_marks(placing.size)
     printable = window - shapely.MultiLineString(list(marks.cubics)).buffer(_HALO, quad_segs=2)
     for area, move in areas:
@@ -82,6 +82,6 @@ def _draw(
         visible = shapely.transform(printable, lambda points: (points - shift) @ back)  # noqa: B023
         canvas.saveState()
         canvas.addLiteral(f"{cosine:.0f} {sine:.0f} {-sine:.0f} {cosine:.0f} {shift[0]:.3f} {shift[1]:.3f} cm")
-        paint(canvas, job.info.picture.image, puzzle.size, area & visible)
+        paint(canvas, job.design.picture.image, puzzle.size, area & visible)
         canvas.restoreState()
     pdf.draw_marks(canvas, marks)

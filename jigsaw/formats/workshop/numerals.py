@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 
 from jigsaw.geometry.curves import Curves
+from jigsaw.geometry.polylines import as_linestrings
 from jigsaw.geometry.ragged import Floats
 from jigsaw.geometry.vectors import length
 from jigsaw.inputs.svg_path import parse_path
@@ -28,6 +29,7 @@ _GLYPHS = {
 _WIDTHS = {".": 0.6}
 _BETWEEN = 2.2
 _TALLEST_ID = 6.0  # mm
+_CLEARANCE = 0.3  # mm between a number and other scored lines
 
 
 @cache
@@ -47,20 +49,30 @@ def _lettered(text: str, center: Floats, height: float, mirrored: bool) -> list[
     return [(chain - [(x - _BETWEEN) / 2, 5]) * scale + center for chain in chains]
 
 
-def piece_numbers(pieces: Puzzle, cell: float, mirrored: bool, share: float = 1 / 6) -> list[Curves]:
-    """Each piece's id, at most `share` of a cell tall."""
-    return labels(pieces, list(map(str, pieces.piece_id.tolist())), min(share * cell, _TALLEST_ID), mirrored)
+def piece_numbers(
+    pieces: Puzzle, cell: float, mirrored: bool, share: float = 1 / 6, clear_of: dict[int, Curves] | None = None
+) -> list[Curves]:
+    """Each piece's id, at most `share` of a cell tall. `clear_of` holds other lines on the same face, by position."""
+    return labels(pieces, list(map(str, pieces.piece_id.tolist())), min(share * cell, _TALLEST_ID), mirrored, clear_of)
 
 
 def inner_lines(pieces: Puzzle) -> dict[int, Curves]:
     """The lines that are drawn on these pieces, by position, for those that have any."""
     drawn = pieces.engraving
-    return {at: drawn[number] for at, number in enumerate(pieces.piece_id.tolist()) if len(drawn.get(number, ()))}
+    return {at: drawn[number] for at, number in enumerate(pieces.piece_id.tolist()) if number in drawn}
 
 
-def labels(pieces: Puzzle, texts: list[str], tallest: float, mirrored: bool = False) -> list[Curves]:
+def labels(
+    pieces: Puzzle, texts: list[str], tallest: float, mirrored: bool = False, clear_of: dict[int, Curves] | None = None
+) -> list[Curves]:
     """A number on each piece, where it has most room. `mirrored` ones read rightly once the sheet is mirrored."""
-    spokes = shapely.maximum_inscribed_circle(pieces.flatten(tallest / 20).to_shapely(), tallest / 10)
+    free = pieces.flatten(tallest / 20).to_shapely()
+    for at, lines in (clear_of or {}).items():
+        flat = lines.flatten_within(tallest / 50)
+        # The hull of each stroke keeps a number out of the inside of a letter too.
+        taken = shapely.convex_hull(as_linestrings(flat.points, flat.offsets))
+        free[at] = (free[at] - shapely.union_all(shapely.buffer(taken, _CLEARANCE, quad_segs=2))) or free[at]
+    spokes = shapely.maximum_inscribed_circle(free, tallest / 10)
     numbers = []
     for text, center, radius in zip(texts, shapely.get_coordinates(spokes)[::2], shapely.length(spokes), strict=True):
         chains = np.concatenate(_lettered(text, np.zeros(2), 1.0, mirrored))

@@ -26,10 +26,10 @@ _PENCIL = 0.25
 
 
 def prepare(job: Job, target: Path) -> Writer:
-    if not job.info.partial:
-        _tiling(job, np.array(job.info.size))
-    if job.info.picture:
-        warn_if_coarse(job, job.info.picture.image)
+    if not job.is_partial:
+        _tiling(job, np.array(job.design.size))
+    if job.design.picture:
+        warn_if_coarse(job, job.design.picture.image)
     else:
         job.note("With no picture, --paper holds only the cut template.")
     return partial(_write, job, pdf_file(job, target, "paper"))
@@ -45,9 +45,9 @@ def _tiling(job: Job, size: Floats) -> Tiling:
 
 
 def _write(job: Job, file: BinaryIO, puzzle: Puzzle) -> None:
-    output, picture = job.output, job.info.picture
+    output, picture = job.output, job.design.picture
     low, high = np.zeros(2), np.array(puzzle.size)
-    if job.info.partial:
+    if job.is_partial:
         points = puzzle.flatten_cuts(0.005).points
         low, high = points.min(axis=0), points.max(axis=0)
     tiling, shift = _tiling(job, high - low), _surround(job) - low

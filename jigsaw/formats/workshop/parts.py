@@ -44,9 +44,9 @@ class PartMaker:
     """
 
     def __init__(self, job: Job, puzzle: Puzzle, pitch: float, for_printing: bool = True, inlay: bool = False) -> None:
-        output, picture = job.output, job.info.picture
+        output, picture = job.output, job.design.picture
         self._job, self._puzzle = job, puzzle
-        self.colors = _color_map(job) if output.colors and (inlay or output.stepped) else None
+        self.colors = job.once(_color_map) if output.colors and (inlay or output.stepped) else None
         self._finish = Finish(output.thickness, output.nozzle, self.colors, output.color_depth)
         spec = replace(job.solid_spec(for_printing=for_printing), pitch=pitch)
         if self.colors and output.stepped:
@@ -57,7 +57,7 @@ class PartMaker:
             self._relief = Relief.of(
                 picture.image, puzzle.size, output.relief, output.relief_step, output.invert_relief
             )
-        if output.engrave and not inner_lines(puzzle):
+        if "engrave" in job.asked and output.engrave and not inner_lines(puzzle):
             job.note("--engrave has nothing to score: no whimsy here has inner lines.")
         if not job.engraves and inner_lines(puzzle):
             job.note_lines_left_out()
@@ -74,7 +74,7 @@ class PartMaker:
         meshes = self._relief.meshes(solids) if self._relief else solids.meshes().placed(0.0)
         fronts = inner_lines(pieces) if job.engraves else {}
         backs = dict(
-            enumerate(piece_numbers(pieces, job.info.cell, True, _NUMBER_HEIGHT) if job.output.numbers else [])
+            enumerate(piece_numbers(pieces, job.design.cell, True, _NUMBER_HEIGHT) if job.output.numbers else [])
         )
         faces = list(zip(solids.ring_on_board(-1), solids.ring_on_board(0), strict=True)) if self.colors else []
         for at, (name, mesh) in enumerate(zip(pieces.names(), meshes, strict=True)):
@@ -112,10 +112,10 @@ class Tray:
 
 def check_colors(job: Job) -> None:
     """Refuse --colors that cannot be printed."""
-    output, info = job.output, job.info
-    if not info.picture:
+    output, design = job.output, job.design
+    if not design.picture:
         raise JigsawError("--colors needs a picture to take the colors from: name one", "colors")
-    if info.piece_count > MOST_IN_COLOR:
+    if job.piece_count > MOST_IN_COLOR:
         raise JigsawError(f"at most {MOST_IN_COLOR:,} pieces are printed in color: use fewer", "colors")
     if output.stepped and output.relief:
         raise JigsawError("--stepped and --relief both set the heights of the top face: leave one out", "stepped")
@@ -124,52 +124,47 @@ def check_colors(job: Job) -> None:
             f"an inlay {output.color_depth:g} mm deep is over half of a piece {output.thickness:g} mm thick: "
             f"use --color-depth {output.thickness / 2:g} or less",
             "color_depth",
+            output.thickness / 2,
         )
 
 
 def _color_map(job: Job) -> ColorMap:
     """The job's filaments, which go into the report. They come from the whole picture, so a lost piece matches."""
-    if "colors" not in job.shared:
-        check_colors(job)
-        output = job.output
-        assert job.info.picture and output.colors
-        wanted = output.colors if isinstance(output.colors, int) else output.colors.split(",")
-        found = job.shared["colors"] = ColorMap.of(job.info.picture.image, job.info.size, wanted, output.nozzle)
-        listed = job.facts["colors"] = [
-            {"filament": number, "color": color, "share": round(share, 3)}
-            for number, (color, share) in enumerate(zip(found.colors, found.shares, strict=True), 1)
-        ]
-        if len(listed) < (wanted if isinstance(wanted, int) else len(wanted)):
-            job.note(f"The picture takes only {len(listed)} of the colors: {', '.join(found.colors)}.")
-        if output.stepped:
-            heights = [
-                0.0,
-                *(round(output.thickness + step * output.color_depth, 3) for step in range(len(listed) - 1)),
-            ]
-            for entry, height in zip(listed, heights, strict=True):
-                entry["from_mm"] = height
-            changes = [f"to {entry['color']} above {entry['from_mm']:g} mm" for entry in listed[1:]]
-            job.note(
-                f"Start with {found.colors[0]}" + (f", and change filament {', '.join(changes)}." if changes else ".")
-            )
-    colors: ColorMap = job.shared["colors"]
-    return colors
+    check_colors(job)
+    output = job.output
+    assert job.design.picture and output.colors
+    wanted = output.colors if isinstance(output.colors, int) else output.colors.split(",")
+    found = ColorMap.of(job.design.picture.image, job.design.size, wanted, output.nozzle)
+    listed = job.written.colors = [
+        {"filament": number, "color": color, "share": round(share, 3)}
+        for number, (color, share) in enumerate(zip(found.colors, found.shares, strict=True), 1)
+    ]
+    if len(listed) < (wanted if isinstance(wanted, int) else len(wanted)):
+        job.note(f"The picture takes only {len(listed)} of the colors: {', '.join(found.colors)}.")
+    if output.stepped:
+        heights = [0.0, *(round(output.thickness + step * output.color_depth, 3) for step in range(len(listed) - 1))]
+        for entry, height in zip(listed, heights, strict=True):
+            entry["from_mm"] = height
+        changes = [f"to {entry['color']} above {entry['from_mm']:g} mm" for entry in listed[1:]]
+        job.note(f"Start with {found.colors[0]}" + (f", and change filament {', '.join(changes)}." if changes else "."))
+    return found
 
 
 def count_triangles(job: Job) -> int:
     """Roughly how many the pieces have. Refuses a relief that cannot be made."""
-    info, count = job.info, job.printed_triangles()
+    design, count = job.design, job.printed_triangles()
     if not job.output.relief:
         return count
-    if not info.picture:
+    if not design.picture:
         raise JigsawError("--relief needs a picture: name one, or use --relief 0", "relief")
     step = job.output.relief_step
-    surface = 2 * info.size[0] * info.size[1] / step**2
+    surface = 2 * design.size[0] * design.size[1] / step**2
     if surface > _MOST_RELIEF_TRIANGLES:
         enough = math.ceil(100 * step * math.sqrt(surface / _MOST_RELIEF_TRIANGLES)) / 100
         raise JigsawError(
             f"this relief has {surface:,.0f} triangles, past the limit of {_MOST_RELIEF_TRIANGLES:,}: "
             f"use --relief-step {enough:g} or more",
             "relief_step",
+            enough,
         )
-    return 2 * count + round(2 * info.piece_count * (info.cell / step) ** 2)
+    return 2 * count + round(2 * job.piece_count * (design.cell / step) ** 2)

@@ -11,8 +11,8 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 from shapely.geometry.base import BaseGeometry
 
+from jigsaw.design.picture import Picture
 from jigsaw.formats.job import Job
-from jigsaw.formats.texture import Picture
 from jigsaw.geometry.ragged import Floats
 
 COARSEST_DPI = 150
@@ -24,7 +24,7 @@ _OVERLAP = 2  # pixels, so that no viewer draws a hairline between tiles
 
 
 def warn_if_coarse(job: Job, image: Image.Image) -> None:
-    width, height = job.info.size
+    width, height = job.design.size
     dpi = image.width / width * 25.4
     if dpi < COARSEST_DPI - 0.5:
         share = dpi / COARSEST_DPI
@@ -63,7 +63,7 @@ def _draw_tile(canvas: Canvas, image: Image.Image, pixel: Floats, low: Floats, h
     (x, top), (width, height) = low * pixel, (high - low) * pixel
     canvas.saveState()
     canvas.addLiteral(f"{width:.4f} 0 0 {-height:.4f} {x:.4f} {top + height:.4f} cm")
-    canvas.drawImage(ImageReader(io.BytesIO(Picture(_reflected(image, low, high)).encoded())), 0, 0, 1, 1)
+    canvas.drawImage(ImageReader(io.BytesIO(Picture(_reflected(image, low, high)).compressed)), 0, 0, 1, 1)
     canvas.restoreState()
 
 

@@ -17,8 +17,6 @@ from jigsaw.formats.workshop.layouts import check_layout, lay_out
 from jigsaw.formats.workshop.parts import PartMaker, Tray, check_colors, count_triangles
 from jigsaw.puzzle import Puzzle
 
-__all__ = ["PartMaker", "PlateFormat", "count_triangles"]
-
 _LEAST_SEAM_GAP = 0.15  # mm between the parts of a tray, so that they go together even if the pieces have no gap
 
 
@@ -37,14 +35,14 @@ class PlateFormat:
             check_colors(job)
         triangles = count_triangles(job)
         if triangles > self.most_triangles:
-            most = job.info.piece_count * self.most_triangles // triangles
+            most = job.piece_count * self.most_triangles // triangles
             raise JigsawError(f"{self.name} holds about {most:,} such pieces: use fewer, or write SVG or OBJ")
         job.files.scratch(target)  # refuses now if the folder cannot be written
         return partial(self._write_plates, job, target, triangles * self.bytes_a_triangle)
 
     def _write_plates(self, job: Job, target: Path, expected_bytes: int, puzzle: Puzzle) -> None:
         tray = Tray(job, puzzle) if job.output.tray else None
-        plates = _plates(job, puzzle, tray)
+        plates = job.once(_plates, puzzle, tray)
         pitch = self.pitch(max(max(plate.size) for plate in plates))
         maker = PartMaker(job, puzzle, pitch, inlay=self.holds_colors)
         colors = maker.colors.colors if maker.colors and not job.output.stepped else ()
@@ -54,18 +52,15 @@ class PlateFormat:
 
 def _plates(job: Job, puzzle: Puzzle, tray: Tray | None) -> list[Placing]:
     """What lies on each plate: in the middle of the bed, and clear of its edges."""
-    if "plates" not in job.shared:
-        output, gap = job.output, job.solid_spec(for_printing=True).gap
-        margin = output.bed_margin if output.sheet else 0.0
-        purpose = "for the skirt (--bed-margin)"
-        stock = Stock(
-            output.sheet, output.spacing, margin, margin, purpose, 0, max(gap, _LEAST_SEAM_GAP), centered=True
-        )
-        plates = job.shared["plates"] = lay_out(job, puzzle, stock, {"tray": tray.area} if tray else {}, framed=False)
-        with_tray = [str(number) for number, plate in enumerate(plates, 1) if plate.extras]
-        if len(plates) > 1 and with_tray:
-            job.note(f"The tray is on {'plates' if len(with_tray) > 1 else 'plate'} {', '.join(with_tray)}.")
-    return list(job.shared["plates"])
+    output, gap = job.output, job.solid_spec(for_printing=True).gap
+    margin = output.bed_margin if output.sheet else 0.0
+    purpose = "for the skirt (--bed-margin)"
+    stock = Stock(output.sheet, output.spacing, margin, margin, purpose, 0, max(gap, _LEAST_SEAM_GAP), centered=True)
+    plates = lay_out(job, puzzle, stock, {"tray": tray.area} if tray else {}, framed=False)
+    with_tray = [str(number) for number, plate in enumerate(plates, 1) if plate.extras]
+    if len(plates) > 1 and with_tray:
+        job.note(f"The tray is on {'plates' if len(with_tray) > 1 else 'plate'} {', '.join(with_tray)}.")
+    return plates
 
 
 def _parts_on(plate: Placing, maker: PartMaker, tray: Tray | None, pitch: float) -> Iterator[Part]:

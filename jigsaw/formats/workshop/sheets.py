@@ -89,45 +89,57 @@ def prepare_timing(job: Job) -> Writer:
 
 def cut_sheets(job: Job, puzzle: Puzzle) -> list[Sheet]:
     """What the job's cut files hold. Their lengths go into the report."""
-    if "sheets" not in job.shared:
-        output = job.output
-        scored = scored_lines(job, puzzle)
-        sheets = job.shared["sheets"] = [_sheet(job, puzzle, placing, scored) for placing in cut_placings(job, puzzle)]
-        _measure(job, sheets)
-        apart = any(placing.apart for placing in cut_placings(job, puzzle))
-        if apart:
-            _check_fit(job)
-        sections = sum(len(ragged.distinct(placing.section)) for placing in cut_placings(job, puzzle))
-        if (apart or sections > 1) and job.info.picture and not output.print:
-            what = "pieces" if apart else "sections"
-            job.note(f"The {what} are cut apart, so the whole picture will not match: --print lays it out as they lie.")
-        if output.grow and not apart:
-            job.note("A cut that two pieces share cannot be moved, so --grow needs --layout exploded or sheets.")
-        if output.numbers and not output.mirror:
-            job.note("The numbers are engraved on the side that faces up: --mirror makes that the back.")
-        if output.engrave and not scored["engraving"]:
-            job.note("--engrave has nothing to score: no whimsy here has inner lines.")
-        if output.mirror and scored["engraving"]:
-            job.note("With --mirror, inner lines and inscriptions are engraved on the back.")
-        if not job.engraves and inner_lines(puzzle):
-            job.note_lines_left_out()
-    return list(job.shared["sheets"])
+    return job.once(_cut_sheets, puzzle)
+
+
+def _cut_sheets(job: Job, puzzle: Puzzle) -> list[Sheet]:
+    output, scored, placings = job.output, scored_lines(job, puzzle), cut_placings(job, puzzle)
+    sheets = [_sheet(job, puzzle, placing, scored) for placing in placings]
+    _measure(job, sheets)
+    if apart := any(placing.apart for placing in placings):
+        _check_fit(job)
+    sections = sum(len(ragged.distinct(placing.section)) for placing in placings)
+    if (apart or sections > 1) and job.design.picture and not (output.print or output.marks):
+        what = "pieces" if apart else "sections"
+        job.note(f"The {what} are cut apart, so the whole picture will not match: --print lays it out as they lie.")
+    if "grow" in job.asked and output.grow and not apart:
+        job.note("A cut that two pieces share cannot be moved, so --grow needs --layout exploded or sheets.")
+    if "numbers" in job.asked and output.numbers and not output.mirror:
+        job.note("The numbers are engraved on the side that faces up: --mirror makes that the back.")
+    if "engrave" in job.asked and output.engrave and not scored["engraving"]:
+        job.note("--engrave has nothing to score: no whimsy here has inner lines.")
+    if output.mirror and scored["engraving"]:
+        job.note("With --mirror, inner lines and inscriptions are engraved on the back.")
+    if not job.engraves and inner_lines(puzzle):
+        job.note_lines_left_out()
+    return sheets
 
 
 def cut_placings(job: Job, puzzle: Puzzle) -> list[Placing]:
     """Where everything lies, picture side up. The cut file and its print both follow this."""
-    if "placings" not in job.shared:
-        output = job.output
-        rim = MARGIN if output.marks or output.print else 0.0
-        stock = Stock(output.sheet, output.spacing, MARGIN, rim, "for registration marks", max(_growth(job), 0))
-        job.shared["placings"] = lay_out(job, puzzle, stock, _tray(job, puzzle) if output.tray else {}, framed=True)
-    return list(job.shared["placings"])
+    return job.once(_cut_placings, puzzle)
+
+
+def _cut_placings(job: Job, puzzle: Puzzle) -> list[Placing]:
+    output = job.output
+    rim = MARGIN if output.marks or output.print else 0.0
+    stock = Stock(output.sheet, output.spacing, MARGIN, rim, "for registration marks", max(_growth(job), 0))
+    return lay_out(job, puzzle, stock, _tray(job, puzzle) if output.tray else {}, framed=True)
 
 
 def scored_lines(job: Job, puzzle: Puzzle) -> dict[str, dict[int, Curves]]:
-    """The lines to score: by layer, in cutting order, and then by position in the puzzle."""
-    numbers = piece_numbers(puzzle, job.info.cell, job.output.mirror) if job.output.numbers else []
-    return {"numbers": dict(enumerate(numbers)), "engraving": inner_lines(puzzle) if job.engraves else {}}
+    """The lines to score: by layer, in cutting order, and then by position in the puzzle.
+
+    They lie as seen from the picture side, so with --mirror, words and numbers are flipped to read from the back.
+    """
+    output = job.output
+    if output.mirror and puzzle.inscriptions:
+        from jigsaw.cut.inscribe import for_the_back
+
+        puzzle = for_the_back(puzzle)
+    lines = inner_lines(puzzle) if job.engraves else {}
+    numbers = piece_numbers(puzzle, job.design.cell, output.mirror, clear_of=lines) if output.numbers else []
+    return {"numbers": dict(enumerate(numbers)), "engraving": lines}
 
 
 def shared_cuts(puzzle: Puzzle) -> list[tuple[str, Curves]]:
@@ -189,17 +201,16 @@ def _cut_through(job: Job, puzzle: Puzzle, placing: Placing) -> list[tuple[str, 
 
 
 def _growth(job: Job) -> float:
+    """Return how far outlines that are cut apart move out. Only a kerf that the user stated is made up for."""
     output = job.output
-    return (job.info.limits.kerf - (output.gap or 0)) / 2 if output.grow is None else output.grow
+    return ((job.design.recipe.kerf or 0) - (output.gap or 0)) / 2 if output.grow is None else output.grow
 
 
 def _check_fit(job: Job) -> None:
     """Whether pieces that are cut apart will go together as the user expects."""
-    grow, gap, kerf = job.output.grow, job.output.gap, job.info.limits.kerf
+    grow, gap, kerf = job.output.grow, job.output.gap, job.design.recipe.kerf
     if grow is None:
-        if isinstance(earlier := job.info.options.get("grow"), float):
-            job.note(f"This puzzle was first cut with --grow {earlier:g}: give it again for pieces that match.")
-        elif not kerf:
+        if kerf is None:
             job.note("This puzzle was made with no --kerf: for a snug fit, give half of the cutter's to --grow.")
         if gap:
             job.note(f"The outlines leave a gap of {gap:g} mm between pieces: --gap 0 makes them snug.")
@@ -229,8 +240,8 @@ def _measure(job: Job, sheets: list[Sheet]) -> None:
         scored += sum(total for name, total in lengths.items() if name in SCORED)
         strokes = Curves.concatenate(list(sheet.layers.values()))
         travel += float(length(strokes.starts[1:] - strokes.stops[:-1]).sum())
-    job.facts.update(cut_length_mm=round(cut, 2), travel_mm=round(travel, 2), double_cut_mm=0.0)
-    if scored:
-        job.facts["score_length_mm"] = round(scored, 2)
+    written = job.written
+    written.cut_length_mm, written.travel_mm, written.double_cut_mm = round(cut, 2), round(travel, 2), 0.0
+    written.score_length_mm = round(scored, 2) or None
     if job.output.feed:
-        job.facts["cut_time_s"] = round((cut + scored + travel) / job.output.feed, 1)
+        written.cut_time_s = round((cut + scored + travel) / job.output.feed, 1)

@@ -78,7 +78,7 @@ def _cut_key(order: Order) -> object:
 def framed(order: Order) -> Framed:
     """Return the plan and the crop, as `jigsaw make` works them out."""
     recipe, output = read_options(order.options)
-    return frame(pictures.source(order), recipe, output.gap or 0.0)
+    return frame(pictures.source(order), recipe, output.gap)
 
 
 def unedited(order: Order) -> Design:
@@ -88,6 +88,8 @@ def unedited(order: Order) -> Design:
         if order.saved:
             return Design(jigsaw.load(order.saved.path), WHOLE)
         made = jigsaw.make(pictures.source(order), **order.cut_options)
+        if made.design.picture and order.picture:
+            made.design.picture.file_size = order.picture.path.stat().st_size  # as if it had been read from there
         return Design(made, made.crop or WHOLE)
 
     return _remembered(("made", _cut_key(order)), make)

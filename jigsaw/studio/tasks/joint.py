@@ -16,7 +16,7 @@ from jigsaw.geometry.ragged import Floats
 from jigsaw.studio.order import Order
 from jigsaw.studio.tasks.design import framed
 from jigsaw.verify.locks import grips
-from jigsaw.verify.report import Limits
+from jigsaw.verify.rules import Rules
 
 _FIRM = 2.0
 """A joint counts as firm with this many times the grip that `make` demands."""
@@ -24,7 +24,7 @@ _FIRM = 2.0
 
 def joint(order: Order) -> dict[str, Any]:
     plan = framed(order).plan
-    cell, kerf = plan.joints.cell, plan.limits.kerf
+    cell, kerf = plan.joints.cell, plan.rules.kerf
     curve = _as_asked(plan)
     grip = float(grips(curve, cell / 2000)[0])
     sizes = dict(
@@ -35,7 +35,7 @@ def joint(order: Order) -> dict[str, Any]:
         objection = None
     except JigsawError as error:
         objection = {"message": str(error), "option": error.option}
-    hold = "loose" if grip <= kerf else "light" if grip < _FIRM * plan.joints.grip else "firm"
+    hold = "loose" if grip <= kerf else "light" if grip < _FIRM * plan.joints.rules.gap else "firm"
     return {
         "cell": cell,
         "path": path_data(curve)[0],
@@ -51,7 +51,7 @@ def joint(order: Order) -> dict[str, Any]:
 
 def _as_asked(plan: Plan) -> Curves:
     """Along the x axis with its head up, and with none of the widening by which `make` keeps its guarantees."""
-    free = replace(plan.joints, variation=0.0, grip=0.0, limits=Limits(0.0))
+    free = replace(plan.joints, variation=0.0, rules=Rules(0.0))
     side = Curves.regular(lines(np.zeros((1, 1, 2)), np.array([[[plan.joints.cell, 0.0]]])))
     cubics = draw_tabs(side, free, Attempt.first(np.zeros(1, dtype=np.int64)))[0].cubics
     y = Curves.of([cubics]).flatten_within(0.01).points[:, 1]

@@ -3,9 +3,10 @@
 import base64
 from typing import Any
 
+from jigsaw.design.picture import format_of
 from jigsaw.errors import JigsawError
-from jigsaw.formats.saved import read_saved
-from jigsaw.formats.texture import format_of
+from jigsaw.formats.saved.read import read_saved
+from jigsaw.formats.saved.write import recorded_options
 from jigsaw.studio.order import MOST_PIECES, OFFERED, is_offered
 from jigsaw.studio.uploads import Upload
 
@@ -22,7 +23,7 @@ def contents(upload: Upload) -> dict[str, Any]:
         raise JigsawError(f"the studio shows up to {MOST_PIECES:,} pieces: for this puzzle, use jigsaw edit", "picture")
     options: dict[str, Any] = {"seed": "1"}
     missing = []
-    for name, value in saved.options.items():
+    for name, value in recorded_options(saved.design).items():
         spec = OFFERED.get(name)
         if spec is None or name in _DONE_TO_THE_PICTURE or value is None or value == spec.default:
             continue
@@ -33,8 +34,8 @@ def contents(upload: Upload) -> dict[str, Any]:
     if not options.keys() & {"pieces", "grid"}:
         options |= {"pieces": str(len(saved.puzzle)), "size": _as_typed("size", list(saved.puzzle.size))}
     picture = None
-    if saved.picture:
-        data = saved.picture.encoded()
+    if saved.design.picture:
+        data = saved.design.picture.stored
         name = f"{upload.path.stem}.{format_of(data).replace('jpeg', 'jpg')}"
         picture = {"name": name, "base64": base64.b64encode(data).decode()}
     return {"options": options, "picture": picture, "missing": missing}

@@ -7,7 +7,6 @@ import numpy as np
 
 from jigsaw.errors import JigsawError
 from jigsaw.formats.job import Job, check_bevel
-from jigsaw.formats.staging import Staging
 from jigsaw.geometry.ragged import Ints
 from jigsaw.options import Output, read_options
 from jigsaw.options.table import parsed
@@ -34,9 +33,9 @@ def solid(order: Order, stage: str, piece: str) -> bytes:
     """
     stage = parsed("stage", choice(*STAGES), stage)
     design, output = designed(order), read_options(order.options)[1]
-    puzzle, info = design.puzzle, design.made._info
+    puzzle, info = design.puzzle, design.made.design
     check_bevel(output, info.cell)
-    spec = Job(info, output, Staging()).solid_spec(for_printing=False)
+    spec = Job(info, output, len(puzzle)).solid_spec(for_printing=False)
     chosen = _chosen(puzzle, piece, MOST_SOLIDS * _detail(_USUAL) // _detail(output))
     solids = (spec if stage == "beveled" else replace(spec, bevel=0.0))(puzzle.select(chosen))
     surfaces, flat = shade(solids, puzzle.size), stage in STAGES[:2]

@@ -1,7 +1,6 @@
 """The picture in filament colors, lines cut into solids, and where a plate lies on the bed."""
 
 import zipfile
-from dataclasses import replace
 from itertools import combinations
 from xml.etree import ElementTree
 
@@ -154,8 +153,8 @@ def test_a_number_reads_rightly_when_the_piece_is_turned_over(ribbon):
     assert (seven & shapely.box(left, bottom, right, bottom + (top - bottom) / 4)).centroid.x > (left + right) / 2
 
 
-def test_an_inscription_is_scored_and_cut_in_without_engrave(carved, monkeypatch):
-    monkeypatch.setattr(carved, "_info", replace(carved._info, options=carved._info.options | {"inscribe": ["A@1,1"]}))
+def test_an_inscription_is_scored_and_cut_in_without_engrave(carved):
+    carved = jigsaw.edit(carved, inscribe="A@12,12,5")
     assert not any("preview" in note for note in carved.write("a.svg", "a.3mf").notes)
     assert readers.svg_layers("a.svg")["engraving"]
     assert any(level(mesh, 2.6).area for mesh in readers.threemf_objects("a.3mf").values())

@@ -82,14 +82,14 @@ def test_a_piece_inside_another_is_set_below_the_rest():
     assert shifts.tolist() == [[0, 0], [-9, 21]] and extent.tolist() == [30, 42]
 
 
-def test_sheets_are_files_or_pages_and_old_ones_are_pointed_out(ribbon):
+def test_sheets_are_files_or_pages_and_old_ones_go(ribbon):
     report = ribbon.write("a.svg", "a.dxf", "a.pdf", layout="sheets", sheet="80x70")
     assert report.sheets == len(readers.pdf_pages("a.pdf", 2)) > 1
     names = [f"a-{number + 1}" for number in range(report.sheets)]
     assert sum(len(readers.dxf_layers(f"{name}.dxf")["BORDER"]) for name in names) == len(ribbon)
     assert set(report.files) == {"a.pdf"} | {f"{name}.{kind}" for name in names for kind in ("svg", "dxf")}
     report = ribbon.write("a.svg", layout="sheets", sheet="300x200")
-    assert report.files == ("a.svg",) and "a-1.svg" in report.notes[-1]
+    assert report.files == ("a.svg",) and not list(Path().glob("a-*.svg")) and Path("a-1.dxf").exists()
 
 
 @pytest.mark.parametrize("name", ["a.svg", "a.3mf"])

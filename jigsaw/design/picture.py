@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -16,23 +17,47 @@ BLANK = (238, 228, 205)
 _LARGEST_TEXTURE = 8192
 _FEW_COLORS = 4096
 
+_MOST_LOSSLESS = 13_000_000
+"""Pixels, which covers a phone's usual photo. A larger photo would make a saved puzzle of 30 MB or more."""
+
 
 @dataclass(eq=False)
 class Picture:
-    image: Image  # RGB
-    _encoded: bytes | None = None
+    """`image` is always just what `stored` decodes to, so a saved puzzle gives the files that its first run gave."""
+
+    source: Image  # RGB
+    saved_as: bytes | None = None  # the PNG or JPEG that `source` was read from, if that was in a saved puzzle
     file_size: int | None = None  # bytes of the file that it came from, which a playable page must not outgrow
 
-    def encoded(self) -> bytes:
+    @property
+    def _is_kept_exactly(self) -> bool:
+        return self.saved_as is not None or self.source.width * self.source.height <= _MOST_LOSSLESS
+
+    @cached_property
+    def image(self) -> Image:
+        from jigsaw.inputs.picture import load_picture
+
+        return self.source if self._is_kept_exactly else load_picture(self.stored)
+
+    @cached_property
+    def stored(self) -> bytes:
+        """What a saved puzzle holds."""
+        if self.saved_as or not self._is_kept_exactly:
+            return self.saved_as or _encode(self.source)
+        data = io.BytesIO()
+        self.source.save(data, "PNG", compress_level=1, icc_profile=None)
+        return data.getvalue()
+
+    @cached_property
+    def compressed(self) -> bytes:
         """JPEG for a photo, PNG for flat colors."""
-        if self._encoded is None:
-            self._encoded = _encode(self.image)
-        return self._encoded
+        is_jpeg = (self.saved_as or not self._is_kept_exactly) and format_of(self.stored) == "jpeg"
+        return self.stored if is_jpeg else _encode(self.image)
 
     def texture(self) -> tuple[bytes, str]:
         """Bytes that any graphics card takes, and "jpeg" or "png"."""
         image = self.fitted()
-        data = self.encoded() if image is self.image else _encode(image)
+        data = self.compressed if image is self.image else _encode(image)
         return data, format_of(data)
 
     def fitted(self, stretch: float = 1) -> Image:
