@@ -31,7 +31,7 @@ def test_one_bad_picture_stops_no_other_and_namesakes_keep_their_files(pictures,
     printed = capsys.readouterr()
     result = json.loads(printed.out)
     assert [each.get("grid") for each in result["puzzles"]] == [[4, 2], None, [2, 4], [3, 3]] and result["failed"] == 1
-    assert "broken.png is not a picture" in printed.err
+    assert "broken.png is not a JPEG" in printed.err
     assert {path.name for path in (tmp_path / "out").iterdir()} == {"ann", "Ann (3)", "ann (2)"}
     assert len(list((tmp_path / "out").glob("*/*"))) == 6
     assert run("ann.png", "b/Ann.jpg", "-o", "{name}.svg") == 0

@@ -60,7 +60,7 @@ def test_errors_stand_beside_their_field_and_a_bad_move_springs_back(visit):
     field(page, "Pieces").fill("lots")
     expect(field(page, "Pieces")).to_have_accessible_description("'lots' is not a whole number")
     field(page, "Choose a picture…").set_input_files({"name": "a.png", "mimeType": "image/png", "buffer": b"no"})
-    expect(page.locator("#design-view [data-field=picture] .error")).to_contain_text("a.png is not a picture")
+    expect(page.locator("#design-view [data-field=picture] .error")).to_contain_text("a.png is not a JPEG")
     field(page, "Pieces").fill("48")
     page.get_by_text("Whimsies and outline").click()
     press(page, "Add heart")

@@ -102,7 +102,7 @@ def test_a_bad_option_is_named(studio, options, option, words):
 
 
 def test_bad_uploads_and_bodies_leave_it_working(studio):
-    for data, words in [(b"", "is empty"), (BLOB, "not a picture"), (photo()[:900], "damaged")]:
+    for data, words in [(b"", "is empty"), (BLOB, "not a JPEG"), (photo()[:900], "damaged")]:
         message = upload(studio, "picture", "../my photo.png", data).json["message"]
         assert message.startswith("my photo.png") and words in message
     too_large = studio.send("/api/uploads/file?name=a", b"", Content_Length=str(uploads.LARGEST_UPLOAD + 1))

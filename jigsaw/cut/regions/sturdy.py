@@ -1,10 +1,12 @@
 """Move the borders of a drawing's regions where they would leave a piece too thin."""
 
+from typing import Any
+
 import numpy as np
 import shapely
 
 from jigsaw.cut.regions.smooth import smoothed_at_faults
-from jigsaw.geometry.curves import RESOLUTION
+from jigsaw.geometry.polylines import bends
 from jigsaw.inputs.areas import parts_of
 from jigsaw.inputs.mend_regions import Geometries, Mended, close_gaps, containing, dissolved, faces_between
 
@@ -14,11 +16,14 @@ _ROUNDS = 4
 _RADIUS = 0.6  # of the disc that must pass everywhere in a region, which leaves room for fitting curves
 _LONGEST_TIP = 0.62  # how far a tip may stick out beyond that disc; a corner of 60 degrees reaches 0.6
 _SMALLEST_LOBE = 0.6  # the side of a square of the area in which the disc can move, in a lobe that is worth a bridge
+_CORNER_REACH = 2.5  # around a corner of the board
+
+_CORNER = 0.8  # radians
 
 
 def sturdy_regions(regions: Geometries, wall: float) -> Mended:
     """With necks widened to `wall` mm, and with thin spits and sharp tips shared out among what lies beside them."""
-    places = 0
+    regions, places = _with_whole_corners(regions, wall), 0
     for number in range(_ROUNDS):
         regions, necks = _with_bridges(regions, wall)
         regions, spits = _without_spits(regions, wall, keeps_coast=number == 0)
@@ -45,10 +50,26 @@ def _with_bridges(regions: Geometries, wall: float) -> Mended:
             owners.append(number)
     if not bridges:
         return Mended(regions, 0)
-    painted = np.concatenate([regions, bridges])
+    return Mended(_painted(regions, bridges, owners), len(bridges))
+
+
+def _with_whole_corners(regions: Geometries, wall: float) -> Geometries:
+    """A corner of the board that regions share would be two sharp tips, so it goes to the one that has most of it."""
+    hull = shapely.get_coordinates(shapely.GeometryCollection(list(regions)).convex_hull)
+    patches, owners = [], []
+    for corner in hull[:-1][np.abs(bends(hull[:-1])) > _CORNER]:
+        parts = shapely.intersection(regions, shapely.Point(corner).buffer(_CORNER_REACH * wall))
+        if np.count_nonzero(shapely.area(parts)) > 1:
+            patches.append(shapely.union_all(parts))
+            owners.append(int(shapely.area(parts).argmax()))
+    return _painted(regions, patches, owners) if patches else regions
+
+
+def _painted(regions: Geometries, patches: list[Any], owners: list[int]) -> Geometries:
+    """Return the regions with each patch made part of its owner."""
+    painted = np.concatenate([regions, patches])
     faces = faces_between(shapely.boundary(painted))
-    owner = np.array([*range(len(regions)), *owners, -1])[containing(painted, faces)]
-    return Mended(dissolved(faces, owner), len(bridges))
+    return dissolved(faces, np.array([*range(len(regions)), *owners, -1])[containing(painted, faces)])
 
 
 def _without_spits(regions: Geometries, wall: float, keeps_coast: bool) -> Mended:
@@ -59,10 +80,6 @@ def _without_spits(regions: Geometries, wall: float, keeps_coast: bool) -> Mende
         body = cores[0].buffer(1.02 * _RADIUS * wall) if cores else shapely.Polygon()
         rest = parts_of(region.difference(body), 2)
         spits += list(rest[~shapely.contains(body.buffer(_LONGEST_TIP * wall), rest)])
-    if not keeps_coast:
-        # What is still left on the board's outer edge is a corner that two regions share. Its tips may stay.
-        edge = shapely.GeometryCollection(list(regions)).convex_hull.boundary
-        spits = [spit for spit in spits if (spit.boundary & edge.buffer(RESOLUTION)).length < wall / 2]
     if not spits:
         return Mended(regions, 0)
     frame = shapely.box(*shapely.total_bounds(regions)).buffer(3 * wall, join_style="mitre")
