@@ -2,6 +2,7 @@
 
 import io
 import json
+import zipfile
 from contextlib import redirect_stderr, redirect_stdout
 
 import numpy as np
@@ -67,6 +68,28 @@ def svg(paths, before="", group=""):
         '<svg xmlns="http://www.w3.org/2000/svg" width="400mm" height="400mm" viewBox="-100 -100 400 400">'
         f'{before}<g fill="none" stroke="black" {group}>{body}</g></svg>'
     ).encode()
+
+
+TETRAHEDRON = (
+    '<object id="1"><mesh><vertices><vertex x="0" y="0" z="0"/><vertex x="1" y="0" z="0"/><vertex x="0" y="1" z="0"/>'
+    '<vertex x="0" y="0" z="1"/></vertices><triangles><triangle v1="0" v2="2" v3="1"/><triangle v1="0" v2="1" v3="3"/>'
+    '<triangle v1="1" v2="2" v3="3"/><triangle v1="0" v2="3" v3="2"/></triangles></mesh></object>'
+)
+
+
+def zipped_model(text):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as package:
+        package.writestr("3D/3dmodel.model", text)
+    return file.getvalue()
+
+
+def model(objects="", items='<item objectid="1"/>', unit="millimeter"):
+    """The text of a 3MF model, whose object 1 is a tetrahedron."""
+    return f'<model unit="{unit}"><resources>{TETRAHEDRON}{objects}</resources><build>{items}</build></model>'
+
+
+def threemf(*parts, **options):
+    return zipped_model(model(*parts, **options))
 
 
 def flattened(points, steps):

@@ -4,25 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import shapely
 
+from jigsaw.errors import JigsawError
 from jigsaw.geometry import ragged
 from jigsaw.geometry.graphs import components
-from jigsaw.geometry.polylines import distinct_points
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import cross
+from jigsaw.inputs.meshes.mesh import MOST_BODIES, Mesh
 from jigsaw.verify.report import with_lists
-
-if TYPE_CHECKING:
-    from jigsaw.inputs.meshes import Mesh
 
 _THICKEST_LAYER = 1.5  # mm. A thicker body is a piece of its own, as in a tray, unless others are twice as thick
 _TOUCHING = 0.02  # mm; less than any printed layer
 _SAME_POINT = 0.001  # mm
 _OFF_CENTER = np.array([0.3719, 0.3373, 0.2908])  # a place in a triangle that no edge of a regular mesh passes
+_AT_ONCE = 100_000  # triangles
+# The work of probing for layers, in triangles tested. It grows with the square of the bodies that lie in one place.
+_COST_OF_A_NEIGHBOR, _PROBES_A_TRIANGLE, _FREE_PROBES = 200, 300, 50_000_000
 
 # Keys that every report has, and that only cut lines can give.
 _NOT_MEASURED = (
@@ -83,7 +84,9 @@ class Footprint:
 
 def inspect_meshes(meshes: list[Mesh], notes: Iterable[str] = ()) -> tuple[MeshReport, list[Footprint]]:
     """Judge each piece: a connected body, with the pockets in it and the thin parts, such as colors, that lie on it."""
-    bodies = [body for mesh in meshes for body in _judged_bodies(mesh)]
+    bodies: list[_Body] = []
+    for mesh in meshes:
+        bodies += _judged_bodies(mesh, MOST_BODIES - len(bodies))
     piece, is_pocket = _group_bodies(bodies)
     faults: dict[str, str] = {}
     faulty: set[int] = set()
@@ -106,45 +109,47 @@ def inspect_meshes(meshes: list[Mesh], notes: Iterable[str] = ()) -> tuple[MeshR
     return report, [Footprint(body, upward, names.get(number)) for number, body in enumerate(bodies)]
 
 
-def _judged_bodies(mesh: Mesh) -> Iterator[_Body]:
-    import trimesh
-
-    surfaces = list(_surfaces(mesh))
-    for number, (vertices, faces) in enumerate(surfaces):
-        name = mesh.name if mesh.name and len(surfaces) == 1 else f"{mesh.name} body {number}".strip()
-        yield _Body(
-            mesh, name, vertices, faces, *_judged(trimesh.Trimesh(vertices - vertices[0], faces, process=False))
-        )
-
-
-def _surfaces(mesh: Mesh) -> Iterator[tuple[Floats, Ints]]:
-    """Yield each connected surface. Vertices that were split for normals or textures are joined, as in a slicer."""
-    vertices, faces = mesh.vertices, mesh.faces
-    if not mesh.indexed:
-        first, renamed = distinct_points(vertices)
-        vertices, faces = vertices[first], renamed[faces]
-        # A triangle that has shrunk to a line has no surface.
-        surface = (faces != np.roll(faces, 1, axis=1)).all(axis=1)
-        faces = faces[surface] if surface.any() else faces
-    body = components(len(vertices), np.concatenate([faces[:, :2], faces[:, 1:]]))[faces[:, 0]]
+def _judged_bodies(mesh: Mesh, most: int) -> Iterator[_Body]:
+    """Yield each connected surface. Raises JigsawError if there are over `most`."""
+    faces = mesh.faces
+    if mesh.is_welded and (has_surface := (faces != np.roll(faces, 1, axis=1)).all(axis=1)).any():
+        faces = faces[has_surface]
+    body = components(len(mesh.vertices), np.concatenate([faces[:, :2], faces[:, 1:]]))[faces[:, 0]]
     order = np.argsort(body, kind="stable")
-    for some in np.split(faces[order], np.flatnonzero(np.diff(body[order])) + 1):
-        used = ragged.distinct(some)
-        yield vertices[used], np.searchsorted(used, some)
+    starts = np.flatnonzero(np.diff(body[order])) + 1
+    if len(starts) >= most:
+        raise JigsawError(f"the mesh has more than the limit of {MOST_BODIES:,} separate bodies")
+    for number, chosen in enumerate(np.split(order, starts)):
+        used = ragged.distinct(faces[chosen])
+        vertices, own = mesh.vertices[used], np.searchsorted(used, faces[chosen]).astype(np.int32)
+        name = mesh.name if mesh.name and not len(starts) else f"{mesh.name} body {number}".strip()
+        fault = _fault_of_edges(own)
+        volume = 0.0 if fault else _volume(vertices, own)
+        yield _Body(mesh, name, vertices, own, fault or (None if volume else "flat: it has no volume"), volume)
 
 
-def _judged(body: Any) -> tuple[str | None, float]:
-    """Return why a trimesh encloses nothing, and 0; or else None and its signed volume."""
-    if not body.is_watertight:
-        uses = np.bincount(body.edges_unique_inverse)
-        if (uses == 1).any():
-            return f"not closed: {np.count_nonzero(uses == 1):,} edges have a triangle on one side only", 0
-        return f"not manifold: {np.count_nonzero(uses > 2):,} edges join over two triangles, as where pieces touch", 0
-    if not body.is_winding_consistent:
-        return "some triangles face inward", 0
-    with np.errstate(all="ignore"):
-        volume = float(body.volume)
-    return (None, volume) if abs(volume) > 0 else ("flat: it has no volume", 0)
+def _fault_of_edges(faces: Ints) -> str | None:
+    """Return why a surface encloses nothing; None if each edge is run along once in each direction."""
+    tails, heads = faces.ravel(), faces[:, [1, 2, 0]].ravel()
+    # The two ends, and then the direction in the lowest bit.
+    edges = np.minimum(tails, heads).astype(np.int64) << 32
+    edges |= np.maximum(tails, heads) << 1 | (tails < heads)
+    edges.sort()
+    if np.array_equal(edges[::2] ^ 1, edges[1::2]):
+        return None
+    edges >>= 1
+    uses = np.diff(np.flatnonzero(np.concatenate([[True], edges[1:] != edges[:-1], [True]])))
+    if (uses == 1).any():
+        return f"not closed: {np.count_nonzero(uses == 1):,} edges have a triangle on one side only"
+    if (uses > 2).any():
+        return f"not manifold: {np.count_nonzero(uses > 2):,} edges join over two triangles, as where pieces touch"
+    return "some triangles face inward"
+
+
+def _volume(vertices: Floats, faces: Ints) -> float:
+    """Of a closed surface; negative if it faces inward."""
+    batches = (vertices[faces[at : at + _AT_ONCE]] - vertices[0] for at in range(0, len(faces), _AT_ONCE))
+    return sum(float(np.linalg.det(corners).sum()) for corners in batches) / 6
 
 
 def _group_bodies(bodies: list[_Body]) -> tuple[list[int], Bools]:
@@ -162,14 +167,18 @@ def _group_bodies(bodies: list[_Body]) -> tuple[list[int], Bools]:
     if np.ptp(low[:, 2]) + np.ptp(high[:, 2]) < _TOUCHING:  # all are in one layer
         return list(range(len(bodies))), is_pocket
     footprints = shapely.STRtree(shapely.box(*low[:, :2].T, *high[:, :2].T))
+    work_left = _FREE_PROBES + _PROBES_A_TRIANGLE * sum(len(body.faces) for body in bodies)
     for number, body in enumerate(bodies):
         if body.volume >= 0 and not is_thin[number]:
             continue
         for probe in _points_over_and_under(body.vertices[:, axes][body.faces]):
             for other in footprints.query(shapely.Point(probe[:2])).tolist():
-                host = bodies[other]
+                host, work_left = bodies[other], work_left - _COST_OF_A_NEIGHBOR
+                if work_left < 0:
+                    raise JigsawError("the mesh holds no puzzle: its bodies lie all over each other")
                 if other == number or host.volume <= 0 or not low[other, 2] < probe[2] < high[other, 2]:
                     continue
+                work_left -= len(host.faces) + 10 * _COST_OF_A_NEIGHBOR
                 if _encloses(host.vertices[:, axes][host.faces], probe):
                     links.append((number, other))
                     is_within = (low[number] > low[other]).all() and (high[number] < high[other]).all()
@@ -177,10 +186,10 @@ def _group_bodies(bodies: list[_Body]) -> tuple[list[int], Bools]:
     # A probe can fall in an engraved line. A thin body within the bounds of a thick one of its mesh is its inlay.
     linked = {number for link in links for number in link}
     for number in set(np.flatnonzero(is_thin).tolist()) - linked:
-        around = (
-            ~is_thin & (low <= low[number] + _TOUCHING).all(axis=1) & (high >= high[number] - _TOUCHING).all(axis=1)
-        )
-        hosts = [other for other in np.flatnonzero(around).tolist() if bodies[other].mesh is bodies[number].mesh]
+        near = np.sort(footprints.query(footprints.geometries[number]))
+        is_around = (low[near] <= low[number] + _TOUCHING) & (high[near] >= high[number] - _TOUCHING)
+        around = near[~is_thin[near] & is_around.all(axis=1)]
+        hosts = [other for other in around.tolist() if bodies[other].mesh is bodies[number].mesh]
         links += [(number, host) for host in hosts[:1]]
     return components(len(bodies), np.array(links, dtype=np.int64).reshape(-1, 2)).tolist(), is_pocket
 

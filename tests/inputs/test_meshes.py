@@ -151,3 +151,23 @@ def test_a_quantized_glb_has_its_true_size(dtype, code, normalized):
     chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(binary), b"BIN") + binary
     report = jigsaw.check(struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks).report
     assert (report.size_mm, report.thickness_mm, report.sound) == ((20, 10), 3, True)
+
+
+def test_nested_components_are_all_counted_in_their_places():
+    row = "".join(f'<component objectid="1" transform="-1 0 0 0 1 0 0 0 1 {2 * n + 1} 0 0"/>' for n in range(7))
+    rows = "".join(f'<component objectid="2" transform="1 0 0 0 1 0 0 0 1 0 {2 * n} 0"/>' for n in range(5))
+    objects = "".join(f'<object id="{n}"><components>{uses}</components></object>' for n, uses in ((2, row), (3, rows)))
+    items = '<item objectid="3"/><item objectid="3" transform="0 1 0 -1 0 0 0 0 1 30 0 0"/>'
+    report = jigsaw.check(drawn.threemf(objects, items, unit="centimeter")).report
+    assert (report.pieces, report.solids, report.size_mm, report.thickness_mm) == (70, 70, (300, 130), 10)
+    assert report.volume_mm3 == pytest.approx(70 * 1000 / 6, abs=0.01)
+
+
+def test_a_text_stl_with_two_solids():
+    cube = box([0, 0, 0], [4, 3, 2])
+    texts = [each.export(file_type="stl_ascii") for each in (cube, cube.copy().apply_translation([4, 0, 0]))]
+    data = "\n".join(texts).replace("\n", "\r\n").upper().encode()
+    report = jigsaw.check(data, name="a.stl").report
+    assert (report.solids, report.volume_mm3) == (2, 48)
+    with pytest.raises(jigsaw.JigsawError, match="not a whole STL"):
+        jigsaw.check(data[:-60], name="a.stl")
