@@ -108,7 +108,13 @@ def sample(name):
     return load_picture(files("skimage").joinpath("data", name).read_bytes())
 
 
-def test_upright_and_tilted_faces_are_each_found_once():
+@pytest.fixture(params=["OpenCV 4", "OpenCV 5"])
+def either_opencv(request, monkeypatch):
+    if request.param == "OpenCV 5":
+        monkeypatch.delattr(pytest.importorskip("cv2"), "CascadeClassifier", raising=False)
+
+
+def test_upright_and_tilted_faces_are_each_found_once(either_opencv):
     head = sample("astronaut.png").crop((105, 0, 345, 240))  # her face is in the middle
     group = Image.new("RGB", (800, 260), "gray")
     for number, tilt in enumerate((0, 28, -28)):
@@ -120,5 +126,5 @@ def test_upright_and_tilted_faces_are_each_found_once():
         assert zone.contains(face) and zone.area < 4 * face.area
 
 
-def test_a_cup_of_coffee_has_no_face():
+def test_a_cup_of_coffee_has_no_face(either_opencv):
     assert face_zones(sample("coffee.png"), (300, 200)) == []
