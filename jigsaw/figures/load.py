@@ -9,15 +9,17 @@ import shapely
 from jigsaw.errors import JigsawError
 from jigsaw.figures.figure import Figure
 from jigsaw.figures.library import WHIMSIES, built_in_figure
-from jigsaw.figures.vector import figure_from_drawing
+from jigsaw.figures.vector import MAX_SEGMENTS, figure_from_drawing
 from jigsaw.inputs.drawing import is_drawing, read_drawing
 from jigsaw.inputs.files import display_name, one_line, read_bytes
 from jigsaw.inputs.shapes import MAX_BYTES
+from jigsaw.inputs.tangles import overlaying
 
 __all__ = ["OUTLINES", "WHIMSIES", "is_file_spec", "load_figure"]
 
 OUTLINES = ("circle", "ellipse", "heart", "hexagon")
 
+_MOST_SEGMENTS_READ = 2 * MAX_SEGMENTS  # since some may lie off the page
 _LONGEST_NAME = 100  # a longer word is not looked for on disk, where it could be too long for a path
 
 # Sides, and height over width.
@@ -47,11 +49,13 @@ def load_figure(spec: str | Path | bytes, *, font: str | Path | None = None) -> 
     name = "silhouette" if isinstance(spec, bytes) else one_line(Path(spec).stem)
     data = read_bytes(spec, source, MAX_BYTES)
     if is_drawing(data):
-        return figure_from_drawing(read_drawing(data, source), name, source)
+        with overlaying(source):
+            return figure_from_drawing(read_drawing(data, source, _MOST_SEGMENTS_READ), name, source)
     from jigsaw.figures.raster import figure_from_picture
     from jigsaw.inputs.picture import load_with_alpha
 
-    return figure_from_picture(*load_with_alpha(data, source), name, source)
+    with overlaying(source):
+        return figure_from_picture(*load_with_alpha(data, source), name, source)
 
 
 def is_file_spec(spec: str | Path | bytes) -> bool:

@@ -11,7 +11,9 @@ from jigsaw.errors import JigsawError
 from jigsaw.figures.figure import MAX_PARTS, Figure, as_area, as_lines, grown, too_many_parts, without_holes
 from jigsaw.figures.line_art import FINE_LINE, enclosed_by, filled_if_line_art
 from jigsaw.inputs.areas import extent, filled, parts_of, traced
+from jigsaw.inputs.page import on_the_page
 from jigsaw.inputs.shapes import Drawing, Shape
+from jigsaw.inputs.tangles import require_untangled
 
 MAX_SHAPES = 5_000
 MAX_SEGMENTS = 200_000
@@ -31,7 +33,7 @@ class _Paint(NamedTuple):
 
 
 def figure_from_drawing(drawing: Drawing, name: str, source: str) -> Figure:
-    shapes = _on_the_page(drawing)
+    shapes = on_the_page(drawing.shapes, drawing.page_size)
     segments = sum(len(cubics) for shape in shapes for cubics, _ in shape.subpaths)
     if len(shapes) > MAX_SHAPES or segments > MAX_SEGMENTS:
         raise JigsawError(
@@ -39,6 +41,7 @@ def figure_from_drawing(drawing: Drawing, name: str, source: str) -> Figure:
             f"{MAX_SEGMENTS:,} segments; export it as PNG"
         )
     notes = tuple(note for note in drawing.notes if not note.endswith(("px/in", "as mm")))
+    require_untangled(shapes)
     shapes, background = _without_backdrop(shapes, drawing.page_size)
     figure = None
     if shapes:
@@ -97,19 +100,6 @@ def _refuse_a_sheet(shapes: list[Shape], size: float, source: str) -> None:
         raise too_many_parts(source, count)
 
 
-def _on_the_page(drawing: Drawing) -> list[Shape]:
-    """Artists leave sketches beside the page, where no viewer shows them."""
-    if drawing.page_size is None:
-        return list(drawing.shapes)
-    width, height = drawing.page_size
-
-    def shows(shape: Shape) -> bool:
-        lows, highs = zip(*((c.min(axis=(0, 1)), c.max(axis=(0, 1))) for c, _ in shape.subpaths), strict=True)
-        return any(x < width and y < height and u > 0 and v > 0 for (x, y), (u, v) in zip(lows, highs, strict=True))
-
-    return [shape for shape in drawing.shapes if shows(shape)] or list(drawing.shapes)
-
-
 def _without_backdrop(shapes: list[Shape], page: tuple[float, float] | None) -> tuple[list[Shape], str | None]:
     """Drop the rectangles that lie behind everything else, and say what color that leaves the page."""
     background: str | None = "#ffffff"
@@ -146,10 +136,10 @@ def _paint(shape: Shape, area: BaseGeometry, background: str | None, size: float
     if _is_fine(shape, size):
         # A fine line marks the figure and never splits it, but may stick out of it, as a mast does.
         return _Paint(nothing, nothing if erases else stroke, path)
-    covered = area | stroke
+    covered = as_area(area | stroke)
     if shape.stroke and not erases:  # an outlined shape is part of the figure, even if it is white
         return _Paint(covered, covered, path if area.area else shapely.MultiLineString())
-    ink = nothing if _alike(shape.fill, background) else area - stroke
+    ink = nothing if _alike(shape.fill, background) else as_area(area - stroke)
     # Dark shapes that overlap are one mass, but a colored patch shows its edge.
     patch = ink.area > 0 and not _alike(shape.fill, "#000000")
     return _Paint(covered, ink, ink.boundary if patch else shapely.MultiLineString())
@@ -161,5 +151,6 @@ def _stacked(paints: list[_Paint]) -> _Paint:
         return paints[0]
     below, above = _stacked(paints[: len(paints) // 2]), _stacked(paints[len(paints) // 2 :])
     lines = [*parts_of(below.lines - above.covered, 1), *parts_of(above.lines, 1)]
-    ink = as_area(below.ink - above.covered) | above.ink
-    return _Paint(below.covered | above.covered, ink, shapely.MultiLineString(lines))
+    # An overlay can leave stray lines among its polygons, and such a mixture has no boundary.
+    ink = as_area(as_area(below.ink - above.covered) | above.ink)
+    return _Paint(as_area(below.covered | above.covered), ink, shapely.MultiLineString(lines))

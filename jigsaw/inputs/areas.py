@@ -11,9 +11,12 @@ from shapely.geometry.base import BaseGeometry
 
 from jigsaw.geometry import curves, ragged
 from jigsaw.geometry.ragged import Floats
-from jigsaw.inputs.shapes import Shape, Subpath
+from jigsaw.inputs.shapes import Shape, Subpath, UnreadableError
+from jigsaw.inputs.tangles import require_untangled, unreadable_if_geos_fails
 
 _CLIP_TOLERANCE = 2e-5  # of the clipping region's size
+_MOST_ABREAST = 10_000_000  # pairs of a segment and a subpath that lie level; GEOS takes time for each
+_PAIRS_AT_ONCE = 1_000_000
 
 
 def flattened(subpaths: Iterable[Subpath], tolerance: float) -> list[Floats]:
@@ -40,6 +43,7 @@ def traced(shape: Shape, tolerance: float) -> shapely.MultiLineString:
 def filled(shape: Shape, tolerance: float) -> BaseGeometry:
     """What the fill covers under the shape's fill rule, however its subpaths cross and nest."""
     rings = [np.concatenate([ring, ring[:1]]) for ring in flattened(shape.subpaths, tolerance)]
+    _refuse_stripes(rings)
     noded = shapely.union_all([shapely.LineString(ring) for ring in rings], grid_size=tolerance / 1000)
     faces = shapely.get_parts(shapely.polygonize(shapely.get_parts(noded)))
     if not len(faces):
@@ -48,16 +52,31 @@ def filled(shape: Shape, tolerance: float) -> BaseGeometry:
     return shapely.union_all(faces[(winding % 2 if shape.fill_rule == "evenodd" else winding) != 0])
 
 
+def _segments(rings: list[Floats]) -> tuple[Floats, Floats]:
+    return np.concatenate([ring[:-1] for ring in rings]), np.concatenate([ring[1:] for ring in rings])
+
+
+def _refuse_stripes(rings: list[Floats]) -> None:
+    """Raises UnreadableError for thousands of subpaths side by side, or one within the next."""
+    if len(rings) * sum(map(len, rings)) > _MOST_ABREAST:
+        spans, firsts = np.sort(_segments(rings), axis=0), np.sort([ring[0] for ring in rings], axis=0)
+        for (low, high), marks in zip(np.moveaxis(spans, 2, 0), firsts.T, strict=True):
+            level = np.searchsorted(marks, high, "right") - np.searchsorted(marks, low)
+            if level[low < high].sum() > _MOST_ABREAST:
+                raise UnreadableError(f"has a shape of {len(rings):,} stripes or rings, which is too many to fill")
+
+
 def _winding(points: Floats, rings: list[Floats]) -> ragged.Ints:
     """Signed crossings of a ray from each point. Each segment meets only the points level with it."""
-    start, stop = np.concatenate([ring[:-1] for ring in rings]), np.concatenate([ring[1:] for ring in rings])
-    order = np.argsort(points[:, 1])
+    start, stop = _segments(rings)
+    order, winding = np.argsort(points[:, 1]), np.zeros(len(points))
     first, last = np.searchsorted(points[order, 1], np.sort([start[:, 1], stop[:, 1]], axis=0))
-    index, offsets = ragged.runs(first, last - first)
-    point, segment = order[index], ragged.owners(offsets)
-    (x, y), (dx, dy) = (points[point] - start[segment]).T, (stop - start)[segment].T
-    crossings = np.sign(dy) * (dx * y / dy > x)
-    return np.bincount(point, crossings, len(points)).astype(np.int64)
+    for some in np.array_split(np.arange(len(start)), 1 + int((last - first).sum()) // _PAIRS_AT_ONCE):
+        index, offsets = ragged.runs(first[some], (last - first)[some])
+        point, segment = order[index], some[ragged.owners(offsets)]
+        (x, y), (dx, dy) = (points[point] - start[segment]).T, (stop[segment] - start[segment]).T
+        winding += np.bincount(point, np.sign(dy) * (dx * y / dy > x), len(points))
+    return winding.astype(np.int64)
 
 
 def parts_of(geometry: BaseGeometry, dimension: int) -> NDArray[Any]:
@@ -66,10 +85,12 @@ def parts_of(geometry: BaseGeometry, dimension: int) -> NDArray[Any]:
     return np.compress((shapely.get_dimensions(parts) == dimension) & ~shapely.is_empty(parts), parts)
 
 
+@unreadable_if_geos_fails()
 def clipped(shapes: list[Shape], clip: list[Shape]) -> list[Shape]:
     """What shows of `shapes` through `clip`. A shape that is wholly inside keeps its curves."""
     if not clip or not shapes:
         return []
+    require_untangled(clip)
     tolerance = _CLIP_TOLERANCE * max(extent(clip), extent(shapes) / 100)
     window = shapely.union_all([filled(shape, tolerance) for shape in clip])
     generous = window.buffer(10 * tolerance)  # a border is often drawn right on the edge of its clip
@@ -80,6 +101,7 @@ def clipped(shapes: list[Shape], clip: list[Shape]) -> list[Shape]:
         if generous.covers(lines):
             shown.append(shape)
             continue
+        require_untangled([shape])
         if shape.fill:
             rings = shapely.get_rings(parts_of(filled(shape, tolerance) & window, 2))
             shown.append(replace(shape, subpaths=_subpaths(rings), stroke=None, fill_rule="evenodd"))

@@ -45,6 +45,7 @@ _IMPERIAL = 0
 _LARGEST_PLAUSIBLE_METERS = 10
 _LARGEST_PLAUSIBLE_INCHES = 60  # wider than the bed of a large laser cutter
 _BY_BLOCK, _BY_LAYER, _FOREGROUND = 0, 256, 7
+_CIRCLE_SEGMENTS = len(unit_arc(0, math.tau))
 _FILLED = ("HATCH", "MPOLYGON", "SOLID", "TRACE")
 # From a cubic's points at t = 0, 1/3, 2/3 and 1 to its control points.
 _THROUGH_POINTS = np.array([[6, 0, 0, 0], [-5, 18, -9, 2], [2, -9, 18, -5], [0, 0, 0, 6]]) / 6
@@ -103,26 +104,31 @@ class _Reader:
         self.most_segments = most_segments
         self.layers = {layer.dxf.name.lower(): layer for layer in document.layers}
         self.notes: dict[str, None] = {}
-        self.weights: dict[str, int] = {}
+        self.weights: dict[str, tuple[int, int]] = {}
         self.cubics = 0
 
-    def weigh(self, entities: Iterable[Any], above: tuple[str, ...]) -> int:
-        """Entities with all blocks inserted, counted without inserting them."""
+    def weigh(self, entities: Iterable[Any], above: tuple[str, ...]) -> tuple[int, int]:
+        """Entities, and the least that they have of segments, with all blocks inserted. Nothing is inserted yet."""
         if len(above) > MAX_NESTING:
             raise UnreadableError(f"nests blocks deeper than the limit of {MAX_NESTING}")
-        count = 0
+        count = segments = 0
         for entity in entities:
+            kind = entity.dxftype()
             count += 1
-            if entity.dxftype() == "INSERT":
-                name = entity.dxf.name.lower()
+            segments += _CIRCLE_SEGMENTS if kind == "CIRCLE" else len(entity) - 1 if "POLYLINE" in kind else 0
+            if kind == "INSERT":
+                name, copies = entity.dxf.name.lower(), max(entity.mcount, 1)
                 if name in above:
                     raise UnreadableError("has a block that contains itself")
                 if name not in self.weights:
                     self.weights[name] = self.weigh(entity.block() or (), (*above, name))
-                count += max(entity.mcount, 1) * (self.weights[name] + 1) - 1
+                count += copies * (self.weights[name][0] + 1) - 1
+                segments += copies * self.weights[name][1]
             if count > MAX_ELEMENTS:
                 raise UnreadableError(TOO_MANY_ENTITIES)
-        return count
+            if segments > self.most_segments:
+                raise too_many_segments(self.most_segments)
+        return count, segments
 
     def shapes(self, entities: Iterable[Any], matrix: Floats, home: str, inherited: str) -> Iterator[Shape]:
         """Inside a block, layer 0 means the layer `home`, and the color BYBLOCK means `inherited`."""
@@ -188,7 +194,10 @@ def _color(entity: Any, layer: Any, inherited: str) -> str:
 
 
 def _subpaths(entity: Any) -> list[Subpath] | None:
-    """Seen from above, y still up. None for a kind of entity that is not a line or an area."""
+    """Seen from above, y still up. None for a kind of entity that is not a line or an area.
+
+    Only fills go through `ezdxf.path`, whose arcs and splines stray by more than a cut may.
+    """
     kind, dxf = entity.dxftype(), entity.dxf
     if kind == "LINE":
         return [_polyline(np.array([[*dxf.start.vec2, 0], [*dxf.end.vec2, 0]]), closed=False)]

@@ -50,7 +50,8 @@ def containing(areas: Geometries, faces: Geometries) -> Ints:
 
 def dissolved(faces: Geometries, owner: Ints) -> Geometries:
     """Join the faces of each owner into polygons, in the order of the owners. Faces of owner -1 are dropped."""
-    joined = [shapely.union_all(faces[owner == number]) for number in np.unique(owner[owner >= 0]).tolist()]
+    order = np.argsort(owner, kind="stable")[np.count_nonzero(owner < 0) :]
+    joined = [shapely.union_all(own) for own in np.split(faces[order], np.flatnonzero(np.diff(owner[order])) + 1)]
     return parts_of(shapely.GeometryCollection(joined), 2)
 
 

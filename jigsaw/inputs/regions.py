@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -19,9 +19,11 @@ from jigsaw.inputs.areas import extent, filled, parts_of, traced
 from jigsaw.inputs.drawing import read_drawing
 from jigsaw.inputs.files import display_name
 from jigsaw.inputs.mend_regions import Geometries
+from jigsaw.inputs.page import cropped_lines, on_the_page, window
 from jigsaw.inputs.rebuild.choose import CutFile, choose_cuts
 from jigsaw.inputs.rebuild.extras import usual_area
 from jigsaw.inputs.shapes import Shape
+from jigsaw.inputs.tangles import overlaying, require_untangled
 
 RegionSource: TypeAlias = str | os.PathLike[str] | bytes | shapely.Geometry | Iterable[shapely.Geometry]
 
@@ -72,9 +74,13 @@ def read_regions(
     if isinstance(source, str | os.PathLike | bytes):
         file = source if isinstance(source, bytes) else Path(source)
         name = name or display_name(file, "the drawing")
-        sketch = _sketch_of_drawing(file, name, keeps_its_size=size is None)
-    else:
-        name, sketch = name or "the geometry", _sketch_of_geometry(source)
+        with overlaying(name):
+            return _regions(_sketch_of_drawing(file, name, keeps_its_size=size is None), size, name, narrowest)
+    with overlaying(name := name or "the geometry"):
+        return _regions(_sketch_of_geometry(source), size, name, narrowest)
+
+
+def _regions(sketch: _Sketch, size: tuple[float, float] | None, name: str, narrowest: float | None) -> Regions:
     if not len(sketch.areas) and not len(sketch.lines):
         raise JigsawError(f"{name} has no regions: draw them as filled shapes, or as lines that enclose them")
     bounds = shapely.total_bounds([*sketch.areas, *sketch.lines])
@@ -105,7 +111,9 @@ def read_regions(
 
 def _sketch_of_drawing(file: Path | bytes, name: str, keeps_its_size: bool) -> _Sketch:
     drawing = read_drawing(file, name, MOST_SEGMENTS)
-    shapes = choose_cuts(drawing.shapes, CutFile())
+    cuts = choose_cuts(drawing.shapes, CutFile())
+    shapes = on_the_page(cuts, drawing.page_size)
+    require_untangled(shapes)
     notes = [note for note in drawing.notes if keeps_its_size or note != drawing.units.note]
     tolerance = extent(shapes) * _FLATTENING if shapes else 0
     painted = [(shape, filled(shape, tolerance)) for shape in shapes if _is_area(shape)]
@@ -115,7 +123,13 @@ def _sketch_of_drawing(file: Path | bytes, name: str, keeps_its_size: bool) -> _
     if areas and _is_background(*painted[0], [*areas[1:], *lines]):
         areas = areas[1:]
         notes.append("ignored the rectangle behind the regions")
-    return _Sketch(np.array(areas, dtype=object), np.array(lines, dtype=object), tuple(notes))
+    sketch = _Sketch(np.array(areas, dtype=object), np.array(lines, dtype=object))
+    if box := window(drawing.page_size, np.concatenate([sketch.areas, sketch.lines])):
+        shown = [shapely.MultiPolygon(list(parts_of(area & box, 2))) for area in areas]
+        sketch = _Sketch(np.array([area for area in shown if area], dtype=object), cropped_lines(sketch.lines, box))
+    if box or shapes != cuts:
+        notes.append("left out what lies off the page")
+    return replace(sketch, notes=tuple(notes))
 
 
 def _is_area(shape: Shape) -> bool:

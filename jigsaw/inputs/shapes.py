@@ -8,6 +8,7 @@ from jigsaw.geometry.ragged import Floats
 MAX_BYTES = 200_000_000
 MAX_ELEMENTS = 1_000_000  # copies included
 MAX_CUBICS = 5_000_000
+MAX_CLIPS = 10_000  # uses of a clip path, copies included
 MAX_NESTING = 200
 MAX_COORDINATE_MM = 1e7
 

@@ -14,6 +14,7 @@ from jigsaw.inputs.files import one_line
 from jigsaw.inputs.placing import affine, placed
 from jigsaw.inputs.shapes import (
     MAX_BYTES,
+    MAX_CLIPS,
     MAX_ELEMENTS,
     MAX_NESTING,
     Drawing,
@@ -89,7 +90,7 @@ class _Reader:
         self.root = root
         self.by_id = {element.get("id"): element for element in reversed(list(root.iter()))}
         self.notes: dict[str, None] = {}
-        self.weights: dict[Element, tuple[int, int]] = {}
+        self.weights: dict[Element, tuple[int, int, int]] = {}
         self.cubics = 0
 
     def note(self, text: str) -> None:
@@ -100,8 +101,8 @@ class _Reader:
         found = reference and re.match(r"""\s*(?:url\(\s*["']?)?#([^"')]+)""", reference)
         return self.by_id.get(found[1].strip()) if found else None
 
-    def weigh(self, element: Element, above: tuple[Element, ...]) -> tuple[int, int]:
-        """Elements and path characters with all copies made, counted without making them."""
+    def weigh(self, element: Element, above: tuple[Element, ...]) -> tuple[int, int, int]:
+        """Elements, path characters and clippings with all copies made, counted without making them."""
         if element not in self.weights:
             if element in above:
                 raise UnreadableError("has a <use> or a clip path that refers to itself")
@@ -109,15 +110,19 @@ class _Reader:
                 raise UnreadableError(TOO_DEEP)
             count, characters = 1, len(element.get("d", "")) + len(element.get("points", ""))
             copied = self.target(element.get("href")) if element.tag == "use" else None
-            for below in (*element, copied, self.target(element.get("clip-path"))):
+            clip = self.target(element.get("clip-path"))
+            clips = int(clip is not None)
+            for below in (*element, copied, clip):
                 if below is not None:
                     more = self.weigh(below, (*above, element))
-                    count, characters = count + more[0], characters + more[1]
+                    count, characters, clips = count + more[0], characters + more[1], clips + more[2]
             if count > MAX_ELEMENTS:
                 raise UnreadableError(TOO_MANY)
             if characters > MAX_BYTES:
                 raise UnreadableError(f"has over {MAX_BYTES // 1_000_000} MB of paths, counting copies")
-            self.weights[element] = count, characters
+            if clips > MAX_CLIPS:
+                raise UnreadableError(f"has more than the limit of {MAX_CLIPS:,} clipped shapes, counting copies")
+            self.weights[element] = count, characters, clips
         return self.weights[element]
 
     def shapes(self, element: Element, context: _Context, user: Element | None = None) -> list[Shape]:

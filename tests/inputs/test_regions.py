@@ -134,3 +134,28 @@ def test_lines_divide_a_filled_shape():
 def test_what_has_no_two_regions_is_refused(source, words):
     with pytest.raises(JigsawError, match=words):
         read_regions(source, SIZE)
+
+
+def page_of(body):
+    return f'<svg viewBox="0 0 200 100"><path d="M5 5H100V95H5Z" fill="tan"/>{body}</svg>'.encode()
+
+
+@pytest.mark.parametrize(
+    ("body", "width"),
+    [
+        ('<path d="M100 5H195V95H100Z" fill="red"/><path d="M360 30h35v35h-35Z"/>', 190),
+        ('<path d="M100 5H195V95H100ZM30 -90h35v35h-35Z" fill="red"/>', 190),
+        ('<path d="M100 5H900V95H100Z" fill="red"/>', 195),
+        ('<path d="M100 5H900V95H100Z" fill="none" stroke="red"/>', 195),
+    ],
+    ids=["a shape", "part of a path", "a region that the page crops", "the same in lines"],
+)
+def test_what_lies_off_the_page_is_left_out(body, width):
+    regions = read_regions(page_of(body), (width, 200))
+    assert (len(regions.polygons), regions.size, regions.islands) == (2, pytest.approx((width, 90), abs=0.01), ())
+    assert regions.notes == ("left out what lies off the page",)
+
+
+def test_a_region_that_barely_overhangs_the_page_stays_whole():
+    regions = read_regions(page_of('<path d="M100 5H201V95H100Z" fill="red"/>'), (196, 200))
+    assert (regions.size, regions.notes) == (pytest.approx((196, 90), abs=0.01), ())

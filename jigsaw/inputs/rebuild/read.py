@@ -21,6 +21,7 @@ from jigsaw.inputs.rebuild.missing_border import lacks_its_border
 from jigsaw.inputs.rebuild.pieces import NoPuzzleError, Pieces, add_corners, find_pieces
 from jigsaw.inputs.rebuild.segments import Segments, pairs_within
 from jigsaw.inputs.shapes import Drawing, Shape, Subpath, Units
+from jigsaw.inputs.tangles import overlaying
 from jigsaw.options.recipe import LARGEST_MM
 from jigsaw.puzzle import OPEN, Puzzle
 
@@ -59,6 +60,11 @@ class Rebuilt:
 
 def rebuild(drawing: Drawing, name: str, wanted: CutFile) -> Rebuilt:
     """Raises JigsawError if the drawing holds no puzzle. `name` is what the message calls it."""
+    with overlaying(name):
+        return _rebuild(drawing, name, wanted)
+
+
+def _rebuild(drawing: Drawing, name: str, wanted: CutFile) -> Rebuilt:
     try:
         shapes = choose_cuts(drawing.shapes, wanted)
         stroked = [shape for shape in shapes if shape.stroke]

@@ -22,6 +22,7 @@ _MOST_NEIGHBORS = 60
 
 _SCRIBBLE = "holds no puzzle: its lines lie all over each other"
 _MOST_STEPS = 256  # in flattening one cubic
+_USUAL_STEPS = 100  # where most cubics need more, each is many pieces long
 _MOST_COPIES = 8  # different lines between the same two vertices that are searched for repeats
 
 
@@ -64,7 +65,10 @@ class Segments:
     @cached_property
     def lines(self) -> NDArray[Any]:
         """Each segment as a shapely line, a little short at both ends so that neighbors do not touch."""
-        flat = self.curves.flatten(np.minimum(self.curves.steps_within(self.error), _MOST_STEPS))
+        steps = np.minimum(self.curves.steps_within(self.error), _MOST_STEPS)
+        if steps.sum() > _USUAL_STEPS * len(self) + 1_000_000:
+            raise JigsawError(_SCRIBBLE)
+        flat = self.curves.flatten(steps)
         points = flat.points.copy()
         for tip, inward in ((flat.offsets[:-1], 1), (flat.offsets[1:] - 1, -1)):
             step = flat.points[tip + inward] - flat.points[tip]
@@ -171,7 +175,7 @@ def _squares(points: Floats, radius: float) -> NDArray[Any]:
 def _overlapping_bounds(some: NDArray[Any], others: NDArray[Any]) -> tuple[Ints, Ints]:
     """Return the pairs of geometries whose bounds overlap. Raises JigsawError if there are too many for a puzzle."""
     tree, found = shapely.STRtree(others), [np.empty((2, 0), dtype=np.int64)]
-    room, step = _MOST_NEIGHBORS * max(len(some), len(others)) + 500_000, 512
+    room, step = _MOST_NEIGHBORS * max(len(some), len(others)) + 500_000, max(2_000_000 // max(len(others), 1), 32)
     for start in range(0, len(some), step):
         found.append(tree.query(some[start : start + step]) + np.array([[start], [0]]))
         room -= found[-1].shape[1]
