@@ -41,6 +41,7 @@ class Stock:
     growth: float = 0.0  # of each piece that is apart
     seam_gap: float = 0.0  # between the parts of a tray that is split
     centered: bool = False  # in the middle of the sheet, rather than at its top left
+    tower: float = 0.0  # the depth of a strip along the top that pieces leave free for a prime tower
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,12 +59,17 @@ class Arranger:
     def arrange(self, layout: str | None) -> list[Placing]:
         """One placing for each sheet. With no `layout`, the puzzle stays assembled if it fits the sheet."""
         stock, whole = self.stock, self._extent()
+        if stock.tower and self.extras:  # a tray has one color, so it may fill a plate of its own
+            plain = replace(self, stock=replace(stock, tower=0))
+            return replace(self, extras={}).arrange(layout) + plain._on_sheets(
+                plain._extra_blocks(stock.rim), stock.rim
+            )
         is_too_large = not self._fits(np.ptp(whole, axis=0))
         if layout is None and is_too_large:
-            layout = "sheets"
+            layout, needs = "sheets", np.ptp(whole, axis=0) + 2 * stock.rim + (0, stock.tower)
             purpose = f", with {stock.rim:g} mm all round {stock.rim_purpose}" if stock.rim else ""
             self.notes.append(
-                f"The puzzle needs {_spelled(np.ptp(whole, axis=0) + 2 * stock.rim)} mm in one piece{purpose}, so its "
+                f"The puzzle needs {_spelled(needs)} mm in one piece{purpose}, so its "
                 f"pieces were packed on sheets: --layout panels keeps them assembled.{self._would_fit_whole()}"
             )
         if layout == "sheets":
@@ -81,7 +87,7 @@ class Arranger:
         return self._on_sheets([_block(whole, everyone), *self._extra_blocks(stock.rim)], stock.rim)
 
     def _room(self, margin: float) -> Floats:
-        return np.subtract(self.stock.sheet or (np.inf, np.inf), 2 * margin)
+        return np.subtract(self.stock.sheet or (np.inf, np.inf), (2 * margin, 2 * margin + self.stock.tower))
 
     def _fits(self, size: Floats) -> bool:
         return fits(size.round(3), self._room(self.stock.rim))
@@ -145,7 +151,7 @@ class Arranger:
             placing, shift = Placing(sheet, pieces, moves[pieces], pieces, apart=True), np.full(2, margin)
             if self.stock.centered:
                 corners = np.concatenate([moves[piece](_bounds(shapes[piece])) for piece in pieces.tolist()])
-                shift = (sheet - corners.min(axis=0) - corners.max(axis=0)) / 2
+                shift = (np.add(sheet, (0, self.stock.tower)) - corners.min(axis=0) - corners.max(axis=0)) / 2
             placings.append(placing.moved(Moves.by(shift)))
         return placings
 
@@ -182,7 +188,7 @@ class Arranger:
         assert self.stock.sheet
         half_spare = np.floor((self._room(margin) - block.size).clip(min=0) * 5) / 10
         shift = margin + (half_spare if self.stock.centered else np.minimum(half_spare, _CLEAR_OF_EDGE))
-        return replace(block.moved(Moves.by(shift)), size=self.stock.sheet)
+        return replace(block.moved(Moves.by(np.add(shift, (0, self.stock.tower)))), size=self.stock.sheet)
 
     def _size_that_fits(self) -> str:
         """The --size, of the same proportions, at which the puzzle and its tray each fit a sheet, or else ""."""
@@ -209,9 +215,12 @@ class Arranger:
     def _too_small(self, what: str, needs: list[Floats], other: str = "") -> JigsawError:
         sheet = self.stock.sheet
         assert sheet
-        least = np.sort(np.array([sheet, *needs]), axis=1).max(axis=0)
-        works = _spelled(least if sheet[0] < sheet[1] else least[::-1])
+        strip = np.array([0, self.stock.tower])
+        usable = sheet - strip
+        least = np.sort(np.array([usable, *needs]), axis=1).max(axis=0)
+        works = _spelled((least if usable[0] < usable[1] else least[::-1]) + strip)
         purpose = f", with {self.stock.rim:g} mm all round {self.stock.rim_purpose}" if self.stock.rim else ""
+        purpose += f", and {self.stock.tower:g} mm for a prime tower" if self.stock.tower else ""
         return JigsawError(
             f"--sheet {sheet[0]:g}x{sheet[1]:g} is too small for {what}{purpose}: use --sheet {works}{other}",
             "sheet",

@@ -2,7 +2,8 @@
 
 A piece in color is still one mesh, made of a closed run of triangles for each filament. The triangles carry their
 color as the standard has it. PrusaSlicer would take the standard's components for separate objects, so the runs are
-also listed in its own settings file, which makes each a part with its extruder.
+also listed in its own settings file, which makes each a part with its extruder. Bambu Studio and OrcaSlicer
+read that file too, but only if the name of the application holds "PrusaSlicer".
 """
 
 import zipfile
@@ -32,7 +33,7 @@ _FIXED_FILES = {
 _HEAD = (
     f'{_XML}<model unit="millimeter" xml:lang="en-US" '
     'xmlns="http://schemas.microsoft.com/3dmanufacturing/core/2015/02">\n'
-    '<metadata name="Application">jigsawkit</metadata>\n<resources>\n'
+    '<metadata name="Application">{}</metadata>\n<resources>\n'
 )
 
 # Past 2 GiB, a zip needs extensions that some slicers lack.
@@ -53,7 +54,9 @@ class ThreeMfWriter(MeshWriter[Part]):
         for name, content in _FIXED_FILES.items():
             self._add_entry(name, content)
         self._model = self._package.open(_MODEL, "w")
-        self._model.write(_HEAD.encode())
+        self._model.write(
+            _HEAD.format("jigsawkit, with parts as PrusaSlicer lists them" if colors else "jigsawkit").encode()
+        )
         if colors:
             bases = "".join(f'<base name="{color}" displaycolor="{color.upper()}"/>' for color in colors)
             self._model.write(f'<basematerials id="{_MATERIALS}">{bases}</basematerials>\n'.encode())
@@ -98,7 +101,9 @@ class ThreeMfWriter(MeshWriter[Part]):
             for color, faces in part.colors
         )
         name = f'<metadata type="object" key="name" value={quoteattr(part.name)}/>'
-        return f'<object id="{number}" instances_count="1">{name}\n{volumes}</object>\n'
+        # The slicers show an object of one part with the object's own extruder.
+        extruder = f'<metadata type="object" key="extruder" value="{part.colors[0][0] + 1}"/>'
+        return f'<object id="{number}" instances_count="1">{name}{extruder}\n{volumes}</object>\n'
 
 
 def _with_mesh_text(part: Part) -> tuple[Part, bytes]:

@@ -17,6 +17,7 @@ from jigsaw.formats.workshop.layouts import check_layout, lay_out
 from jigsaw.formats.workshop.parts import PartMaker, Tray, check_colors, count_triangles
 from jigsaw.puzzle import Puzzle
 
+_TOWER = 60.0  # mm: the width of PrusaSlicer's own tower, which is seldom as deep
 _LEAST_SEAM_GAP = 0.15  # mm between the parts of a tray, so that they go together even if the pieces have no gap
 
 
@@ -42,7 +43,8 @@ class PlateFormat:
 
     def _write_plates(self, job: Job, target: Path, expected_bytes: int, puzzle: Puzzle) -> None:
         tray = Tray(job, puzzle) if job.output.tray else None
-        plates = job.once(_plates, puzzle, tray)
+        is_inlaid = self.holds_colors and job.output.colors and not job.output.stepped
+        plates = job.once(_plates_with_tower if is_inlaid else _plates, puzzle, tray)
         pitch = self.pitch(max(max(plate.size) for plate in plates))
         maker = PartMaker(job, puzzle, pitch, inlay=self.holds_colors)
         colors = maker.colors.colors if maker.colors and not job.output.stepped else ()
@@ -50,17 +52,26 @@ class PlateFormat:
             self.writer(file, colors).write(_parts_on(plate, maker, tray, pitch))
 
 
-def _plates(job: Job, puzzle: Puzzle, tray: Tray | None) -> list[Placing]:
+def _plates(job: Job, puzzle: Puzzle, tray: Tray | None, tower: float = 0) -> list[Placing]:
     """What lies on each plate: in the middle of the bed, and clear of its edges."""
     output, gap = job.output, job.solid_spec(for_printing=True).gap
     margin = output.bed_margin if output.sheet else 0.0
     purpose = "for the skirt (--bed-margin)"
-    stock = Stock(output.sheet, output.spacing, margin, margin, purpose, 0, max(gap, _LEAST_SEAM_GAP), centered=True)
+    seam = max(gap, _LEAST_SEAM_GAP)
+    stock = Stock(output.sheet, output.spacing, margin, margin, purpose, 0, seam, centered=True, tower=tower)
     plates = lay_out(job, puzzle, stock, {"tray": tray.area} if tray else {}, framed=False)
     with_tray = [str(number) for number, plate in enumerate(plates, 1) if plate.extras]
     if len(plates) > 1 and with_tray:
         job.note(f"The tray is on {'plates' if len(with_tray) > 1 else 'plate'} {', '.join(with_tray)}.")
     return plates
+
+
+def _plates_with_tower(job: Job, puzzle: Puzzle, tray: Tray | None) -> list[Placing]:
+    """A printer that changes filament wipes its nozzle on a prime tower, which the slicer adds beside the parts."""
+    if not job.output.sheet:
+        return _plates(job, puzzle, tray)
+    job.note(f"The back {_TOWER:g} mm of the bed is left free: put the slicer's prime tower there.")
+    return _plates(job, puzzle, tray, _TOWER)
 
 
 def _parts_on(plate: Placing, maker: PartMaker, tray: Tray | None, pitch: float) -> Iterator[Part]:

@@ -50,6 +50,11 @@ def colored_parts(path):
             part = parts[colors[color]] = trimesh.Trimesh(mesh.vertices, mesh.faces[faces], process=False)
             assert part.is_watertight and part.volume > 0
         assert sum(len(part.faces) for part in parts.values()) == len(mesh.faces)
+        own = settings.find(f"object[@id='{element.get('id')}']/metadata[@key='extruder']")
+        assert colors[int(own.get("value")) - 1] in parts
+    # Bambu Studio and OrcaSlicer read the parts only then. With a dash, they would look for a version.
+    application = model.find("{*}metadata[@name='Application']").text
+    assert "PrusaSlicer" in application and not application.startswith("PrusaSlicer-")
     return found
 
 
@@ -97,6 +102,34 @@ def test_the_parts_of_a_photo_make_up_each_piece_once_and_hold_no_tiny_island():
     jigsaw.load("saved.json").write("lost.3mf", pieces=[1])
     assert len(colored_parts("lost.3mf")["piece_1_0"]) == 5, "a saved puzzle remembers its colors"
     assert jigsaw.load("saved.json").write("lost.3mf", pieces=[1], colors="none").colors is None
+
+
+def test_a_piece_of_one_color_has_that_filament():
+    picture = Image.new("RGB", (600, 200), WHITE)
+    picture.paste(NAVY, (0, 0, 60, 200))
+    jigsaw.make(picture, grid="3x1", size="60x20", seed=1, colors=2, outputs="a.3mf")
+    assert [set(parts) for parts in colored_parts("a.3mf").values()] == [{NAVY, WHITE}, {WHITE}, {WHITE}]
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"sheet": (70, 110)}, {"layout": "exploded"}, {"sheet": (110, 118), "tray": True}]
+)
+def test_a_plate_in_color_leaves_room_for_a_prime_tower(flag, options):
+    options = {"sheet": (150, 150), **options}
+    report, pieces = flag.write("a.3mf", colors=3, **options), 0
+    assert "prime tower" in " ".join(report.notes) and "dovetails" not in " ".join(report.notes)
+    for file in report.files:
+        for name, mesh in readers.threemf_objects(file).items():
+            low, high = mesh.bounds[:, :2]
+            pieces += name != "tray"
+            assert (low >= 8).all() and (high <= np.subtract(options["sheet"], (8, 8 if name == "tray" else 68))).all()
+    assert pieces == 6
+
+
+def test_a_bed_with_no_room_for_a_prime_tower_is_refused_with_one_that_has(flag):
+    with pytest.raises(JigsawError, match="prime tower") as refusal:
+        flag.write("a.3mf", colors=3, sheet="100x70")
+    assert flag.write("a.3mf", colors=3, **refusal.value.advice[0].options).files
 
 
 def test_stepped_colors_rise_from_dark_to_light_and_say_when_to_change(flag):
