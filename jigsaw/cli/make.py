@@ -1,3 +1,4 @@
+import glob
 import json
 import os
 from typing import Any
@@ -33,6 +34,7 @@ def command(picture: tuple[str, ...], outputs: tuple[str, ...], as_json: bool, t
     jigsaw make puzzle.json --seed 2 -o another.svg
     jigsaw make photos/*.jpg --pieces 100 -o "out/{name}.svg"
     """
+    picture = tuple(match for name in picture for match in _matches(name))
     for name in picture:
         if not os.path.exists(name) and name.lower().endswith(tuple(FORMATS.keys() - {".png"})):
             raise click.UsageError(f"{name!r} is not a picture: to write it, put -o before it")
@@ -46,6 +48,12 @@ def command(picture: tuple[str, ...], outputs: tuple[str, ...], as_json: bool, t
     if not (made.report.files or as_json or made.report.crossings is None):
         click.echo("note: Nothing was written. Add -o cut.svg, or any other format.", err=True)
     return 0
+
+
+def _matches(name: str) -> list[str]:
+    """The files that a wildcard names, since the shells of Windows leave that to us. Else the name itself."""
+    # Brackets are no wildcards there, and are common in the names of folders.
+    return [name] if os.path.exists(name) else sorted(glob.glob(name.replace("[", "[[]"))) or [name]
 
 
 def _make_each(

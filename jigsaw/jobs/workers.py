@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import pickle
 import signal
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
+_MOST_ON_WINDOWS = 61  # workers; a process pool refuses more there
 _UNGUARDED = (
     "the worker processes could not start, because each one runs your script again: "
     'put its work under `if __name__ == "__main__":`, or use jobs=1'
@@ -117,7 +119,7 @@ def workers(executor: Executor | None, jobs: int) -> Iterator[Workers]:
         if executor is not None:
             yield Workers(executor, jobs if jobs > 1 else os.cpu_count() or 2)
         else:
-            with _own_processes(jobs) as pool:
+            with _own_processes(min(jobs, _MOST_ON_WINDOWS) if sys.platform == "win32" else jobs) as pool:
                 yield pool
     except BrokenExecutor:
         raise JigsawError("a worker process was killed, perhaps for lack of memory: use fewer --jobs") from None

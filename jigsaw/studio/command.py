@@ -2,8 +2,8 @@
 
 import filecmp
 import os
+import re
 import shlex
-import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -36,9 +36,21 @@ def command_for(order: Order, kinds: str) -> Command:
             commands.insert(0, ["make", *first, *_words(order.cut_options.items(), places), "-o", _UNEDITED])
     else:
         commands = [["make", *first, *_words(order.options.items(), places), *outputs]]
-    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    join = join_for_windows if os.name == "nt" else shlex.join
     keys = {place: upload.key for upload, place in places.items()}
     return Command(" && ".join(join(["jigsaw", *words]) for words in commands), list(keys), list(keys.values()))
+
+
+def join_for_windows(words: list[str]) -> str:
+    """Return a line that cmd passes on as these words. `subprocess.list2cmdline` leaves & < > ^ and | to the shell."""
+    return " ".join(word if re.fullmatch(r"[\w./:+-]+", word) else _quoted_for_windows(word) for word in words)
+
+
+def _quoted_for_windows(word: str) -> str:
+    # Quotes do not stop %NAME% from being expanded, so its signs stand outside them, escaped.
+    parts = word.split("%") if word.count("%") > 1 else [word]
+    # Backslashes are doubled before a quote. A doubled quote is one quote to the program, and none to cmd.
+    return "^%".join('"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", part).replace('"', '""') + '"' for part in parts)
 
 
 def _places(uploads: list[Upload]) -> dict[Upload, str]:

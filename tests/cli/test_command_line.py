@@ -207,3 +207,12 @@ def test_a_shell_is_offered_names_and_files(typed, offered, monkeypatch, capfd):
     with pytest.raises(SystemExit):
         main([])
     assert capfd.readouterr().out.split() == offered
+
+
+def test_a_wildcard_that_the_shell_left_alone_names_its_pictures(run, tmp_path):
+    (tmp_path / "[new]").mkdir()
+    for name in ("a", "b"):
+        Image.new("RGB", (30, 20)).save(tmp_path / "[new]" / f"{name}.jpg")
+    assert run("make [new]/*.jpg --grid 3x2 -o {name}.svg")[0] == 0
+    assert sorted(path.name for path in tmp_path.glob("*.svg")) == ["a.svg", "b.svg"]
+    assert "*.png: there is no such file" in run("make *.png --grid 3x2")[2]

@@ -106,3 +106,14 @@ def test_long_work_shows_a_progress_bar_on_a_terminal():
     terminal, child = pty.openpty()
     subprocess.run([sys.executable, "-c", script], stderr=child, check=True, env=os.environ | {"TERM": "xterm"})
     assert b"1,000,000 pieces" in os.read(terminal, 1 << 16)
+
+
+def test_windows_gets_no_more_workers_than_its_pools_take(monkeypatch):
+    from contextlib import nullcontext
+
+    from jigsaw.jobs import workers
+
+    monkeypatch.setattr(workers, "_own_processes", nullcontext)
+    monkeypatch.setattr(workers, "sys", type("Windows", (), {"platform": "win32"}))
+    with workers.workers(None, 100) as count:
+        assert count == 61

@@ -21,7 +21,7 @@ from shapely.affinity import translate
 import jigsaw
 from jigsaw.errors import JigsawError
 from jigsaw.studio import uploads
-from jigsaw.studio.command import command_for
+from jigsaw.studio.command import command_for, join_for_windows
 from jigsaw.studio.lane import Abandoned, Lane, TaskFailed
 from jigsaw.studio.order import OFFERED, TARGETS, names_a_file, read_order
 
@@ -269,3 +269,21 @@ def test_no_edit_takes_a_path(studio, edit):
     assert answer.status == 422 and answer.json["option"] in ("whimsy", "edits", None)
     assert upload(studio, "file", "a", BLOB).status == 200
     assert studio.send("/api/uploads/file?name=a&key=../a", BLOB).status == 422
+
+
+@pytest.mark.parametrize(
+    ("word", "typed"),
+    [
+        ("cut.svg", "cut.svg"),
+        ("text:Anna&Tom", '"text:Anna&Tom"'),
+        ("a<b>|^ c", '"a<b>|^ c"'),
+        ("cat@10,20", '"cat@10,20"'),
+        ('5" & more', '"5"" & more"'),
+        ("a\\b\\", '"a\\b\\\\"'),
+        ("10%", '"10%"'),
+        ("a%OS%b", '"a"^%"OS"^%"b"'),
+        ("", '""'),
+    ],
+)
+def test_a_command_for_windows_keeps_text_from_the_shell(word, typed):
+    assert join_for_windows(["jigsaw", word]) == f"jigsaw {typed}"
