@@ -2,7 +2,7 @@
 
 import io
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import cv2
@@ -49,9 +49,10 @@ def cut_pieces(columns: int, rows: int, seed: int, **options: Any) -> list[CutPi
     size = f"{columns * _CELL_MM}x{rows * _CELL_MM}"
     made = jigsaw.make(grid=(columns, rows), size=size, seed=seed, fits="varied", **options)
     polygons = made.to_shapely(0.03)
-    pieces = []
+    pieces, tree = [], shapely.STRtree(polygons)
     for polygon in polygons:
-        neighbors = [other for other in polygons if other is not polygon and polygon.intersection(other).length > 0]
+        near = tree.geometries[tree.query(polygon)]
+        neighbors = [other for other in near if other is not polygon and polygon.intersection(other).length > 0]
         tabs = sum(_has_the_tab(polygon, other) for other in neighbors)
         middle = np.floor(shapely.get_coordinates(polygon.centroid)[0] / _CELL_MM) + 0.5
         outline = shapely.get_coordinates(polygon.exterior) / _CELL_MM - middle
@@ -101,6 +102,20 @@ def photograph(pieces: list[CutPiece], scene: Scene, seed: int) -> tuple[bytes, 
     pixels = pixels + scene.noise * random.standard_normal((height, width, 1), np.float32)
     Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(jpeg := io.BytesIO(), "JPEG", quality=85)
     return jpeg.getvalue(), cv2.perspectiveTransform(middles[None], warp)[0]
+
+
+def photograph_box(
+    pieces: list[CutPiece], count: int, scene: Scene, seed: int
+) -> list[tuple[bytes, Array, list[CutPiece]]]:
+    """Deal the pieces into photos from different distances. Each comes with its pieces' middles, and those pieces."""
+    random = np.random.default_rng(seed)
+    photos = []
+    for indices in np.array_split(random.permutation(len(pieces)), count):
+        own = [pieces[index] for index in indices]
+        distance, slant = random.uniform(0.8, 1.25), random.uniform(0, 1.5)
+        view = replace(scene, cell_pixels=round(scene.cell_pixels / distance), slant=scene.slant * slant)
+        photos.append((*photograph(own, view, int(random.integers(2**31))), own))
+    return photos
 
 
 def _lay(piece: CutPiece, middle: Array, angle: float, scene: Scene, faces: Array, cover: Array) -> None:

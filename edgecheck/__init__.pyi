@@ -1,5 +1,9 @@
 """The public names. Each is imported on first use, since imports take longer than a small job does."""
 
+from .assembly import Assembly as Assembly
+from .assembly import Hole as Hole
+from .assembly import Placement as Placement
+from .assembly import assemble as assemble
 from .box import box_scenarios as box_scenarios
 from .errors import EdgecheckError as EdgecheckError
 from .errors import Problem as Problem

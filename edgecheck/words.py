@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 # Control codes, line separators, direction overrides, and surrogates, which no encoding can write.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 
 
 def printable(text: str) -> str:
@@ -24,6 +25,13 @@ def plural(count: int, noun: str) -> str:
 
 def signed(gap: int) -> str:
     return f"{gap:+,}" if gap else "0"
+
+
+def ordinal(number: int) -> str:
+    """Such as "third" or "21st"."""
+    if 1 <= number <= len(_ORDINALS):
+        return _ORDINALS[number - 1]
+    return f"{number}{'th' if number % 100 in (11, 12, 13) else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
 
 
 def listed(items: Iterable[object], most: int = 12) -> str:

@@ -5,7 +5,7 @@ piece is counted only if nearly all the outlines that look like a piece agree on
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import mode
 
 import cv2
@@ -23,6 +23,8 @@ _UNSHADED_LEVELS = (0.0, 0.3)
 _MAJORITY = 0.75
 _WORSE_CORNERS = 60  # a reading that costs this much more than the best has taken a tab's tip for a corner
 _LONGEST_SIDE = 1.65  # of the typical piece's width
+_SMALL_KNOB = 0.68  # of the piece's deepest tab or blank
+_OTHER_AREA = 0.03  # readings whose areas are nearer than this are one outline
 AREAS = (0.45, 2.1)  # a piece's area over the typical one, from four blanks far away to four tabs near by
 
 
@@ -95,9 +97,17 @@ def _agreed_fit(fits: list[Fit]) -> Fit | None:
     fits = [fit for fit in fits if fit.cost <= least_cost + _WORSE_CORNERS]
     usual = mode(tuple(sorted(fit.sides)) for fit in fits)
     agreeing = [fit for fit in fits if tuple(sorted(fit.sides)) == usual]
-    if any(fit.sides.count("flat") > usual.count("flat") and fit.area >= agreeing[0].area for fit in fits):
-        return None  # a fainter outline runs straight across a blank, which may then be print
-    return min(agreeing, key=lambda fit: fit.roughness) if len(agreeing) >= _MAJORITY * len(fits) else None
+    depths = [knob.depth for knob in agreeing[0].knobs]
+    is_bridged = any(fit.sides.count("flat") > usual.count("flat") and fit.area >= agreeing[0].area for fit in fits)
+    if is_bridged and min(depths) < _SMALL_KNOB * max(depths):
+        return None  # a fainter outline runs straight across a small blank, which may then be print
+    if len(agreeing) < _MAJORITY * len(fits):
+        return None
+    kept: list[Fit] = []
+    for fit in sorted(agreeing, key=lambda fit: fit.roughness):
+        if all(abs(fit.area / other.area - 1) > _OTHER_AREA for other in kept):
+            kept.append(fit)
+    return replace(kept[0], others=tuple(kept[1:3]))
 
 
 def is_one_piece_long(fit: Fit, width: float) -> bool:

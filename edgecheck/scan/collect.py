@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import math
 from dataclasses import dataclass, field, replace
 from statistics import fmean, median
 
@@ -10,6 +11,7 @@ import numpy as np
 from PIL import Image
 
 from edgecheck.errors import EdgecheckError
+from edgecheck.scan.edges import MOST_PIXELS_A_SIDE
 from edgecheck.scan.find import Findings, Unread, find_pieces
 from edgecheck.scan.masks import Array, resized
 from edgecheck.scan.picture import read_pages
@@ -18,7 +20,7 @@ from edgecheck.scan.result import PictureSource, Point, ScannedPicture, Shape
 from edgecheck.scan.sides import Fit
 from edgecheck.words import plural
 
-_PREVIEW_SIDE = 2400  # pixels
+_PREVIEW_PIXELS = 5_000_000
 
 
 @dataclass
@@ -108,6 +110,8 @@ def _rounded(center: Array, outline: Array) -> tuple[Point, tuple[Point, ...]]:
 
 
 def _preview(pixels: Array) -> bytes:
-    reduced = resized(pixels, min(1.0, _PREVIEW_SIDE / max(pixels.shape)))
+    reduced = resized(
+        pixels, min(1.0, math.sqrt(_PREVIEW_PIXELS / pixels[..., 0].size), MOST_PIXELS_A_SIDE / max(pixels.shape))
+    )
     Image.fromarray(reduced).save(jpeg := io.BytesIO(), "JPEG", quality=88)
     return jpeg.getvalue()

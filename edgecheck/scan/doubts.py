@@ -195,7 +195,7 @@ def usual_knob(pieces: list[Fit]) -> Array:
 
 def is_clean(fit: Fit, usual: Array) -> bool:
     """Whether the outline is as smooth as a die cuts, with tabs and blanks of about the usual size."""
-    return _is_within(_STRICT, fit, usual)
+    return _is_within(_STRICT._replace(wobble=1), fit, usual)
 
 
 def _is_within(limits: _Limits, fit: Fit, usual: Array) -> bool:

@@ -5,10 +5,15 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
+from edgecheck.scan.background import Contrast
 from edgecheck.scan.masks import Array, as_complex, as_points, filled, grown, opened, outer_outlines, shrunk
 
 MOST_PIXELS_A_SIDE = 32_000  # OpenCV interpolates no larger picture
 _STEP = 0.5  # pixels between the samples across an edge
+_SHADOWS_EDGE = 0.15  # the clarity that an edge keeps if what lies within it may be a shadow
+_STANDS_OUT = 1.5  # times the background's grain: such a contrast beyond an edge halves its clarity
+_POLISH = 1.5  # pixels that a second pass may move an outline, now that its normals are true
+_BEYOND = 3.0  # pixels past an edge, where its blur has ended
 _SWERVE = 0.12  # what a path pays for moving one sample sideways, where the strongest edge earns 1
 _RUN_UP = 24  # points by which a path starts early and ends late, so that its ends meet
 _EDGE_LEVELS = (2.0, 3.0, 4.5, 6.5, 9.0, 13.0)  # multiples of the background's own steepness
@@ -35,26 +40,34 @@ def outward(outlines: Array, arm: int = 2) -> Array:
     return np.asarray(-1j * along / np.maximum(np.abs(along), 1e-9))
 
 
-def snapped(pixels: Array, outlines: Array, reach: float) -> tuple[Array, Array]:
-    """Move outlines, indexed by outline, point and axis, onto the sharpest edge within `reach` pixels.
+def snapped(pixels: Array, contrast: Contrast, outlines: Array, reach: float) -> tuple[Array, Array]:
+    """Move outlines, indexed by outline, point and axis, onto the clearest edge within `reach` pixels.
 
-    Returns them, and the edge's steepness at each point in levels a pixel. Where a threshold puts an outline
-    depends on the print and the shadow. The steepest change does not, and is found to a fraction of a pixel.
+    Returns them, and the edge's clarity at each point: its steepness in levels a pixel, or less unless it has a
+    piece within and the background beyond. Where a threshold puts an outline depends on the print and the shadow.
+    The steepest change does not, and is found to a fraction of a pixel.
     """
-    places = as_complex(outlines)
-    for distance in reach, min(reach, 1.5):
-        normals = outward(places, 3)
-        half = round(distance / _STEP)
-        across = np.arange(-half - 2, half + 3) * _STEP
-        colors = colors_at(pixels, places[..., None] + normals[..., None] * across) @ _CHANNELS.T
-        change = _smoothed_along(colors[:, :, 3:-1] + colors[:, :, 4:] - colors[:, :, 1:-3] - colors[:, :, :-4])
-        steepness = np.sqrt(np.einsum("...c,...c", change, change)) / (6 * _STEP)
-        path = _best_paths(steepness / (steepness.max(axis=2, keepdims=True) + 1))
-        inner = path.clip(1, 2 * half - 1)[..., None]
-        before, at, after = (np.take_along_axis(steepness, inner + shift, 2)[..., 0] for shift in (-1, 0, 1))
-        fraction = ((after - before) / np.maximum(2 * (2 * at - before - after), 1e-3)).clip(-1, 1)
-        places = _smoothed_along(places + normals * (inner[..., 0] + fraction - half) * _STEP)
-    return as_points(places), at
+    places, clarity = _moved_onto_edges(pixels, contrast, as_complex(outlines), reach)
+    return as_points(_moved_onto_edges(pixels, None, places, min(reach, _POLISH))[0]), clarity
+
+
+def _moved_onto_edges(pixels: Array, contrast: Contrast | None, places: Array, reach: float) -> tuple[Array, Array]:
+    normals, half = outward(places, 3), round(reach / _STEP)
+    across = places[..., None] + normals[..., None] * np.arange(-half - 2, half + 3) * _STEP
+    colors = colors_at(pixels, across) @ _CHANNELS.T
+    change = _smoothed_along(colors[:, :, 3:-1] + colors[:, :, 4:] - colors[:, :, 1:-3] - colors[:, :, :-4])
+    clarity = steepness = np.sqrt(np.einsum("...c,...c", change, change)) / (6 * _STEP)
+    if contrast:
+        within, beyond = (
+            (colors_at(contrast.unshaded, across[:, :, 2:-2] + normals[..., None] * step) / contrast.floor) ** 2
+            for step in (-_BEYOND, _BEYOND)
+        )
+        clarity = steepness * (within + _SHADOWS_EDGE) / (within + 1) / (1 + beyond / _STANDS_OUT**2)
+    path = _best_paths(clarity / (clarity.max(axis=2, keepdims=True) + 1)).clip(1, 2 * half - 1)[..., None]
+    before, at, after = (np.take_along_axis(steepness, path + shift, 2)[..., 0] for shift in (-1, 0, 1))
+    fraction = ((after - before) / np.maximum(2 * (2 * at - before - after), 1e-3)).clip(-1, 1)
+    moved = _smoothed_along(places + normals * (path[..., 0] + fraction - half) * _STEP)
+    return moved, np.take_along_axis(clarity, path, 2)[..., 0]
 
 
 def _smoothed_along(values: Array) -> Array:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -84,7 +85,7 @@ def find_pieces(pixels: Array) -> Findings:
     if width >= _LEAST_WIDTH:
         for box, clump in _clumps(foreground, contrast, rim, AREAS[0] * width**2):
             corner = np.array([box[1].start, box[0].start])
-            pieces += [replace(fit, points=fit.points + corner) for fit in read_clump(clump, width**2)]
+            pieces += [fit.moved(corner) for fit in read_clump(clump, width**2)]
     doubts, things = leftover_shapes(foreground, contrast, rim, pieces, width)
     sure = trusted(pieces, contrast, [outline for doubt, outline in doubts if doubt in ("faint", "odd")])
     if len(sure) < len(pieces):
@@ -93,15 +94,19 @@ def find_pieces(pixels: Array) -> Findings:
     if width < _LEAST_WIDTH:
         found = Findings([], [_unread("small", outline, None, width) for _, outline in doubts])
     else:
-        found = _after_a_second_look(pixels, contrast, _on_their_edges(pixels, sure, width), doubts, width)
+        found = _after_a_second_look(pixels, contrast, _on_their_edges(pixels, contrast, sure, width), doubts, width)
     return replace(_enlarged(found, 1 / scale), covered=float((foreground | surround).mean()))
 
 
-def _on_their_edges(pixels: Array, pieces: list[Fit], width: float) -> list[Fit]:
+def _on_their_edges(pixels: Array, contrast: Contrast, pieces: list[Fit], width: float) -> list[Fit]:
+    """Move each piece's outlines onto its edge, and keep the one that follows it best."""
     if not pieces:
         return []
-    outlines, _ = snapped(pixels, np.array([fit.points for fit in pieces]), _SNAP_REACH * width)
-    return [replace(fit, points=points) for fit, points in zip(pieces, outlines, strict=True)]
+    fits = [fit for piece in pieces for fit in (piece, *piece.others)]
+    outlines, clarity = snapped(pixels, contrast, np.array([fit.points for fit in fits]), _SNAP_REACH * width)
+    scores, starts = np.log(clarity + 1).mean(axis=1), np.cumsum([0, *(1 + len(piece.others) for piece in pieces)])
+    best = (start + scores[start:end].argmax() for start, end in pairwise(starts))
+    return [replace(fits[index], points=outlines[index], others=()) for index in best]
 
 
 def _after_a_second_look(

@@ -43,7 +43,7 @@ def read_by_edges(
     grain = float(np.percentile(steepness_of(pixels), 35))
     readings = [
         (fit, float((steepness < 2 * grain).mean()))
-        for points, steepness in zip(*snapped(pixels, np.array(rough), _REACH * width), strict=True)
+        for points, steepness in zip(*snapped(pixels, near, np.array(rough), _REACH * width), strict=True)
         if (fit := fit_piece(points)) and "plain" not in fit.sides and not has_a_printed_blank(fit, near)
     ]
     if not readings:

@@ -4,7 +4,7 @@ Lengths along a side are fractions of its chord, the straight line from corner t
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import combinations
 
@@ -59,6 +59,10 @@ class Fit:
     profiles: tuple[Profile, ...]
     area: float
     cost: float  # how far the corners are from a rectangle's, in degrees
+    others: tuple["Fit", ...] = ()  # outlines of the same piece at other thresholds, which may lie nearer its edge
+
+    def moved(self, offset: Array) -> "Fit":
+        return replace(self, points=self.points + offset, others=tuple(fit.moved(offset) for fit in self.others))
 
     @property
     def knobs(self) -> list[Profile]:

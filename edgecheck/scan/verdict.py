@@ -1,7 +1,7 @@
 """A scan's counts, its three checks, and what to do next."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, get_args
@@ -66,6 +66,13 @@ class Scan:
     def without_piece(self, number: int) -> "Scan":
         """Return the scan with this shape as no piece, or as one that is counted already."""
         return self.with_shapes({number: self.shape(number).settled(())})
+
+    def with_settled(self, said: Mapping[int, Sequence[PieceKind] | None]) -> "Scan":
+        """Settle several shapes: each number has the classes for `with_piece`, or None for `without_piece`."""
+        scan = self
+        for number, kinds in said.items():
+            scan = scan.without_piece(number) if kinds is None else scan.with_piece(number, *kinds)
+        return scan
 
     def with_shapes(self, shapes: Mapping[int, Shape]) -> "Scan":
         """Return the scan with these shapes in place of those that have their numbers."""
