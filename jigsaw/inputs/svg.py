@@ -15,6 +15,7 @@ from jigsaw.inputs.placing import affine, placed
 from jigsaw.inputs.shapes import (
     MAX_BYTES,
     MAX_CLIPS,
+    MAX_COORDINATE_MM,
     MAX_ELEMENTS,
     MAX_NESTING,
     Drawing,
@@ -240,6 +241,8 @@ class _Reader:
             scale = values.MM_PER_PX
         diagonal = math.hypot(*context.viewport) / math.sqrt(2)
         width = values.length(style["stroke-width"].replace("hairline", "0"), diagonal, 1) if stroke else 0
+        if not abs(width * scale) < MAX_COORDINATE_MM:
+            raise UnreadableError(f"has a stroke over {MAX_COORDINATE_MM / 1e6:g} km wide")
         even_odd = style["clip-rule" if context.clipping else "fill-rule"] == "evenodd"
         shape = Shape(subpaths, fill, stroke, width * scale, layer=context.layer, names=context.names)
         return [replace(shape, fill_rule="evenodd") if even_odd else shape]

@@ -128,6 +128,11 @@ def test_mutated_pictures(files, kind):
         assert_read_or_refused(picture, mutated(files[kind], random.Random(seed)))
 
 
+def test_an_absurd_stroke_is_refused():
+    with pytest.raises(jigsaw.JigsawError, match="km wide"):
+        figure(b'<svg><path d="M0 0H9V9Z" stroke="red" stroke-width="1e300"/></svg>')
+
+
 def test_clip_art_whose_overlays_leave_stray_lines_is_a_figure():
     for seed in (243, 446, 558):
         figure(clip_art(random.Random(seed)))

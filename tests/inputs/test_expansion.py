@@ -75,6 +75,11 @@ FILES = {
     ),
     "clips": (lambda: copies(CLIPPED, 5, f'<clipPath id="c">{RING}</clipPath>'), DRAWINGS, "10,000 clipped shapes"),
     "nested rings": (lambda: f'<svg><path d="{NESTED}"/></svg>'.encode(), DRAWINGS[:2], "too many to fill"),
+    "styles": (
+        lambda: f"<svg><style>{'g g g g g *{fill:red}' * 99}</style>{'<g>' * 50}{'</g>' * 50}</svg>".encode(),
+        DRAWINGS,
+        "style sheet",
+    ),
     "blocks": (circles_dxf, DRAWINGS, "segments"),
     "tags": (lambda: drawn.threemf("<a/>" * 1_100_000), MESHES, "limit of 1,000,000 XML tags"),
     "more tags": (lambda: drawn.threemf("<a/>" * 21_000_000), MESHES, "limit of 20,000,000 XML tags"),
