@@ -7,8 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import shapely
 from PIL import Image
 
+import jigsaw
 from jigsaw.cli import main
 
 expect = pytest.importorskip("playwright.sync_api", reason="playwright is not installed").expect
@@ -90,6 +92,27 @@ def saved_design(page):
     data = downloaded(page, "Download")
     press(page, "Close")
     return data
+
+
+def loaded(page):
+    return jigsaw.load(saved_design(page), name="puzzle.json")
+
+
+def small_design(visit, pieces="24", **settings):
+    page = visit("design", **settings)
+    field(page, "Pieces").fill(pieces)
+    expect(fact(page, "Pieces")).to_have_text(pieces)
+    return settled(page).page
+
+
+def edit_joint(page, one, other, name):
+    """Click the joint between two pieces, and press one of its buttons."""
+    pieces = loaded(page).pieces
+    joint = shapely.line_merge(pieces[one].polygon.boundary & pieces[other].polygon.boundary)
+    page.mouse.click(*on_board(page, *joint.interpolate(0.5, normalized=True).coords[0]))
+    expect(page.locator(".edit-bar strong")).to_have_text(f"Joint {one}:{other}")
+    press(page, name)
+    settled(page)
 
 
 def drop(page, selector, name, data, kind=""):

@@ -37,9 +37,9 @@ class Cutout:
         start, stop = (np.reshape(self.figure.shape.bounds, (2, 2)) - low) / (high - low)
         return Box(*start.tolist(), *(stop - start).tolist())
 
-    def picture(self) -> Image.Image:
-        """The art within the outline's bounds, to the nearest pixel, in RGB. Its colors are bled to every edge."""
-        x, y, width, height = self.kept
+    def picture(self, kept: Box | None = None) -> Image.Image:
+        """The art within `kept` or the outline's bounds, to the nearest pixel, in RGB, and bled to every edge."""
+        x, y, width, height = kept or self.kept
         corners = np.array([(x, y), (x + width, y + height)]) * self.art.size
         left, top, right, bottom = np.rint(corners).astype(int).ravel().tolist()
         with our_limits():

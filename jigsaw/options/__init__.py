@@ -14,6 +14,8 @@ __all__ = ["PRESETS", "Output", "Recipe", "given_options", "preset_names", "pres
 PRESETS: dict[str, dict[str, Any]] = {
     "laser": {"kerf": 0.2, "min_wall": 2.0},
     "print3d": {"gap": 0.3, "thickness": 3.0, "bevel": 0.3},
+    "paper": {"kerf": 0.0},
+    "page": {"kerf": 0.0},
     "game": {"gap": 0.0, "bevel": 0.4, "bevel_segments": 2},
     "kids": {"style": "chunky", "cell": 45.0, "corner_radius": "20%", "thickness": 5.0, "jiggle": 0.05},
 }

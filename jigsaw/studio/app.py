@@ -18,11 +18,12 @@ from werkzeug.exceptions import BadRequest, HTTPException, RequestEntityTooLarge
 from edgecheck.write.stubs import stubs_css
 from jigsaw.errors import JigsawError
 from jigsaw.formats import playable
+from jigsaw.studio.as_text import advice_for_the_page
 from jigsaw.studio.command import command_for
 from jigsaw.studio.guard import confine, refuse_strangers
 from jigsaw.studio.lane import Abandoned, Lane, TaskFailed
 from jigsaw.studio.order import Order, read_order
-from jigsaw.studio.tasks import border, catalog, design, files, inspect, joint, pictures, play, saved, solid
+from jigsaw.studio.tasks import border, catalog, design, files, inspect, joint, pictures, play, saved, shown, solid
 from jigsaw.studio.uploads import LARGEST_UPLOAD, Gone, Uploads
 
 T = TypeVar("T")
@@ -53,14 +54,20 @@ def create_app(uploads: Uploads, quick: Lane, slow: Lane) -> Flask:
     _explain_errors(app, uploads)
 
     def order() -> Order:
-        return read_order(_body(), uploads)
+        g.order = asked = read_order(_body(), uploads)
+        return asked
+
+    def holding_cut(answer: dict[str, Any]) -> dict[str, Any]:
+        """Hold the answer's saved puzzle as if the page had sent it, and give the page its key and its text."""
+        saved = answer["cut"]["saved"]
+        held = {"key": uploads.add_own("cut.json", saved).key, "saved": saved.decode()}
+        return answer | {"cut": answer["cut"] | held}
 
     def answer(path: str, lane: Lane, task: Callable[[Order], Any]) -> None:
         app.add_url_rule(path, path, lambda: jsonify(_run(lane, task, order())), methods=["POST"])
 
     answer("/api/draft", quick, design.draft)
     answer("/api/joint", quick, joint.joint)
-    answer("/api/proof", slow, design.proof)
     answer("/api/steps", slow, design.steps)
     answer("/api/pieces", slow, play.pieces)
 
@@ -97,9 +104,13 @@ def create_app(uploads: Uploads, quick: Lane, slow: Lane) -> Flask:
     def picture_size() -> dict[str, Any]:
         return {"size": pictures.true_size(uploads.get(_text("picture"), "picture"))}
 
+    @app.post("/api/proof")
+    def proof() -> dict[str, Any]:
+        return holding_cut(_run(slow, design.proof, order()))
+
     @app.post("/api/saved")
     def options_of_saved() -> dict[str, Any]:
-        return _run(slow, saved.contents, uploads.get(_text("file"), "picture"))
+        return holding_cut(_run(slow, saved.contents, uploads.get(_text("file"), "picture")))
 
     @app.post("/api/pick")
     def pick() -> Response:
@@ -107,7 +118,8 @@ def create_app(uploads: Uploads, quick: Lane, slow: Lane) -> Flask:
 
     @app.post("/api/command")
     def command() -> dict[str, Any]:
-        return asdict(command_for(order(), _text("format")))
+        asked = order()
+        return asdict(command_for(asked, _text("format"), _run(slow, shown.is_typed, asked)))
 
     @app.post("/api/download")
     def download() -> Response:
@@ -196,13 +208,13 @@ def _limit_waiting(app: Flask) -> None:
 
 
 def _explain_errors(app: Flask, uploads: Uploads) -> None:
-    """Every failure is {"message", "option"}, where the option names the field at fault.
+    """Every failure is {"message", "option", "advice"}, where the option names the field at fault.
 
     "gone" is added with the key of an upload that the page should send again.
     """
 
     @app.errorhandler(Exception)
-    def explain(error: Exception) -> tuple[dict[str, str | None], int]:
+    def explain(error: Exception) -> tuple[dict[str, Any], int]:
         match error:
             case JigsawError():
                 status, message = 422, str(error)
@@ -219,5 +231,10 @@ def _explain_errors(app: Flask, uploads: Uploads) -> None:
                 status, message = 404, "the studio no longer holds that file: choose it again"
             case _:
                 status, message = 500, f"that failed unexpectedly ({type(error).__name__}: {error})"
-        problem = {"message": uploads.without_folders(message), "option": getattr(error, "option", None)}
+        advice = advice_for_the_page(getattr(error, "advice", ()), g.get("order"))
+        problem: dict[str, Any] = {
+            "message": uploads.without_folders(message),
+            "option": getattr(error, "option", None),
+            "advice": [each | {"reason": uploads.without_folders(each["reason"])} for each in advice],
+        }
         return problem | ({"gone": error.key} if isinstance(error, Gone) else {}), status

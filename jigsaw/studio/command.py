@@ -12,33 +12,28 @@ from jigsaw.options.table import flag
 from jigsaw.studio.order import OFFERED, Order, targets
 from jigsaw.studio.uploads import Upload
 
-_UNEDITED = "unedited.json"
+_SAVED = "design.json"
 
 
 @dataclass(frozen=True)
 class Command:
     command: str
     files: list[str]  # that its folder must hold
-    keys: list[str]  # of the upload that each file is
+    keys: list[str]  # of the upload that each file is; empty for the saved puzzle, which is a download
 
 
-def command_for(order: Order, kinds: str) -> Command:
-    """Return one command, or two where a puzzle is first made and then edited."""
-    source = order.saved or order.picture
-    places = _places([*([source] if source else []), *order.uploads])
-    first = [_as_argument(places[source])] if source else []
+def command_for(order: Order, kinds: str, is_typed: bool = True) -> Command:
+    """Return a `jigsaw make`. If that would not give the cut, return an export of the design's saved puzzle."""
     outputs = [word for name, file in targets(kinds) for word in ("-o" if name == "outputs" else flag(name), file)]
-    if order.is_edited:
-        font = [(name, value) for name, value in order.options.items() if name == "font"]
-        changes = _words([*order.edits, *font, *order.output_options.items()], places)
-        commands = [["edit", *(first if order.saved else [_UNEDITED]), *changes, *outputs]]
-        if not order.saved:
-            commands.insert(0, ["make", *first, *_words(order.cut_options.items(), places), "-o", _UNEDITED])
+    places = _places([*([order.picture] if order.picture else []), *order.uploads])
+    if is_typed:
+        first = [_as_argument(places[order.picture])] if order.picture else []
+        words = ["make", *first, *_words(order.options.items(), places), *outputs]
+        keys = {place: upload.key for upload, place in places.items()}
     else:
-        commands = [["make", *first, *_words(order.options.items(), places), *outputs]]
+        words, keys = ["export", _SAVED, *outputs], {_SAVED: ""}
     join = join_for_windows if os.name == "nt" else shlex.join
-    keys = {place: upload.key for upload, place in places.items()}
-    return Command(" && ".join(join(["jigsaw", *words]) for words in commands), list(keys), list(keys.values()))
+    return Command(join(["jigsaw", *words]), list(keys), list(keys.values()))
 
 
 def join_for_windows(words: list[str]) -> str:

@@ -110,7 +110,7 @@ def _attempt(task: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
     try:
         return task(*arguments)
     except JigsawError as error:
-        return JigsawError(str(error), error.option)
+        return JigsawError(str(error), error.option, advice=error.advice)
     except MemoryError:
         return JigsawError("out of memory: use fewer pieces or a smaller picture")
     except Exception as error:

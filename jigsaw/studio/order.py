@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from edgecheck.words import plural
@@ -10,13 +11,15 @@ from jigsaw.cut.tilings import TILINGS
 from jigsaw.errors import JigsawError
 from jigsaw.figures.load import OUTLINES, WHIMSIES
 from jigsaw.formats import FILE_NAMES
+from jigsaw.formats.saved.values import WITH_ARTWORK
+from jigsaw.inputs.crop import Box
 from jigsaw.inputs.files import one_line
 from jigsaw.jobs.edit import CHANGES
 from jigsaw.options import Output, Recipe, read_options, specs
 from jigsaw.options.photo import FACES
 from jigsaw.options.shapes import is_letters, is_text
-from jigsaw.options.table import Spec, flag
-from jigsaw.options.values import name_or_object
+from jigsaw.options.table import Spec, flag, parsed
+from jigsaw.options.values import fields_of, fraction, name_or_object, whole
 from jigsaw.studio.uploads import Upload, Uploads
 
 MOST_PIECES = 10_000
@@ -44,20 +47,42 @@ _BUILT_IN = {
 _DISK = re.compile(r"-?[\d.]+,-?[\d.]+,[\d.]+", re.ASCII)
 _IDS_AND_PLACE = re.compile(r"\d+(:\d+|@[-\d.,]+)?", re.ASCII)
 _PLACED = re.compile(r"(?P<name>[\w:]+)(?P<place>@[-\d.,%]+)?", re.ASCII)
-_LONGEST_VALUE = 200
+_ARTWORK = re.compile(r"artwork:(?P<key>\w+):(?P<number>\d{1,4}|all)(?P<place>@[-\d.,]+)?", re.ASCII)
+_EDITS_WITH_WORDS = ("whimsy", "inscribe", "reword")
+LONGEST_VALUE = 200
+
+
+@dataclass(frozen=True)
+class Cut:
+    """A cut that the browser keeps: a saved puzzle, which leaves out its picture since that is an upload already."""
+
+    saved: Upload
+    kept: Box | None  # the part of the order's picture that is on the board; None if it came with a saved puzzle
+    picture_bytes: int | None  # of the file that such a picture first came from
+    stands: bool  # whether the order's options are known to give another cut, as they do once it is edited
+
+
+@dataclass(frozen=True)
+class Artwork:
+    """Stands for a value that cannot be typed, such as a drawn figure. A saved puzzle has it, under the same option."""
+
+    saved: Path
+    number: int | None  # among that option's values; None stands for all of them
+    place: str  # such as @80,60, or empty
 
 
 @dataclass(frozen=True)
 class Order:
     picture: Upload | None
     options: dict[str, Any]  # for `jigsaw.make`
-    saved: Upload | None = None  # a saved puzzle, which stands in for the options of the cut
-    edits: tuple[tuple[str, str], ...] = ()  # for `jigsaw.edit`
+    cut: Cut | None = None  # with none, the options are cut anew
+    edits: tuple[tuple[str, str], ...] = ()  # for `jigsaw.edit`, still to be made
     uploads: tuple[Upload, ...] = ()  # those that the options and the edits name
+    is_from_first_release: bool = False  # which kept edits, but not the cut that they were made on
 
     @property
     def is_edited(self) -> bool:
-        return bool(self.saved or self.edits)
+        return bool((self.cut and self.cut.stands) or self.edits)
 
     @property
     def cut_options(self) -> dict[str, Any]:
@@ -67,6 +92,11 @@ class Order:
     @property
     def output_options(self) -> dict[str, Any]:
         return {name: value for name, value in self.options.items() if name in specs(Output)}
+
+    @property
+    def output(self) -> Output:
+        """With those of the presets."""
+        return read_options(self.output_options | {"preset": self.options.get("preset")})[1]
 
 
 def targets(kinds: str) -> list[tuple[str, str]]:
@@ -85,14 +115,19 @@ def names_a_file(spec: Spec) -> bool:
 
 
 def read_order(body: dict[str, Any], uploads: Uploads) -> Order:
-    """From {"picture": key, "options": {name: text, or a list of texts}, "saved": key, "edits": [[name, text]]}."""
+    """From {"picture": key, "options": {name: text, or a list of texts}, "cut": {...}, "edits": [[name, text]]}."""
     given = body.get("options", {})
     if not isinstance(given, dict):
         raise JigsawError("the options must be a JSON object")
-    picture, saved = (
-        uploads.get(str(body[name]), "picture") if body.get(name) else None for name in ("picture", "saved")
-    )
+    picture = uploads.get(str(body["picture"]), "picture") if body.get("picture") else None
+    cut = _cut(body["cut"], uploads) if body.get("cut") else None
     named: list[Upload] = []
+
+    def value_of(name: str, text: str) -> str | Artwork:
+        if name in WITH_ARTWORK and (found := _ARTWORK.fullmatch(text)):
+            number = None if found["number"] == "all" else int(found["number"])
+            return Artwork(uploads.get(found["key"], name).path, number, found["place"] or "")
+        return with_path(name, text) if name in OFFERED and names_a_file(OFFERED[name]) else text
 
     def with_path(name: str, text: str) -> str:
         upload, rest = _vetted(name, text, uploads)
@@ -106,15 +141,31 @@ def read_order(body: dict[str, Any], uploads: Uploads) -> Order:
             raise JigsawError(f"the studio has no option {one_line(name, 40)!r}")
         repeatable = spec is None or spec.repeatable
         texts = _texts(name, value, MOST_REPEATS if repeatable else 1)
-        if values := [with_path(name, text) if spec and names_a_file(spec) else text for text in texts]:
+        if values := [value_of(name, text) for text in texts]:
             options[name] = tuple(values) if repeatable else values[0]
     edits = [
         (name, with_path(name, text) if name == "whimsy" else text) for name, text in _edits(body.get("edits", []))
     ]
-    recipe = read_options(options)[0]
-    if not saved:
+    recipe = read_options({name: value for name, value in options.items() if not holds_artwork(value)})[0]
+    if not (cut and cut.stands):
         _check_recipe(recipe)
-    return Order(picture, options, saved, tuple(edits), tuple(dict.fromkeys(named)))
+    return Order(picture, options, cut, tuple(edits), tuple(dict.fromkeys(named)), bool(body.get("first_release")))
+
+
+def holds_artwork(value: Any) -> bool:
+    return any(isinstance(each, Artwork) for each in (value if isinstance(value, tuple) else [value]))
+
+
+def _cut(given: Any, uploads: Uploads) -> Cut:
+    if not isinstance(given, dict):
+        raise JigsawError("the cut must be a JSON object")
+    kept, size = given.get("kept"), given.get("picture_bytes")
+    return Cut(
+        uploads.get(str(given.get("key")), "picture"),
+        parsed("crop", lambda box: Box(*map(fraction(-1, 2), fields_of(box))), kept) if kept else None,
+        parsed("picture", whole(1, 2**40), size) if size else None,
+        bool(given.get("stands")),
+    )
 
 
 def is_offered(name: str, text: str) -> bool:
@@ -133,10 +184,10 @@ def _edits(given: Any) -> list[tuple[str, str]]:
     if not isinstance(given, list) or not all(isinstance(edit, list) and len(edit) == 2 for edit in given):
         raise JigsawError("the edits must be a list of pairs, each a name and a value")
     if len(given) > MOST_EDITS:
-        raise JigsawError(f"the studio takes {MOST_EDITS} edits: download the saved puzzle and open that", "edits")
+        raise JigsawError(f"the studio takes {MOST_EDITS} edits at once", "edits")
     edits = [(str(name), "".join(_texts("edits", text, 1))) for name, text in given]
     for name, text in edits:
-        if name not in CHANGES or not (name == "whimsy" or _IDS_AND_PLACE.fullmatch(text)):
+        if name not in CHANGES or not (name in _EDITS_WITH_WORDS or _IDS_AND_PLACE.fullmatch(text)):
             raise JigsawError(f"{one_line(f'{name} {text}', 40)!r} is not an edit", "edits")
     return edits
 
@@ -148,8 +199,8 @@ def _texts(name: str, value: Any, most: int) -> list[str]:
     if not all(isinstance(item, str | int | float) for item in values):
         raise JigsawError(f"{flag(name)}: give text or a number", name)
     texts = [str(item).lower() if isinstance(item, bool) else str(item).strip() for item in values]
-    if any(len(text) > _LONGEST_VALUE or not "".join(text.split()).isprintable() for text in texts):
-        raise JigsawError(f"{flag(name)}: give up to {_LONGEST_VALUE} printable characters", name)
+    if any(len(text) > LONGEST_VALUE or not "".join(text.split()).isprintable() for text in texts):
+        raise JigsawError(f"{flag(name)}: give up to {LONGEST_VALUE} printable characters", name)
     return [text for text in texts if text]
 
 

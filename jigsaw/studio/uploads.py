@@ -1,5 +1,7 @@
 """Files that the page has sent. They are kept in a private folder, and the page knows them only by key."""
 
+import hashlib
+import io
 import os
 import re
 import secrets
@@ -56,6 +58,10 @@ class Uploads:
         with self._bringing_back if key else nullcontext():
             return self.get(key, "file") if key and key in self._held else self._add(name, content, key)
 
+    def add_own(self, name: str, content: bytes) -> Upload:
+        """Hold a file that the studio made. The same bytes always get the same key."""
+        return self.add(name, io.BytesIO(content), key_of(content))
+
     def _add(self, name: str, content: IO[bytes], key: str | None) -> Upload:
         key = key or secrets.token_hex(8)
         upload = Upload(key, self.folder / key / _file_name(name), self.folder / f"{key}.jpg")
@@ -91,6 +97,10 @@ class Uploads:
     def without_folders(self, message: str) -> str:
         """A message from the library, with each upload called by its name alone."""
         return re.sub(re.escape(f"{self.folder}{os.sep}") + r"\w+[/\\]", "", message)
+
+
+def key_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 def _delete(upload: Upload) -> None:

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 import pytest
 from browser import chromium
 
+_REFUSED = re.compile("status of 422|net::ERR_(CONNECTION|EMPTY)")
+
 
 @dataclass
 class Answer:
@@ -80,7 +82,7 @@ def browser():
 
 @pytest.fixture
 def visit(studio, browser):
-    """Open a view. With `refusals`, the browser may log that the server turned down bad input.
+    """Open a view. With `refusals`, the browser may log that the server turned down bad input, or was stopped.
 
     With `beside`, it is another tab of that page's browser.
     """
@@ -92,7 +94,7 @@ def visit(studio, browser):
         page = (beside.context if beside else contexts[-1]).new_page()
 
         def logged(message):
-            if message.type == "error" and not (refusals and "status of 422" in message.text):
+            if message.type == "error" and not (refusals and _REFUSED.search(message.text)):
                 faults.append(message.text)
 
         page.on("console", logged)

@@ -5,12 +5,27 @@ import json
 import re
 
 import pytest
-from driving import drop, expect, fact, field, on_board, press, saved_design, settled
+from driving import drop, expect, fact, field, on_board, press, saved_design, settled, small_design
 from PIL import Image
+from playing import KEPT, first_release_puzzle
 
 import jigsaw
 
 pytestmark = pytest.mark.long
+
+DESIGN = "jigsaw-studio.1.design"
+_RESTORE = """async (kept) => {
+    Object.assign(localStorage, kept.localStorage);
+    const opening = indexedDB.open("jigsaw-studio.1");
+    opening.onupgradeneeded = () => opening.result.createObjectStore("files");
+    await new Promise((resolve) => (opening.onsuccess = resolve));
+    const writing = opening.result.transaction("files", "readwrite");
+    for (const [key, file] of Object.entries(kept.files)) {
+        const bytes = Uint8Array.from(atob(file.bytes), (character) => character.charCodeAt(0)).buffer;
+        writing.objectStore("files").put({ ...file, bytes }, key);
+    }
+    await new Promise((resolve) => (writing.oncomplete = resolve));
+}"""
 
 
 def picture(name="mine.png"):
@@ -71,17 +86,85 @@ def test_a_saved_puzzle_opens_with_its_picture_options_figures_and_edits(visit):
     expect(fact(page, "Pieces")).to_have_text("96")
 
 
-def test_edits_that_a_new_cut_leaves_behind_come_back(visit):
-    page = visit("design")
-    field(page, "Pieces").fill("12")
-    expect(fact(page, "Pieces")).to_have_text("12")
-    page.mouse.click(*on_board(settled(page).page, 9, 8))
+def test_the_user_is_asked_before_edits_are_dropped_and_they_come_back(visit):
+    page = small_design(visit, "12")
+    page.mouse.click(*on_board(page, 9, 8))
     press(page, "Split")
     expect(fact(page, "Pieces")).to_have_text("13")
     press(page, "Re-randomize")
-    expect(page.locator("#design-view .provenance")).to_contain_text("without its edits")
+    expect(page.get_by_role("alertdialog")).to_contain_text("Cut the puzzle anew?")
+    press(page, "Keep this cut")
+    expect(field(page, "Seed")).to_have_value("1")
+    expect(fact(page, "Pieces")).to_have_text("13")
+    press(page, "Re-randomize")
+    press(page, "Cut anew")
+    expect(fact(page, "Pieces")).to_have_text("12")
     press(page, "Undo")
     expect(fact(page, "Pieces")).to_have_text("13")
+
+
+def test_the_page_goes_on_when_the_server_returns(visit, start_studio):
+    with start_studio() as first:
+        page = small_design(visit, "12", studio=first, refusals=True)
+    field(page, "Pieces").fill("24")
+    expect(page.locator("#design-view .problem")).to_contain_text("does not answer")
+    with start_studio(first.port):
+        expect(fact(settled(page).page, "Pieces")).to_have_text("24")
+        expect(page.get_by_text("does not answer")).to_have_count(0)
+        page.goto("about:blank")
+
+
+def test_a_kept_cut_stays_when_its_options_come_to_give_another(visit):
+    page = small_design(visit, "12")
+    before = json.loads(saved_design(page))["cuts"]
+    # Another seed beside the same kept cut is what a release that draws otherwise looks like.
+    kept = page.evaluate("(key) => localStorage[key]", DESIGN).replace('"seed":"1"', '"seed":"2"')
+    page.evaluate("(kept) => void Object.assign(localStorage, kept)", {DESIGN: kept})
+    page.reload()
+    expect(field(page, "Seed")).to_have_value("2")
+    assert json.loads(saved_design(page))["cuts"] == before
+    press(page, "Re-randomize")
+    expect(page.get_by_role("alertdialog")).to_contain_text("An earlier release drew this cut")
+
+
+def restored(visit, name):
+    """A page of a browser that holds what release 1.0 left in it."""
+    page = visit("inspect", refusals=True)
+    page.evaluate(_RESTORE, json.loads((KEPT / name).read_text()))
+    page.reload()
+    return page
+
+
+def test_an_edited_design_of_the_first_release_opens_whole_and_says_once_that_it_was_redrawn(visit):
+    page = restored(visit, "1.0-edited.json")
+    page.get_by_role("link", name="Design").click()
+    expect(page.locator("#design-view .provenance")).to_contain_text("drawn anew")
+    expect(page.locator(".picture .file-name")).to_have_text("gran.png")
+    first = saved_design(page)
+    options, pieces = (json.loads(first)[key] for key in ("options", "pieces"))
+    assert (options["style"], options["tray"], options["avoid"]) == (["chunky"], True, ["avoid.png"])
+    assert [piece["id"] for piece in pieces] == [0, *range(2, 24)], "0 and 1 are still one piece"
+    page.reload()
+    assert saved_design(page) == first
+    expect(page.locator("#design-view .provenance")).to_be_hidden()
+
+    page.get_by_role("link", name="Play").click()
+    expect(fact(page, "Joined")).to_have_text("3 of 23")
+    expect(fact(page, "Moves")).to_have_text("3")
+    page.get_by_role("link", name="Design").click()
+    press(page, "Undo"), press(page, "Undo"), press(page, "Undo")
+    expect(fact(page, "Pieces")).to_have_text("24")
+
+
+def test_a_saved_puzzle_that_the_first_release_had_open_keeps_its_cut_and_its_game(visit):
+    page = restored(visit, "1.0-opened.json")
+    page.get_by_role("link", name="Play").click()
+    expect(fact(page, "Joined")).to_have_text("2 of 12")
+    page.get_by_role("link", name="Design").click()
+    expect(page.locator("#design-view .provenance")).to_contain_text("the cut of gift.json")
+    expect(page.locator("#design-view [value=laser]").first).to_be_checked()
+    now, then = json.loads(saved_design(page)), json.loads(first_release_puzzle())
+    assert (now["cuts"], now["picture"]) == (then["cuts"], then["picture"])
 
 
 def test_own_rows_come_back_after_links_resets_and_a_reload(visit):

@@ -1,5 +1,6 @@
 """Every view in a real browser. The `visit` fixture fails a test on any console error or outside request."""
 
+import io
 import math
 import re
 
@@ -10,6 +11,8 @@ from driving import (
     PHONE,
     downloaded,
     drag,
+    drop,
+    edit_joint,
     expect,
     fact,
     field,
@@ -18,6 +21,7 @@ from driving import (
     press,
     run_commands,
     settled,
+    small_design,
     unzipped,
 )
 from PIL import Image
@@ -178,23 +182,23 @@ def game_of(page, pieces):
 def test_play_opens_on_the_design_and_loses_no_game(visit):
     page = visit("play")
     expect(field(page, "Pieces")).to_have_value("design")
-    expect(fact(page, "Largest group")).to_have_text("1 of 96")
+    expect(fact(page, "Joined")).to_have_text("0 of 96")
     table = game_of(page, "6")
     for piece in (0, 1):
         table.drag(piece, table.homes()[piece] + 5)
     before = table.places()
 
     def is_unchanged():
-        expect(fact(page, "Largest group")).to_have_text("2 of 6")
+        expect(fact(page, "Joined")).to_have_text("2 of 6")
         return table.places() == pytest.approx(before)
 
     table.reload()
     assert is_unchanged()
     game_of(page, "12"), game_of(page, "6")
     assert is_unchanged()
-    for name, largest in (("Shuffle", "1 of 6"), ("Solve", "6 of 6")):
+    for name, joined in (("Shuffle", "0 of 6"), ("Solve", "6 of 6")):
         press(page, name)
-        expect(fact(page, "Largest group")).to_have_text(largest)
+        expect(fact(page, "Joined")).to_have_text(joined)
         assert table.ask("game.groups.length") == (1 if name == "Solve" else 6)
         press(page, "Undo")
         assert is_unchanged()
@@ -203,7 +207,7 @@ def test_play_opens_on_the_design_and_loses_no_game(visit):
     assert is_unchanged() and table.pixels()[y, x].tolist() == [0xEE, 0xE4, 0xCD]
     for piece in range(2, 6):
         table.drag(piece, table.homes()[piece])
-    expect(table.message).to_have_text("Solved in 6 moves")
+    assert table.message == "Solved in 6 moves"
 
 
 def test_identical_pieces_are_swapped_back_into_place(visit):
@@ -216,7 +220,7 @@ def test_identical_pieces_are_swapped_back_into_place(visit):
     for piece, home in enumerate(homes):
         if math.dist(table.places()[piece], home) > 1:
             table.drag(piece, home)
-    expect(table.message).to_contain_text("Solved")
+    assert "Solved" in table.message
 
 
 def test_the_download_dialog_says_beforehand_that_inner_lines_are_left_out(visit):
@@ -355,6 +359,71 @@ def test_play_says_what_it_leaves_out_of_the_design(visit):
     page.evaluate("location.hash = 'play'")
     field(page, "Identical joints").check()
     expect(page.get_by_text("Left out with identical joints: the cut.")).to_be_visible()
+
+
+@pytest.mark.long
+def test_each_picture_has_its_own_game_and_a_new_cut_says_where_the_last_one_is(visit):
+    page = small_design(visit, "6")
+
+    def play_with(color):
+        data = io.BytesIO()
+        Image.new("RGB", (300, 200), color).save(data, "PNG")
+        page.get_by_role("link", name="Design").click()
+        drop(page, "#design-view", f"{color}.png", data.getvalue(), "image/png")
+        expect(page.locator(".picture .file-name")).to_have_text(f"{color}.png")
+        settled(page).page.get_by_role("link", name="Play").click()
+        page.wait_for_selector("#play-view[data-state=ready]:visible")
+        return Table(page)
+
+    table = play_with("red")
+    for piece in (0, 1):
+        table.drag(piece, table.homes()[piece])
+    play_with("blue")
+    expect(fact(page, "Joined")).to_have_text("0 of 6")
+    play_with("red")
+    expect(fact(page, "Joined")).to_have_text("2 of 6")
+
+    page.get_by_role("link", name="Design").click()
+    press(page, "Re-randomize")
+    page.locator("#design-view .panel .segments").get_by_text("Page").click()
+    page.get_by_role("link", name="Play").click()
+    expect(page.locator("#play-view .provenance")).to_contain_text("Yours, at 2 of 6, is kept")
+    press(page, "Back to that game")
+    expect(fact(page, "Joined")).to_have_text("2 of 6")
+
+
+@pytest.mark.long
+def test_mixed_styles_can_be_played_with_identical_joints(visit):
+    page = small_design(visit, "12")
+    page.get_by_text("Tabs", exact=True).click()
+    field(page, "Mix with").select_option("heart")
+    page.get_by_role("link", name="Play").click()
+    field(page, "Identical joints").check()
+    expect(page.get_by_text("Left out with identical joints: the second style.")).to_be_visible()
+
+
+@pytest.mark.long
+def test_build_and_solid_follow_an_edit_from_another_tab(visit):
+    page = small_design(visit, "12", refusals=True)
+    other = visit("build", beside=page, refusals=True)
+    expect(fact(other, "Piece")).to_have_text("1 of 12")
+    edit_joint(page, 0, 1, "Dissolve")
+    expect(fact(other, "Piece")).to_have_text("1 of 11")
+    press(other, "Step")
+    expect(other.locator("#build-view .facts")).to_contain_text("id 2")
+
+    other.get_by_role("link", name="Solid").click()
+    field(settled(other).page, "Piece").fill("1")
+    expect(other.locator("[data-field=piece] .error")).to_contain_text("no piece 1")
+    field(other, "Piece").fill("0")
+    other.get_by_role("button", name="Next").click(click_count=3)
+    expect(fact(other, "Showing")).to_have_text("Piece 4")
+    for stage, is_wired in (("Triangles", True), ("Beveled", False)):
+        other.locator(".segments").get_by_text(stage).click()
+        assert (field(other, "Wireframe").is_checked(), field(other, "Picture").is_checked()) == (
+            is_wired,
+            not is_wired,
+        )
 
 
 def test_a_box_total_gets_its_likely_grids_and_a_reset_can_be_undone(visit):

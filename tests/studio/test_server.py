@@ -101,6 +101,21 @@ def test_a_bad_option_is_named(studio, options, option, words):
     assert (answer.status, answer.json["option"]) == (422, option) and words in answer.json["message"]
 
 
+def test_advice_comes_as_changes_to_the_options_that_were_sent(studio):
+    figure = "upload:" + upload(studio, "file", "blob.svg", BLOB).json["key"]
+    whimsies = [f"{figure}@150,90", "heart@100,50", f"{figure}@2,2"]
+    answer = studio.ask("proof", grid="10x7", whimsy=whimsies)
+    change = answer.json["advice"][0]["changes"]["whimsy"]
+    assert change["replaces"] == 2 and change["with"].startswith(f"{figure}@") and b"/" not in answer.data
+    assert studio.ask("proof", grid="10x7", whimsy=[*whimsies[:2], change["with"]]).status == 200
+
+
+@pytest.mark.parametrize("cut", [[1], {"key": "sample"}, {"key": "../a"}, {"key": "sample", "kept": [1, "x"]}])
+def test_a_damaged_kept_cut_is_refused(studio, cut):
+    assert studio.ask("proof", more={"cut": cut}, pieces="4").status == 422
+    assert studio.ask("proof", pieces="30", whimsy="artwork:sample:0").status == 422
+
+
 def test_bad_uploads_and_bodies_leave_it_working(studio):
     for data, words in [(b"", "is empty"), (BLOB, "not a JPEG"), (photo()[:900], "damaged")]:
         message = upload(studio, "picture", "../my photo.png", data).json["message"]
@@ -253,12 +268,12 @@ def test_two_uploads_of_one_name_give_a_command_that_works(studio, tmp_path, mon
 
 
 @pytest.mark.parametrize("kind", ["svg", "glb", "json"])
-def test_an_edited_design_is_what_its_commands_write(studio, tmp_path, monkeypatch, kind):
+def test_an_edited_design_is_what_its_command_writes(studio, tmp_path, monkeypatch, kind):
     monkeypatch.chdir(tmp_path)
-    Path("a.png").write_bytes(photo())
     edits = [["redraw", "0:1"], ["whimsy", "fish@90,50,35"], ["merge", "0:1"]]
     order = {"more": {"format": kind, "edits": edits}, "grid": "7x5", "preset": "game", "thickness": "4"}
     order["picture"] = upload(studio, "picture", "a.png", photo()).json["key"]
+    Path("design.json").write_bytes(studio.ask("download", **order | {"more": {"format": "json", "edits": edits}}).data)
     run_commands(studio.ask("command", **order).json["command"])
     assert studio.ask("download", **order).data == Path(f"puzzle.{kind}").read_bytes()
 

@@ -8,24 +8,28 @@ import openpyxl
 import pytest
 import shapely
 import trimesh
-from driving import downloaded, drag, drop, expect, fact, field, middle, on_board, pixels, press, saved_design, settled
+from driving import (
+    downloaded,
+    drag,
+    drop,
+    expect,
+    fact,
+    field,
+    loaded,
+    middle,
+    on_board,
+    pixels,
+    press,
+    saved_design,
+    settled,
+    small_design,
+)
 from PIL import Image
 
 import edgecheck
 import jigsaw
 
 pytestmark = pytest.mark.long
-
-
-def small_design(visit, pieces="24", **settings):
-    page = visit("design", **settings)
-    field(page, "Pieces").fill(pieces)
-    expect(fact(page, "Pieces")).to_have_text(pieces)
-    return settled(page).page
-
-
-def loaded(page):
-    return jigsaw.load(saved_design(page), name="puzzle.json")
 
 
 def curves(made):
@@ -62,7 +66,7 @@ def test_a_dragged_whimsy_changes_only_its_surroundings_and_a_bad_move_blames_it
     assert len(old & new) > 0.9 * len(old)
     drag(page, on_board(page, 54, 50), on_board(page, 225, 150))
     expect(page.locator("[data-field=whimsy] .error")).to_contain_text("Heart cannot go there")
-    expect(page.locator("[data-field=whimsy] .error")).to_contain_text("clear of star")
+    expect(page.locator("[data-field=whimsy] .error")).to_contain_text("must stay")
 
 
 def test_the_crop_is_dragged_and_a_painted_zone_is_not_cut(visit):

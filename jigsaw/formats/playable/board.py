@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from jigsaw.formats.playable.twins import twins
 from jigsaw.geometry.curves import Curves
 from jigsaw.puzzle import Puzzle
 from jigsaw.verify.classify import CORNER, EDGE, classify
@@ -47,6 +48,8 @@ def playable_board(puzzle: Puzzle) -> dict[str, Any]:
         if number in puzzle.engraving:
             piece["lines"] = _chains(puzzle.engraving[number], unit)
         pieces.append(piece)
+    for place, twin in twins(puzzle, cell).items():
+        pieces[place]["twin"] = twin
     cuts = _chains(puzzle.curves, unit)
     return {
         "id": hashlib.sha256(json.dumps([unit, cuts, rings]).encode()).hexdigest()[:16],

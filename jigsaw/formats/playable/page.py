@@ -21,7 +21,7 @@ from jigsaw.formats.playable import MOST_PIECES, STATIC
 from jigsaw.formats.playable.board import playable_board
 from jigsaw.puzzle import Puzzle
 
-_SCRIPTS = ("shapes", "game", "progress", "camera", "painter", "hands", "controls", "player", "page")
+_SCRIPTS = ("shapes", "seats", "game", "progress", "camera", "painter", "hands", "controls", "player", "page")
 """Each comes after those that it imports."""
 
 # A page is no larger than its picture's file and these.

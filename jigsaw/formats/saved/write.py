@@ -1,6 +1,7 @@
 """Write a saved puzzle, and keep the one that it replaces."""
 
 import base64
+import io
 import json
 from collections.abc import Iterator
 from functools import partial
@@ -28,18 +29,26 @@ def prepare(job: Job, target: Path) -> Writer:
 
 
 def _write(job: Job, target: Path, file: BinaryIO, puzzle: Puzzle) -> None:
+    _keep_previous(job, target, _dump(job.design, puzzle, file))
+
+
+def saved_bytes(design: Design, puzzle: Puzzle) -> bytes:
+    _dump(design, puzzle, file := io.BytesIO())
+    return file.getvalue()
+
+
+def _dump(design: Design, puzzle: Puzzle, file: BinaryIO) -> dict[str, Any]:
+    """Write the saved puzzle, and return its cuts and its picture as they were written."""
     picture, cuts = None, _cuts(puzzle)
-    if job.design.picture:
-        data = job.design.picture.stored
+    if design.picture:
+        data = design.picture.stored
         picture = {"type": f"image/{format_of(data)}", "base64": base64.b64encode(data).decode()}
     dump = json.JSONEncoder(separators=(",", ":")).encode
-    file.write(
-        ("{\n" + "".join(f'"{key}":{dump(value)},\n' for key, value in _head(job.design, puzzle).items())).encode()
-    )
+    file.write(("{\n" + "".join(f'"{key}":{dump(value)},\n' for key, value in _head(design, puzzle).items())).encode())
     for key, listed in (("pieces", _pieces(puzzle)), ("nodes", puzzle.nodes.tolist()), ("cuts", cuts)):
         file.write((f'"{key}":[\n' + ",\n".join(map(dump, listed)) + "\n],\n").encode())
     file.write(f'"picture":{dump(picture)}\n}}\n'.encode())
-    _keep_previous(job, target, {"cuts": cuts, "picture": picture})
+    return {"cuts": cuts, "picture": picture}
 
 
 def _keep_previous(job: Job, target: Path, new: dict[str, Any]) -> None:

@@ -1,4 +1,7 @@
 // Shows the view that the address names. A view is a module whose `create()` returns {node, enter, leave}.
+// `enter` also asks again whatever the server left unanswered.
+import { serverAnswers } from "./parts/api.js";
+import "./parts/consent.js";
 import { h } from "./parts/dom.js";
 
 const links = [...document.querySelectorAll("nav a")];
@@ -35,8 +38,10 @@ function unreachable(error) {
   const node = h(
     "p.fatal",
     { role: "alert" },
-    "This view did not load. Check that jigsaw studio is running, then reload.",
+    "This view did not load. Check that jigsaw studio is running.",
   );
+  // A browser never asks again for a script that failed to load.
+  if (error instanceof TypeError) fetch("/").catch(() => serverAnswers().then(() => location.reload()));
   document.querySelector("main").append(node);
   return { node };
 }
@@ -46,4 +51,5 @@ for (const type of ["dragover", "drop"]) {
   addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
 }
 addEventListener("hashchange", route);
+addEventListener("studioback", () => current?.enter?.(new URLSearchParams()));
 route();

@@ -2,128 +2,82 @@
 
 from __future__ import annotations
 
-from collections import OrderedDict
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, TypeVar, cast
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import shapely
 
-import jigsaw
+from jigsaw.cut.advice import unit_hints
 from jigsaw.cut.board import Board
 from jigsaw.cut.joints.draw import draw_joints
 from jigsaw.cut.layout import TAB, cuts_between, ordinary_joints
+from jigsaw.cut.plan import plan_for
 from jigsaw.errors import JigsawError
 from jigsaw.formats.illustration import path_data, piece_data
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.polylines import as_linestrings
 from jigsaw.geometry.ragged import Floats
-from jigsaw.inputs.crop import WHOLE, Box
-from jigsaw.jobs.edit import Editing
+from jigsaw.inputs.crop import WHOLE
 from jigsaw.jobs.framing import Framed, frame
 from jigsaw.options import read_options
 from jigsaw.options.table import parsed
 from jigsaw.options.values import fields_of, length
-from jigsaw.puzzle import WHIMSY, Puzzle
+from jigsaw.puzzle import WHIMSY
+from jigsaw.studio.as_text import as_typed
 from jigsaw.studio.order import Order
 from jigsaw.studio.tasks import pictures
 from jigsaw.studio.tasks.drawing import board, figures, preview
+from jigsaw.studio.tasks.saved import options_as_text, with_artwork
+from jigsaw.studio.tasks.shown import CLOSE_ENOUGH, Shown, editing, shown, unedited
 from jigsaw.verify.classify import KINDS, classify
-from jigsaw.verify.report import Report
 
-T = TypeVar("T")
-
-_REMEMBERED = 16
-_CLOSE_ENOUGH = 0.05  # mm, for finding what was clicked
 _FARTHEST = 10_000_000.0  # mm
-
-_results: OrderedDict[object, Any] = OrderedDict()
-
-
-@dataclass(frozen=True, eq=False)
-class Design:
-    made: jigsaw.Jigsaw
-    kept: Box  # the part of the picture that is on the board
-
-    @property
-    def puzzle(self) -> Puzzle:
-        return self.made.puzzle
-
-    @property
-    def report(self) -> Report:
-        return self.made.report
-
-    @cached_property
-    def polygons(self) -> Any:
-        return self.made.to_shapely(_CLOSE_ENOUGH)
-
-
-def _remembered(key: object, work_out: Callable[[], T]) -> T:
-    """The last few results are kept, since several views show the same puzzle and each edit builds on the last."""
-    if key not in _results:
-        _results[key] = work_out()
-        if len(_results) > _REMEMBERED:
-            _results.popitem(last=False)
-    _results.move_to_end(key)
-    return cast(T, _results[key])
-
-
-def _cut_key(order: Order) -> object:
-    recipe, output = read_options(order.options)
-    return order.saved or (order.picture, recipe, output.gap, order.options.get("preset"))
+_SET_BY_EDITS = ("whimsy", "whimsies", "theme", "inscribe", "assemblies")
 
 
 def framed(order: Order) -> Framed:
     """Return the plan and the crop, as `jigsaw make` works them out."""
-    recipe, output = read_options(order.options)
+    recipe, output = read_options(with_artwork(order.options))
     return frame(pictures.source(order), recipe, output.gap)
 
 
-def unedited(order: Order) -> Design:
-    """Return what `jigsaw make` makes of the order, or else its saved puzzle."""
-
-    def make() -> Design:
-        if order.saved:
-            return Design(jigsaw.load(order.saved.path), WHOLE)
-        made = jigsaw.make(pictures.source(order), **order.cut_options)
-        if made.design.picture and order.picture:
-            made.design.picture.file_size = order.picture.path.stat().st_size  # as if it had been read from there
-        return Design(made, made.crop or WHOLE)
-
-    return _remembered(("made", _cut_key(order)), make)
-
-
-def designed(order: Order) -> Design:
-    """Return the puzzle that the order's files will hold."""
-    if not order.is_edited:
-        return unedited(order)
-    key = "edited", _cut_key(order), order.edits
-    return _remembered(key, lambda: Design(_editing(order, len(order.edits)).proven(), unedited(order).kept))
-
-
-def _editing(order: Order, count: int) -> Editing:
-    """Return the puzzle after the first `count` edits. They start from its saved form, as `jigsaw edit` does."""
-
-    def step() -> Editing:
-        if count:
-            return _editing(order, count - 1).changed(*order.edits[count - 1])
-        made = unedited(order).made
-        return Editing.of(made if order.saved else jigsaw.load(made.to_bytes("json")), order.options.get("font"))
-
-    return _remembered(("editing", _cut_key(order), order.edits[:count]), step)
-
-
 def proof(order: Order) -> dict[str, Any]:
-    design = designed(order)
+    """Return the preview and the report, the `cut` to keep, and the `options` that now describe it better."""
+    design = shown(order)
+    options, titles = options_as_text(_changed_options(order, design), design.saved)
     return preview(design.puzzle) | {
         "report": design.report.to_dict(),
         "figures": figures(design.puzzle, design.report),
+        "inscriptions": [words.to_dict() for words in design.puzzle.inscriptions],
         "picture": pictures.address(order, design.kept),
         "kept": design.kept,
         "sides": design.puzzle.sides[design.puzzle.joints].tolist(),  # of each joint
+        "doubt": _doubt(order, design),
+        "cut": {"saved": design.saved, "stands": not design.follows_options},
+        "options": options,
+        "titles": titles,
     }
+
+
+def _changed_options(order: Order, design: Shown) -> dict[str, Any]:
+    """Return what the edits changed, so that the next cut has it too."""
+    before, after = unedited(order).made.design.recipe, design.made.design.recipe
+    changed = {name: getattr(after, name) for name in _SET_BY_EDITS if getattr(after, name) != getattr(before, name)}
+    if order.is_from_first_release and order.cut:  # it opened saved puzzles without their artwork
+        changed |= {name: getattr(after, name) for name in ("outline", "whimsy", "style")}
+    return {name: None if value == 0 else value for name, value in changed.items()}
+
+
+def _doubt(order: Order, design: Shown) -> dict[str, Any] | None:
+    """Return a question about a size that was likely meant in other units, with the answers as advice."""
+    size = design.made.design.recipe.size
+    if not (design.follows_options and size):
+        return None
+    for hint in unit_hints(plan_for(design.made.design.recipe, None, None)):
+        advice = [{"changes": {"size": as_typed("size", size) + unit}} for unit in ("cm", "in")]
+        return {"message": hint.strip("()"), "option": "size", "advice": advice}
+    return None
 
 
 def draft(order: Order) -> dict[str, Any] | None:
@@ -150,12 +104,12 @@ def pick(order: Order, place: str, reach: str) -> dict[str, Any] | None:
     """Return the joint within `reach` of the place X,Y, or else the piece there, with its `ids` and its `path`."""
     millimeters = length(-_FARTHEST, _FARTHEST)
     x, y = parsed("place", lambda text: [millimeters(field) for field in fields_of(text)], place)
-    design, point = designed(order), shapely.Point(x, y)
+    design, point = shown(order), shapely.Point(x, y)
     puzzle, found = design.puzzle, np.flatnonzero(shapely.contains(design.polygons, point))
     if not len(found):
         return None
     # An edit is likely to follow, so the puzzle is made ready for it while the user chooses one.
-    _editing(order, len(order.edits))
+    editing(order, len(order.edits))
     piece = int(puzzle.piece_id[found[0]])
     cuts = np.flatnonzero(ordinary_joints(puzzle) & (puzzle.sides == piece).any(axis=1))
     if len(cuts) and (gaps := _distances(puzzle.curves.take(cuts), point)).min() < parsed("reach", millimeters, reach):
@@ -167,18 +121,19 @@ def pick(order: Order, place: str, reach: str) -> dict[str, Any] | None:
 
 
 def _distances(curves: Curves, point: shapely.Point) -> Floats:
-    lines = curves.flatten_within(_CLOSE_ENOUGH)
+    lines = curves.flatten_within(CLOSE_ENOUGH)
     return np.asarray(shapely.distance(as_linestrings(lines.points, lines.offsets), point))
 
 
 def steps(order: Order) -> dict[str, Any]:
     """For each piece in turn, the cuts that earlier pieces drew, those that it draws, and its part of the border."""
-    puzzle = designed(order).puzzle
+    puzzle = shown(order).puzzle
     listed = []
     for piece, (path, kind) in enumerate(zip(piece_data(puzzle), classify(puzzle).tolist(), strict=True)):
         own = slice(*puzzle.dart_offsets[piece : piece + 2])
         cuts, across, number = puzzle.darts[own] >> 1, puzzle.across[own], puzzle.piece_id[piece]
         groups = {"inherited": (across >= 0) & (across < number), "new": across > number, "border": across < 0}
-        listed.append({"path": path, "kind": KINDS[kind]} | {name: cuts[of].tolist() for name, of in groups.items()})
+        step = {"id": int(number), "path": path, "kind": KINDS[kind]}
+        listed.append(step | {name: cuts[of].tolist() for name, of in groups.items()})
     chords = "".join("M{} {}L{} {}".format(*ends) for ends in puzzle.nodes[puzzle.ends].reshape(-1, 4).tolist())
     return board(puzzle) | {"cuts": path_data(puzzle.curves), "chords": chords, "steps": listed}

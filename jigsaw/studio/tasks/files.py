@@ -1,12 +1,14 @@
 """The files of an order, written as its command would write them."""
 
+import copy
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import jigsaw
 from jigsaw.studio.order import Order, targets
-from jigsaw.studio.tasks.design import designed
+from jigsaw.studio.tasks.shown import is_typed, shown
 
 _MOST_NOTES = 12
 
@@ -17,11 +19,13 @@ def download(order: Order, kinds: str, folder: Path) -> tuple[Path, dict[str, An
     written.mkdir()
     paths = [written / name for option, name in targets(kinds) if option == "outputs"]
     others: dict[str, Any] = {option: written / name for option, name in targets(kinds) if option != "outputs"}
-    if order.is_edited:
-        report = designed(order).made.write(paths, **order.output_options, **others)
-    else:
+    if is_typed(order):
         picture = order.picture.path if order.picture else None
         report = jigsaw.make(picture, outputs=paths, **order.options, **others).report
+    else:
+        made = copy.copy(shown(order).made)
+        made.design = replace(made.design, output=order.output)
+        report = made.write(paths, **order.output_options, **others)
     remarks = {"notes": report.notes[-_MOST_NOTES:], "sheets": report.sheets, "cut_time_s": report.cut_time_s}
     files = sorted(path for path in written.rglob("*") if path.is_file())
     if len(files) == 1:

@@ -1,17 +1,21 @@
 """Uploaded pictures: reading them as the library will, and the smaller copies that the page shows."""
 
 import io
+import zlib
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 from PIL import Image
 
+from edgecheck.pictures import our_limits
+from jigsaw.design.picture import Picture
 from jigsaw.errors import JigsawError
+from jigsaw.figures.cutout import cut_out
 from jigsaw.inputs.crop import WHOLE, Box, pixel_box
 from jigsaw.inputs.picture import load_picture
 from jigsaw.options import Recipe
-from jigsaw.studio.order import Order
+from jigsaw.studio.order import Cut, Order
 from jigsaw.studio.uploads import Upload
 
 MOST_PIXELS = 120_000_000
@@ -52,6 +56,28 @@ def source(order: Order) -> Image.Image | Path | None:
         return None
     true_size(order.picture)
     return order.picture.path if "outline" in order.options else opened(order.picture.path)
+
+
+def on_board(order: Order, cut: Cut) -> Picture | None:
+    """Return the picture that a kept cut was made with."""
+    if order.picture is None:
+        return None
+    true_size(order.picture)
+    path, options = order.picture.path, order.options
+    if cut.kept is None:
+        data = path.read_bytes()
+        return Picture(opened(path), data if data.startswith((b"\x89PNG", b"\xff\xd8")) else None, cut.picture_bytes)
+    cutout = cut_out(path, options.get("outline"), Recipe(crop=options.get("crop")).crop)
+    if cutout:
+        return Picture(cutout.picture(cut.kept), file_size=path.stat().st_size)
+    left, top, width, height = pixel_box(opened(path), cut.kept)
+    with our_limits():
+        return Picture(opened(path).crop((left, top, left + width, top + height)), file_size=path.stat().st_size)
+
+
+def checksum(order: Order) -> str:
+    """Return text that differs for another picture, and is the same for a file that is chosen again."""
+    return f"{zlib.crc32(order.picture.preview.read_bytes()) if order.picture else 0:08x}"
 
 
 def address(order: Order, kept: Box) -> str | None:

@@ -14,15 +14,15 @@ from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.ragged import Ints
 from jigsaw.studio.order import Order
 from jigsaw.studio.tasks import pictures
-from jigsaw.studio.tasks.design import designed
 from jigsaw.studio.tasks.drawing import board
+from jigsaw.studio.tasks.shown import shown
 
 _SAME = 0.05  # mm
 
 
 def pieces(order: Order) -> dict[str, Any]:
     """The board as a playable page holds it, with each piece's `shape` and its `path` as SVG data."""
-    design = designed(order)
+    design = shown(order)
     if len(design.puzzle) > MOST_PIECES:
         raise JigsawError(f"the table holds up to {MOST_PIECES:,} pieces: choose fewer", "count")
     puzzle, identical = design.puzzle, design.report.fits == "identical"
@@ -30,7 +30,8 @@ def pieces(order: Order) -> dict[str, Any]:
     shapes = _shapes(puzzle.flatten(_SAME / 4)) if identical else np.arange(len(puzzle))
     for piece, path, shape in zip(playable["pieces"], piece_data(puzzle), shapes.tolist(), strict=True):
         piece.update(path=path, shape=shape)
-    return board(puzzle) | playable | {"identical": identical, "picture": pictures.address(order, design.kept)}
+    picture = {"picture": pictures.address(order, design.kept), "checksum": pictures.checksum(order)}
+    return board(puzzle) | playable | picture | {"identical": identical}
 
 
 def _shapes(outlines: Outlines) -> Ints:

@@ -8,14 +8,14 @@ import numpy as np
 from jigsaw.errors import JigsawError
 from jigsaw.formats.job import Job, check_bevel
 from jigsaw.geometry.ragged import Ints
-from jigsaw.options import Output, read_options
+from jigsaw.options import Output
 from jigsaw.options.table import parsed
 from jigsaw.options.values import choice, whole
 from jigsaw.puzzle import Puzzle
 from jigsaw.solid.shade import shade
 from jigsaw.studio.order import Order
 from jigsaw.studio.tasks import pictures
-from jigsaw.studio.tasks.design import designed
+from jigsaw.studio.tasks.shown import shown
 from jigsaw.verify.classify import classify
 
 STAGES = ("outline", "triangles", "extruded", "beveled")
@@ -32,7 +32,7 @@ def solid(order: Order, stage: str, piece: str) -> bytes:
     A vertex is a position, a normal, a uv and its piece's center on the table, which is the plane y = 0.
     """
     stage = parsed("stage", choice(*STAGES), stage)
-    design, output = designed(order), read_options(order.options)[1]
+    design, output = shown(order), order.output
     puzzle, info = design.puzzle, design.made.design
     check_bevel(output, info.cell)
     spec = Job(info, output, len(puzzle)).solid_spec(for_printing=False)
@@ -57,7 +57,7 @@ def solid(order: Order, stage: str, piece: str) -> bytes:
         "size": puzzle.size,
         "pieces": len(puzzle),
         "piece": None if piece == "all" else int(puzzle.piece_id[chosen[0]]),
-        "around": puzzle.piece_id.take(chosen[0] + [-1, 1], mode="wrap").tolist(),  # the previous id and the next
+        "ids": puzzle.piece_id.tolist(),
         "picture": pictures.address(order, design.kept),
         "points": len(solids.outlines.points),
         "triangles": len(indices["front"]) + len(indices["body"]),
@@ -82,9 +82,12 @@ def _chosen(puzzle: Puzzle, piece: str, most: int) -> Ints:
         return np.arange(len(puzzle))
     if piece:
         try:
-            return np.searchsorted(puzzle.piece_id, [whole(0, int(puzzle.piece_id[-1]))(piece)])
+            number = whole(0, int(puzzle.piece_id[-1]))(piece)
         except ValueError as error:
             raise JigsawError(str(error), "piece") from None
+        if number not in puzzle.piece_id:
+            raise JigsawError(f"there is no piece {number} since the puzzle was edited", "piece")
+        return np.flatnonzero(puzzle.piece_id == number)
     kinds = classify(puzzle)
     innermost = np.flatnonzero(kinds == kinds.max())
     return innermost[[len(innermost) // 2]]

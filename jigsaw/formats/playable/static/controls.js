@@ -45,14 +45,14 @@ export class Controls {
     else this.#showPicture(false);
   }
 
-  update({ solved, moves, helped }, { borderOnly, turning, canUndo }) {
+  update({ solved, moves, helped, isAsPictured }, { borderOnly, turning, canUndo }) {
     this.#button("border").setAttribute("aria-pressed", borderOnly);
     this.#button("turning").setAttribute("aria-pressed", turning);
     this.#button("undo").disabled = !canUndo;
     this.#button("solve").disabled = solved;
     this.node.toggleAttribute("data-solved", solved);
     const counted = `${moves.toLocaleString("en")} ${moves > 1 ? "moves" : "move"}`;
-    this.say(solved && moves && !helped ? `Solved in ${counted}` : "");
+    this.say(solved && moves && !helped ? `Solved in ${counted}${isAsPictured ? "" : ", another way"}` : "");
   }
 
   /** Whether the last update showed a solved puzzle. */

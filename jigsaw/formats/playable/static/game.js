@@ -1,7 +1,9 @@
 // The rules: where the pieces lie, and what happens when one is set down. Nothing here draws or listens.
-import { distance, grown, minus, placed, turned, within } from "./shapes.js";
+import { inLines, seatsAround } from "./seats.js";
+import { distance, minus, placed, turned, within } from "./shapes.js";
 
-const SEAT_SPACING = 1.04; // of a seat's size, so that shuffled pieces do not touch
+const HOME = { turn: 0, offset: [0, 0] };
+const WORTH_RESEATING = 1.25; // times as large as the pieces are now
 const SAME_PLACE = 1e-6; // mm
 
 /** In a random order. With `cyclic`, no item stays in its place. */
@@ -17,6 +19,9 @@ export function shuffled(items, cyclic = false) {
 /**
  * Neighbors snap together, and then move as one group: {members, turn, offset}. A group is turned about the
  * board's origin by `turn` quarter turns and then shifted by `offset`, so it is home when both are zero.
+ *
+ * Twins are pieces of one shape. When one takes another's place, they trade only their pictures: `faces` says
+ * whose picture such a piece shows.
  */
 export class Game {
   /** Whether pieces lie loose on a table, so that they can be turned and sorted. */
@@ -32,12 +37,12 @@ export class Game {
 
   /** A copy of everything that `load` needs. `groups` run from the bottom of the pile to its top. */
   state() {
-    const { groups, bounds, moves, helped, turning } = this;
-    return structuredClone({ groups, bounds, moves, helped, turning });
+    const { groups, bounds, moves, helped, turning, faces } = this;
+    return structuredClone({ groups, bounds, moves, helped, turning, faces });
   }
 
   load(state) {
-    Object.assign(this, structuredClone(state), { groupOf: [] });
+    Object.assign(this, { faces: {} }, structuredClone(state), { groupOf: [] });
     for (const group of this.groups) for (const member of group.members) this.groupOf[member] = group;
   }
 
@@ -77,13 +82,39 @@ export class Game {
 
   /** Start over on a table whose width is `aspect` times its height. */
   shuffle(aspect) {
-    const { seats, bounds } = this.#seats(aspect);
-    this.separate(grown(bounds, this.board.cell / 2));
+    const { seats, bounds } = seatsAround(this.board, this.pieces.length, aspect, this.turning);
+    this.separate(bounds);
     shuffled(seats.keys())
       .slice(0, this.pieces.length)
       .forEach((seat, piece) => this.put(piece, seats[seat]));
     this.setTurning(this.turning);
     this.settle();
+  }
+
+  /**
+   * If a table of this `aspect` would show the pieces much larger, move to it. What lies on the board stays, and
+   * what lies around it keeps its order. Returns whether it moved.
+   */
+  reseat(aspect) {
+    const { seats, bounds } = seatsAround(this.board, this.pieces.length, aspect, this.turning);
+    const heightToShow = ([left, top, right, bottom]) => Math.max((right - left) / aspect, bottom - top);
+    if (!this.isLoose || heightToShow(this.bounds) < WORTH_RESEATING * heightToShow(bounds)) return false;
+    const isOnBoard = (piece) => this.placeOf(piece).every((mm, axis) => mm > 0 && mm < this.board.size[axis]);
+    const around = this.groups.filter(({ members }) => !members.some(isOnBoard));
+    const order = inLines(
+      around.map(({ members }) => this.placeOf(members[0])),
+      this.bounds,
+    );
+    const free = inLines(seats, (this.bounds = bounds));
+    order.forEach((index, rank) => {
+      this.put(around[index].members[0], seats[free[Math.floor((rank * free.length) / order.length)]]);
+    });
+    for (const group of this.groups) if (!this.isHome(group)) this.#pullOntoTable(group);
+    return true;
+  }
+
+  #pullOntoTable({ members }) {
+    for (const member of members) this.put(member, this.placeOf(member));
   }
 
   /** A new game with every piece on its own, at home. */
@@ -93,14 +124,24 @@ export class Game {
   }
 
   solve() {
-    this.helped = true;
+    [this.helped, this.faces] = [true, {}];
     this.#joinAll();
   }
 
   score() {
-    const done = Math.max(...this.groups.map((group) => group.members.length));
+    const [total, { moves, helped }] = [this.pieces.length, this];
     const solved = this.groups.length === 1 && this.isHome(this.groups[0]);
-    return { term: "Largest group", done, total: this.pieces.length, solved, moves: this.moves, helped: this.helped };
+    const done = solved ? total : total - this.groups.filter(({ members }) => members.length === 1).length;
+    return { term: "Joined", done, total, solved, moves, helped, isAsPictured: !Object.keys(this.faces).length };
+  }
+
+  /** A twin in another's place leaves its group when it is picked up, so that the picture can be put right. */
+  release(piece) {
+    const group = this.groupOf[piece];
+    if (!(piece in this.faces) || group.members.length === 1) return false;
+    group.members.splice(group.members.indexOf(piece), 1);
+    this.groups.push((this.groupOf[piece] = { ...group, members: [piece] }));
+    return true;
   }
 
   /** A group is picked up. */
@@ -123,6 +164,7 @@ export class Game {
           return other !== group && isNear && isShown(other);
         });
     this.moves += 1;
+    if (before === 1 && !neighborInReach() && !this.isHome(group, reach)) this.#takeTwinsPlace(group, reach, isShown);
     group.offset = neighborInReach()?.offset ?? group.offset;
     for (let other = neighborInReach(); other; other = neighborInReach()) this.#join(group, other);
     if (this.isHome(group, reach)) group.offset = [0, 0];
@@ -131,6 +173,30 @@ export class Game {
     if (isWhole || this.groups.every((each) => this.isHome(each))) this.#joinAll();
     this.settle();
     return group.members.length > before ? `Snapped: a group of ${group.members.length}` : "Set down";
+  }
+
+  /** If this single piece lies where a loose twin of it would snap, make it that twin. */
+  #takeTwinsPlace(group, reach, isShown) {
+    const [piece] = group.members;
+    const own = this.pieces[piece].twin;
+    for (const [place, { twin, neighbors }] of own ? this.pieces.entries() : []) {
+      const other = this.groupOf[place];
+      if (twin?.family !== own.family || other === group || other.members.length > 1 || this.isHome(other)) continue;
+      const fits = (pose) => {
+        const twist = twin.angle - own.angle + ((pose.turn - group.turn) * Math.PI) / 2;
+        const isTurnedRight = !this.turning || Math.cos(twist) > Math.cos(Math.PI / 4 + 0.01);
+        return isTurnedRight && distance(placed(twin.middle, pose), placed(own.middle, group)) < reach;
+      };
+      const pose = [...neighbors.map((each) => this.groupOf[each]).filter(isShown), HOME].find(fits);
+      if (!pose) continue;
+      const [lyingAt, faces] = [this.placeOf(place), [piece, place].map((each) => this.faces[each] ?? each)];
+      [this.faces[place], this.faces[piece]] = faces;
+      for (const each of [piece, place]) if (this.faces[each] === each) delete this.faces[each];
+      Object.assign(group, { members: [place], turn: pose.turn, offset: pose.offset });
+      other.members = [piece];
+      [this.groupOf[place], this.groupOf[piece]] = [group, other];
+      return this.put(piece, lyingAt);
+    }
   }
 
   #join(group, other) {
@@ -148,25 +214,5 @@ export class Game {
     const area = (group) => group.members.reduce((sum, member) => sum + this.pieces[member].area, 0.01);
     const rank = new Map(this.groups.map((group) => [group, Math.round(Math.log2(area(group)))]));
     this.groups.sort((one, other) => rank.get(other) - rank.get(one));
-  }
-
-  /** Places around the board, on a table that grows until there is one for each piece. */
-  #seats(aspect) {
-    const { size, room } = this.board;
-    const pitch = room.map((side) => SEAT_SPACING * (this.turning ? Math.max(...room) : side));
-    const isClear = (place) => place.some((away, axis) => Math.abs(away) > (size[axis] + 0.9 * pitch[axis]) / 2);
-    for (let height = Math.min(size[1], size[0] / aspect); ; height *= 1.02) {
-      const sides = [Math.max(height * aspect, size[0]), Math.max(height, size[1])];
-      const [xs, ys] = sides.map((side, axis) => {
-        const length = Math.max(Math.floor(side / pitch[axis]), 1);
-        const step = length > 1 ? (side - pitch[axis]) / (length - 1) : 0;
-        return Array.from({ length }, (_, index) => (index - (length - 1) / 2) * step);
-      });
-      const seats = xs.flatMap((x) => ys.map((y) => [x, y])).filter(isClear);
-      if (seats.length < this.pieces.length) continue;
-      const fromMiddle = (place) => place.map((away, axis) => size[axis] / 2 + away);
-      const bounds = [-0.5, 0.5].flatMap((share) => fromMiddle(sides.map((side) => share * side)));
-      return { seats: seats.map(fromMiddle), bounds };
-    }
   }
 }

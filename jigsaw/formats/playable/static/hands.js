@@ -41,7 +41,7 @@ export function followPointers(surface, player) {
       return player.putBack();
     }
     player.setDown();
-    const piece = player.pieceAt(point, SLACK[event.pointerType] ?? SLACK.mouse);
+    const piece = player.isSolved ? undefined : player.pieceAt(point, SLACK[event.pointerType] ?? SLACK.mouse);
     if (piece === undefined) return;
     player.pickUp(piece);
     drag = { grip: minus(player.game.placeOf(piece), player.camera.toTable(point)), start: point, isTap: true };

@@ -1,6 +1,6 @@
 // Draws the table on one canvas, and the group in hand on another above it. A drag only slides the upper canvas,
 // so a frame costs the same with any number of pieces.
-import { boxOfGroup, boxOfPiece, grown, minus, overlap, pathsOf, times, turned, within } from "./shapes.js";
+import { boxOfGroup, boxOfPiece, grown, minus, overlap, pathsOf, placed, times, turned, within } from "./shapes.js";
 
 const COLORS = {
   board: "#00000038",
@@ -29,11 +29,12 @@ export class Painter {
   #sizes = []; // the picture, then at half its size, and so on
   #drawn = null; // the scale and origin that the table was drawn with, and how many pieces were in view
   #held = null; // the same for the hand, with its group's pose
+  #faces = {};
   #timer = 0;
 
   /**
-   * `scene()` returns {groups, targets, isLoose}: the groups that lie on the table, bottom first, the pieces to
-   * light up, and whether groups lie apart rather than side by side in a whole board.
+   * `scene()` returns {groups, targets, isLoose, faces}: the groups that lie on the table, bottom first, the pieces
+   * to light up, whether groups lie apart rather than side by side in a whole board, and the game's `faces`.
    */
   constructor(camera, scene) {
     this.camera = camera;
@@ -160,6 +161,7 @@ export class Painter {
     const [context, density, { scale }] = [canvas.getContext("2d"), this.#density, this.camera];
     const [left, top] = minus(region.slice(0, 2), corner).map((value) => Math.floor(value * density));
     const [right, bottom] = minus(region.slice(2), corner).map((value) => Math.ceil(value * density));
+    this.#faces = this.scene().faces;
     context.save();
     context.beginPath();
     context.rect(left, top, right - left, bottom - top);
@@ -212,10 +214,24 @@ export class Painter {
       pass(outlines, [0, 0], rim, line + (rim === COLORS.rim ? 1.6 : 4) * pixel);
     }
     pass(outlines, [0, 0], this.face);
+    for (const member of shown) if (member in this.#faces) this.#drawTwinsFace(context, group, member);
     const grooves = [...outlines, ...shown.flatMap((member) => this.paths[member].lines ?? [])];
     if (cell > LEAST_EMBOSSED * pixel) pass(grooves, [0.7 * line, 0.7 * line], COLORS.grooveLight, line);
     pass(grooves, [0, 0], COLORS.groove, line);
     return shown.length;
+  }
+
+  /** Draw on a piece the picture of the twin that has taken its place. */
+  #drawTwinsFace(context, group, member) {
+    const face = this.#faces[member];
+    const [place, own] = [member, face].map((piece) => this.board.pieces[piece].twin);
+    context.save();
+    context.translate(...placed(place.middle, group));
+    context.rotate((group.turn * Math.PI) / 2 + place.angle - own.angle);
+    context.translate(...times(own.middle, -1));
+    context.fillStyle = this.face;
+    context.fill(this.paths[face].outline);
+    context.restore();
   }
 }
 

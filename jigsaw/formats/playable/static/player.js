@@ -17,7 +17,7 @@ export class Player {
   node = Object.assign(this.#controls.node, { player: this });
   camera = new Camera();
   game = null;
-  /** {piece, group, from}, while a group is in the hand. `from` is the pose in which it was picked up. */
+  /** {piece, group, from, isReleased}, while a group is in the hand. `from` is the pose in which it was picked up. */
   held = null;
   #painter = new Painter(this.camera, () => this.#scene());
   #progress = null;
@@ -43,7 +43,7 @@ export class Player {
     surface.append(this.#painter.table, this.#painter.hand);
     followPointers(surface, this);
     followKeys(surface, this);
-    new ResizeObserver(() => this.#measure() && this.game && this.#redraw()).observe(surface);
+    new ResizeObserver(() => this.#measure() && this.game && this.#followSize()).observe(surface);
     // The same puzzle may be open in another tab, whose moves this one would otherwise overwrite.
     addEventListener("storage", ({ key }) => key === this.#progress?.key && this.#recall() && this.#refit());
   }
@@ -58,7 +58,9 @@ export class Player {
     this.#painter.open(board, picture);
     this.#controls.open(this.game, address);
     this.#measure();
+    this.#progress.makeRoom();
     if (!this.#recall()) this.game.shuffle(this.#aspect);
+    else if (this.#measure()) this.game.reseat(this.#aspect);
     this.#frame();
     this.#change(() => {});
   }
@@ -84,6 +86,11 @@ export class Player {
     this.#redraw();
   }
 
+  /** A finished puzzle stays as it is, until it is shuffled. */
+  get isSolved() {
+    return this.#controls.isSolved;
+  }
+
   /** The piece at a screen point, or within `slack` pixels of it. */
   pieceAt(point, slack) {
     if (this.#gliding) this.#show();
@@ -91,8 +98,9 @@ export class Player {
   }
 
   pickUp(piece) {
+    const isReleased = this.game.release(piece);
     const group = this.game.groupOf[piece];
-    this.held = { piece, group, from: { turn: group.turn, offset: group.offset } };
+    this.held = { piece, group, isReleased, from: { turn: group.turn, offset: group.offset } };
     this.game.lift(group);
     this.#painter.drawTable(this.game.targets.size ? null : boxOfGroup(group, this.game.pieces));
     this.#painter.drawHand(group);
@@ -101,6 +109,7 @@ export class Player {
   /** Pick up the next or the previous group, by where they lie, row by row. */
   pickNext(step) {
     this.setDown();
+    if (this.isSolved) return;
     const { game } = this;
     const places = new Map(game.groups.map((group) => [group, game.placeOf(group.members[0])]));
     const row = (group) => Math.round(places.get(group)[1] / game.board.cell);
@@ -144,20 +153,23 @@ export class Player {
 
   setDown() {
     if (!this.held) return;
-    const [{ group, from }, { game }] = [this.held, this];
+    const [{ piece, group, from, isReleased }, { game }] = [this.held, this];
     const [wasSolved, hadTargets, { cell }] = [this.#controls.isSolved, game.targets.size > 0, game.board];
     this.held = null;
     game.targets.clear();
-    if (group.turn !== from.turn || distance(group.offset, from.offset) > 0) {
+    const isMoved = group.turn !== from.turn || distance(group.offset, from.offset) > 0;
+    if (isMoved || isReleased) {
       const reach = within(SNAP_PIXELS / this.camera.scale, ...times(SNAP_CELLS, cell));
       this.#controls.announce(game.drop(group, reach, (other) => this.#isShown(other)));
+      if (!isMoved) game.moves -= 1; // it only went back into its group
     } else game.settle();
     this.#painter.drawHand(null);
     this.#report();
     const { isSolved } = this.#controls;
     if (isSolved !== wasSolved && game.isLoose) this.#frame();
     // What snapped to the group came from within a cell of where it now lies.
-    this.#painter.drawTable(hadTargets || isSolved ? null : grown(boxOfGroup(group, game.pieces), cell));
+    const mayBeAnywhere = hadTargets || isSolved || game.pieces[piece].twin;
+    this.#painter.drawTable(mayBeAnywhere ? null : grown(boxOfGroup(group, game.pieces), cell));
     this.#keep();
   }
 
@@ -172,6 +184,13 @@ export class Player {
     return width > 0 && height > 0;
   }
 
+  /** When a phone is turned, the pieces move to where there is room now. */
+  #followSize() {
+    if (this.held || !this.game.reseat(this.#aspect)) return this.#redraw();
+    this.#refit();
+    return this.#keep();
+  }
+
   #frame() {
     const { board, bounds } = this.game;
     this.camera.fit(this.game.score().solved ? grown([0, 0, ...board.size], board.cell / 4) : bounds, board.cell);
@@ -183,8 +202,8 @@ export class Player {
 
   #scene() {
     const lying = (group) => group !== this.held?.group && this.#isShown(group);
-    const { groups, targets, isLoose } = this.game;
-    return { groups: (this.#gliding ?? groups).filter(lying), targets, isLoose };
+    const { groups, targets, isLoose, faces } = this.game;
+    return { groups: (this.#gliding ?? groups).filter(lying), targets, isLoose, faces };
   }
 
   #redraw() {
@@ -212,7 +231,7 @@ export class Player {
   }
 
   #keep() {
-    const isKept = this.#progress.keep(this.game.state(), this.#borderOnly);
+    const isKept = this.#progress.keep(this.game.state(), this.#borderOnly, this.isSolved);
     if (isKept || this.#controls.isSolved) return;
     this.#controls.say("This browser keeps nothing, so a reload would lose the game.");
   }

@@ -2,7 +2,7 @@
 import { catalog, upload } from "./api.js";
 import { button, fileButton, fill, h, newId } from "./dom.js";
 import { fileNameOf, valueOf } from "./state.js";
-import { adviceIn, explained, labelOf, withLabels } from "./words.js";
+import { explained, followed, labelOf, withLabels } from "./words.js";
 
 export const section = (title, ...children) => h("section.group", title && h("h3", title), children);
 export const fold = (title, ...children) => h("details.group", h("summary", title), h("div.folded", children));
@@ -49,11 +49,13 @@ export class Form {
   }
 
   /** A message in the page's words, with a button for each change that it advises and that this form can make. */
-  explanation({ message, advice = [] }) {
-    const possible = [...advice, ...adviceIn(message)].filter(({ changes }) =>
-      Object.keys(changes).every((name) => this.has(name) || this.values.takesAnyOption),
-    );
-    const buttons = possible.map(({ label, changes }) => button(label, () => this.values.set(changes)));
+  explanation({ message, option, advice = [] }) {
+    const canMake = (names) => names.length && names.every((name) => this.has(name) || this.values.takesAnyOption);
+    const buttons = advice
+      .filter(({ changes }) => canMake(Object.keys(changes)))
+      .map((each) => followed(each, this.values.options))
+      .map(({ label, changes }) => button(label, () => this.values.set(changes)));
+    if (option === "kept_cut" && this.values.replace) buttons.push(button("Cut anew", () => this.values.replace()));
     return [explained({ message }), buttons.length > 0 && h("span.advice", buttons)];
   }
 
@@ -155,7 +157,7 @@ export class Form {
     const remove = button("Remove", () => this.#set(name, null), "quiet");
     const choose = this.fileButton(name, `${labelOf(name)} file…`, null, (value) => this.#set(name, value));
     const show = (value) => {
-      fill(chosen, fileNameOf(value));
+      fill(chosen, fileNameOf(value, name));
       remove.hidden = !value;
     };
     return this.custom(name, row(choose, chosen, remove), show, hint);

@@ -1,65 +1,35 @@
-// The design that the views and the browser's tabs share, with its history. Options are text, as the command line takes them.
-import { catalog, fileNames } from "./api.js";
-import { forgetFiles, keptFile } from "./shelf.js";
-import { onKeptElsewhere, recall, remember } from "./storage.js";
+// The design that the views and the browser's tabs share, with its history. step.js says what a step holds.
+import { ask, fileNames } from "./api.js";
+import { forgetFiles, keepFile, keptFile } from "./shelf.js";
+import * as steps from "./step.js";
+import { isNamedInStorage, onKeptElsewhere, recall, remember } from "./storage.js";
+import { Values, merged } from "./values.js";
 
 const MOST_STEPS = 100;
 /** Changes to the same options within this time, as from a slider or from typing, are one step. */
 const ONE_STEP_MS = 900;
 /** A file that no step names is kept this long, as another tab may be about to use it. */
 const SPARE_FILE_MS = 3_600_000;
+/** A cut that stands is held to these, or is edited with them. It is not cut anew. */
+const HELD_TO = { gap: null, kerf: null, min_wall: null, font: null, preset: null };
 
-/** What a puzzle can be for: its name, and its preset if it has one. */
-export const PURPOSES = {
-  laser: { title: "Laser", preset: "laser" },
-  printer: { title: "Printer", preset: "print3d" },
-  paper: { title: "Paper" },
-  game: { title: "Game", preset: "game" },
-  page: { title: "Page" },
-};
+const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+const sorted = (options) => Object.entries(options).sort(([one], [other]) => one.localeCompare(other));
+const isForChildren = (options) => steps.presetsOf(options).includes("kids");
 
-const merged = (options, changes) =>
-  Object.fromEntries(Object.entries({ ...options, ...changes }).filter(([, value]) => value?.length));
-
-export class Values extends EventTarget {
-  constructor(options) {
-    super();
-    this.options = options;
-  }
-
-  /** An empty value unsets its option. */
-  set(changes) {
-    this.options = merged(this.options, changes);
-    this.dispatchEvent(new Event("change"));
-  }
-
-  watch(listener) {
-    this.addEventListener("change", listener);
-  }
+/** Keep the saved puzzle of an answer in the browser, with the titles of its artwork. */
+export async function keepCut({ cut, titles }) {
+  for (const [use, title] of Object.entries(titles)) fileNames[use] = title;
+  await keepFile(cut.key, "file", new File([cut.saved], "cut.json"));
 }
 
-export const SAMPLE = { key: "sample", name: "sample.jpg" };
-export const newSeed = () => String(Math.floor(Math.random() * 1e6));
-
-const fresh = () => ({
-  options: { pieces: "96", seed: "1", preset: ["laser"] },
-  picture: SAMPLE,
-  purpose: "laser",
-  saved: null, // {key, name} of a saved puzzle, whose cut stands until an option of the cut changes
-  edits: [], // [name, value], as for jigsaw edit
-});
-
-/** The options that have a say in the cut. Of those for output, only the gap has. */
-const cutOptionsOf = (options) =>
-  Object.fromEntries(
-    Object.entries(options).filter(([name]) => name === "gap" || catalog.options[name]?.cuts !== false),
-  );
-
 class Design extends Values {
-  /** Whether the last change cut the puzzle anew, and so left its edits or its saved cut behind. */
-  leftEditsBehind = false;
   isKept = true;
   takesAnyOption = true;
+  /** While the user is asked whether a change may drop the edits: a function that makes it. */
+  awaitingConsent = null;
+  /** Whether the cut on show was just drawn anew from what the first release kept. */
+  wasRedrawn = false;
   #past = [];
   #future = [];
   #lastChange = { topic: null, time: 0 };
@@ -67,57 +37,93 @@ class Design extends Values {
   constructor() {
     super({});
     this.#recall();
-    // Earlier releases kept the design in the tab.
+    // Before release 1.0, the design was kept in the tab.
     const ofThisTab = recall("sessionStorage", "design");
     if (ofThisTab) {
       for (const [value, name] of Object.entries(ofThisTab.fileNames ?? {})) fileNames[value.split(":")[1]] = name;
       if (ofThisTab.picture) fileNames[ofThisTab.picture.key] = ofThisTab.picture.name;
-      this.change({ ...fresh(), options: ofThisTab.options, picture: ofThisTab.picture });
+      this.#step(steps.upToDate({ options: ofThisTab.options, picture: ofThisTab.picture }));
       remember("sessionStorage", "design", null);
     }
     onKeptElsewhere("design", () => {
       this.#recall();
-      this.dispatchEvent(new Event("change"));
+      this.#signal();
     });
-    forgetFiles(async (key) => !this.#names(key) && Date.now() - (await keptFile(key))?.time > SPARE_FILE_MS);
+    forgetFiles(async (key) => !isNamedInStorage(key) && Date.now() - (await keptFile(key))?.time > SPARE_FILE_MS);
   }
 
   set(changes) {
     const options = merged(this.options, changes);
-    const cutOf = (each) => JSON.stringify(cutOptionsOf(this.saved ? { ...each, gap: undefined } : each));
-    const isSameCut = cutOf(options) === cutOf(this.options);
-    this.#step({ options }, isSameCut, Object.keys(changes).join());
+    const cutOf = (each) =>
+      this.stands
+        ? [sorted(steps.cutOptionsOf(merged(each, HELD_TO))), isForChildren(each)]
+        : sorted(steps.cutOptionsOf(each));
+    const topic = Object.keys(changes).join();
+    if (isSame(cutOf(options), cutOf(this.options))) this.#step({ options }, topic);
+    else this.replace({ options }, topic);
   }
 
-  /** Replace any of the design's fields, as one step. */
-  change(fields) {
-    this.#step(fields, true);
+  /** Give up the cut, and take these fields. If that would lose work, the user is asked first. */
+  replace(fields = {}, topic = null) {
+    const make = () => this.#step({ cut: null, edits: [], isFromFirstRelease: false, ...fields }, topic);
+    if (!this.edits.length && !steps.ORIGINS[this.cut?.origin]?.isWork) return make();
+    this.awaitingConsent = make;
+    return this.#signal();
   }
 
+  consent(isGiven) {
+    const make = this.awaitingConsent;
+    this.awaitingConsent = null;
+    if (isGiven) make?.();
+    this.#signal();
+  }
+
+  /** The crop and the zones mean nothing on another picture, but for the wish to spare its faces. */
   setPicture(picture) {
-    this.#step({ picture, options: merged(this.options, { crop: null, focus: null }) }, false);
+    const faces = (name) => this.options[name]?.filter((zone) => picture && zone === "faces");
+    const changes = { crop: null, focus: null, keep: faces("keep"), avoid: faces("avoid") };
+    this.replace({ picture, options: merged(this.options, changes) });
   }
 
-  /** An edited cut stays as it is, and any other is cut for the new purpose. */
   setPurpose(purpose) {
-    const preset = [PURPOSES[purpose].preset, this.isForChildren && "kids"].filter(Boolean);
-    this.change({ purpose, ...(!this.isEdited && { options: merged(this.options, { preset }) }) });
+    this.set({ preset: [steps.PURPOSES[purpose].preset, ...(this.isForChildren ? ["kids"] : [])] });
   }
 
   edit(name, value) {
-    this.change({ edits: [...this.edits, [name, value]] });
+    this.#step({ edits: [...this.edits, [name, value]] });
   }
 
   reset() {
-    this.change({ ...fresh(), picture: this.picture });
+    this.replace({ options: steps.fresh().options });
   }
 
   /** Start again, with no history and no uploads. */
   async forget() {
     [this.#past, this.#future] = [[], []];
     for (const key of Object.keys(fileNames)) delete fileNames[key];
-    this.#become(fresh());
+    remember("localStorage", "play-cuts", null);
+    this.#become({ ...steps.fresh(), id: steps.newStepId() });
     await forgetFiles(() => true);
+  }
+
+  /** Resolves to the proof of the design, whose cut is kept from then on. */
+  async prove(signal) {
+    const { id } = this;
+    const answer = await ask("proof", this.order(), signal);
+    if (!this.#isSettled) await keepCut(answer);
+    if (id !== this.id) return answer;
+    const [before, after] = [this.#fields, steps.proven(this.#fields, answer)];
+    this.wasRedrawn ||= before.isFromFirstRelease && !before.cut;
+    // A game of the first release has to be found by other means than its cut.
+    if (before.isFromFirstRelease && !before.cut) after.cut.isRedrawn = true;
+    if (!isSame(before, after)) this.#keep(after);
+    return answer;
+  }
+
+  /** Resolves to `order`, once the cut is kept. What a view shows is then safe from later releases. */
+  async keptOrder(signal, hasOutput = false) {
+    if (!this.#isSettled) await this.prove(signal);
+    return this.order(hasOutput ? this.options : this.cutOptions);
   }
 
   get canUndo() {
@@ -141,39 +147,49 @@ class Design extends Values {
     this.#travel(this.#past, []);
   }
 
-  get isEdited() {
-    return Boolean(this.saved) || this.edits.length > 0;
+  /** Whether the cut is other than the options would give, so that figures and words are changed by edits. */
+  get stands() {
+    return this.edits.length > 0 || Boolean(steps.ORIGINS[this.cut?.origin]?.stands);
   }
 
   get presets() {
-    return [this.options.preset ?? []].flat();
+    return steps.presetsOf(this.options);
+  }
+
+  /** Undefined for a saved puzzle that was made with no preset. */
+  get purpose() {
+    return steps.purposeOf(this.options);
   }
 
   get isForChildren() {
-    return this.presets.includes("kids");
+    return isForChildren(this.options);
   }
 
   get cutOptions() {
-    return cutOptionsOf(this.options);
+    return steps.cutOptionsOf(this.options);
   }
 
   /** The body of a question about this design. */
   order(options = this.cutOptions) {
-    return { picture: this.picture?.key, options, saved: this.saved?.key, edits: this.edits };
+    return steps.orderOf(this, options);
+  }
+
+  get #isSettled() {
+    return Boolean(this.cut) && !this.edits.length && !this.isFromFirstRelease;
   }
 
   get #fields() {
-    return Object.fromEntries(Object.keys(fresh()).map((name) => [name, this[name]]));
+    return Object.fromEntries(Object.keys(steps.fresh()).map((name) => [name, this[name]]));
   }
 
-  #step(fields, keepsEdits, topic = null) {
-    const leavesEdits = this.isEdited && !keepsEdits;
-    const next = { ...this.#fields, ...fields, ...(leavesEdits && { saved: null, edits: [] }) };
-    if (JSON.stringify(next) === JSON.stringify(this.#fields)) return;
+  #step(fields, topic = null) {
+    const next = { ...this.#fields, ...fields };
+    if (isSame(next, this.#fields)) return;
+    if (!isSame(steps.orderOf(next, steps.cutOptionsOf(next.options)), this.order())) next.id = steps.newStepId();
     const goesOn = topic && topic === this.#lastChange.topic && Date.now() - this.#lastChange.time < ONE_STEP_MS;
     if (!goesOn) this.#past = [...this.#past, this.#fields].slice(-MOST_STEPS);
     this.#future = [];
-    this.#become(next, leavesEdits || (goesOn && this.leftEditsBehind));
+    this.#become(next);
     this.#lastChange = { topic, time: Date.now() };
   }
 
@@ -183,29 +199,29 @@ class Design extends Values {
     this.#become(from.pop());
   }
 
-  #become(fields, leftEditsBehind = false) {
-    Object.assign(this, fields, { leftEditsBehind });
-    this.#lastChange.topic = null;
-    const names = Object.fromEntries(Object.entries(fileNames).filter(([key]) => this.#names(key)));
-    this.isKept = remember("localStorage", "design", {
-      now: this.#fields,
-      past: this.#past,
-      future: this.#future,
-      names,
-    });
+  #become(fields) {
+    [this.#lastChange.topic, this.wasRedrawn] = [null, false];
+    this.#keep(fields);
+  }
+
+  #keep(fields) {
+    Object.assign(this, fields);
+    const history = { now: this.#fields, past: this.#past, future: this.#future };
+    const named = JSON.stringify(history);
+    const names = Object.entries(fileNames).filter(([use]) => named.includes(use.split(" ").at(-1)));
+    this.isKept = remember("localStorage", "design", { ...history, names: Object.fromEntries(names) });
+    this.#signal();
+  }
+
+  #signal() {
     this.dispatchEvent(new Event("change"));
   }
 
   #recall() {
-    const { now, past = [], future = [], names } = recall("localStorage", "design") ?? {};
-    [this.#past, this.#future] = [past, future];
+    const { now = steps.fresh(), past = [], future = [], names } = recall("localStorage", "design") ?? {};
+    [this.#past, this.#future] = [past, future].map((list) => list.map(steps.upToDate));
     Object.assign(fileNames, names);
-    Object.assign(this, fresh(), now);
-  }
-
-  /** Whether any step names this upload. */
-  #names(key) {
-    return JSON.stringify([this.#fields, this.#past, this.#future]).includes(key);
+    Object.assign(this, steps.upToDate(now));
   }
 }
 
@@ -214,5 +230,6 @@ export const design = new Design();
 /** The option value that stands for an upload. */
 export const valueOf = ({ key }) => `upload:${key}`;
 
-/** The name of the file that an option value stands for, if it does. */
-export const fileNameOf = (value) => fileNames[value?.match(/^upload:(\w+)/)?.[1]];
+/** The name of the file or the artwork that a value of this option stands for, if it does. */
+export const fileNameOf = (value, option) =>
+  fileNames[value?.match(/^upload:(\w+)/)?.[1]] ?? fileNames[`${option} ${value?.split("@")[0]}`];

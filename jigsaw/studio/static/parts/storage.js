@@ -21,6 +21,15 @@ export function remember(where, key, value) {
   }
 }
 
+/** Whether anything that the studio keeps in localStorage holds this text. */
+export function isNamedInStorage(text) {
+  try {
+    return Object.entries(localStorage).some(([key, value]) => key.startsWith(prefix) && value.includes(text));
+  } catch {
+    return true;
+  }
+}
+
 /** Call `listener` whenever another tab changes this value in localStorage. */
 export function onKeptElsewhere(key, listener) {
   addEventListener("storage", (event) => event.key === prefix + key && listener());

@@ -1,5 +1,5 @@
 // The library's messages in the page's own words, and the changes that they advise.
-import { catalog, fileNames } from "./api.js";
+import { catalog } from "./api.js";
 import { capitalized, sentence } from "./dom.js";
 
 /** The labels that are not just the option's name. Fields and messages both take theirs from here. */
@@ -33,34 +33,26 @@ export const withLabels = (text) =>
 export const explained = ({ message }) =>
   sentence(withLabels(message)) + (message.includes("--gap") ? " “Gap” is in Design, under Download and Solids." : "");
 
-const SETTINGS = /(?<=\b(?:use|try|or|is|mean|give) )(?:--[a-z-]+ \S+?(?=[,.:;?)]*(?: |$)) ?)+/g;
+/** Why a change was refused, without the change itself as the command line would type it. */
+export const reasonOf = ({ message, advice }) => (advice?.[0]?.reason ?? message).replace(/^--\w+( \S+)?: /, "");
+
 const OF_ONE_KIND = { pieces: "grid", grid: "pieces" };
+const FIGURES = ["whimsy", "void"];
 
-function isValue(name, text) {
-  const { choices, repeatable } = catalog.options[name] ?? {};
-  return (
-    name in catalog.options && (choices?.includes(text) || /^[\d.]/.test(text) || (repeatable && /@\d/.test(text)))
-  );
-}
-
-/** A file that the library names, as the option value that stands for its upload. */
-function withUploads(text) {
-  const [key, name] = Object.entries(fileNames).findLast(([, each]) => text.startsWith(`${each}@`)) ?? [];
-  return key ? `upload:${key}${text.slice(name.length)}` : text;
-}
-
-/** Each set of values that a message advises, as {label, changes}. */
-export function adviceIn(message) {
-  return (message.match(SETTINGS) ?? []).flatMap((settings) => {
-    const pairs = [...settings.matchAll(/--(\S+) (\S+)/g)].map(([, word, text]) => [nameOf(word), text]);
-    if (!pairs.every((pair) => isValue(...pair))) return [];
-    const changes = {};
-    for (const [name, text] of pairs) {
-      if (name in OF_ONE_KIND) changes[OF_ONE_KIND[name]] = null;
-      changes[name] = catalog.options[name].repeatable ? [...(changes[name] ?? []), withUploads(text)] : text;
-    }
-    const isOfFigures = pairs.some(([name]) => ["whimsy", "void"].includes(name));
-    const said = pairs.map(([name, text]) => `${labelOf(name)} to ${text}`).join(" and ");
-    return [{ label: isOfFigures ? "Resize the figures" : `Set ${said}`, changes }];
-  });
+/** For the server's advice and the present options: a button's `label`, and the `changes` to set. */
+export function followed({ changes: advised }, options) {
+  const changes = {};
+  for (const [name, value] of Object.entries(advised)) {
+    if (name in OF_ONE_KIND && value) changes[OF_ONE_KIND[name]] = null;
+    const isOneOfSeveral = value?.constructor === Object;
+    if (!isOneOfSeveral) changes[name] = value;
+    else changes[name] = (options[name] ?? []).toSpliced(value.replaces, 1, value.with);
+  }
+  const [name, value] = Object.entries(advised)[0];
+  if (FIGURES.includes(name) || name === "inscribe") {
+    const label = Array.isArray(value) ? "Resize the figures" : `Move it to ${value.with.split("@").at(-1)}`;
+    return { label, changes };
+  }
+  const said = Object.keys(advised).filter((each) => changes[each]);
+  return { label: `Set ${said.map((each) => `${labelOf(each)} to ${changes[each]}`).join(" and ")}`, changes };
 }

@@ -2,7 +2,7 @@
 import { Latest, ask } from "../parts/api.js";
 import { fill, h, number } from "../parts/dom.js";
 import { Form, row, section } from "../parts/form.js";
-import { Values } from "../parts/state.js";
+import { Values } from "../parts/values.js";
 
 const TYPING_MS = 250;
 

@@ -2,7 +2,7 @@
 import { Latest, ask, upload } from "../parts/api.js";
 import { button, capitalized, count, fill, h } from "../parts/dom.js";
 import { Form } from "../parts/form.js";
-import { Values } from "../parts/state.js";
+import { Values } from "../parts/values.js";
 
 const TYPING_MS = 500;
 const MOST_PHOTOS = 40;

@@ -14,7 +14,7 @@ import {
   save,
 } from "../parts/dom.js";
 import { Form, row, section } from "../parts/form.js";
-import { Values } from "../parts/state.js";
+import { Values } from "../parts/values.js";
 import { boxSection } from "./border-box.js";
 import { Draft } from "./border-draft.js";
 import { scanResult } from "./border-scan.js";

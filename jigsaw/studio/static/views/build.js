@@ -5,6 +5,7 @@ import { row, section } from "../parts/form.js";
 import { Stage } from "../parts/stage.js";
 import { design } from "../parts/state.js";
 import { Viewport } from "../parts/viewport.js";
+import { explained } from "../parts/words.js";
 
 const KEYS = {
   new: ["New", "drawn by this piece, for a neighbor that is still to come"],
@@ -39,7 +40,7 @@ export function create() {
     const drawn = steps.slice(0, at + 1).reduce((sum, each) => sum + each.new.length, 0);
     fill(
       stage.facts,
-      fact("Piece", `${number(at + 1)} of ${number(steps.length)}`, `${capitalized(piece.kind)}, id ${at}`),
+      fact("Piece", `${number(at + 1)} of ${number(steps.length)}`, `${capitalized(piece.kind)}, id ${piece.id}`),
       Object.entries(KEYS).map(([kind, [name]]) =>
         fact(name, number(piece[kind].length), piece[kind].length === 1 ? "edge" : "edges"),
       ),
@@ -91,16 +92,16 @@ export function create() {
   }
 
   function enter() {
-    const order = design.order();
-    if (question === JSON.stringify(order)) return;
-    question = JSON.stringify(order);
+    if (node.hidden || question === design.id) return;
+    question = design.id;
+    pause();
     stage.mark("working", "Cutting…");
     questions.ask(
-      (signal) => ask("steps", order, signal),
+      async (signal) => ask("steps", await design.keptOrder(signal), signal),
       show,
       (error) => {
         question = null;
-        stage.problem(error);
+        stage.problem(explained(error));
         stage.mark("refused");
       },
     );
@@ -147,5 +148,6 @@ export function create() {
       ),
     ),
   ]);
+  design.watch(enter);
   return { node, enter, leave: pause };
 }

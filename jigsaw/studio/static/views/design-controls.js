@@ -1,9 +1,11 @@
 // The panel of Design. What most people need is in sight, and the rest is folded.
-import { ask, catalog } from "../parts/api.js";
+import { ask, askPatiently, catalog } from "../parts/api.js";
 import { button, capitalized, fileButton, fill, h, newId, s } from "../parts/dom.js";
 import { fold, row, section } from "../parts/form.js";
-import { PURPOSES, SAMPLE, design, fileNameOf, newSeed } from "../parts/state.js";
+import { design, fileNameOf } from "../parts/state.js";
+import { PURPOSES, SAMPLE, newSeed } from "../parts/step.js";
 import { TAB_SLIDERS, styleTiles } from "../parts/styles.js";
+import { labelOf } from "../parts/words.js";
 import { provenance } from "./design-files.js";
 
 const COUNTS = [
@@ -12,7 +14,7 @@ const COUNTS = [
 const FORGET = "Forget this design, its history and the files that you gave it? That cannot be undone.";
 
 /** `actions` has takeFile, takeMap and frame. */
-export function controls(form, figures, actions) {
+export function controls(form, figures, words, actions) {
   const tabSliders = Object.entries(TAB_SLIDERS).map(([name, limits]) => form.slider(name, limits));
   const reseed = button("Re-randomize", () => design.set({ seed: newSeed() }));
   const inGroup = (group) => form.remaining((spec) => spec.cuts && spec.group === group);
@@ -34,6 +36,7 @@ export function controls(form, figures, actions) {
     ),
     styles,
     fold("Whimsies and outline", figures.controls()),
+    fold("Inscriptions", words.controls()),
     fold("Tabs", form.slider("variation", { max: 1, step: 0.05 }), tabSliders, moreStyles(form), inGroup("connectors")),
     fold("Layout", form.text("grid", { clears: "pieces", hint: catalog.options.grid.help }), inGroup("layout")),
     fold("Picture", zoneField(form, "avoid"), inGroup("picture")),
@@ -77,13 +80,32 @@ function zoneField(form, name) {
   return switchField(form, name, label, () => zones().includes("faces"), set);
 }
 
+/** The zones that are not faces: those that were painted, and disks from advice or from a saved puzzle. */
+function zoneList(form) {
+  const item = (name, zone) => {
+    const [x, y, diameter] = zone.split(",");
+    const title = `${labelOf(name)}: ${diameter ? `${diameter} mm around ${x}, ${y}` : "what is painted"}`;
+    const onclick = () => design.set({ [name]: design.options[name].filter((other) => other !== zone) });
+    const remove = h("button.quiet", { type: "button", title: "Remove", "aria-label": `Remove ${title}`, onclick }, "×");
+    return h("li", h("span.file-name", title), remove);
+  };
+  const list = h("ul.figures");
+  const zonesOf = (name) => (design.options[name] ?? []).filter((zone) => zone !== "faces");
+  const show = () =>
+    fill(
+      list,
+      ["keep", "avoid"].map((name) => zonesOf(name).map((zone) => item(name, zone))),
+    );
+  return form.custom("zones", list, show);
+}
+
 function cutField(form, takeMap) {
   const paths = Object.fromEntries(catalog.options.cut.choices.map((name) => [name, s("path")]));
   const draw = ([name, { path, about }]) => {
     paths[name].setAttribute("d", path);
     paths[name].closest("label").title = capitalized(about);
   };
-  ask("tilings").then(
+  askPatiently("tilings").then(
     (icons) => Object.entries(icons).forEach(draw),
     (error) => form.blame(error),
   );
@@ -94,7 +116,7 @@ function cutField(form, takeMap) {
   // A map brings its own count of pieces, and a tiling needs one.
   const write = (cut) => design.set({ cut, ...(!design.options.pieces && !design.options.grid && { pieces: "96" }) });
   const name = h("span.file-name");
-  const show = () => fill(name, fileNameOf(design.options.cut));
+  const show = () => fill(name, fileNameOf(design.options.cut, "cut"));
   const map = form.custom(
     "map",
     h("div.spread", fileButton("Regions of a map…", ".svg,.dxf", takeMap, "quiet"), name),
@@ -136,9 +158,9 @@ function pictureField(form, { takeFile, frame }) {
     fill(thumbnail);
     // Asking first brings the picture back to a server that was restarted. If that fails, the proof says why.
     const draw = () => shown === key && fill(thumbnail, h("img", { src: `/pictures/${key}`, alt: "" }));
-    if (key) ask("picture", { picture: key }).then(draw, () => {});
+    if (key) ask("picture", { picture: key }).then(draw, () => (shown = null));
   };
   const content = h("div.picture", thumbnail, h("div", h("div.spread", name, other), row(choose)));
   const hint = "Or drop a picture, a saved puzzle or a map anywhere. It stays on this computer.";
-  return [form.custom("picture", content, show, hint), tools, source];
+  return [form.custom("picture", content, show, hint), tools, zoneList(form), source];
 }

@@ -3,7 +3,9 @@ import { Latest, ask, catalog, request } from "../parts/api.js";
 import { button, capitalized, copyButton, count, fill, h, newId, number, save } from "../parts/dom.js";
 import { Form, fold } from "../parts/form.js";
 import { keptFile } from "../parts/shelf.js";
-import { SAMPLE, Values, design } from "../parts/state.js";
+import { design } from "../parts/state.js";
+import { SAMPLE } from "../parts/step.js";
+import { Values } from "../parts/values.js";
 import { withLabels } from "../parts/words.js";
 import { purposeField } from "./design-controls.js";
 
@@ -42,11 +44,13 @@ export function downloadDialog() {
   const [commands, downloads] = [new Latest(), new Latest()];
   const canPrint = () => FORMATS[format.options.format]?.[2] === "laser" && Boolean(design.picture);
   const kinds = () => format.options.format + (canPrint() && format.options.with_print ? "+print" : "");
-  const body = () => ({ ...design.order(design.options), format: kinds() });
+  const body = async (signal, asked = kinds()) => ({ ...(await design.keptOrder(signal, true)), format: asked });
   const copy = copyButton("Copy command", () => command.textContent);
 
-  /** The sample, a painted zone and the picture of a saved puzzle are not yet on the user's disk. */
+  /** The sample, a painted zone and the saved puzzle of an edited cut are not yet on the user's disk. */
   function fileLink(name, key) {
+    const saveDesign = async () => save((await fetchFile(null, "json")).blob, name);
+    if (!key) return button(name, () => saveDesign().catch((error) => form.blame(error)), "quiet");
     if (key === SAMPLE.key) return h("a", { href: `/pictures/${key}`, download: name }, name);
     return button(name, () => keptFile(key).then((kept) => kept && save(kept.file, kept.name)), "quiet");
   }
@@ -73,7 +77,7 @@ export function downloadDialog() {
     fill(remarks);
     fill(command);
     commands.ask(
-      (signal) => ask("command", body(), signal),
+      async (signal) => ask("command", await body(signal), signal),
       showCommand,
       (error) => form.blame(error),
     );
@@ -84,8 +88,8 @@ export function downloadDialog() {
     start.ariaBusy = String(busy);
   }
 
-  async function fetchFile(signal) {
-    const response = await request("download", body(), signal);
+  async function fetchFile(signal, asked) {
+    const response = await request("download", await body(signal, asked), signal);
     const [, name] = response.headers.get("Content-Disposition").match(/filename="?([^";]+)/);
     return { name, blob: await response.blob(), ...JSON.parse(response.headers.get("X-Remarks")) };
   }
@@ -130,9 +134,9 @@ export function downloadDialog() {
 
   /** Offer the formats that suit the design's purpose, and choose the usual one if the purpose is new. */
   function followPurpose() {
-    const suits = (kind) => [undefined, design.purpose].includes(FORMATS[kind][2]);
+    const suits = (kind) => !design.purpose || [undefined, design.purpose].includes(FORMATS[kind][2]);
     for (const input of formats.querySelectorAll("input")) input.parentNode.hidden = !suits(input.value);
-    if (format.options.purpose === design.purpose) return;
+    if (format.options.format && format.options.purpose === design.purpose) return;
     format.set({ purpose: design.purpose, format: Object.keys(FORMATS).find(suits) });
   }
 

@@ -1,6 +1,12 @@
 // What a chosen or dropped file does to the design: a picture, a saved puzzle, or a map whose regions become pieces.
 import { ask, upload } from "../parts/api.js";
-import { PURPOSES, design, valueOf } from "../parts/state.js";
+import { design, keepCut, valueOf } from "../parts/state.js";
+import { merged } from "../parts/values.js";
+import { labelOf } from "../parts/words.js";
+
+const REDRAWN =
+  "The earlier release did not keep this design's cut, so it was drawn anew, with your options and edits. " +
+  "From now on it stays as it is.";
 
 /** Resolves to a function that makes the change, so that a file which a later one overtook changes nothing. */
 export async function readFile(file) {
@@ -16,31 +22,29 @@ export async function readMap(file) {
 }
 
 async function readSaved(file) {
-  const saved = await upload("file", file, "picture", true);
-  const {
-    options,
-    picture: within,
-    missing,
-  } = await ask("saved", { file: saved.key }).catch((error) => {
+  const held = await upload("file", file, "picture");
+  const answer = await ask("saved", { file: held.key }).catch((error) => {
     throw Object.assign(error, { option: "picture" });
   });
-  const bytes = within && Uint8Array.from(atob(within.base64), (character) => character.charCodeAt(0));
-  const picture = within && (await upload("picture", new File([bytes], within.name), "picture", true));
-  const purpose = options.kerf ? "laser" : options.gap > 0 ? "printer" : design.purpose;
-  return () => design.change({ options, picture, purpose, saved: { ...saved, missing }, edits: [] });
+  await keepCut(answer);
+  const { options, missing } = answer;
+  let picture = null;
+  for (const [use, name, base64] of answer.files) {
+    const within = new File([Uint8Array.from(atob(base64), (character) => character.charCodeAt(0))], name);
+    if (use === "picture") picture = await upload("picture", within, "picture", true);
+    else options[use].push(valueOf(await upload("file", within, "picture", true)));
+  }
+  const { key, picture_bytes } = answer.cut;
+  const cut = { key, kept: null, picture_bytes, origin: "file", name: held.name, missing };
+  return () => design.replace({ options: merged(options, {}), picture, cut });
 }
 
 /** What the user should know about where the cut comes from. */
 export function provenance() {
-  if (design.leftEditsBehind) return "The puzzle was cut anew, without its edits. Undo brings the edited one back.";
+  if (design.wasRedrawn) return REDRAWN;
   if (!design.isKept) return "This browser keeps nothing, so download the saved puzzle before you close the tab.";
-  const { saved, purpose } = design;
-  if (saved) {
-    const without = saved.missing.length ? `, without ${saved.missing.join(", ")}` : "";
-    return `This is the cut of ${saved.name}. Changing an option cuts the puzzle anew${without}.`;
-  }
-  const { preset } = PURPOSES[purpose];
-  return design.isEdited && preset && !design.presets.includes(preset)
-    ? "The edited cut keeps the walls and gaps that it was made with."
-    : "";
+  if (design.cut?.origin !== "file") return "";
+  const { name, missing = [] } = design.cut;
+  const without = missing.length ? `, without its ${missing.map((each) => `“${labelOf(each)}”`).join(" and ")}` : "";
+  return `This is the cut of ${name}. Changing an option cuts the puzzle anew${without}.`;
 }

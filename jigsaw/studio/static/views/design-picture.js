@@ -3,7 +3,8 @@ import { ask, upload } from "../parts/api.js";
 import { button, clamp, fill, h, newId, s } from "../parts/dom.js";
 import { Form } from "../parts/form.js";
 import { keptFile } from "../parts/shelf.js";
-import { Values, design, valueOf } from "../parts/state.js";
+import { design, valueOf } from "../parts/state.js";
+import { Values } from "../parts/values.js";
 import { ARROWS, Viewport } from "../parts/viewport.js";
 import { explained, labelOf } from "../parts/words.js";
 
@@ -30,17 +31,19 @@ export class PictureDialog {
   #masks = Object.fromEntries(
     Object.keys(PAINTS).map((name) => [name, { canvas: h("canvas"), node: s("image.mask") }]),
   );
+  #disks = s("g");
   #stroke = s("polyline.stroke", { "stroke-width": BRUSH });
   #problem = h("p.error", { role: "alert" });
   #size = [1, 1];
   #box = [0, 0, 1, 1];
+  #proof = null;
 
   constructor() {
     const [title, hint] = [h("h2", { id: newId() }, "Crop and protect"), h("p.hint")];
     const { world, svg } = this.#viewport;
     const masks = Object.values(this.#masks).map(({ node }) => node);
     world.classList.add("framing");
-    world.append(this.#image, ...masks, this.#stroke, this.#shade, this.#frame, this.#corner);
+    world.append(this.#image, ...masks, this.#disks, this.#stroke, this.#shade, this.#frame, this.#corner);
     this.#frame.addEventListener("pointerdown", (press) => this.#drag(press, (box, step) => this.#moved(box, step)));
     this.#corner.addEventListener("pointerdown", (press) => this.#drag(press, (box, step) => this.#resized(box, step)));
     this.#frame.addEventListener("keydown", (event) => {
@@ -59,6 +62,7 @@ export class PictureDialog {
     const showTool = () => (hint.textContent = TOOLS[(svg.dataset.tool = this.#tool.options.tool)]);
     this.#tool.watch(showTool);
     showTool();
+    design.watch(() => this.node.open && !design.awaitingConsent && this.#followDesign());
     const actions = [button("Clear", () => this.#clear()), button("Done", () => this.node.close(), "primary")];
     this.node = h(
       "dialog.picture-dialog",
@@ -81,12 +85,34 @@ export class PictureDialog {
     this.node.showModal();
     this.#viewport.frame([0, 0, width, height]);
     this.#draw(this.#box);
+    this.#drawDisks();
   }
 
   /** Show the part that a proof kept, or the reason why there was no proof. */
-  follow(kept, problem = null) {
-    if (kept && !this.isDragging) this.#draw(kept);
+  follow(proof, problem = null) {
+    this.#proof = proof ?? this.#proof;
+    if (proof && !this.isDragging) this.#draw(proof.kept);
+    this.#drawDisks();
     fill(this.#problem, problem && explained(problem));
+  }
+
+  /** Disks are given in mm on the board. */
+  #drawDisks() {
+    if (!this.#proof) return;
+    const { kept, size } = this.#proof;
+    const scale = (kept[2] * this.#size[0]) / size[0];
+    const disk = (name, [x, y, diameter]) => {
+      const [cx, cy] = [x, y].map((mm, axis) => kept[axis] * this.#size[axis] + mm * scale);
+      return diameter && s("circle.disk", { cx, cy, r: (diameter * scale) / 2, fill: PAINTS[name] });
+    };
+    const disksOf = (name) => (design.options[name] ?? []).map((zone) => disk(name, zone.split(",")));
+    fill(this.#disks, Object.keys(PAINTS).map(disksOf));
+  }
+
+  /** A change may have been undone, or not agreed to. */
+  #followDesign() {
+    if (design.cut && this.#proof && !this.isDragging) this.#draw(design.cut.kept ?? [0, 0, 1, 1]);
+    for (const name of Object.keys(PAINTS)) this.#loadMask(name);
   }
 
   #draw(box) {
@@ -146,28 +172,32 @@ export class PictureDialog {
       this.#stroke.removeAttribute("points");
       const file = new File([await new Promise((resolve) => canvas.toBlob(resolve))], `${name}.png`);
       await upload("file", file, name, true).then(
-        (held) => this.#setMask(name, [valueOf(held)]),
+        (held) => this.#setMask(name, held),
         (error) => this.follow(null, error),
       );
     });
   }
 
-  #setMask(name, masks) {
-    design.set({ [name]: [...(design.options[name] ?? []).filter((value) => !isMask(value)), ...masks] });
+  #setMask(name, held) {
+    this.#masks[name].key = held.key;
+    design.set({ [name]: [...(design.options[name] ?? []).filter((value) => !isMask(value)), valueOf(held)] });
   }
 
   async #loadMask(name) {
-    const { canvas, node } = this.#masks[name];
-    [canvas.width, canvas.height] = this.#size;
-    const kept = await keptFile(design.options[name]?.find(isMask)?.split(":")[1] ?? "");
-    if (kept) canvas.getContext("2d").drawImage(await createImageBitmap(kept.file), 0, 0, ...this.#size);
-    node.setAttribute("href", canvas.toDataURL());
+    const mask = this.#masks[name];
+    const key = design.options[name]?.find(isMask)?.split(":")[1] ?? "";
+    if (this.node.open && mask.key === key) return;
+    mask.key = key;
+    const kept = await keptFile(key);
+    const painted = kept && (await createImageBitmap(kept.file));
+    [mask.canvas.width, mask.canvas.height] = this.#size;
+    if (painted) mask.canvas.getContext("2d").drawImage(painted, 0, 0, ...this.#size);
+    mask.node.setAttribute("href", mask.canvas.toDataURL());
   }
 
   #clear() {
     const { tool } = this.#tool.options;
     if (tool === "crop") return design.set({ crop: null, focus: null });
-    this.#setMask(tool, []);
-    return this.#loadMask(tool);
+    return design.set({ [tool]: design.options[tool]?.filter((zone) => zone === "faces") });
   }
 }

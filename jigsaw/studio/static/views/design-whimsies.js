@@ -1,29 +1,31 @@
 // Outlines, whimsies and voids: choosing them, and dragging them into place.
-import { ask, catalog } from "../parts/api.js";
+import { askPatiently, catalog } from "../parts/api.js";
 import { button, capitalized, fill, h, newId, s } from "../parts/dom.js";
 import { row } from "../parts/form.js";
 import { design, fileNameOf } from "../parts/state.js";
 import { ARROWS } from "../parts/viewport.js";
+import { reasonOf } from "../parts/words.js";
 
 const SILHOUETTES = ".svg,.dxf,image/*";
 const LISTS = { whimsy: "whimsies", void: "voids" };
 const GROWTH = 1.15;
 const TURN_DEGREES = 15;
 const KEY_PAUSE_MS = 400;
-const MISPLACED = /--(?:whimsy|void) (.+?) at ([\d.]+),([\d.]+) (must stay .+? clear of )(.+?)(?:, which .*?)?(?:: |$)/;
 
 const unplaced = (value) => value.replace(/@[-\d.,%]+$/, "");
 const placeOf = (figure) => [figure.x, figure.y, figure.size, figure.angle].map((each) => +each.toFixed(2)).join();
 const listed = (option) => design.options[option] ?? [];
 
-function titleOf(value) {
+function titleOf(value, option) {
   const words = value.match(/^(?:text|letters):(.*)/is);
-  return fileNameOf(value) ?? (words ? `“${words[1]}”` : value.includes(".") ? value : capitalized(value));
+  return fileNameOf(value, option) ?? (words ? `“${words[1]}”` : value.includes(".") ? value : capitalized(value));
 }
 
 /** Whether each whimsy of the puzzle is one value of its option. If not, whimsies are changed by edits. */
 const followsOptions = () =>
-  !design.isEdited && !Number(design.options.whimsies) && !listed("whimsy").some((value) => /^letters:/i.test(value));
+  !design.stands &&
+  !Number(design.options.whimsies) &&
+  !listed("whimsy").some((value) => /^letters:|:all$/i.test(value));
 
 export class Figures {
   #form;
@@ -43,7 +45,7 @@ export class Figures {
     const asVoid = h("input", { type: "checkbox", role: "switch" });
     const add = (value) => {
       const option = asVoid.checked ? "void" : "whimsy";
-      if (design.isEdited && option === "whimsy") this.#attempt(() => design.edit("whimsy", value));
+      if (design.stands && option === "whimsy") this.#attempt(() => design.edit("whimsy", value));
       else design.set({ [option]: [...listed(option), value] });
     };
     const gallery = h("div.gallery", { role: "group", "aria-label": "Add a whimsy" });
@@ -53,7 +55,7 @@ export class Figures {
         { type: "button", title: capitalized(name), "aria-label": `Add ${name}`, onclick: () => add(name) },
         s("svg", { viewBox: "-11 -11 22 22", "aria-hidden": "true" }, s("path", { d })),
       );
-    ask("figures").then(
+    askPatiently("figures").then(
       (icons) => fill(gallery, Object.entries(icons).map(icon)),
       (error) => form.blame(error),
     );
@@ -72,7 +74,7 @@ export class Figures {
       h("label.toggle", asVoid, "Add as an empty space"),
       Object.keys(LISTS).map((option) => this.#list(option)),
       this.#outline(),
-      form.remaining((_, name) => ["whimsies", "theme", "whimsy_size", "inscribe", "font"].includes(name)),
+      form.remaining((_, name) => ["whimsies", "theme", "whimsy_size"].includes(name)),
     ];
   }
 
@@ -93,7 +95,7 @@ export class Figures {
 
   #title(option, index) {
     const asListed = option === "void" || followsOptions() ? listed(option)[index] : null;
-    return titleOf(unplaced(asListed ?? this.#placed[option][index]?.name ?? option));
+    return titleOf(unplaced(asListed ?? this.#placed[option][index]?.name ?? option), option);
   }
 
   /** Change one figure. Where that cuts the puzzle anew, the others are pinned so that they do not make way for it. */
@@ -108,17 +110,8 @@ export class Figures {
       option === "whimsy" && !followsOptions()
         ? design.edit("move", `${figure.piece}@${placeOf(figure)}`)
         : design.set(Object.fromEntries(names.map((name) => [name, listed(name).map(pinned(name))])));
-    this.#attempt(apply, (refusal) => this.#aboutMove(refusal, option, index));
-  }
-
-  /** The library blames the later of two figures that meet, but the user thinks of the one that moved. */
-  #aboutMove({ message }, option, index) {
-    const [, blamed, x, y, rule, obstacle] = message.match(MISPLACED) ?? [];
-    const moved = this.#placed[option][index];
-    const isMoved = Math.hypot(x - moved.x, y - moved.y) < 0.1;
-    const other = (isMoved ? obstacle : blamed)?.replace(/^(text|letters):/i, "");
-    const reason = blamed ? `it ${rule}${other}` : message.replace(/^--move \S+: /, "");
-    return { option, message: `${this.#title(option, index)} cannot go there: ${reason}` };
+    const title = this.#title(option, index);
+    this.#attempt(apply, (refusal) => ({ option, message: `${title} cannot go there: ${reasonOf(refusal)}` }));
   }
 
   #remove(option, index) {
@@ -165,7 +158,7 @@ export class Figures {
       "quiet",
     );
     const show = (values = []) => {
-      release.hidden = design.isEdited || values.every((value) => value === unplaced(value));
+      release.hidden = design.stands || values.every((value) => value === unplaced(value));
       this.#fillList(option);
     };
     return this.#form.custom(option, [this.#lists[option], release], show);
@@ -174,8 +167,9 @@ export class Figures {
   /** Rows are left alone while only places change, so that a button keeps the focus. */
   #fillList(option) {
     const [list, placed] = [this.#lists[option], this.#placed[option]];
-    const isListed = option === "void" || followsOptions() || (!design.isEdited && !placed.length);
-    const titles = isListed ? listed(option).map(unplaced).map(titleOf) : placed.map(({ name }) => titleOf(name));
+    const isListed = option === "void" || followsOptions() || (!design.stands && !placed.length);
+    const names = isListed ? listed(option).map(unplaced) : placed.map(({ name }) => name);
+    const titles = names.map((name) => titleOf(name, option));
     if (list.dataset.titles !== JSON.stringify(titles))
       fill(
         list,
@@ -226,20 +220,11 @@ export class Figures {
     const show = (value) => {
       const names = new Set([...catalog.outlines, "picture", ...(value ? [value] : [])]);
       const choice = (name) =>
-        h("option", { value: name }, name === "picture" ? "The picture's opaque part" : titleOf(name));
+        h("option", { value: name }, name === "picture" ? "The picture's opaque part" : titleOf(name, "outline"));
       fill(input, h("option", { value: "" }, "Rectangle"), [...names].map(choice));
       input.value = value ?? "";
     };
     const file = this.#form.fileButton("outline", "File…", SILHOUETTES, (outline) => design.set({ outline }));
     return this.#form.custom("outline", [h("label", { for: input.id }, "Outline"), row(input, file)], show);
   }
-}
-
-/** For a refusal that says where a pinned figure would fit: {label, changes} that put it there. */
-export function moveAdvice({ message, option }) {
-  const [, , x, y] = message.match(MISPLACED) ?? [];
-  const [, place] = message.match(/fits at ([\d.]+,[\d.]+)/) ?? [];
-  if (!place || !x || !(option in LISTS)) return [];
-  const moved = listed(option).map((value) => value.replace(`@${x},${y}`, `@${place}`));
-  return [{ label: `Move it to ${place}`, changes: { [option]: moved } }];
 }

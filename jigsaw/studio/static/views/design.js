@@ -6,13 +6,15 @@ import { historyButtons } from "../parts/history.js";
 import { Stage } from "../parts/stage.js";
 import { design } from "../parts/state.js";
 import { verdictFacts } from "../parts/verdict.js";
+import { reasonOf } from "../parts/words.js";
 import { controls } from "./design-controls.js";
 import { downloadDialog } from "./design-download.js";
 import { Edits } from "./design-edits.js";
 import { readFile, readMap } from "./design-files.js";
 import { PictureDialog } from "./design-picture.js";
 import { Preview } from "./design-preview.js";
-import { Figures, moveAdvice } from "./design-whimsies.js";
+import { Figures } from "./design-whimsies.js";
+import { Words } from "./design-words.js";
 
 const SETTLE_MS = 220;
 const READING_MS = 6000;
@@ -24,24 +26,26 @@ export function create() {
   const stage = new Stage(preview.nodes, notes, historyButtons(), edits.node);
   const form = new Form(design, stage.problem);
   const figures = new Figures(form, preview, attempt);
+  const words = new Words(form, attempt);
   const framing = new PictureDialog();
   const dialog = downloadDialog();
   const proofs = new Latest();
   // Each change is a new version. A draft is shown only if it is newer than what is there, and a proof only if current.
   let [version, shown, question] = [0, 0, null];
   let drafting = null;
-  let attempted = null; // {order, restate}, while a change that may be taken back is being proven
+  let attempted = null; // {id, restate}, while a change that may be taken back is being proven
   let takenBack = null; // why the last such change was
 
   /** Make a change, and take it back if it is refused. `restate` gives the refusal as the user is to read it. */
-  function attempt(change, restate = ({ message }) => ({ message: message.replace(/^--\w+ \S+: /, "Not done: ") })) {
+  function attempt(change, restate = (refusal) => ({ message: `Not done: ${reasonOf(refusal)}` })) {
+    const before = design.id;
     change();
-    attempted = { order: question, restate };
+    attempted = design.id === before ? null : { id: design.id, restate };
   }
 
   const draft = oneAtATime(async () => {
     const asked = version;
-    if (asked <= shown || design.isEdited) return;
+    if (asked <= shown || design.cut || design.stands) return;
     drafting = new AbortController();
     const answer = await ask("draft", design.order(), drafting.signal).catch(() => null);
     if (!answer || asked <= shown) return;
@@ -61,12 +65,11 @@ export function create() {
     attempted = null;
     preview.show(answer);
     edits.follow(answer);
-    framing.follow(answer.kept);
+    framing.follow(answer);
     dialog.setInnerLines(answer.engraving.length > 0);
     figures.place(report, answer);
-    const doubt = report.notes.find((note) => note.includes("Did you mean"));
-    const sized = design.options.size ? "size" : "cell";
-    form.blame(takenBack ?? (doubt ? { option: sized, message: doubt } : null));
+    words.place(answer.inscriptions);
+    form.blame(takenBack ?? answer.doubt);
     if (takenBack) setTimeout(() => node.dataset.state === "ready" && form.blame(null), READING_MS);
     takenBack = null;
     const size = report.size_mm.map((side) => +side.toFixed(1)).join(" x ");
@@ -80,30 +83,28 @@ export function create() {
     const items = report.notes.map((message) => h("li", form.explanation({ message })));
     fill(notes, h("summary", count(items.length, "note")), h("ul", items));
     notes.hidden = !report.notes.length;
-    stage.mark("ready", "Proven sound");
+    stage.mark("ready", report.sound ? "Proven sound" : "Not sound");
   }
 
   function refused(error) {
     settle();
-    takenBack = attempted?.order === question ? attempted.restate(error) : null;
-    attempted = null;
+    takenBack = attempted?.id === design.id ? attempted.restate(error) : null;
+    [attempted, question] = [null, null];
     if (takenBack) return design.takeBack();
     framing.follow(null, error);
-    form.blame(Object.assign(error, { advice: moveAdvice(error) }));
+    form.blame(error);
     stage.mark("refused", "Not possible as set");
   }
 
   function update() {
-    const order = design.order();
-    if (node.hidden || question === JSON.stringify(order)) return;
-    const cutOf = (asked) => JSON.stringify({ ...JSON.parse(asked), edits: null });
-    if (cutOf(question) !== cutOf(JSON.stringify(order))) edits.close();
-    question = JSON.stringify(order);
+    if (node.hidden || question === design.id) return;
+    if (!design.stands) edits.close();
+    question = design.id;
     stage.problem(null);
     version += 1;
     if (node.dataset.state !== "draft") stage.mark("working", "Proving…");
     draft();
-    proofs.ask((signal) => ask("proof", order, signal), proven, refused, design.isEdited ? 0 : SETTLE_MS);
+    proofs.ask((signal) => design.prove(signal), proven, refused, design.cut || design.stands ? 0 : SETTLE_MS);
   }
 
   const files = new Latest();
@@ -124,7 +125,7 @@ export function create() {
   const node = stage.view(
     "Design",
     "What you see is proven, and is what you get. Click a joint or a piece to change it.",
-    controls(form, figures, {
+    controls(form, figures, words, {
       takeFile: (file) => take(readFile, file),
       takeMap: (file) => take(readMap, file),
       frame: () => framing.open().catch((error) => form.blame(error)),

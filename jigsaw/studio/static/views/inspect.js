@@ -3,7 +3,8 @@ import { Latest, ask, request, upload } from "../parts/api.js";
 import { button, fact, fileButton, fill, h, onFileDropped, s, save } from "../parts/dom.js";
 import { Form, row, section } from "../parts/form.js";
 import { Stage } from "../parts/stage.js";
-import { Values, design } from "../parts/state.js";
+import { design } from "../parts/state.js";
+import { Values } from "../parts/values.js";
 import { verdictFacts } from "../parts/verdict.js";
 import { Viewport } from "../parts/viewport.js";
 import { cutFindings, meshFacts, meshFindings } from "./inspect-findings.js";
@@ -94,7 +95,7 @@ export function create() {
 
   // The saved puzzle, which brings the wall and kerf that it was made for.
   const ownDesign = async () =>
-    new File([await (await request("download", { ...design.order(), format: "json" })).blob()], "puzzle.json");
+    new File([await (await request("download", { ...(await design.keptOrder()), format: "json" })).blob()], "puzzle.json");
   const choose = row(
     fileButton("Choose a file…", KINDS, take, "primary"),
     button("Use my design", () => take(ownDesign())),

@@ -1,10 +1,13 @@
 // Play: put the puzzle together. With identical joints, sort out a board on which everything fits.
 import { Latest, ask } from "../parts/api.js";
-import { fact, fill, h, number } from "../parts/dom.js";
+import { button, fact, fill, h, number } from "../parts/dom.js";
 import { Form, section } from "../parts/form.js";
 import { Stage } from "../parts/stage.js";
-import { Values, design } from "../parts/state.js";
+import { design } from "../parts/state.js";
 import { recall, remember } from "../parts/storage.js";
+import { Values } from "../parts/values.js";
+import { provenance } from "./design-files.js";
+import { adoptGame, noteProgress, unfinishedGame, withKeptCut } from "./play-games.js";
 import { Swapping } from "./play-swapping.js";
 import { Player } from "/play/player.js";
 
@@ -20,6 +23,8 @@ const SHAPING = {
   assemblies: "twins",
   decoys: "decoys",
 };
+const CARRIED_OVER = "The earlier release did not keep this cut, so it was drawn anew. Your game goes on with it.";
+const IN_DESIGN = ". That is set in Design.";
 const COUNTS = ["6", "12", "24", "48", "96", "200"];
 
 function rulesOf({ identical, pieces }) {
@@ -30,7 +35,6 @@ function rulesOf({ identical, pieces }) {
 }
 
 function optionsFor({ count, identical }) {
-  if (count === "design" && !identical) return design.cutOptions;
   const amount = count === "design" ? ["pieces", "grid", "size"] : [];
   const kept = [...amount, ...(identical ? IDENTICAL_KEEPS : RESIZED_KEEPS)].map((name) => [
     name,
@@ -39,7 +43,7 @@ function optionsFor({ count, identical }) {
   return {
     ...Object.fromEntries(kept),
     ...(count !== "design" && { pieces: count }),
-    ...(identical && { fits: "identical" }),
+    ...(identical && { fits: "identical", style: [design.options.style ?? []].flat().slice(0, 1) }),
   };
 }
 
@@ -49,52 +53,76 @@ export function create() {
   const values = new Values({ count: "design", ...recall("localStorage", "play") });
   const form = new Form(values, stage.problem);
   const questions = new Latest();
-  const [rules, leftOut] = [h("p.hint"), h("p.hint")];
-  let question = null;
+  const [rules, leftOut, notice] = [h("p.hint"), h("p.hint"), h("p.provenance", { role: "status" })];
+  let [question, game] = [null, null]; // `game` is {id, mode, order}
 
-  function showScore({ term, done, total, moves, solved }) {
+  function showScore(score) {
+    const { term, done, total, moves, solved } = score;
     fill(
       stage.facts,
       fact(term, `${number(done)} of ${number(total)}`, null, solved ? "good" : null),
       fact("Moves", number(moves)),
     );
+    if (game?.id === player.game.board.id) noteProgress(game, score);
   }
 
-  async function lay(order, signal) {
-    const board = await ask("pieces", order, signal);
+  const mode = () => JSON.stringify([values.options.count, values.options.identical]);
+  const isAsDesigned = () => values.options.count === "design" && !values.options.identical;
+  const variant = () => ({ picture: design.picture?.key, options: optionsFor(values.options) });
+
+  /** Lay out the game of this order, or else of the design. */
+  async function lay(signal, earlierOrder) {
+    const [left, playing] = [unfinishedGame(), mode()];
+    const isRedrawn = (design.isFromFirstRelease && !design.cut) || design.cut?.isRedrawn;
+    const order = earlierOrder ?? (await (isAsDesigned() ? design.keptOrder(signal) : withKeptCut(variant(), signal)));
+    const answer = await ask("pieces", order, signal);
+    // The same cut with another picture is another game.
+    const board = { ...answer, id: answer.id + answer.checksum };
+    const isCarriedOver = adoptGame(board, answer.id, isRedrawn);
+    game = { id: board.id, mode: playing, order };
     await player.open(board, board.picture, board.identical ? Swapping : undefined);
-    return board;
+    return { board, isCarriedOver, isEarlier: Boolean(earlierOrder), left: left?.mode === playing && left };
   }
 
-  function describe(board) {
+  function describe({ board, isCarriedOver, isEarlier, left }) {
     rules.textContent = rulesOf(board);
-    const kept = optionsFor(values.options);
+    const kept = isAsDesigned() ? design.options : optionsFor(values.options);
     const lost = Object.keys(SHAPING).filter(
       (name) => ![undefined, "ribbon"].includes(design.options[name]) && !kept[name],
     );
+    const names = lost.map((name) => SHAPING[name]);
+    if (values.options.identical && [design.options.style].flat().length > 1) names.push("the second style");
     const why = values.options.identical ? "with identical joints" : "unless Pieces is “As designed”";
-    leftOut.textContent = lost.length ? `Left out ${why}: ${lost.map((name) => SHAPING[name]).join(", ")}.` : "";
+    leftOut.textContent = names.length ? `Left out ${why}: ${names.join(", ")}.` : "";
+    const offer = (text, label, order) => [text, h("span.advice", button(label, () => open(order)))];
+    if (isEarlier) fill(notice, offer("This is your game from before the design changed.", "Play the new design"));
+    else if (left && left.id !== board.id) {
+      const text = `The design has changed, so this is another game. Yours, at ${left.done} of ${left.total}, is kept.`;
+      fill(notice, offer(text, "Back to that game", left.order));
+    } else fill(notice, isCarriedOver ? CARRIED_OVER : design.wasRedrawn && provenance());
     form.blame(null);
     stage.mark("ready");
+  }
+
+  function open(earlierOrder) {
+    stage.mark("working", "Cutting…");
+    questions.ask(
+      (signal) => lay(signal, earlierOrder),
+      describe,
+      (error) => {
+        question = null;
+        form.blame(form.has(error.option) || !error.advice?.length ? error : { message: error.message + IN_DESIGN });
+        stage.mark("refused");
+      },
+    );
   }
 
   function update() {
     remember("localStorage", "play", values.options);
     player.setBlank(Boolean(values.options.hide));
-    const isAsDesigned = values.options.count === "design" && !values.options.identical;
-    const order = isAsDesigned ? design.order() : { picture: design.picture?.key, options: optionsFor(values.options) };
-    if (question === JSON.stringify(order)) return;
-    question = JSON.stringify(order);
-    stage.mark("working", "Cutting…");
-    questions.ask(
-      (signal) => lay(order, signal),
-      describe,
-      (error) => {
-        question = null;
-        form.blame(error);
-        stage.mark("refused");
-      },
-    );
+    const asked = isAsDesigned() ? design.id : JSON.stringify(variant());
+    if (question !== asked) open();
+    question = asked;
   }
 
   const counts = [["design", "As designed"], ...COUNTS.map((count) => [count, `About ${count}`])];
@@ -104,6 +132,7 @@ export function create() {
     [
       section(
         null,
+        notice,
         form.select("count", counts, { label: "Pieces" }),
         form.toggle("hide", { label: "Hide the picture" }),
         form.toggle("identical", { label: "Identical joints" }),

@@ -3,7 +3,8 @@ import { Latest, request } from "../parts/api.js";
 import { button, capitalized, fact, fill, h, number } from "../parts/dom.js";
 import { Form, row, section } from "../parts/form.js";
 import { Stage } from "../parts/stage.js";
-import { Values, design } from "../parts/state.js";
+import { design } from "../parts/state.js";
+import { Values } from "../parts/values.js";
 import { Viewer } from "./solid-viewer.js";
 
 const STAGES = {
@@ -32,7 +33,7 @@ export function create() {
   const form = new Form(values, (_, problem) => sizes.blame(problem));
   const questions = new Latest();
   const about = h("p.hint");
-  let [mesh, question, cut] = [null, null, null];
+  let [mesh, question, cut, lookBefore] = [null, null, null, null];
 
   function show(answer) {
     mesh = answer;
@@ -59,22 +60,19 @@ export function create() {
   function update() {
     if (node.hidden) return;
     // A piece's number means nothing in another cut.
-    const isNewCut = cut !== (cut = JSON.stringify(design.order()));
+    const isNewCut = cut !== (cut = design.id);
     if (isNewCut && values.options.piece) return values.set({ piece: null });
     const { stage: name, scope, piece, wireframe, picture, spread } = values.options;
     [pieceField.hidden, spreadField.hidden] = [scope === "all", scope !== "all"];
     about.textContent = STAGES[name];
-    viewer.look({
-      wireframe: wireframe || name === "triangles",
-      picture: picture && name !== "triangles",
-      spread: parseFloat(spread) || 0,
-    });
-    const body = { ...design.order(design.options), stage: name, piece: scope === "all" ? "all" : piece };
-    if (question === JSON.stringify(body)) return;
-    question = JSON.stringify(body);
+    viewer.look({ wireframe, picture, spread: parseFloat(spread) || 0 });
+    const part = { stage: name, piece: scope === "all" ? "all" : piece };
+    const asked = JSON.stringify([design.id, design.options, part]);
+    if (question === asked) return;
+    question = asked;
     stage.mark("working", "Meshing…");
     questions.ask(
-      (signal) => fetchMesh(body, signal),
+      async (signal) => fetchMesh({ ...(await design.keptOrder(signal, true)), ...part }, signal),
       show,
       (error) => {
         question = null;
@@ -84,8 +82,23 @@ export function create() {
     );
   }
 
-  const turn = (way) => () => mesh && values.set({ piece: String(mesh.around[way]) });
-  const pieceField = form.text("piece", { beside: [button("Previous", turn(0)), button("Next", turn(1))] });
+  /** The triangles are the point of their stage, so it sets the switches. Leaving it sets them back. */
+  function setStage(name) {
+    const { stage: before, wireframe = null, picture = null } = values.options;
+    if (name === "triangles") lookBefore = { wireframe, picture };
+    const look = name === "triangles" ? { wireframe: "true", picture: null } : before === "triangles" && lookBefore;
+    values.set({ stage: name, ...look });
+  }
+
+  /** From the piece that was last asked for, which may not be on show yet. */
+  const turn = (step) => () => {
+    if (!mesh) return;
+    const { ids } = mesh;
+    const from = Number(values.options.piece ?? mesh.piece);
+    const next = step > 0 ? (ids.find((id) => id > from) ?? ids[0]) : (ids.findLast((id) => id < from) ?? ids.at(-1));
+    values.set({ piece: String(next) });
+  };
+  const pieceField = form.text("piece", { beside: [button("Previous", turn(-1)), button("Next", turn(1))] });
   const spreadField = form.slider("spread", { max: 1, step: 0.01, usual: 0 });
   const node = stage.view("Solid", "The meshes that a GLB holds. Drag to orbit; scroll or pinch to zoom.", [
     section(
@@ -93,6 +106,7 @@ export function create() {
       form.choice(
         "stage",
         Object.keys(STAGES).map((name) => [name, capitalized(name)]),
+        { write: setStage },
       ),
       about,
     ),

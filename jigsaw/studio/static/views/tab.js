@@ -32,6 +32,7 @@ export function create() {
   const points = h("input", { type: "checkbox", role: "switch", checked: true });
   points.addEventListener("change", () => viewport.world.classList.toggle("bare", !points.checked));
   viewport.world.classList.add("joint");
+  let question = null;
 
   function show(joint) {
     const { cell, sizes, grip } = joint;
@@ -58,17 +59,19 @@ export function create() {
 
   /** The joint is drawn at once. Whether the puzzle can be made with it is the answer that Design gets. */
   function update() {
-    if (node.hidden) return;
+    if (node.hidden || question === design.id) return;
+    question = design.id;
     draw();
     stage.mark("draft", "Proving…");
     const proven = () => {
       form.blame(null);
       stage.mark("ready", "Proven sound");
     };
-    proofs.ask((signal) => ask("proof", design.order(), signal), proven, refused, SETTLE_MS);
+    proofs.ask((signal) => design.prove(signal), proven, refused, SETTLE_MS);
   }
 
   function refused(error) {
+    question = null;
     form.blame(error);
     stage.mark("refused", "Not possible as set");
   }

@@ -1,0 +1,21 @@
+// Options as text, as the command line takes them, with a signal for each change.
+
+/** An empty value unsets its option. */
+export const merged = (options, changes) =>
+  Object.fromEntries(Object.entries({ ...options, ...changes }).filter(([, value]) => value?.length));
+
+export class Values extends EventTarget {
+  constructor(options) {
+    super();
+    this.options = options;
+  }
+
+  set(changes) {
+    this.options = merged(this.options, changes);
+    this.dispatchEvent(new Event("change"));
+  }
+
+  watch(listener) {
+    this.addEventListener("change", listener);
+  }
+}
