@@ -204,3 +204,28 @@ def test_a_double_click_saves_and_deletes_once(visit):
     expect(page.locator(".history p").last).to_have_text("Stored 3")
     page.get_by_role("button", name=re.compile("Delete the summary")).nth(1).dblclick()
     expect(page.locator(".history time")).to_have_count(4)
+
+
+def test_a_double_click_resets_once_and_like_summaries_are_both_kept(visit):
+    page = visit("border")
+    for rows in ("Barn | 5 | 4 | 13", "Barn | 6 | 4 | 15"):
+        field(page, "Rows").fill(rows)
+        settled(page).get_by_role("button", name="Save summary").click()
+    expect(page.locator(".history time")).to_have_count(2)
+    reset = page.get_by_role("button", name="Reset to sample")
+    reset.dblclick(position={"x": reset.bounding_box()["width"] - 20, "y": 10})
+    expect(page.locator(".stub h2")).to_have_text(["Harbor puzzle", "Orchard puzzle"])
+    expect(field(page, "Rows")).to_have_value(re.compile("^Harbor"))
+
+
+def test_a_dropped_table_keeps_the_mark_and_is_what_the_link_shares(visit):
+    page = visit("border")
+    field(page, "Review mark").fill("2")
+    drop(page, "#border-view", "piles.csv", "name,columns,rows,counted\nZoë | barn,5,4,13\nOwl,6,6,15".encode())
+    expect(page.locator(".stub h2")).to_have_text(["Zoë | barn", "Owl"])
+    expect(field(page, "Review mark")).to_have_value("2")
+    press(page, "Copy link")
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    other = visit(page.evaluate("navigator.clipboard.readText()").partition("#")[2])
+    expect(other.locator(".stub h2")).to_have_text(["Zoë | barn", "Owl"])
+    expect(fact(other, "To review")).to_have_text("1 of 2")

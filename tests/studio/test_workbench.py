@@ -145,6 +145,24 @@ def test_inspect_never_shows_a_verdict_of_another_file_or_limit(visit):
     assert b'width="6' in downloaded(page, "Download marked SVG")
 
 
+def test_inspect_judges_each_of_several_files_and_its_fields_hold_still(visit):
+    page = visit("inspect", refusals=True)
+    contents = {f"{count}.svg": jigsaw.make(pieces=count, seed=1).to_bytes("svg") for count in (6, 12)}
+    files = [{"name": name, "mimeType": "", "buffer": data} for name, data in (contents | {"c.svg": b"no"}).items()]
+    field(page, "Choose a file…").set_input_files(files)
+    expect(page.locator(".inspected b")).to_have_text(["Sound", "Sound", "Not read"])
+    page.locator(".inspected").get_by_text("12.svg").click()
+    expect(fact(page, "Pieces")).to_have_text("12")
+    for size in ({"width": 1100, "height": 720}, {"width": 390, "height": 844}):
+        page.set_viewport_size(size)
+        wall = field(settled(page).page, "Wall mm")
+        wall.click()
+        before = wall.bounding_box()
+        wall.press("9")
+        assert wall.bounding_box() == before
+    expect(page.locator(".inspected b")).to_have_text(["Not sound", "Not sound", "Not read"])
+
+
 def test_inspect_shows_where_the_faulty_body_of_a_mesh_is(visit):
     meshes = jigsaw.make(grid="3x2", seed=1).to_trimesh(gap=0.3)
     meshes[2].invert()

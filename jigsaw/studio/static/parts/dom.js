@@ -25,6 +25,9 @@ export function fill(node, ...children) {
 
 export const button = (text, onclick, kind = "plain") => h(`button.${kind}`, { type: "button", onclick }, text);
 
+/** The second click of a double click may land on a button that the first has moved under the pointer. */
+export const isSingle = (click) => click.detail < 2;
+
 let ids = 0;
 export const newId = () => `id${++ids}`;
 
@@ -49,10 +52,10 @@ export function save(blob, name) {
 /** A button that copies what `read` returns, and says so. */
 export function copyButton(label, read) {
   const node = button(label, async () => {
-    const copied = navigator.clipboard.writeText(await read());
+    const copied = Promise.resolve(read()).then((text) => navigator.clipboard.writeText(text));
     node.textContent = await copied.then(
       () => "Copied",
-      () => "Copying is blocked",
+      () => "Not copied",
     );
     setTimeout(() => (node.textContent = label), 1600);
   });

@@ -1,16 +1,14 @@
 // The last few summaries of the border check, kept in the browser.
-import { button, fill, h } from "../parts/dom.js";
+import { button, fill, h, isSingle } from "../parts/dom.js";
 import { section } from "../parts/form.js";
 import { onKeptElsewhere, recall, remember } from "../parts/storage.js";
 
 const MOST_SUMMARIES = 5;
 
-/** The second click of a double click would land on the button that has moved under the pointer. */
-const isSingle = (click) => click.detail < 2;
-
 /** Returns {node, add}. `add` returns what to tell the user. */
 export function historyList() {
   const list = h("ol.history", { tabindex: -1 });
+  let last = {};
   const read = () =>
     [recall("localStorage", "border-history")]
       .flat()
@@ -42,9 +40,11 @@ export function historyList() {
     clear.hidden = !entries.length;
   }
 
-  function add(summary) {
-    const others = read().filter((entry) => entry.summary !== summary);
-    if (!write([{ time: Date.now(), summary }, ...others])) return "This browser does not allow summaries to be kept.";
+  /** `source` is all that the summary is of. Saving that twice running keeps it once. */
+  function add(summary, source) {
+    const others = read().filter(({ time }) => source !== last.source || time !== last.time);
+    last = { source, time: Date.now() };
+    if (!write([{ time: last.time, summary }, ...others])) return "This browser does not allow summaries to be kept.";
     return others.length < MOST_SUMMARIES ? "Saved under Summaries." : "Saved under Summaries, in place of the oldest.";
   }
 

@@ -8,6 +8,7 @@ import {
   fileButton,
   fill,
   h,
+  isSingle,
   newId,
   number,
   onFileDropped,
@@ -43,7 +44,7 @@ export function create() {
   let [isTyping, isFromLink] = [true, false]; // where the change of values that is under way comes from
 
   const outputs = [
-    button("Save summary", () => fill(saved, history.add(`${reading.names}. ${reading.summary}`))),
+    button("Save summary", () => fill(saved, history.add(`${reading.names}. ${reading.summary}`, reading.csv))),
     button("Download CSV", () => save(new Blob([reading.csv], { type: "text/csv" }), "border-check.csv")),
     button("Print stubs", () => print(), "primary"),
   ];
@@ -90,7 +91,8 @@ export function create() {
     questions.ask((signal) => ask("border", values.options, signal), show, refused, delay);
   }
 
-  const undo = button("Bring back my rows", () => {
+  const undo = button("Bring back my rows", (click) => {
+    if (!isSingle(click)) return;
     showOther(draft.bringBack(), "");
     rows.focus();
   });
@@ -103,7 +105,8 @@ export function create() {
     kept.textContent = remark;
   }
 
-  function reset() {
+  function reset(click) {
+    if (!isSingle(click)) return;
     draft.replaced(true);
     showOther(SAMPLE, "");
   }
@@ -114,7 +117,7 @@ export function create() {
     if (files.every(isPhoto)) return scan.take(files);
     if (files.length > 1) return form.blame({ option: "file", message: "give photos, or else one table" });
     return upload("file", files[0], "file").then(
-      ({ key }) => showOther({ ...values.options, mark: null, file: key }, ""),
+      ({ key }) => showOther({ ...values.options, file: key }, ""),
       (error) => form.blame(error),
     );
   }
@@ -138,9 +141,10 @@ export function create() {
     oninput: () => values.set({ rows: rows.value, file: null }),
   });
   const showRows = (value = "") => rows.value !== value && (rows.value = value);
-  const link = () => {
+  const link = async () => {
     const { file, ...typed } = values.options;
-    return `${location.origin}/#border?${new URLSearchParams({ rows: "", ...typed })}`;
+    const table = file && { rows: (await ask("border", values.options)).csv };
+    return `${location.origin}/#border?${new URLSearchParams({ rows: "", ...typed, ...table })}`;
   };
   const panel = h(
     "aside.panel",
@@ -179,7 +183,7 @@ export function create() {
       row(copyButton("Copy link", link)),
       h(
         "p.hint",
-        "The link holds your rows and your mark, so anyone who has it can read them. It opens wherever the studio runs on this port.",
+        "The link holds the rows on show and your mark, so anyone who has it can read them. It opens wherever the studio runs on this port.",
       ),
     ),
     history.node,

@@ -12,6 +12,7 @@ import { cutFindings, meshFacts, meshFindings } from "./inspect-findings.js";
 const KINDS = ".svg,.svgz,.dxf,.json,.stl,.glb,.obj,.3mf";
 const OF_THE_FILE = ["size", "cut_color", "cut_layer"];
 const TYPING_MS = 300;
+const MOST_FILES = 20;
 
 export function create() {
   const viewport = new Viewport("The file, with its faults marked");
@@ -23,11 +24,12 @@ export function create() {
   const stage = new Stage(viewport.nodes, empty);
   const limits = new Values({});
   const form = new Form(limits, stage.problem);
-  const [name, findings, notes] = [h("span.file-name"), h("ul.findings"), h("ul.notes")];
-  const results = section("Findings", findings, notes);
-  const questions = new Latest();
+  const [list, findings, notes] = [h("div.inspected"), h("ul.findings"), h("ul.notes")];
+  const [questions, others] = [new Latest(), new Latest()];
   const keep = button("Download marked SVG", () => save(drawing, "marked.svg"));
-  let [held, drawing, address] = [null, null, null];
+  const results = section("Findings", findings, notes, row(keep));
+  let [drawing, address] = [null, null];
+  let [files, chosen] = [[], null]; // each {held, reading, node}: a promise of its upload, and how it is read
 
   function draw(text) {
     URL.revokeObjectURL(address);
@@ -47,6 +49,7 @@ export function create() {
 
   function show({ report, drawing: text }) {
     draw(text);
+    for (const part of [results, stage.facts]) part.style.minHeight = "";
     results.hidden = false;
     fill(findings, "faults" in report ? meshFindings(report) : cutFindings(report));
     fill(
@@ -63,47 +66,94 @@ export function create() {
     stage.mark("ready");
   }
 
+  /** The room of what is cleared is kept, so that no field moves while it is typed in. */
   function clear() {
     draw(null);
-    fill(stage.facts);
-    results.hidden = true;
+    for (const part of [results, stage.facts]) part.style.minHeight = `${part.getBoundingClientRect().height}px`;
+    for (const part of [stage.facts, findings, notes]) fill(part);
+  }
+
+  function markFile(file, text, tone) {
+    fill(file.node.lastChild, files.length > 1 && text).dataset.tone = tone;
+  }
+
+  /** The size, colors and layers that are typed are those of the file on show. */
+  async function verdictOf(file, signal) {
+    const options = { ...limits.options, ...(file !== chosen && file.reading) };
+    markFile(file, "Checking…");
+    try {
+      const answer = await ask("inspect", { file: (await file.held).key, ...options }, signal);
+      markFile(file, ...(answer.report.sound ? ["Sound", "good"] : ["Not sound", "bad"]));
+      return answer;
+    } catch (error) {
+      if (!signal.aborted) markFile(file, "Not read", "bad");
+      throw error;
+    }
+  }
+
+  async function checkOthers(signal) {
+    for (const file of files) if (file !== chosen && !signal.aborted) await verdictOf(file, signal).catch(() => {});
   }
 
   /** Nothing of an earlier verdict stays on show, since it may be of another file or other limits. */
   function check(delay) {
     clear();
+    others.cancel();
     empty.hidden = true;
+    for (const file of files) markFile(file, "");
     stage.mark("working", "Checking…");
-    const question = async (signal) => ask("inspect", { file: (await held).key, ...limits.options }, signal);
     const refused = (error) => {
       empty.hidden = false;
       form.blame(Object.assign(error, { option: form.has(error.option) ? error.option : "file" }));
       stage.mark("refused");
     };
-    questions.ask(question, show, refused, delay);
+    const then = (act) => (outcome) => {
+      act(outcome);
+      others.ask(checkOthers, () => {});
+    };
+    questions.ask((signal) => verdictOf(chosen, signal), then(show), then(refused), delay);
   }
 
-  /** `file` is a File, or a promise of one. Its upload goes on even if the limits change meanwhile. */
-  function take(file) {
-    held = Promise.resolve(file).then((ready) => upload("file", ready, "file"));
-    name.textContent = file.name ?? "Your design";
+  function choose(file) {
+    if (chosen) chosen.reading = Object.fromEntries(OF_THE_FILE.map((name) => [name, limits.options[name] ?? ""]));
+    chosen = file;
+    for (const each of files) each.node.ariaPressed = String(each === file);
     viewport.reset();
-    // The size, colors and layers of one file say nothing of the next.
-    limits.set(Object.fromEntries(OF_THE_FILE.map((option) => [option, null])));
+    limits.set(file.reading);
     check();
+  }
+
+  /** Each is a File, or a promise of one. They are sent in turn, even if the limits change meanwhile. */
+  function take(...given) {
+    if (given.length > MOST_FILES) return form.blame({ option: "file", message: `give up to ${MOST_FILES} files` });
+    let turn = Promise.resolve();
+    files = given.map((source) => {
+      const held = turn.then(async () => upload("file", await source, "file"));
+      turn = held.catch(() => {});
+      const file = { held, reading: Object.fromEntries(OF_THE_FILE.map((name) => [name, ""])) };
+      file.node = button([h("span.file-name", source.name ?? "Your design"), h("b")], () => choose(file));
+      return file;
+    });
+    fill(
+      list,
+      files.map((file) => file.node),
+    );
+    return choose(files[0]);
   }
 
   // The saved puzzle, which brings the wall and kerf that it was made for.
   const ownDesign = async () =>
     new File([await (await request("download", { ...(await design.keptOrder()), format: "json" })).blob()], "puzzle.json");
-  const choose = row(
-    fileButton("Choose a file…", KINDS, take, "primary"),
+  const chooser = fileButton("Choose a file…", KINDS, take, "primary");
+  chooser.querySelector("input").multiple = true;
+  const sources = row(
+    chooser,
     button("Use my design", () => take(ownDesign())),
   );
   const node = stage.view("Inspect", "Find a cut file's faults before the laser does.", [
-    section(null, form.custom("file", [choose, name])),
+    section(null, form.custom("file", [sources, list])),
+    section("Held to", row(form.text("min_wall"), form.text("kerf"), form.text("fit_tolerance"))),
     results,
-    section("Held to", row(form.text("min_wall"), form.text("kerf"), form.text("fit_tolerance")), row(keep)),
     section(
       "Reading an SVG or DXF",
       form.text("size", { hint: "The true size of the puzzle, if the file gives a wrong one or none." }),
@@ -111,8 +161,9 @@ export function create() {
       h("p.hint", "Only lines of these colors, or on these layers, are cuts. Part several with commas."),
     ),
   ]);
-  clear();
-  onFileDropped(node, ([file]) => take(file));
-  limits.watch(() => held && check(TYPING_MS));
-  return { node };
+  draw(null);
+  results.hidden = true;
+  onFileDropped(node, (dropped) => take(...dropped));
+  limits.watch(() => chosen && check(TYPING_MS));
+  return { node, enter: () => node.dataset.state === "refused" && check() };
 }
