@@ -80,7 +80,7 @@ class Board:
             params = replace(params, count=others, grid=grid if plan.counts_exactly else params.grid)
             shape, joints = kept.rest, replace(joints, cell=scale * joints.cell)
         wishes = [Wish(option, placed) for option, placed in plan.figures]
-        stamper = Stamper(plan.size, plan.piece_width, sturdy_wall(joints), recipe.font)
+        stamper = Stamper(plan.size, plan.piece_width, sturdy_wall(joints), recipe.lettering)
         inlays = (
             place(wishes, Site(shape, plan.seed, zones=zones), stamper, recipe.whimsy_size, notes) if wishes else []
         )

@@ -11,7 +11,7 @@ from shapely import affinity
 from shapely.geometry.base import BaseGeometry
 
 from jigsaw.errors import Advice, JigsawError
-from jigsaw.figures.inscription import inscription_lines
+from jigsaw.figures.inscription import inked, inscription_lines
 from jigsaw.geometry.curves import Curves, snap
 from jigsaw.geometry.fit import fit_cubics
 from jigsaw.geometry.polylines import as_linestrings
@@ -43,7 +43,7 @@ def inscribed(puzzle: Puzzle, inscriptions: Iterable[Any], font: Any, notes: lis
     laid = []
     for inscription in map(Inscription.of, inscriptions):
         try:
-            laid.append(_laid(inscription, inscription_lines(inscription.text, 1.0, font), pieces, board))
+            laid.append(_laid(inscription, inscription_lines(inscription.text, 1.0, font), font, pieces, board))
         except JigsawError as error:
             raise JigsawError(f"--inscribe: {error}", "inscribe", advice=error.advice) from None
         if (touched := np.count_nonzero(shapely.intersects(lines_of(laid[-1]), pieces))) > 1:
@@ -118,7 +118,7 @@ def _heading(degrees: float) -> Any:
     return np.round([math.cos(math.radians(degrees)), math.sin(math.radians(degrees))], 12)
 
 
-def _laid(inscription: Inscription, letters: BaseGeometry, pieces: Any, board: BaseGeometry) -> Inscribed:
+def _laid(inscription: Inscription, letters: BaseGeometry, font: Any, pieces: Any, board: BaseGeometry) -> Inscribed:
     """Return `letters`, whose capitals are 1 mm tall, at their size and in their place."""
     letters = affinity.rotate(letters, inscription.angle, origin=(0, 0))
     hull, (x, y, height) = letters.convex_hull, usual_place(pieces, inscription)
@@ -129,7 +129,7 @@ def _laid(inscription: Inscription, letters: BaseGeometry, pieces: Any, board: B
         height = round(fitted if fitted >= _LEAST_HEIGHT else spread, 3)
     lines = _placed(letters, x, y, height)
     if board.contains(lines):
-        strokes = [snap(fit_cubics(shapely.get_coordinates(line), _TOLERANCE)) for line in shapely.get_parts(lines)]
+        strokes = [snap(fit_cubics(shapely.get_coordinates(line), _TOLERANCE)) for line in inked(lines, font)]
         return Inscribed(inscription.text, x, y, height, inscription.angle, Curves.of(strokes))
     words = one_line(inscription.text, 40)
     problem = f'"{words}" at {x:g},{y:g}, with capitals {height:.3g} mm tall, does not lie on the pieces'

@@ -4,8 +4,9 @@ Lengths are in ems, and y points down from the baseline.
 """
 
 import math
+import unicodedata
+from dataclasses import replace
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import shapely
@@ -13,8 +14,8 @@ from shapely import affinity
 from shapely.geometry.base import BaseGeometry
 
 from jigsaw.errors import JigsawError
-from jigsaw.figures.figure import Figure, as_area, closed, grown, opened, without_holes
-from jigsaw.figures.fonts import Font, cleaned_text
+from jigsaw.figures.figure import Figure, as_area, as_lines, closed, grown, opened, without_holes
+from jigsaw.figures.fonts import Font, FontLike, cleaned_text, lettering_of
 from jigsaw.figures.narrows import thin_spines
 from jigsaw.figures.sturdy import LETTER_HOLE, MARGIN, rolling_radius
 from jigsaw.geometry.ragged import Floats
@@ -32,6 +33,7 @@ _WORD_GAP = 0.34
 _TUCK = 0.06  # how far a letter may slide under its neighbor, as o does under T
 _LINK_HEIGHTS = np.arange(0.075, 0.66, 0.01)  # of its middle, over the baseline
 _FOOT = 0.16  # a link at this height leaves the round feet of two stems showing under it
+_WAIST = 0.3  # the height of links in Hebrew, where a low one would turn a resh into a bet
 _HEIGHT_COST = 0.65  # a link may be this much longer for each unit by which it lies nearer that height
 _SHAVINGS = 4  # passes; each one halves what a slot still lacks
 _FINE = 0.0005  # outlines are simplified to this
@@ -43,26 +45,47 @@ _SIZE_MARGIN = 1.03  # at the very limit, `sturdy` would still touch up most not
 _LETTER_HEIGHTS = (3.0, 80.0)  # in widths: the range in which the least size is sought
 
 
-def figure_from_text(text: str, font: str | Path | None = None) -> Figure:
+def figure_from_text(text: str, font: FontLike = None) -> Figure:
     """The words as one figure, in a TTF or OTF `font` or the built-in one."""
     text = checked_text(text, "text:Anna")
-    face = Font(font)
-    forms = {
-        character: letter_form(glyph.shape, face)
-        for character, glyph in dict(zip(text, face.glyphs(text), strict=True)).items()
-        if not glyph.shape.is_empty
-    }
+    lettering = lettering_of(font)
+    face = Font(lettering.font)
     letters: list[BaseGeometry] = []
     gap = _LETTER_GAP
-    for character in text:
-        if character not in forms:
+    for shape in _unbroken_shapes(text, face):
+        if shape.is_empty:
             gap = _WORD_GAP
             continue
-        letter = forms[character]
+        letter = letter_form(shape, face)
         letters.append(_set_after(letters[-2:], letter, gap) if letters else letter)
         gap = _LETTER_GAP
-    word = shapely.union_all([*letters, *(_link(left, right) for left, right in pairwise(letters))])
-    return Figure(text, as_area(notches_rounded(word)), is_text=True)
+    foot = _WAIST if any(unicodedata.bidirectional(character) == "R" for character in text) else _FOOT
+    word = shapely.union_all([*letters, *(_link(left, right, foot) for left, right in pairwise(letters))])
+    figure = Figure(text, as_area(notches_rounded(word)), is_text=True)
+    return with_holes_scored(figure) if lettering.scores_holes else figure
+
+
+def with_holes_scored(figure: Figure) -> Figure:
+    """Return the figure solid, with the edge of each hole as a line to engrave."""
+    holes = [ring.coords for part in parts_of(figure.shape, 2) for ring in part.interiors]
+    lines = shapely.MultiLineString([*holes, *figure.lines.geoms])
+    return replace(figure, shape=without_holes(figure.shape), lines=as_lines(lines))
+
+
+def _unbroken_shapes(text: str, face: Font) -> list[BaseGeometry]:
+    """Return the shape of each letter or space. Letters that the font joins, as in Arabic or a script, are one."""
+    shapes: list[BaseGeometry] = []
+    cursor = 0.0
+    for glyph in face.glyphs(text, ligatures=not face.is_built_in):
+        shape = affinity.translate(glyph.shape, cursor)
+        may_join = not face.is_built_in or unicodedata.bidirectional(glyph.text[0]) == "AL"
+        if may_join and shapes and shapely.dwithin(shapes[-1], shape, _FINE):
+            shapes[-1] = closed(shapes[-1] | shape, _FINE)
+        else:
+            shapes.append(glyph.shape)
+            cursor = 0.0
+        cursor += glyph.advance
+    return shapes
 
 
 def checked_text(text: str, example: str) -> str:
@@ -143,20 +166,24 @@ def _disks(centers: Floats, radius: float) -> BaseGeometry:
 def _joined(letter: BaseGeometry) -> BaseGeometry:
     """One polygon: each dot or accent is moved a slot's width away from its letter, and set on a short stalk."""
     body, *marks = sorted(parts_of(letter, 2), key=lambda part: -part.area)
+    # The nearest first, since an accent may stand on another.
+    marks.sort(key=lambda mark: abs(mark.centroid.y - body.centroid.y))
+    above = [mark.centroid for mark in marks if mark.centroid.y < body.bounds[1]]
+    is_umlaut = len(above) == 2 and abs(above[0].y - above[1].y) < _SLOT / 2
     whole: BaseGeometry = body
     for mark in marks:
         if not mark.buffer(-_LINK):  # it must be plainly wider than its stalk
             mark = grown(mark, _LINK / 5)
-        middle = mark.centroid
+        middle, base = mark.centroid, body if is_umlaut else whole
         is_above, is_below = middle.y < body.bounds[1], middle.y > body.bounds[3]
         if is_above or is_below:
-            if sum(other.centroid.y < body.bounds[1] for other in marks) == 2:  # the dots of an umlaut move apart
+            if is_umlaut and is_above:  # its dots move apart
                 mark = affinity.translate(mark, math.copysign(_SLOT / 3, middle.x - body.centroid.x))
-            while mark.distance(body) < 0.8 * _SLOT:
+            while mark.distance(base) < 0.8 * _SLOT:
                 mark = affinity.translate(mark, 0, -_SLOT / 10 if is_above else _SLOT / 10)
-        core = body.buffer(-0.5 * _LINK) or body
-        stalk = shapely.shortest_line(mark.centroid if mark.contains(mark.centroid) else mark, core)
-        whole = shapely.union_all([whole, mark, grown(stalk, _LINK / 2)])
+        core = base.buffer(-0.5 * _LINK) or base
+        start = mark.centroid if mark.contains(mark.centroid) else mark.buffer(-0.4 * _LINK) or mark
+        whole = shapely.union_all([whole, mark, grown(shapely.shortest_line(start, core), _LINK / 2)])
     return whole
 
 
@@ -170,14 +197,14 @@ def _set_after(before: list[BaseGeometry], letter: BaseGeometry, gap: float) -> 
     return letter
 
 
-def _link(left: BaseGeometry, right: BaseGeometry) -> BaseGeometry:
-    """A level bar between two letters. It lies low, but not at the foot of an F, which it would turn into an E."""
+def _link(left: BaseGeometry, right: BaseGeometry, foot: float) -> BaseGeometry:
+    """A level bar between two letters. It lies near the height `foot`: any lower, it would turn an F into an E."""
     # The bar ends inside each letter, where the stroke is about as thick as the bar, so no corner of it shows.
     cores = [letter.buffer(-min(0.45 * _LINK, 0.4 * _mean_stroke(letter))) or letter for letter in (left, right)]
     levels = shapely.linestrings([[(left.bounds[0], -y), (right.bounds[2], -y)] for y in _LINK_HEIGHTS])
     starts = shapely.bounds(shapely.intersection(levels, cores[0]))[:, 2]
     stops = shapely.bounds(shapely.intersection(levels, cores[1]))[:, 0]
-    costs = stops - starts + _HEIGHT_COST * np.abs(_LINK_HEIGHTS - _FOOT)
+    costs = stops - starts + _HEIGHT_COST * np.abs(_LINK_HEIGHTS - foot)
     if right.bounds[0] - left.bounds[2] > 0.99 * _WORD_GAP:  # any higher, it would read as a hyphen
         costs = np.where(np.isnan(costs), np.nan, _LINK_HEIGHTS)
     if np.isnan(costs).all():  # nothing is level, as between a comma and a quotation mark

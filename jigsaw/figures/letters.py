@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +10,8 @@ from shapely.geometry.base import BaseGeometry
 
 from jigsaw.errors import JigsawError
 from jigsaw.figures.figure import Figure, as_lines
-from jigsaw.figures.fonts import Font
-from jigsaw.figures.lettering import checked_text, letter_form, notches_rounded
+from jigsaw.figures.fonts import Font, FontLike, lettering_of
+from jigsaw.figures.lettering import checked_text, letter_form, notches_rounded, with_holes_scored
 from jigsaw.figures.sturdy import sturdy
 
 _OVERSHOOT = 0.08  # of the cap height: type designers draw round and pointed capitals up to this much taller
@@ -30,7 +29,7 @@ class Letter(NamedTuple):
 
 
 def letter_figures(
-    text: str, cap_height_mm: float, gap_mm: float, wall_mm: float, font: str | Path | None = None
+    text: str, cap_height_mm: float, gap_mm: float, wall_mm: float, font: FontLike = None
 ) -> list[Letter]:
     """A piece for each letter, with its holes, on one baseline. The word's bounds are centered on the origin.
 
@@ -39,21 +38,25 @@ def letter_figures(
     if not (math.isfinite(cap_height_mm + gap_mm) and cap_height_mm > 0 and gap_mm >= 0):
         raise JigsawError(f"letters need a positive height and gap, not {cap_height_mm:g} and {gap_mm:g} mm")
     text = checked_text(text, "letters:EMMA")
-    face = Font(font)
-    cap_height = face.cap_height()
+    lettering = lettering_of(font)
+    face = Font(lettering.font)
+    cap_height = face.cap_height(text)
     scale = cap_height_mm / cap_height
     letters, cursor = [], 0.0
-    for character, glyph in zip(text, face.glyphs(text), strict=True):
+    for glyph in face.glyphs(text, ligatures=False):
         if glyph.shape.is_empty:
             cursor += _WORD_SPACE * cap_height_mm
             continue
         shape = notches_rounded(letter_form(glyph.shape, face))
-        if not character.islower():
+        if not glyph.text.islower():
             shape = _leveled(shape, cap_height)
         shape = affinity.scale(shape, scale, scale, origin=(0, 0))
         left, top, right, bottom = shape.bounds
         size = max(right - left, bottom - top)
-        figure, notes = sturdy(Figure(character, shape, is_text=True), size, wall_mm, keep_holes=True)
+        drawn = Figure(glyph.text, shape, is_text=True)
+        figure, notes = sturdy(
+            with_holes_scored(drawn) if lettering.scores_holes else drawn, size, wall_mm, keep_holes=True
+        )
         figure = _with_height(figure, bottom - top)
         width = figure.shape.bounds[2] - figure.shape.bounds[0]
         letters.append(Letter(figure, max(width, bottom - top), cursor + width / 2, (top + bottom) / 2, notes))

@@ -75,8 +75,8 @@ class Job:
 
     @property
     def engraves(self) -> bool:
-        """Whether the puzzle's inner lines are scored or cut in. An inscription asks for that by itself."""
-        return bool(self.output.engrave or self.design.recipe.inscribe)
+        """Whether the puzzle's inner lines are scored or cut in. Words ask for that by themselves."""
+        return bool(self.output.engrave or self.design.recipe.scores_words)
 
     def note_lines_left_out(self) -> None:
         self.note("The preview shows inner lines of figures that this file leaves out: --engrave adds them.")

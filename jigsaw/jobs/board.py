@@ -63,7 +63,7 @@ class Planned:
         if words := self.plan.recipe.inscribe:
             from jigsaw.cut.inscribe import inscribed
 
-            cut = replace(cut, puzzle=inscribed(cut.puzzle, words, self.plan.recipe.font, cut.notes))
+            cut = replace(cut, puzzle=inscribed(cut.puzzle, words, self.plan.recipe.lettering, cut.notes))
         if drawn := self.plan.tiling.board:
             cut = replace(cut, puzzle=replace(cut.puzzle, regions=drawn.regions))
         return cut.puzzle, Findings.of(cut)

@@ -193,4 +193,4 @@ def _editor(design: Design, puzzle: Puzzle, notes: list[str]) -> Editor:
     )
     board = shapely.box(0, 0, *puzzle.size)
     kept, avoided = (zones_on_board(getattr(recipe, name), board, puzzle.size, name) for name in ("keep", "avoid"))
-    return Editor(puzzle, joints, tiling, recipe.font, kept, avoided, notes)
+    return Editor(puzzle, joints, tiling, recipe.lettering, kept, avoided, notes)

@@ -54,7 +54,7 @@ def make(
     given, earlier = given_options(options), _earlier(picture)
     recipe, output = read_options(given, _remembered(earlier, given) if earlier else None)
     source = earlier.picture if earlier else picture
-    framed = frame(source, recipe, output.gap)
+    framed = frame(source, recipe if source is None else recipe.on_a_picture(), output.gap)
     inputs = _input_files(None if earlier else source, recipe)
     paths, kept = as_paths(outputs or ()), (*inputs, *as_paths(protected))
     targets = Targets(paths, output, frozenset(given), kept, executor, progress)
@@ -133,6 +133,7 @@ def _unused_options(framed: Framed, given: Mapping[str, Any]) -> list[str]:
         "variation": recipe.fits == "identical" and "with --fits identical",
         **dict.fromkeys(("neck", "head", "concavity"), not plan.joints.locks and "on joints that do not lock"),
         "font": not recipe.has_words and "without a text: figure or --inscribe",
+        **dict.fromkeys(("face", "strokes"), not recipe.inscribe and "without --inscribe"),
         "theme": not recipe.whimsies and "without --whimsies N",
         "avoid": len(figures) == 1 and "without whimsies or voids: --keep keeps cuts off a zone",
         "focus": framed.is_cut_out and "where the outline follows the picture",

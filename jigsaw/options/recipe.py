@@ -1,6 +1,6 @@
 """The options that decide the cut."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from jigsaw.options.photo import PhotoOptions
@@ -77,6 +77,10 @@ class Recipe(TrickOptions, ShapeOptions, PhotoOptions):
     fit_tolerance: float = option(0.3, length(0.01, 100), "MM", "guarantees",
         "Joints that differ by no more than this are a false fit.")
 # fmt: on
+
+    def on_a_picture(self) -> "Recipe":
+        """Return the recipe with the defaults of a board that has a picture, through which no letter is punched."""
+        return replace(self, letter_holes=self.letter_holes or "scored")
 
     @property
     def carves(self) -> bool:

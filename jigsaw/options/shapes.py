@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from jigsaw.errors import JigsawError
-from jigsaw.options.table import Options, option
+from jigsaw.options.lettering import LetteringOptions
+from jigsaw.options.table import option
 from jigsaw.options.values import choice, length, name_or_object, whole
 
 MOST_FIGURES = 2_000
@@ -167,7 +168,7 @@ def _whimsy_count(value: Any) -> int:
 
 # fmt: off
 @dataclass(frozen=True)
-class ShapeOptions(Options):
+class ShapeOptions(LetteringOptions):
     outline: Any = option(None, name_or_object, "NAME|FILE", "shapes",
         "The puzzle's own shape: circle, ellipse, heart, hexagon, a whimsy's name, text:A, an SVG or PNG silhouette, or picture for the picture's opaque part.")
     whimsy: tuple[Any, ...] = option((), _figure, "NAME|FILE", "shapes",
@@ -182,13 +183,17 @@ class ShapeOptions(Options):
         "The longer side of each whimsy and void that has no size of its own (default about two pieces).")
     inscribe: tuple[Any, ...] = option((), _inscription, "TEXT@X,Y[,SIZE]", "shapes",
         "Engrave words, centered on X,Y, with capitals SIZE mm tall; \\n starts a new line. With no place, they go on the largest piece. Repeatable.")
-    font: Any = option(None, name_or_object, "FILE", "shapes",
-        "A TTF or OTF font for text:, letters: and --inscribe.")
 
     @property
     def figures(self) -> list[tuple[str, Placed]]:
         """Each whimsy and then each void that is named, with the name of its option."""
         return [(name, Placed.of(value)) for name in ("whimsy", "void") for value in getattr(self, name)]
+
+    @property
+    def scores_words(self) -> bool:
+        """Whether an inscription, or the holes of a name's letters, must be scored."""
+        names = (Placed.of(value).figure for value in self.whimsy)
+        return bool(self.inscribe) or (self.letter_holes == "scored" and any(is_text(name) or is_letters(name) for name in names))
 
     @property
     def has_words(self) -> bool:

@@ -51,6 +51,9 @@ class MakeOptions(OutputOptions, total=False):
     inscribe: object
     whimsy_size: Amount
     font: Location
+    face: str | None
+    strokes: str | None
+    letter_holes: str | None
     color_line: bool | None
     color_strength: Amount
     assemblies: Count

@@ -7,16 +7,22 @@ import numpy as np
 import pytest
 import shapely
 from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.boundsPen import BoundsPen
 from fontTools.pens.ttGlyphPen import TTGlyphPen
+from fontTools.ttLib import TTFont
 from names import COMMON_NAMES
 from shapely import affinity
 
+import jigsaw
 from jigsaw.errors import JigsawError
-from jigsaw.figures.inscription import inscription_lines
+from jigsaw.figures.fonts import Font
+from jigsaw.figures.inscription import inked, inscription_lines
 from jigsaw.figures.lettering import least_text_size
 from jigsaw.figures.letters import letter_figures
 from jigsaw.figures.load import load_figure
+from jigsaw.figures.shaping import directed_runs
 from jigsaw.figures.sturdy import sturdy
+from jigsaw.options.lettering import Lettering
 
 WALL = 2.376  # what a board with 2 mm walls and a 0.2 mm kerf asks of its figures
 WITH_A_HOLE = "abdegopqëéABDOPQR"  # the B of this font has one
@@ -162,9 +168,90 @@ def test_rows_of_an_inscription_are_centered():
         (lambda: inscription_lines("\n", 10), "needs letters"),
         (lambda: inscription_lines("a" * 501, 10), "at most 500"),
         (lambda: inscription_lines("A", float("nan")), "positive"),
-        (lambda: inscription_lines("שלום", 10), "reordered"),
+        (lambda: inscription_lines("猫", 10), "has no"),
     ],
 )
 def test_bad_text_is_named(call, words):
     with pytest.raises(JigsawError, match=words):
         call()
+
+
+@pytest.mark.parametrize("name", ["Jiří", "Ștefan", "Nguyễn", "Ольга", "Ελένη", "שרה", "محمد"])
+def test_names_of_many_alphabets_need_no_font_of_their_own(name):
+    figure = load_figure(f"text:{name}")
+    size = least_text_size(figure, WALL)
+    assert size < 150
+    assert_sturdy(sturdy(figure, size, WALL, keep_holes=True)[0].shape)
+    for face in ("script", "serif"):
+        assert inscription_lines(name, 10, Lettering(face=face)).length > 20 * len(name)
+
+
+def test_text_is_kerned_and_has_its_ligatures_and_marks():
+    serif = Font(face="serif")
+    assert serif.glyphs("AV")[0].advance < serif.glyphs("A")[0].advance - 0.05
+    assert [glyph.text for glyph in Font().glyphs("Sofia")] == ["S", "o", "fi", "a"]
+    (marked,), (plain,) = serif.glyphs("q\u0301"), serif.glyphs("q")
+    accent = marked.shape - plain.shape.buffer(0.001)
+    assert accent.bounds[3] < plain.shape.bounds[1] and 0 < accent.centroid.x < plain.advance
+
+
+def test_arabic_is_joined_from_right_to_left():
+    assert [glyph.text for glyph in Font().glyphs("محمد")] == list("محمد"[::-1])
+    lines = inscription_lines("שרה محمد", 10)
+    assert count(shapely.build_area(lines)) == 1 + 4  # the he has two strokes
+
+
+@pytest.mark.parametrize(
+    ("text", "runs"),
+    [
+        ("Tom 12", [("Tom 12", False)]),
+        ("שרה 12.6 דן", [(" דן", True), ("12.6", False), ("שרה ", True)]),
+        ("Tom & שרה!", [("Tom & ", False), ("שרה", True), ("!", False)]),
+        ("שרה & Tom Lee", [("Tom Lee", False), ("שרה & ", True)]),
+    ],
+)
+def test_both_directions_in_one_line(text, runs):
+    assert directed_runs(text) == runs
+
+
+def test_a_variable_font_is_regular_though_its_default_is_thin():
+    path = files("fontpkg_nunito") / "files" / "Nunito[wght].ttf"
+    face = TTFont(path)
+    assert face["fvar"].axes[0].defaultValue == 200
+    face.getGlyphSet(location={"wght": 400})["I"].draw(pen := BoundsPen(None))
+    left, _, right, _ = Font(str(path)).glyphs("I")[0].shape.bounds
+    assert right - left == pytest.approx((pen.bounds[2] - pen.bounds[0]) / 1000, rel=0.02)
+
+
+def test_filled_letters_leave_nothing_between_the_lines():
+    outlines = inscription_lines("Bob & Ann", 14)
+    ink, burnt = shapely.build_area(outlines), shapely.MultiLineString(inked(outlines, None)).buffer(0.1)
+    assert (ink - burnt).area < 0.01 * ink.area and ink.buffer(0.11).covers(burnt)
+
+
+def test_single_strokes_run_along_the_middle():
+    lettering = Lettering(face="round", strokes="single")
+    outlines = inscription_lines("O", 10, lettering)
+    (ring,), (outer, inner) = inked(outlines, lettering), outlines.geoms
+    points = shapely.points(ring.coords)
+    assert ring.is_closed
+    np.testing.assert_allclose(shapely.distance(points, outer), shapely.distance(points, inner), atol=0.2)
+
+
+def test_the_strokes_are_saved_and_serve_later_words():
+    made = jigsaw.make(grid="1x1", size="80x60", inscribe="Bo@40,20,10", face="serif", strokes="single", seed=1)
+    edited = jigsaw.edit(jigsaw.load(made.to_bytes("json"), name="p.json"), inscribe="Bo@40,40,10")
+    first, second = (words.strokes.lengths().sum() for words in edited.puzzle.inscriptions)
+    assert second == pytest.approx(first, rel=0.01)
+    assert first < 0.6 * inscription_lines("Bo", 10, Lettering(face="serif")).length
+
+
+@pytest.mark.parametrize("name", ["text:Bo", "letters:BO"])
+def test_no_letter_is_punched_through_a_picture(name):
+    options = {"grid": "4x3", "size": "120x90", "whimsy": f"{name}@60,45,50", "min_wall": 2, "seed": 1}
+    picture = np.full((90, 120, 3), 128, dtype=np.uint8)
+    plain, pictured = jigsaw.make(**options), jigsaw.make(picture, **options)
+    assert plain.puzzle.flatten().areas().sum() < 120 * 90 - 10
+    assert pictured.puzzle.flatten().areas().sum() == pytest.approx(120 * 90, abs=0.5)
+    assert sum(map(len, pictured.puzzle.engraving.values())) == 2
+    assert b'id="engraving"' in pictured.to_bytes("svg")

@@ -30,6 +30,8 @@ def from_version_1(document: dict[str, Any], puzzle: Puzzle) -> dict[str, Any]:
     """Return the document as format 2 has it. `puzzle` holds its cuts and pieces."""
     options = {name: value for name, value in document["options"].items() if _is_valid(name, value)}
     options["kerf"] = options.get("kerf") or None  # 0 was the default, and stood for none given
+    if options.get("inscribe"):
+        options |= {"face": "round", "strokes": "outline"}  # the only lettering that it had
     strokes = {piece["id"]: piece["engraving"] for piece in document["pieces"] if piece.get("engraving")}
     figures = _figures(document, puzzle)
     inscriptions, lines = _inscriptions(list(map(Inscription.of, options.get("inscribe", ()))), strokes, puzzle)
