@@ -8,6 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 import shapely
+import shapely.affinity
 from numpy.typing import NDArray
 from PIL import Image
 
@@ -16,6 +17,9 @@ import jigsaw
 Array = NDArray[Any]
 Color = tuple[int, int, int]
 _CELL_MM = 20
+_CARD_MM, _CARD_RADIUS = (85.6, 53.98), 3.18
+_FINER = 6
+_CARD_ROOM = (4.5, 6)  # in cells
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,7 @@ class Scene:
     uneven_light: float = 0.3
     slant: float = 0.08  # how much narrower the far side is
     specks: int = 40
+    has_a_card: bool = False  # a bank card beside the pieces, for a puzzle of 20 mm cells
 
 
 def cut_pieces(columns: int, rows: int, seed: int, **options: Any) -> list[CutPiece]:
@@ -76,6 +81,8 @@ def photograph(pieces: list[CutPiece], scene: Scene, seed: int) -> tuple[bytes, 
     random = np.random.default_rng(seed)
     across = math.ceil(math.sqrt(len(pieces) * 4 / 3))
     cells = np.array([across, math.ceil(len(pieces) / across)]) * scene.spacing + 1
+    if scene.has_a_card:
+        cells = np.maximum(cells + np.array([_CARD_ROOM[0], 0]), _CARD_ROOM)
     width, height = (cells * scene.cell_pixels).astype(int).tolist()
     faces, cover = np.zeros((height, width, 3), np.uint8), np.zeros((height, width), np.uint8)
     middles = np.zeros((len(pieces), 2))
@@ -91,6 +98,10 @@ def photograph(pieces: list[CutPiece], scene: Scene, seed: int) -> tuple[bytes, 
     pixels: Array = faces * opacity + table * (1 - opacity)
     for x, y, gray in random.uniform(0, (width, height, 255), (scene.specks, 3)).astype(int).tolist():
         cv2.circle(pixels, (x, y), max(1, scene.cell_pixels // 50), (gray, gray, gray), -1)
+
+    if scene.has_a_card:
+        middle = np.array([width - _CARD_ROOM[0] / 2 * scene.cell_pixels, height / 2])
+        draw_card(pixels, middle, random.uniform(80, 100), scene.cell_pixels / _CELL_MM)
 
     inset = scene.slant * width / 2
     frame = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32)
@@ -118,6 +129,27 @@ def photograph_box(
     return photos
 
 
+def draw_card(pixels: Array, middle: Array, degrees: float, per_mm: float) -> None:
+    """Paint a blue bank card with a chip and a number, around a point in pixels."""
+    width, height = (length / 2 - _CARD_RADIUS for length in _CARD_MM)
+    card = shapely.affinity.rotate(shapely.box(-width, -height, width, height).buffer(_CARD_RADIUS), degrees)
+    points = shapely.get_coordinates(card) * per_mm + middle
+    low, high = points.min(axis=0).astype(int) - 1, points.max(axis=0).astype(int) + 2
+    cover = coverage(points - low, high - low)[..., None]
+    box = pixels[low[1] : high[1], low[0] : high[0]]
+    box[:] = box * (1 - cover) + cover * np.array([40, 90, 190])
+    cv2.circle(pixels, (middle - 9 * per_mm).astype(int).tolist(), round(5 * per_mm), (220, 190, 90), -1)
+    start = middle + per_mm * np.array([-14, 9])
+    cv2.putText(pixels, "1234", start.astype(int).tolist(), 0, per_mm / 3, (240, 240, 240), 2)
+
+
+def coverage(outline: Array, size: Array) -> Array:
+    """The share of each pixel that lies within an outline. OpenCV's own smooth edges would fatten it."""
+    fine = np.zeros(size[::-1] * _FINER, np.uint8)
+    cv2.fillPoly(fine, [((outline * _FINER - 0.5) * 16).round().astype(np.int32)], (255,), shift=4)
+    return np.asarray(cv2.resize(fine, size.tolist(), interpolation=cv2.INTER_AREA) / np.float32(255))
+
+
 def _lay(piece: CutPiece, middle: Array, angle: float, scene: Scene, faces: Array, cover: Array) -> None:
     """Paint one piece into `faces`, and its opacity into `cover`."""
     turn = scene.cell_pixels * np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
@@ -125,8 +157,7 @@ def _lay(piece: CutPiece, middle: Array, angle: float, scene: Scene, faces: Arra
     corner = np.maximum(outline.min(axis=0).astype(int) - 2, 0)
     right, bottom = outline.max(axis=0).astype(int) + 3
     box = slice(corner[1], bottom), slice(corner[0], right)
-    mask = np.zeros_like(cover[box])
-    cv2.fillPoly(mask, [((outline - corner) * 16).astype(np.int32)], (255,), cv2.LINE_AA, shift=4)
+    mask = (255 * coverage(outline - corner + 0.5, np.array(cover[box].shape[::-1]))).round().astype(np.uint8)
     if scene.front is None:
         ribs = 1 + 0.08 * np.sin(np.arange(mask.shape[1]) * 60 / scene.cell_pixels)
         face = np.broadcast_to((ribs[:, None] * scene.back).clip(0, 255), (*mask.shape, 3))

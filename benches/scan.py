@@ -1,4 +1,5 @@
-"""`edgecheck scan` on 12-megapixel photos of 100 pieces, against only decoding and labeling them."""
+"""`edgecheck scan` on 12-megapixel photos of 100 pieces, against only decoding and labeling them; and putting
+1,000 pieces together from 15 photos, against counting them."""
 
 import json
 from pathlib import Path
@@ -9,9 +10,10 @@ from skimage.measure import label
 
 import edgecheck
 from benches.measure import command, expect, interleaved, timed
-from benches.photos import Scene, cut_pieces, photograph
+from benches.photos import Scene, cut_pieces, photograph, photograph_box
 
 _TARGET = 10.0  # at most this many times the baseline's time
+_ASSEMBLY_TARGET = 2.0
 
 
 def run(quick: bool, folder: Path) -> list[dict[str, object]]:
@@ -20,7 +22,51 @@ def run(quick: bool, folder: Path) -> list[dict[str, object]]:
     scene = Scene(cell_pixels=50 if quick else 160, blur_pixels=0.8 if quick else 2.0)
     for seed, path in enumerate(paths):
         path.write_bytes(photograph(cut_pieces(10, 10, seed), scene, seed)[0])
-    return [_measure(paths[:count], quick) for count in ((1, 2) if quick else (1, 4, 8))]
+    counts = [_measure(paths[:count], quick) for count in ((1, 2) if quick else (1, 4, 8))]
+    return [*counts, *(_measure_assembly(folder, absent, quick) for absent in (0.0, 0.2))]
+
+
+def _measure_assembly(folder: Path, absent: float, quick: bool) -> dict[str, object]:
+    """The time of counting and assembling over that of counting, with a share of the pieces absent."""
+    grid, photos = ((10, 8), 2) if quick else ((40, 25), 15)
+    pieces = cut_pieces(*grid, seed=1)
+    pieces = [
+        pieces[index] for index in np.random.default_rng(1).permutation(len(pieces))[round(absent * len(pieces)) :]
+    ]
+    box = photograph_box(pieces, photos, Scene(cell_pixels=90), seed=1)
+    paths = [folder / f"box-{number}.jpg" for number in range(photos)]
+    for path, (photo, _, _) in zip(paths, box, strict=True):
+        path.write_bytes(photo)
+    process, _ = command(
+        "-m", "edgecheck", "scan", "--assemble", "--json", "-o", folder / "map.jpg", *paths, exits=(0, 1)
+    )
+    scan = edgecheck.scan_pictures(paths)
+    assembly = edgecheck.assemble(scan)
+    cells = {
+        place: np.multiply(own[int(np.hypot(*(middles - shape.center).T).argmin())].place, grid)
+        for picture, (_, middles, own) in zip(scan.pictures, box, strict=True)
+        for shape in picture.shapes
+        if (place := assembly.place_of(shape.number))
+    }
+    joints = [(cell, cells.get((x + dx, y + dy))) for (x, y), cell in cells.items() for dx, dy in ((1, 0), (0, 1))]
+    expect(all(other is None or round(np.abs(cell - other).sum()) == 1 for cell, other in joints), "a joint is wrong")
+    expect(assembly.placed >= (0.5 if absent else 0.98) * len(pieces), "too few pieces were placed")
+    counting, assembling = interleaved(
+        1 if quick else 2,
+        lambda: timed(lambda: edgecheck.scan_pictures(paths)),
+        lambda: timed(lambda: edgecheck.assemble(scan)),
+    )
+    return {
+        "photos": photos,
+        "pieces": len(pieces),
+        "placed": assembly.placed,
+        "counting_seconds": counting.cpu,
+        "assembling_seconds": assembling.cpu,
+        "ratio": 1 + assembling.cpu / counting.cpu,
+        "target": None if quick else _ASSEMBLY_TARGET,
+        "command_seconds": process.cpu,
+        "peak_mb": process.peak_mb,
+    }
 
 
 def _decode_and_label(paths: list[Path]) -> None:

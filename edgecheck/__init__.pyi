@@ -12,6 +12,9 @@ from .formula import grid_counts as grid_counts
 from .layout import LayoutCheck as LayoutCheck
 from .layout import check_counts as check_counts
 from .layout import check_layout as check_layout
+from .missing import MissingPiece as MissingPiece
+from .missing import MissingPieces as MissingPieces
+from .missing import missing_pieces as missing_pieces
 from .read import parse_piles as parse_piles
 from .read import read_piles as read_piles
 from .reading import Pile as Pile

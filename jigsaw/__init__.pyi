@@ -26,6 +26,8 @@ from .jobs.load import load as load
 from .jobs.make import make as make
 from .jobs.pieces import Piece as Piece
 from .jobs.pieces import Pieces as Pieces
+from .jobs.replace import Replacement as Replacement
+from .jobs.replace import replace as replace
 from .jobs.result import Jigsaw as Jigsaw
 from .jobs.solve import Solution as Solution
 from .jobs.solve import solve as solve

@@ -1,14 +1,8 @@
 """Put scanned pieces together by their shapes, and by their print where that helps."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
-
 from edgecheck.assembly.result import Assembly, Hole, Placement
 from edgecheck.errors import EdgecheckError
 from edgecheck.scan import Scan
-
-if TYPE_CHECKING:
-    from edgecheck.scan.masks import Array
 
 __all__ = ["Assembly", "Hole", "Placement", "assemble"]
 
@@ -20,11 +14,6 @@ def assemble(scan: Scan) -> Assembly:
 
     Raises EdgecheckError if there are more than `MAX_PIECES`.
     """
-    return assemble_from(scan, {})
-
-
-def assemble_from(scan: Scan, level: "Mapping[int, Array]") -> Assembly:
-    """The same, where `level` has matrices that undo the slant of some pictures, by their index."""
     if scan.pieces > MAX_PIECES:
         raise EdgecheckError(f"{scan.pieces:,} pieces are over the limit of {MAX_PIECES:,} that can be put together")
     from edgecheck.assembly.board import Board
@@ -35,7 +24,7 @@ def assemble_from(scan: Scan, level: "Mapping[int, Array]") -> Assembly:
 
     pieces = Pieces.of(scan)
     if len(pieces) > 1 and pieces.mating_groups:
-        solution = solve(pieces, first_views(pieces.seen, pieces.pictures, len(scan.pictures), level), scan.given_grid)
+        solution = solve(pieces, first_views(pieces.seen, pieces.pictures, len(scan.pictures)), scan.given_grid)
         if len(solution.groups[0].tops) > 1:
             return read_board(scan, Board.of(solution, scan.given_grid))
     return Assembly(scan, None, {}, (), (), (), None)

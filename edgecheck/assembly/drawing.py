@@ -2,6 +2,7 @@
 
 import io
 import math
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -10,12 +11,14 @@ from PIL import Image, ImageDraw, ImageFont
 from edgecheck.assembly.board import Board
 from edgecheck.assembly.outlines import Outlines
 from edgecheck.assembly.result import Assembly
+from edgecheck.scan import ScannedPicture
 from edgecheck.scan.marking import COLORS, INK, PAPER, draw_label
 from edgecheck.scan.masks import Array, as_points
 
 _PIECE_PIXELS = (64, 170)
 _MAP_PIXELS = 2600  # across, if the pieces then keep their least size
 _GAP = 0.4  # in piece widths, around each group
+_FINE_BITS = 4  # OpenCV takes fractions of a pixel as so many further bits
 _HOLE = (255, 214, 214)
 
 
@@ -36,13 +39,9 @@ def map_picture(assembly: Assembly, form: str) -> bytes:
     holes = {label: (sides + shifts[groups[0][0]]) * unit for label, sides in holes.items()}
     cv2.fillPoly(pixels, [as_points(sides.ravel()).round().astype(np.int32) for sides in holes.values()], _HOLE)
     laid = {piece: (board.laid[4 * piece : 4 * piece + 4] + shift) * unit for piece, shift in shifts.items()}
-    for index, picture in enumerate(assembly.scan.pictures):
-        photo = np.asarray(Image.open(io.BytesIO(picture.preview)))
-        enlarging = np.diag([picture.size[0] / photo.shape[1], picture.size[1] / photo.shape[0], 1])
-        for piece, shift in shifts.items():
-            if board.pieces.pictures[4 * piece] == index:
-                onto_map = np.array([[unit, 0, unit * shift.real], [0, unit, unit * shift.imag], [0, 0, 1]])
-                _paste(pixels, photo, onto_map @ board.matrix(piece) @ enlarging, as_points(laid[piece].ravel()))
+    paint_pieces(pixels, board, assembly.scan.pictures, shifts, unit)
+    for sides in laid.values():
+        cv2.polylines(pixels, [_fine(as_points(sides.ravel()))], True, INK, 1, cv2.LINE_AA, shift=_FINE_BITS)
 
     image = Image.fromarray(pixels)
     draw, font = ImageDraw.Draw(image), ImageFont.load_default(max(unit / 6, 12))
@@ -76,11 +75,22 @@ def _shelved(board: Board, groups: list[list[int]], holes: list[Array]) -> tuple
     return shifts, complex(width + _GAP, bottom + _GAP / 2)
 
 
-def _paste(pixels: Array, photo: Array, matrix: Array, outline: Array) -> None:
-    x, y, width, height = cv2.boundingRect(outline.astype(np.float32))
-    face = cv2.warpPerspective(photo, np.array([[1, 0, -x], [0, 1, -y], [0, 0, 1]]) @ matrix, (width, height))
-    fine = [((outline - (x, y)) * 16).round().astype(np.int32)]
-    mask = cv2.fillPoly(np.zeros((height, width), np.uint8), fine, (1,), shift=4) > 0
-    box = pixels[y : y + height, x : x + width]
-    box[mask] = face[mask]
-    cv2.polylines(box, fine, True, INK, 1, cv2.LINE_AA, shift=4)
+def paint_pieces(
+    pixels: Array, board: Board, pictures: Sequence[ScannedPicture], shifts: dict[int, complex], unit: float
+) -> None:
+    """Paint each piece's own image where it lies on the board, shifted and then enlarged to `unit` pixels a width."""
+    for index, picture in enumerate(pictures):
+        photo = picture.preview_pixels()
+        enlarging = np.diag([picture.size[0] / photo.shape[1], picture.size[1] / photo.shape[0], 1])
+        for piece in (piece for piece in shifts if board.pieces.pictures[4 * piece] == index):
+            outline = as_points((board.laid[4 * piece : 4 * piece + 4].ravel() + shifts[piece]) * unit)
+            x, y, width, height = cv2.boundingRect(outline.astype(np.float32))
+            shift = unit * shifts[piece] - complex(x, y)
+            onto_box = np.array([[unit, 0, shift.real], [0, unit, shift.imag], [0, 0, 1]])
+            face = cv2.warpPerspective(photo, onto_box @ board.matrix(piece) @ enlarging, (width, height))
+            mask = cv2.fillPoly(np.zeros((height, width), np.uint8), [_fine(outline - (x, y))], (1,), shift=_FINE_BITS)
+            pixels[y : y + height, x : x + width][mask > 0] = face[mask > 0]
+
+
+def _fine(points: Array) -> Array:
+    return np.asarray((points * 2**_FINE_BITS).round(), np.int32)

@@ -172,20 +172,17 @@ def sure_part(filling: Filling, evidence: Evidence, fixed: Group | None) -> dict
     settled = {top // 4 for top in fixed.tops.values()} if fixed else set()
     pairs, full = (joints // 4).tolist(), grid_counts(*filling.grid)
     flats = evidence.pieces.is_flat.reshape(-1, 4).sum(axis=1)
-
-    def needed(kept: set[int]) -> Array:
-        """For each piece: the more empty places of its class, each in every way up that it can lie, the more."""
-        empty = np.array([full.interior, full.edge, full.corner]) - np.bincount(flats[list(kept)], minlength=3)
-        return np.asarray((_CAUTION + evidence.caution / 3) * np.log(1 + empty * (4, 1, 1) + empty.sum() / 4)[flats])
-
-    part = _largest_cluster(pairs, weights, settled, needed({top // 4 for top in tops.values()}))
+    # A piece needs the more evidence the more empty places its class has, each in every way up that it can lie.
+    laid = np.bincount(flats[np.array(list(tops.values())) // 4], minlength=3)
+    empty = np.array([full.interior, full.edge, full.corner]) - laid
+    least = (_CAUTION + evidence.caution / 3) * np.log(1 + empty * (4, 1, 1) + empty.sum() / 4)[flats]
+    part = _largest_cluster(pairs, weights, settled, least)
     while True:
         held = dict.fromkeys(part, 0.0)
         for (ours, theirs), weight in zip(pairs, weights, strict=True):
             if ours in part and theirs in part:
                 held[ours] += weight
                 held[theirs] += weight
-        least = needed(part)
         weakest = min(part - settled, key=lambda piece: held[piece] - least[piece], default=None)
         if weakest is None or held[weakest] >= least[weakest]:
             return {cell: top for cell, top in tops.items() if top // 4 in part}

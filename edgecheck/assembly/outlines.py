@@ -9,6 +9,7 @@ from edgecheck.assembly.groups import side_toward
 from edgecheck.assembly.pieces import next_side
 from edgecheck.assembly.views import evened
 from edgecheck.scan.masks import Array
+from edgecheck.scan.sides import without_specks
 
 _CORNERS = (0, 1, 1 + 1j, 1j)  # of a cell, clockwise from the top left, where its sides start
 _POINTS = 64
@@ -45,8 +46,13 @@ class Outlines:
             elif side is None:
                 sides.append(self._borrowed(cell, direction, start, end))
             else:
-                sides.append(self._exact(side)[::-1])
+                sides.append(without_specks(self._exact(side))[::-1])
         return np.array(sides)
+
+    def frame(self) -> Array:
+        """The four corners of a board whose grid is known, clockwise from the top left."""
+        columns, rows = self._board.grid or self._board.main.size
+        return np.array([self.corner(complex(columns * corner.real, rows * corner.imag)) for corner in _CORNERS])
 
     def _exact(self, side: int) -> Array:
         """A side with all the points that were seen."""

@@ -1,12 +1,10 @@
 """The pieces to put together, as arrays with a row for each side. Side `4 * piece + index` runs clockwise."""
 
-import io
 from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from edgecheck.assembly.fitting import normals_of
 from edgecheck.scan import Scan, ScannedPicture, Shape
@@ -118,7 +116,7 @@ class Pieces:
 
 
 def _colors_inside(picture: ScannedPicture, lines: Array, width: float) -> Array:
-    pixels = np.asarray(Image.open(io.BytesIO(picture.preview)))
+    pixels = picture.preview_pixels()
     scale = pixels.shape[1] / picture.size[0]
     inward = -normals_of(lines)[:, _COLOR_POINTS, None] * _COLOR_DEPTHS * width
     places = (lines[:, _COLOR_POINTS, None] + inward) * scale - (0.5 + 0.5j)

@@ -13,7 +13,7 @@ from edgecheck.scan.result import Side, kind_of
 from edgecheck.words import listed
 
 _MATING: dict[str, Side] = {"tab": "blank", "blank": "tab", "plain": "plain"}
-_MOST_TRIALS = 40_000  # holes times unplaced pieces
+_MOST_TRIALS = 400_000  # holes times unplaced pieces
 
 
 def read_board(scan: Scan, board: Board) -> Assembly:
@@ -26,7 +26,7 @@ def read_board(scan: Scan, board: Board) -> Assembly:
     homeless = [piece for piece in unplaced if piece not in fitting] if board.grid and is_tried else []
     scan = _settled(scan, board, placed, homeless)
     holes = (
-        _hole(board, _label(index), cell, [numbers[piece] for piece in pieces])
+        _hole(board, hole_label(index), cell, [numbers[piece] for piece in pieces])
         for index, (cell, pieces) in enumerate(candidates.items())
     )
     counted = {shape.number for shape in scan.shapes if shape.counted}
@@ -52,9 +52,9 @@ def _placements(board: Board, numbers: list[int]) -> dict[int, Placement]:
     }
 
 
-def _label(index: int) -> str:
+def hole_label(index: int) -> str:
     """A to Z, then AA and so on, since numbers stand for pieces."""
-    return (_label(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+    return (hole_label(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
 def _hole(board: Board, label: str, cell: complex, candidates: list[int]) -> Hole:

@@ -3,7 +3,6 @@
 No ruler is needed: the two sides of a joint have one shape, so the views are adjusted until they do.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -70,18 +69,17 @@ def _inset_moves(lines: Array) -> Array:
     return np.asarray(moves)
 
 
-def first_views(seen: Array, pictures: Array, count: int, known: Mapping[int, Array]) -> Views:
-    """Scale each picture so that its usual piece is one wide. `known` holds matrices that undo a slant."""
-    matrices = np.array([known.get(picture, np.eye(3)) for picture in range(count)])
-    corners = mapped(matrices[pictures], seen[:, 0]).reshape(-1, 4)
+def first_views(seen: Array, pictures: Array, count: int) -> Views:
+    """Scale each picture so that its usual piece is one wide."""
+    matrices = np.tile(np.eye(3), (count, 1, 1))
+    corners = seen[:, 0].reshape(-1, 4)
     widths = np.log(np.abs(((corners[:, 2] - corners[:, 0]).conj() * (corners[:, 3] - corners[:, 1])).imag) / 2) / 2
     for picture in np.unique(pictures):
         own = pictures[::4] == picture
         width, middle = np.median(widths[own]), corners[own].mean()
         if abs(width - np.median(widths)) < 2 * _PIECE_SPREAD / np.sqrt(own.sum()):  # most likely the same distance
             width = np.median(widths)
-        to_widths = np.array([[1, 0, -middle.real], [0, 1, -middle.imag], [0, 0, np.exp(width)]])
-        matrices[picture] = to_widths @ matrices[picture]
+        matrices[picture] = np.array([[1, 0, -middle.real], [0, 1, -middle.imag], [0, 0, np.exp(width)]])
     return Views(matrices, np.zeros((count, len(_SPREADS))))
 
 

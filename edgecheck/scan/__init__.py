@@ -16,6 +16,10 @@ __all__ = ["Scan", "ScannedPicture", "Shape", "scan_pictures"]
 MAX_FILES = 500
 
 
+class NoPieces(EdgecheckError):
+    """No picture could be read and showed pieces."""
+
+
 def scan_pictures(
     pictures: PictureSource | Iterable[PictureSource] | Mapping[str, PictureSource],
     grid: tuple[int, int] | None = None,
@@ -28,7 +32,7 @@ def scan_pictures(
     if grid is not None:
         grid_counts(*grid)
         grid = int(grid[0]), int(grid[1])
-    named = _named(pictures)
+    named = named_pictures(pictures)
     if not 1 <= len(named) <= MAX_FILES:
         raise EdgecheckError(f"give from 1 to {MAX_FILES} pictures")
     require("cv2", "scan", "reading pictures")
@@ -38,12 +42,12 @@ def scan_pictures(
     for name, source in named:
         found.add_file(name, source)
     if not found.pictures:
-        raise EdgecheckError(Problem(None, None, reason) for reason in found.skipped)
+        raise NoPieces(Problem(None, None, reason) for reason in found.skipped)
     notes = [*found.notes, *(f"A picture was left out: {reason}." for reason in found.skipped)]
     return Scan(tuple(found.pictures), grid, tuple(notes), tuple(found.skipped))
 
 
-def _named(
+def named_pictures(
     pictures: PictureSource | Iterable[PictureSource] | Mapping[str, PictureSource],
 ) -> list[tuple[str, PictureSource]]:
     if isinstance(pictures, Mapping):

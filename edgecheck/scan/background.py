@@ -5,12 +5,12 @@ Colors are in OpenCV's 8-bit Lab, in which a difference of about 4 is just visib
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
-from edgecheck.scan.masks import Array, frame_mask, grown, opened, regions, resized
+from edgecheck.scan.masks import Array, Box, frame_mask, grown, opened, regions, resized
 
 _SURVEY_PIXELS = 200_000  # light changes slowly, so a small copy shows the background well enough
 _LEAST_CONTRAST = 12.0  # above the ringing that JPEG leaves around edges
@@ -35,6 +35,10 @@ class Contrast:
     plain: Array
     unshaded: Array
     floor: float
+    ground: Array  # the background's usual color, in RGB
+
+    def within(self, box: Box) -> "Contrast":
+        return replace(self, plain=self.plain[box], unshaded=self.unshaded[box])
 
 
 def likely_backgrounds(pixels: Array) -> Iterator[Array]:
@@ -45,7 +49,7 @@ def likely_backgrounds(pixels: Array) -> Iterator[Array]:
     """
     small = resized(pixels, min(1.0, math.sqrt(_SURVEY_PIXELS / pixels[..., 0].size)))
     lab = _centered(cv2.medianBlur(cv2.cvtColor(small, cv2.COLOR_RGB2Lab), 3))
-    steepness = _length(cv2.morphologyEx(lab, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)))
+    steepness = color_distance(cv2.morphologyEx(lab, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)))
     limits = np.maximum(_EVEN_LIMITS, np.percentile(steepness, 10))
     choices = [(*_surrounding_region(steepness <= limit), limit) for limit in limits]
     best_score = max(score for score, _, _ in choices)
@@ -55,7 +59,7 @@ def likely_backgrounds(pixels: Array) -> Iterator[Array]:
     yield _grown_from(known, lab, is_even, is_gradual)
     frame = frame_mask(known.shape) > 0
     if known[frame].mean() < 0.25:
-        distance = _length(lab - np.median(lab[frame], axis=0))
+        distance = color_distance(lab - np.median(lab[frame], axis=0))
         yield _grown_from(frame & (distance <= np.median(distance[frame])), lab, is_even, is_gradual)
 
 
@@ -63,13 +67,13 @@ def _grown_from(known: Array, lab: Array, is_even: Array, is_gradual: Array) -> 
     """Follow the background outward from the known pixels, through slow changes of light."""
     for _ in range(_GROWTH_STEPS):
         background = _continued(lab, known, halvings=3)
-        distance = _length(lab - background)
+        distance = color_distance(lab - background)
         tolerance = max(6.0, 4 * float(np.median(distance[known])))
         agreeing = (distance <= tolerance) & is_even
         if not agreeing.any() or np.count_nonzero(agreeing != known) < known.size / 2000:
             break
         known = agreeing
-    shadows = _cast_shadows(known, is_gradual & (_unshaded(lab, background) <= 2 * tolerance))
+    shadows = _cast_shadows(known, is_gradual & (unshaded_distance(lab, background) <= 2 * tolerance))
     return _continued(lab, known | shadows, halvings=1) if shadows.any() else background
 
 
@@ -82,11 +86,11 @@ def _cast_shadows(known: Array, may_be_shadow: Array) -> Array:
     return shadows
 
 
-def _unshaded(colors: Array, behind: Array) -> Array:
+def unshaded_distance(colors: Array, behind: Array) -> Array:
     """The distance from each color to the nearest that a shadow on the background could have."""
     shade = (colors[..., 0] / np.maximum(behind[..., 0], 1)).clip(_DEEPEST_SHADOW, 1)
     weakened = (1 + 2 * shade) / 3  # a shadow weakens the background's hue less than its lightness
-    return _length(colors - behind * cv2.merge([shade, weakened, weakened]))
+    return color_distance(colors - behind * cv2.merge([shade, weakened, weakened]))
 
 
 def measure_contrast(pixels: Array, background: Array) -> Contrast:
@@ -98,17 +102,22 @@ def measure_contrast(pixels: Array, background: Array) -> Contrast:
         rows = slice(top, top + _BAND_ROWS)
         colors = _centered(lab[rows])
         behind = cv2.resize(stretched[rows], colors.shape[1::-1])
-        plain[rows] = _length(colors - behind)
-        unshaded[rows] = _unshaded(colors, behind)
+        plain[rows] = color_distance(colors - behind)
+        unshaded[rows] = unshaded_distance(colors, behind)
     grain = float(np.percentile(plain[::4, ::4], 20))  # at least this much of any usable picture is background
-    return Contrast(plain, unshaded, max(_LEAST_CONTRAST, 5 * grain))
+    ground = np.median(pixels[::4, ::4][plain[::4, ::4] <= grain], axis=0)
+    return Contrast(plain, unshaded, max(_LEAST_CONTRAST, 5 * grain), ground)
 
 
 def faint_edges(pixels: Array) -> Array:
     """Mark where the color changes more than the background's grain makes it, however little that is."""
-    lab = cv2.GaussianBlur(_centered(cv2.cvtColor(pixels, cv2.COLOR_RGB2Lab)), (0, 0), 1.0)
-    steepness = _length(cv2.morphologyEx(lab, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)))
+    lab = cv2.GaussianBlur(centered_lab(pixels), (0, 0), 1.0)
+    steepness = color_distance(cv2.morphologyEx(lab, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)))
     return np.asarray(steepness > max(2.0, 2.5 * float(np.percentile(steepness[::2, ::2], 35))), np.uint8)
+
+
+def centered_lab(pixels: Array) -> Array:
+    return _centered(cv2.cvtColor(pixels, cv2.COLOR_RGB2Lab))
 
 
 def _centered(lab: Array) -> Array:
@@ -116,7 +125,7 @@ def _centered(lab: Array) -> Array:
     return cv2.transform(lab.astype(np.float32), _CENTERING)
 
 
-def _length(colors: Array) -> Array:
+def color_distance(colors: Array) -> Array:
     return cv2.sqrt(cv2.transform(colors * colors, np.ones((1, 3), np.float32)))
 
 

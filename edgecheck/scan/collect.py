@@ -16,6 +16,7 @@ from edgecheck.scan.find import Findings, Unread, find_pieces
 from edgecheck.scan.masks import Array, resized
 from edgecheck.scan.picture import read_pages
 from edgecheck.scan.repeats import Arrangement
+from edgecheck.scan.resolution import scanned_resolution
 from edgecheck.scan.result import PictureSource, Point, ScannedPicture, Shape
 from edgecheck.scan.sides import Fit
 from edgecheck.words import plural
@@ -34,11 +35,14 @@ class Collection:
     _arrangements: list[Arrangement] = field(default_factory=list)
 
     def add_file(self, name: str, source: PictureSource) -> None:
+        first = len(self.pictures)
         try:
             for number, pixels in enumerate(read_pages(source, name), 1):
                 self._add_page(name if number == 1 else f"{name}, page {number}", pixels)
         except EdgecheckError as error:
             self.skipped.append(str(error))
+        if len(self.pictures) > first and (dpi := scanned_resolution(source)):
+            self.pictures[first:] = [replace(picture, dpi=dpi) for picture in self.pictures[first:]]
 
     def _add_page(self, name: str, pixels: Array) -> None:
         digest = hashlib.sha256(pixels.data).digest()

@@ -13,13 +13,12 @@ _STEP = 0.5  # pixels between the samples across an edge
 _SHADOWS_EDGE = 0.15  # the clarity that an edge keeps if what lies within it may be a shadow
 _STANDS_OUT = 1.5  # times the background's grain: such a contrast beyond an edge halves its clarity
 _POLISH = 1.5  # pixels that a second pass may move an outline, now that its normals are true
+_SHADE = 0.6  # the share of a change that is discounted, if a shadow could make it
 _BEYOND = 3.0  # pixels past an edge, where its blur has ended
 _SWERVE = 0.12  # what a path pays for moving one sample sideways, where the strongest edge earns 1
 _RUN_UP = 24  # points by which a path starts early and ends late, so that its ends meet
 _EDGE_LEVELS = (2.0, 3.0, 4.5, 6.5, 9.0, 13.0)  # multiples of the background's own steepness
 _LEAST_GRAIN = 0.3  # in levels a pixel, for a picture with no noise at all
-# Brightness and two hues. JPEG keeps hue at half the resolution, so it counts for less.
-_CHANNELS = np.array([[0.3, 0.59, 0.11], [0.35, -0.35, 0], [0.15, 0.15, -0.3]], np.float32)
 
 
 def colors_at(pixels: Array, places: Array) -> Array:
@@ -47,14 +46,18 @@ def snapped(pixels: Array, contrast: Contrast, outlines: Array, reach: float) ->
     piece within and the background beyond. Where a threshold puts an outline depends on the print and the shadow.
     The steepest change does not, and is found to a fraction of a pixel.
     """
-    places, clarity = _moved_onto_edges(pixels, contrast, as_complex(outlines), reach)
-    return as_points(_moved_onto_edges(pixels, None, places, min(reach, _POLISH))[0]), clarity
+    shade = (contrast.ground + 1.0) / np.linalg.norm(contrast.ground + 1.0)
+    channels = (np.eye(3) - _SHADE * np.outer(shade, shade)).astype(np.float32)
+    places, clarity = _moved_onto_edges(pixels, channels, contrast, as_complex(outlines), reach)
+    return as_points(_moved_onto_edges(pixels, channels, None, places, min(reach, _POLISH))[0]), clarity
 
 
-def _moved_onto_edges(pixels: Array, contrast: Contrast | None, places: Array, reach: float) -> tuple[Array, Array]:
+def _moved_onto_edges(
+    pixels: Array, channels: Array, contrast: Contrast | None, places: Array, reach: float
+) -> tuple[Array, Array]:
     normals, half = outward(places, 3), round(reach / _STEP)
     across = places[..., None] + normals[..., None] * np.arange(-half - 2, half + 3) * _STEP
-    colors = colors_at(pixels, across) @ _CHANNELS.T
+    colors = colors_at(pixels, across) @ channels.T
     change = _smoothed_along(colors[:, :, 3:-1] + colors[:, :, 4:] - colors[:, :, 1:-3] - colors[:, :, :-4])
     clarity = steepness = np.sqrt(np.einsum("...c,...c", change, change)) / (6 * _STEP)
     if contrast:
@@ -66,8 +69,9 @@ def _moved_onto_edges(pixels: Array, contrast: Contrast | None, places: Array, r
     path = _best_paths(clarity / (clarity.max(axis=2, keepdims=True) + 1)).clip(1, 2 * half - 1)[..., None]
     before, at, after = (np.take_along_axis(steepness, path + shift, 2)[..., 0] for shift in (-1, 0, 1))
     fraction = ((after - before) / np.maximum(2 * (2 * at - before - after), 1e-3)).clip(-1, 1)
-    moved = _smoothed_along(places + normals * (path[..., 0] + fraction - half) * _STEP)
-    return moved, np.take_along_axis(clarity, path, 2)[..., 0]
+    moved = places + normals * (path[..., 0] + fraction - half) * _STEP
+    smooth = _smoothed_along(moved)  # that shrinks every bend, so the smooth part of what it took is given back
+    return smooth + _smoothed_along(moved - smooth), np.take_along_axis(clarity, path, 2)[..., 0]
 
 
 def _smoothed_along(values: Array) -> Array:

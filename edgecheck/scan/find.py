@@ -154,7 +154,7 @@ def _enlarged(found: Findings, factor: float) -> Findings:
 
 def _clumps(foreground: Array, contrast: Contrast, rim: Array, least_area: float) -> Iterator[tuple[Box, Clump]]:
     for box, mask in regions(foreground, least_area, margin=8):
-        yield box, Clump(mask, Contrast(contrast.plain[box], contrast.unshaded[box], contrast.floor), rim[box])
+        yield box, Clump(mask, contrast.within(box), rim[box])
 
 
 def _survey(pixels: Array) -> tuple[Array, float | None]:

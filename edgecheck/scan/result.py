@@ -1,11 +1,13 @@
 """What was seen in the pictures: shapes, their sides, and the reasons for doubt."""
 
+import io
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal
 
 if TYPE_CHECKING:
+    from edgecheck.scan.masks import Array
     from edgecheck.scan.sides import Fit
 
 PictureSource = str | os.PathLike[str] | bytes | BinaryIO
@@ -76,12 +78,22 @@ class Shape:
 
 @dataclass(frozen=True, slots=True)
 class ScannedPicture:
-    """One picture's shapes, in reading order. `preview` is a reduced JPEG of it, on which the marks are drawn."""
+    """One picture's shapes, in reading order. `preview` is a reduced JPEG of it, on which the marks are drawn.
+
+    `dpi` is the resolution across and down, if it is a scan that states one.
+    """
 
     name: str
     size: tuple[int, int]
     shapes: tuple[Shape, ...]
     preview: bytes = field(repr=False)
+    dpi: tuple[float, float] | None = None
+
+    def preview_pixels(self) -> "Array":
+        import numpy as np
+        from PIL import Image
+
+        return np.asarray(Image.open(io.BytesIO(self.preview)))
 
     def to_dict(self) -> dict[str, Any]:
         shapes = [

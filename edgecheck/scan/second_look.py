@@ -29,7 +29,7 @@ def read_by_edges(
     box = slice(low[1], high[1]), slice(low[0], high[0])
     pixels, near = (
         np.ascontiguousarray(pixels[box]),
-        Contrast(contrast.plain[box], contrast.unshaded[box], contrast.floor),
+        contrast.within(box),
     )
     own = filled([outline - low], near.plain.shape)
     is_free = 1 - grown(taken[box], 0.06 * width)

@@ -26,7 +26,10 @@ _QUADS_TRIED = 6
 _MOST_OBLONG = 2.6  # the longest side over the shortest
 _WORST_ANGLE = 42  # a corner's departure from a right angle
 _WORST_RUNNER_UP = 70  # if the best corners give no piece, those that cost this much more are not tried
+_BLUNT = 0.45  # of the turn at the piece's sharpest corner
 _RIVAL_MARGIN = 25  # another choice of corners whose cost is this near must give the same sides
+
+_SPECK_TURNS = (45, 10)  # at one of a side's points: on a speck, and on each hand of it
 
 _FLAT_WOBBLE = 0.022  # from the best straight line
 _PIXEL_WOBBLE = 0.9  # what the pixel grid alone gives a straight line, in pixels
@@ -115,6 +118,17 @@ class Fit:
         return np.array(lines)
 
 
+def without_specks(line: Array) -> Array:
+    """A side's line bridged over each speck of dust on it: a sharp turn between two sharp turns the other way."""
+    line, around = line.copy(), np.array([-6, -5, -4, 4, 5, 6])
+    bends = np.pad(np.angle(np.diff(line)[1:] / np.diff(line)[:-1], deg=True), 1)
+    for index in np.flatnonzero(np.abs(bends[6:-6]) > _SPECK_TURNS[0]) + 6:
+        flanks = -np.sign(bends[index]) * bends[index + np.array([[-3, -2, -1], [1, 2, 3]])]
+        if flanks.max(axis=1).min() > _SPECK_TURNS[1]:
+            line[index - 3 : index + 4] = np.polyval(np.polyfit(around, line[index + around], 3), np.arange(-3, 4))
+    return line
+
+
 def resampled_line(line: Array, count: int) -> Array:
     """Complex points at even steps from one end of the line to the other."""
     along = np.concatenate([[0], np.abs(np.diff(line)).cumsum()])
@@ -156,7 +170,8 @@ def fit_piece(outline: Array) -> Fit | None:
     places = as_complex(points)
     read: dict[tuple[int, int], Profile | None] = {}
     fits: list[Fit] = []
-    for cost, corners in _likely_corners(points, places):
+    choices = _likely_corners(points, places)
+    for cost, corners in choices:
         if any(cost > fit.cost + _RIVAL_MARGIN and "plain" not in fit.sides for fit in fits):
             break
         profiles = []
@@ -168,13 +183,22 @@ def fit_piece(outline: Array) -> Fit | None:
             profiles.append(profile)
         else:
             sides = tuple(profile.side for profile in profiles)
-            fits.append(Fit(points, corners, sides, tuple(profiles), area_of(points), cost))
+            fit = Fit(points, corners, sides, tuple(profiles), area_of(points), cost)
+            if cost <= choices[0][0] + _RIVAL_MARGIN or not _has_a_blunt_corner(fit):
+                fits.append(fit)
     fits = without_false_waves(fits)
     best = min(fits, key=lambda fit: fit.cost, default=None)
     if best is None or not _is_possible(best):
         return None
     rivals = (fit for fit in fits if fit.cost <= best.cost + _RIVAL_MARGIN)
     return best if all(sorted(fit.sides) == sorted(best.sides) for fit in rivals) else None
+
+
+def _has_a_blunt_corner(fit: Fit) -> bool:
+    """Whether a tab's tip may have been taken for a corner. Only one between two flat sides may be round."""
+    bends = turns(fit.points, _WORN)[list(fit.corners)]
+    inner = [bend for index, bend in enumerate(bends) if not fit.sides[index - 1] == fit.sides[index] == "flat"]
+    return bool(min(inner, default=0) < _BLUNT * max(inner, default=0))
 
 
 def without_false_waves(fits: list[Fit]) -> list[Fit]:

@@ -15,7 +15,7 @@ from edgecheck.failures import FAILED, FINDING, Commands, Failure
 from jigsaw.errors import JigsawError, UnsoundError
 
 # Each is a module here with a click command named `command`, imported only when it is needed.
-COMMANDS = ["make", "edit", "export", "check", "solve", "styles", "coupon", "studio", "completion"]
+COMMANDS = ["make", "edit", "export", "replace", "check", "solve", "styles", "coupon", "studio", "completion"]
 
 
 class _Commands(Commands):

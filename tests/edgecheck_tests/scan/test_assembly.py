@@ -25,7 +25,7 @@ def cut(photos):
 
 def scanned(photos, pieces, count=3, **scene):
     """A scan of the pieces, and the piece that each shape truly is."""
-    box = photos.photograph_box(pieces, count, photos.Scene(cell_pixels=75, **scene), seed=2)
+    box = photos.photograph_box(pieces, count, photos.Scene(**{"cell_pixels": 75} | scene), seed=2)
     scan = scan_pictures([photo for photo, _, _ in box])
     truth = {
         shape.number: own[np.hypot(*(middles - shape.center).T).argmin()]
@@ -155,7 +155,9 @@ def test_where_a_die_repeats_a_shape_those_pieces_can_trade_places(photos):
 def test_the_print_tells_such_pieces_apart(photos):
     front = Image.open(EXAMPLES / "harbor.jpg").convert("RGB")
     front = front.resize((800, 500))  # so that a cell's eighth of the width runs on into its neighbors
-    scan, truth = scanned(photos, repeating(photos, 8, 5), count=1, front=front, background=(20, 130, 40), shadow=0.1)
+    scan, truth = scanned(
+        photos, repeating(photos, 8, 5), count=1, front=front, background=(10, 10, 12), shadow=0.1, cell_pixels=110
+    )
     assembly = assemble(scan)
     assert assembly.is_whole
     assert_as_cut(assembly, cells_of(truth, (8, 5)))
