@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -22,10 +23,22 @@ _FINE_BITS = 4  # OpenCV takes fractions of a pixel as so many further bits
 _HOLE = (255, 214, 214)
 
 
+class Map(NamedTuple):
+    """The picture, and in its pixels the outline of each piece, by number, and of each hole, by label."""
+
+    image: Image.Image
+    pieces: dict[int, Array]
+    holes: dict[str, Array]
+
+
 def map_picture(assembly: Assembly, form: str) -> bytes:
-    board = assembly.board
-    if board is None:
+    if assembly.board is None:
         return assembly.scan.marked_picture("png" if form == "png" else "jpeg")
+    draw_map(assembly, assembly.board).image.save(content := io.BytesIO(), form, quality=90)
+    return content.getvalue()
+
+
+def draw_map(assembly: Assembly, board: Board) -> Map:
     outlines = Outlines(board)
     holes = {hole.label: outlines.of(complex(*hole.place)) for hole in assembly.holes}
     shown = {shape.number for shape in assembly.scan.shapes if shape.counted}
@@ -54,8 +67,8 @@ def map_picture(assembly: Assembly, form: str) -> bytes:
     for piece, sides in laid.items():
         draw_label(draw, as_points(sides[:, 0].mean()), str(board.pieces.shapes[piece].number), font, PAPER)
     draw.text((_GAP * unit, 1.3 * text), assembly.summary, INK, ImageFont.load_default(text), anchor="lm")
-    image.save(content := io.BytesIO(), form, quality=90)
-    return content.getvalue()
+    numbered = {board.pieces.shapes[piece].number: as_points(sides.ravel()) for piece, sides in laid.items()}
+    return Map(image, numbered, {label: as_points(sides.ravel()) for label, sides in holes.items()})
 
 
 def _shelved(board: Board, groups: list[list[int]], holes: list[Array]) -> tuple[dict[int, complex], complex]:

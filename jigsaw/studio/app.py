@@ -23,7 +23,7 @@ from jigsaw.studio.command import command_for
 from jigsaw.studio.guard import confine, refuse_strangers
 from jigsaw.studio.lane import Abandoned, Lane, TaskFailed
 from jigsaw.studio.order import Order, read_order
-from jigsaw.studio.tasks import border, catalog, design, files, inspect, joint, pictures, play, saved, shown, solid
+from jigsaw.studio.tasks import border, box, catalog, design, files, inspect, joint, pictures, play, saved, shown, solid
 from jigsaw.studio.uploads import LARGEST_UPLOAD, Gone, Uploads
 
 T = TypeVar("T")
@@ -97,8 +97,9 @@ def create_app(uploads: Uploads, quick: Lane, slow: Lane) -> Flask:
     @app.get("/pictures/<key>")
     def picture(key: str) -> Response:
         """Only what the studio encoded itself is ever sent back."""
-        held, box = uploads.get(key, "picture"), request.args.get("box")
-        return send_file(pictures.part_of_preview(held, box) if box else held.preview, "image/jpeg")
+        held, part, page = uploads.get(key, "picture"), request.args.get("box"), request.args.get("page", type=int)
+        whole = held.preview_of(page) if page else held.preview
+        return send_file(pictures.part_of_preview(held, part) if part else whole, "image/jpeg")
 
     @app.post("/api/picture")
     def picture_size() -> dict[str, Any]:
@@ -123,9 +124,13 @@ def create_app(uploads: Uploads, quick: Lane, slow: Lane) -> Flask:
 
     @app.post("/api/download")
     def download() -> Response:
+        return written(files.download, order(), _text("format"))
+
+    def written(task: Callable[..., tuple[Path, Any]], *arguments: Any) -> Response:
+        """Send the file that a task writes into the folder that it is given last."""
         folder = Path(tempfile.mkdtemp(dir=uploads.folder))
         try:
-            path, remarks = _run(slow, files.download, order(), _text("format"), folder)
+            path, remarks = _run(slow, task, *arguments, folder)
             response = send_file(path, "application/octet-stream", as_attachment=True)
         except Exception:
             shutil.rmtree(folder, ignore_errors=True)
@@ -155,9 +160,18 @@ def create_app(uploads: Uploads, quick: Lane, slow: Lane) -> Flask:
         return _run(quick, border.grids, _text("box"), _text("counted"))
 
     @app.post("/api/scan")
-    def scanned() -> dict[str, Any]:
-        photos = [uploads.get(key, "file") for key in _text("files").split()]
-        return _run(slow, border.scanned, photos, _text("grid"))
+    def count() -> dict[str, Any]:
+        return _run(slow, box.count, box.read_box(_body(), uploads))
+
+    @app.post("/api/assembly")
+    def assembled() -> dict[str, Any]:
+        return _run(slow, box.assembled, box.read_box(_body(), uploads))
+
+    @app.post("/api/spare")
+    def spare() -> Response:
+        given = {name: _text(name).strip() for name in box.SPARE_OPTIONS}
+        lid = uploads.get(_text("picture"), "picture") if _text("picture") else None
+        return written(box.spare, box.read_box(_body(), uploads), given, lid)
 
     return app
 

@@ -9,13 +9,13 @@ from jigsaw.errors import Advice
 from jigsaw.options.shapes import Inscription, Placed
 from jigsaw.studio.order import OFFERED, Order
 
-_TIMES = ("grid", "size")
-
 
 def as_typed(name: str, value: Any) -> str:
     """Return one value of an option, which is text, numbers or a switch."""
     if isinstance(value, tuple | list):
-        return ("x" if name in _TIMES else ",").join(as_typed(name, each) for each in value)
+        return ("x" if OFFERED[name].metavar.endswith(("WxH", "CxR")) else ",").join(
+            as_typed(name, each) for each in value
+        )
     return str(value).lower() if isinstance(value, bool) else str(value).removesuffix(".0" * isinstance(value, float))
 
 

@@ -42,6 +42,10 @@ class Upload:
     def name(self) -> str:
         return self.path.name
 
+    def preview_of(self, page: int) -> Path:
+        """Exists once the file has been scanned for pieces."""
+        return self.preview.with_suffix(f".{page}.jpg")
+
 
 class Uploads:
     """The least recently used files make room for new ones."""
@@ -105,7 +109,8 @@ def key_of(content: bytes) -> str:
 
 def _delete(upload: Upload) -> None:
     shutil.rmtree(upload.path.parent, ignore_errors=True)
-    upload.preview.unlink(missing_ok=True)
+    for preview in upload.preview.parent.glob(f"{upload.key}.*"):
+        preview.unlink(missing_ok=True)
 
 
 def _file_name(name: str) -> str:

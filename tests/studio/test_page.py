@@ -309,9 +309,9 @@ def test_every_view_fits_a_phone_and_labels_its_controls(visit):
             || (node.matches("button, .button, summary, select, label:has(input), [type=text]")
                 && node.offsetHeight < 44))
         .map((node) => node.outerHTML)"""
-    for view in ("design", "tab", "build", "solid", "play", "inspect", "border"):
+    for view in ("design", "tab", "build", "solid", "play", "inspect", "border", "box"):
         page.locator(f"nav a[href='#{view}']").tap()
-        page.wait_for_selector(f"#{view}-view" + "[data-state=ready]" * (view != "inspect"))
+        page.wait_for_selector(f"#{view}-view" + "[data-state=ready]" * (view not in ("inspect", "box")))
         page.evaluate("document.querySelectorAll('.panel details').forEach((fold) => (fold.open = true))")
         assert page.evaluate(faults) == page.evaluate(too_small) == []
         assert page.evaluate("document.documentElement.scrollWidth") == 360

@@ -44,13 +44,15 @@ def test_design_with_its_edit_bar_and_its_dialogs(visit):
         page.locator("dialog[open]").get_by_text(closer).click()
 
 
-@pytest.mark.parametrize("view", ["tab", "build", "solid", "play", "inspect", "border"])
-def test_the_other_views(visit, view):
+@pytest.mark.parametrize("view", ["tab", "build", "solid", "play", "inspect", "border", "box"])
+def test_the_other_views(visit, view, pytestconfig):
     page = visit(view)
     if view == "inspect":
         press(page, "Use my design")
     if view == "border":
         field(page, "Rows").fill("\n".join(f"Box {number} | 5 | 4 | 13" for number in range(4)))
         expect(page.locator(".stub")).to_have_count(4)
+    if view == "box":
+        field(page, "Add photos…").set_input_files(pytestconfig.rootpath / "examples" / "pieces.jpg")
     settled(page)
     assert covered(page) == {}

@@ -25,6 +25,7 @@ from jigsaw.studio.command import command_for, join_for_windows
 from jigsaw.studio.lane import Abandoned, Lane, TaskFailed
 from jigsaw.studio.order import OFFERED, TARGETS, names_a_file, read_order
 
+EXAMPLES = Path(__file__).parents[2] / "examples"
 BLOB = b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><path d="M1 1H8L5 4L8 8H1L3 4Z"/></svg>'
 
 
@@ -114,6 +115,42 @@ def test_advice_comes_as_changes_to_the_options_that_were_sent(studio):
 def test_a_damaged_kept_cut_is_refused(studio, cut):
     assert studio.ask("proof", more={"cut": cut}, pieces="4").status == 422
     assert studio.ask("proof", pieces="30", whimsy="artwork:sample:0").status == 422
+
+
+@pytest.mark.parametrize("task", ["scan", "assembly", "spare"])
+def test_a_box_takes_only_uploads(studio, task):
+    key = upload(studio, "file", "blob.svg", BLOB).json["key"]
+    fields = {"format": "svg", "shown": "backs"}
+    for box in ({"photos": []}, {"photos": ["../a"]}, {"photos": [key], "said": {"1": []}}, {"photos": [key]}):
+        assert studio.send(f"/api/{task}", box | fields).status == 422
+    assert studio.send(f"/pictures/{key}?page=1").status == 404
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"cut": EXAMPLES / "map.svg", "size": "200x150"},
+        {"pieces": 12, "style": ["M0 0H41C30 30 70 30 59 0H100", "heart"], "preset": "kids", "stroke_color": "red"},
+        {"pieces": 48, "outline": BLOB, "void": BLOB, "whimsy": "text:Al@80,40"},
+        {"grid": "4x3", "inscribe": jigsaw.Inscription("Al", 30, 30, 5, 20), "corner_radius": "20%", "page": "a4"},
+        {"grid": "3x3", "cell": 80, "sheet": "600x400", "inscribe": "\\n".join(["Hi " * 14] * 5) + "@120,120,4"},
+    ],
+)
+def test_the_options_of_a_reopened_puzzle_cut_it_again(studio, options):
+    saved = jigsaw.make(seed=5, **options).to_bytes("json")
+    opened = studio.send("/api/saved", {"file": upload(studio, "file", "a.json", saved).json["key"]}).json
+    again = studio.send("/api/download", {"options": opened["options"], "format": "json"}).json
+    assert again.get("message") is None
+    wanted = json.loads(jigsaw.make(jigsaw.load(saved, name="a.json")).to_bytes("json"))
+    assert all(again[key] == wanted[key] for key in ("cuts", "figures", "inscriptions"))
+    assert again["options"] == json.loads(saved)["options"]
+
+
+def test_edits_of_the_first_release_find_their_whimsy_and_are_named_if_they_do_not_fit(studio):
+    more = {"edits": [["move", "999@90,70"], ["flip", "0:500"]], "first_release": True}
+    proof = studio.ask("proof", more=more, grid="8x6", whimsy="heart@50,50").json
+    assert proof["options"]["whimsy"][0].startswith("heart@90,70")
+    assert len(proof["left_out"]) == 1 and "0:500" in proof["left_out"][0]
 
 
 def test_bad_uploads_and_bodies_leave_it_working(studio):

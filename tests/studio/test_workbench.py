@@ -26,7 +26,6 @@ from driving import (
 )
 from PIL import Image
 
-import edgecheck
 import jigsaw
 
 pytestmark = pytest.mark.long
@@ -191,14 +190,9 @@ def test_a_portrait_solid_is_seen_whole_and_forgets_a_stale_piece(visit):
     assert rows[0] > 0.01 and 0.8 < rows[-1] < 0.99
 
 
-def test_the_border_check_takes_photos_a_workbook_and_a_box(visit, pytestconfig):
+def test_the_border_check_takes_a_workbook_and_a_box(visit):
     page = visit("border")
     field(page, "Rows").fill("Mine | 3 | 3 | 8")
-    photo = pytestconfig.rootpath / "examples" / "pieces.jpg"
-    field(page, "Photos or a table…").set_input_files(photo)
-    expect(page.locator(".scan .summary")).to_have_text(edgecheck.scan_pictures(photo).summary)
-    assert page.locator(".scan img").evaluate("(image) => image.decode().then(() => image.naturalWidth)") > 500
-
     book, data = openpyxl.Workbook(), io.BytesIO()
     for row in (["name", "columns", "rows", "counted"], ["Barn", 5, 4, 13]):
         book.active.append(row)

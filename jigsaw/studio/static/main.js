@@ -35,11 +35,7 @@ async function route() {
 
 function unreachable(error) {
   console.error(error);
-  const node = h(
-    "p.fatal",
-    { role: "alert" },
-    "This view did not load. Check that jigsaw studio is running.",
-  );
+  const node = h("p.fatal", { role: "alert" }, "This view did not load. Check that jigsaw studio is running.");
   // A browser never asks again for a script that failed to load.
   if (error instanceof TypeError) fetch("/").catch(() => serverAnswers().then(() => location.reload()));
   document.querySelector("main").append(node);

@@ -1,16 +1,14 @@
 """The border check, by edgecheck."""
 
-import base64
 import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any, TypeVar
 
-from edgecheck import EdgecheckError, box_scenarios, parse_piles, scan_pictures, to_csv
+from edgecheck import EdgecheckError, box_scenarios, parse_piles, to_csv
 from edgecheck.box import BOX_CAUTION
-from edgecheck.typed import parse_count, parse_grid
+from edgecheck.typed import parse_count
 from edgecheck.write.stubs import stubs_html
 from jigsaw.errors import JigsawError
 from jigsaw.studio.uploads import Upload
@@ -48,19 +46,6 @@ def grids(box: str, counted: str) -> dict[str, Any]:
     scenarios = _typed(lambda text: box_scenarios(parse_count(text)), box, "box") or []
     listed = [asdict(each) | {"gap": None if pile is None else each.gap(pile)} for each in scenarios]
     return {"grids": listed, "caution": BOX_CAUTION}
-
-
-def scanned(photos: list[Upload], grid: str) -> dict[str, Any]:
-    """Return what `edgecheck scan --json` prints, with the marked picture as a data URL."""
-    named: dict[str, Path] = {}
-    for number, photo in enumerate(photos, 1):
-        named[f"{photo.name} ({number})" if photo.name in named else photo.name] = photo.path
-    try:
-        scan = scan_pictures(named, _typed(parse_grid, grid, "grid"))
-    except EdgecheckError as error:
-        raise JigsawError(str(error), "file") from None
-    marked = "data:image/jpeg;base64," + base64.b64encode(scan.marked_picture()).decode()
-    return scan.to_dict() | {"summary": scan.summary, "remarks": [*scan.advice, *scan.notes], "marked": marked}
 
 
 def reading(rows: str | Upload, mark: str) -> dict[str, Any]:

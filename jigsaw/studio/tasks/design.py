@@ -29,7 +29,7 @@ from jigsaw.studio.order import Order
 from jigsaw.studio.tasks import pictures
 from jigsaw.studio.tasks.drawing import board, figures, preview
 from jigsaw.studio.tasks.saved import options_as_text, with_artwork
-from jigsaw.studio.tasks.shown import CLOSE_ENOUGH, Shown, editing, shown, unedited
+from jigsaw.studio.tasks.shown import CLOSE_ENOUGH, LEFT_OUT, Shown, editing, shown, unedited
 from jigsaw.verify.classify import KINDS, classify
 
 _FARTHEST = 10_000_000.0  # mm
@@ -53,6 +53,7 @@ def proof(order: Order) -> dict[str, Any]:
         "picture": pictures.address(order, design.kept),
         "kept": design.kept,
         "sides": design.puzzle.sides[design.puzzle.joints].tolist(),  # of each joint
+        "left_out": [note for note in design.report.notes if note.startswith(LEFT_OUT)],
         "doubt": _doubt(order, design),
         "cut": {"saved": design.saved, "stands": not design.follows_options},
         "options": options,

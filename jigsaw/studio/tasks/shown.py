@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
@@ -24,6 +25,8 @@ from jigsaw.verify.report import Report
 T = TypeVar("T")
 
 CLOSE_ENOUGH = 0.05  # mm, for finding what was clicked
+
+LEFT_OUT = "An edit does not fit the new cut, and was left out"
 
 _REMEMBERED = 16
 
@@ -92,14 +95,20 @@ def editing(order: Order, count: int) -> Editing:
     def step() -> Editing:
         before, (name, value) = editing(order, count - 1), order.edits[count - 1]
         try:
-            return before.changed(name, value)
+            return before.changed(name, _on_new_cut(before, name, value) if order.is_from_first_release else value)
         except JigsawError as error:
             if not order.is_from_first_release:
                 raise
-            notes = [*before.editor.notes, f"An edit does not fit the new cut, and was left out: {error}"]
+            notes = [*before.editor.notes, f"{LEFT_OUT}: {error}"]
             return replace(before, editor=replace(before.editor, notes=notes))
 
     return _remembered(("editing", _cut_key(order), order.edits[:count]), step if count else first)
+
+
+def _on_new_cut(before: Editing, name: str, value: str) -> str:
+    """Return an edit of a whimsy with the id that it has in this cut, if there is no other that could be meant."""
+    whimsies = [figure.piece for figure in before.editor.puzzle.figures if figure.piece is not None]
+    return re.sub(r"^\d+", str(whimsies[0]), value) if name in ("move", "remove") and len(whimsies) == 1 else value
 
 
 def _made(order: Order) -> Shown:

@@ -51,6 +51,15 @@ export async function request(path, body, signal, resent = []) {
 
 export const ask = async (path, body, signal) => (await request(path, body, signal)).json();
 
+/** Resolves to the `name` and the `blob` of a file that the server writes, and its remarks on it. */
+export async function fetchFile(path, body, signal) {
+  const response = await request(path, body, signal);
+  const header = response.headers.get("Content-Disposition");
+  const [, encoded] = header.match(/filename\*=UTF-8''([^;]+)/) ?? [];
+  const name = encoded ? decodeURIComponent(encoded) : header.match(/filename="?([^"]+)/)[1];
+  return { name, blob: await response.blob(), ...JSON.parse(response.headers.get("X-Remarks")) };
+}
+
 /** For what is asked only once: if the server does not answer, it is asked again when it does. */
 export const askPatiently = (path) => ask(path).catch(() => serverAnswers().then(() => ask(path)));
 

@@ -114,10 +114,10 @@ export class Form {
     return this.custom(name, h("fieldset", h("legend", label), h(`div.${kind}`, labels)), show, hint);
   }
 
-  select(name, choices, { label = labelOf(name), hint } = {}) {
+  select(name, choices, { label = labelOf(name), hint, usual = "" } = {}) {
     const options = choices.map(([value, text]) => h("option", { value }, text));
     const input = h("select", { id: newId(), onchange: () => this.#set(name, input.value) }, options);
-    const show = (value, implied) => (input.value = value ?? implied ?? "");
+    const show = (value, implied) => (input.value = value ?? implied ?? usual);
     return this.custom(name, [h("label", { for: input.id }, label), input], show, hint);
   }
 

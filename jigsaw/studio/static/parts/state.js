@@ -28,8 +28,9 @@ class Design extends Values {
   takesAnyOption = true;
   /** While the user is asked whether a change may drop the edits: a function that makes it. */
   awaitingConsent = null;
-  /** Whether the cut on show was just drawn anew from what the first release kept. */
+  /** Whether the cut on show was just drawn anew from what the first release kept, and the edits that did not fit. */
   wasRedrawn = false;
+  leftOut = [];
   #past = [];
   #future = [];
   #lastChange = { topic: null, time: 0 };
@@ -103,7 +104,7 @@ class Design extends Values {
     for (const key of Object.keys(fileNames)) delete fileNames[key];
     remember("localStorage", "play-cuts", null);
     this.#become({ ...steps.fresh(), id: steps.newStepId() });
-    await forgetFiles(() => true);
+    await forgetFiles((key) => !isNamedInStorage(key));
   }
 
   /** Resolves to the proof of the design, whose cut is kept from then on. */
@@ -113,9 +114,7 @@ class Design extends Values {
     if (!this.#isSettled) await keepCut(answer);
     if (id !== this.id) return answer;
     const [before, after] = [this.#fields, steps.proven(this.#fields, answer)];
-    this.wasRedrawn ||= before.isFromFirstRelease && !before.cut;
-    // A game of the first release has to be found by other means than its cut.
-    if (before.isFromFirstRelease && !before.cut) after.cut.isRedrawn = true;
+    if (before.isFromFirstRelease) [this.wasRedrawn, this.leftOut] = [!before.cut, answer.left_out];
     if (!isSame(before, after)) this.#keep(after);
     return answer;
   }
@@ -200,7 +199,7 @@ class Design extends Values {
   }
 
   #become(fields) {
-    [this.#lastChange.topic, this.wasRedrawn] = [null, false];
+    [this.#lastChange.topic, this.wasRedrawn, this.leftOut] = [null, false, []];
     this.#keep(fields);
   }
 

@@ -3,7 +3,8 @@
 //   options  text, as the command line takes it. An upload is upload:KEY, and artwork of a saved puzzle artwork:KEY:N.
 //   picture  {key, name}, or null
 //   cut      null until the options are proven, and from then on what is shown and downloaded:
-//            {key, kept, picture_bytes} name a saved puzzle and its part of the picture, and `origin` is one of ORIGINS
+//            {key, kept, picture_bytes} name a saved puzzle and its part of the picture, and `origin` is one of ORIGINS.
+//            It `isRedrawn` if it stands in for one that release 1.0 did not keep
 //   edits    [name, value], as for jigsaw edit, until they are proven and become part of the cut
 //   id       changes whenever the puzzle may
 import { catalog } from "./api.js";
@@ -67,7 +68,7 @@ export function proven(step, { cut, kept, options }) {
   return {
     ...step,
     options: merged(step.options, options),
-    cut: { kept, ...step.cut, key: cut.key, origin },
+    cut: { kept, isRedrawn: step.isFromFirstRelease && !step.cut, ...step.cut, key: cut.key, origin },
     edits: [],
     isFromFirstRelease: false,
   };

@@ -13,6 +13,8 @@ const LABELS = {
   fit_tolerance: "Fit",
   keep: "Keep uncut",
   avoid: "Keep figures off",
+  dpi: "dpi",
+  face_down: "Backs",
   cut_color: "Cut colors",
   cut_layer: "Cut layers",
 };

@@ -18,8 +18,8 @@ import { Form, row, section } from "../parts/form.js";
 import { Values } from "../parts/values.js";
 import { boxSection } from "./border-box.js";
 import { Draft } from "./border-draft.js";
-import { scanResult } from "./border-scan.js";
 import { historyList } from "./border-summaries.js";
+import { box, isPhoto } from "./box-state.js";
 
 const SAMPLE = { rows: "Harbor puzzle | 30 | 20 | 92\nOrchard puzzle | 12 | 8 | 36", mark: null };
 const TYPING_MS = 250;
@@ -38,7 +38,6 @@ export function create() {
   ];
   const history = historyList();
   const questions = new Latest();
-  const scan = scanResult();
   const saved = h("p.hint.saved", { role: "status" });
   let reading = null;
   let [isTyping, isFromLink] = [true, false]; // where the change of values that is under way comes from
@@ -111,10 +110,12 @@ export function create() {
     showOther(SAMPLE, "");
   }
 
-  /** Photos are scanned. A table is checked in place of the rows, which stay as they are. */
+  /** Photos go to the Box view. A table is checked in place of the rows, which stay as they are. */
   function takeFiles(...files) {
-    const isPhoto = (file) => file.type.startsWith("image/") || /\.hei[cf]$/i.test(file.name);
-    if (files.every(isPhoto)) return scan.take(files);
+    if (files.every(isPhoto)) {
+      location.hash = "box";
+      return box.add(files);
+    }
     if (files.length > 1) return form.blame({ option: "file", message: "give photos, or else one table" });
     return upload("file", files[0], "file").then(
       ({ key }) => showOther({ ...values.options, file: key }, ""),
@@ -174,7 +175,7 @@ export function create() {
         "file",
         [row(chooser), h("div.spread", source, back)],
         showSource,
-        "Or drop them here: photos of pieces spread on a plain cloth, or a CSV file or workbook.",
+        "Or drop a CSV file or workbook here. Photos of pieces are counted in Box.",
       ),
     ),
     boxSection(),
@@ -191,7 +192,6 @@ export function create() {
   const sheet = h(
     "div.sheet",
     h("h2.printed", "Border check"),
-    scan.node,
     h("div.verdict", facts, h("div.actions", outputs), saved),
     stubs,
     remarks,

@@ -86,7 +86,11 @@ function zoneList(form) {
     const [x, y, diameter] = zone.split(",");
     const title = `${labelOf(name)}: ${diameter ? `${diameter} mm around ${x}, ${y}` : "what is painted"}`;
     const onclick = () => design.set({ [name]: design.options[name].filter((other) => other !== zone) });
-    const remove = h("button.quiet", { type: "button", title: "Remove", "aria-label": `Remove ${title}`, onclick }, "×");
+    const remove = h(
+      "button.quiet",
+      { type: "button", title: "Remove", "aria-label": `Remove ${title}`, onclick },
+      "×",
+    );
     return h("li", h("span.file-name", title), remove);
   };
   const list = h("ul.figures");

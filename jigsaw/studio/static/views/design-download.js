@@ -1,5 +1,5 @@
 // Download the design for its purpose, or take the command that writes the same bytes.
-import { Latest, ask, catalog, request } from "../parts/api.js";
+import { Latest, ask, catalog, fetchFile } from "../parts/api.js";
 import { button, capitalized, copyButton, count, fill, h, newId, number, save } from "../parts/dom.js";
 import { Form, fold } from "../parts/form.js";
 import { keptFile } from "../parts/shelf.js";
@@ -49,7 +49,7 @@ export function downloadDialog() {
 
   /** The sample, a painted zone and the saved puzzle of an edited cut are not yet on the user's disk. */
   function fileLink(name, key) {
-    const saveDesign = async () => save((await fetchFile(null, "json")).blob, name);
+    const saveDesign = async () => save((await written(null, "json")).blob, name);
     if (!key) return button(name, () => saveDesign().catch((error) => form.blame(error)), "quiet");
     if (key === SAMPLE.key) return h("a", { href: `/pictures/${key}`, download: name }, name);
     return button(name, () => keptFile(key).then((kept) => kept && save(kept.file, kept.name)), "quiet");
@@ -88,11 +88,7 @@ export function downloadDialog() {
     start.ariaBusy = String(busy);
   }
 
-  async function fetchFile(signal, asked) {
-    const response = await request("download", await body(signal, asked), signal);
-    const [, name] = response.headers.get("Content-Disposition").match(/filename="?([^";]+)/);
-    return { name, blob: await response.blob(), ...JSON.parse(response.headers.get("X-Remarks")) };
-  }
+  const written = async (signal, asked) => fetchFile("download", await body(signal, asked), signal);
 
   function deliver({ name, blob, notes, sheets, cut_time_s: seconds }) {
     const kind = format.options.format;
@@ -113,7 +109,7 @@ export function downloadDialog() {
     () => {
       working(true);
       form.blame(null);
-      downloads.ask(fetchFile, deliver, (error) => {
+      downloads.ask(written, deliver, (error) => {
         working(false);
         form.blame(error);
       });

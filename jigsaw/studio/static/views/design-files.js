@@ -2,7 +2,7 @@
 import { ask, upload } from "../parts/api.js";
 import { design, keepCut, valueOf } from "../parts/state.js";
 import { merged } from "../parts/values.js";
-import { labelOf } from "../parts/words.js";
+import { labelOf, withLabels } from "../parts/words.js";
 
 const REDRAWN =
   "The earlier release did not keep this design's cut, so it was drawn anew, with your options and edits. " +
@@ -41,7 +41,8 @@ async function readSaved(file) {
 
 /** What the user should know about where the cut comes from. */
 export function provenance() {
-  if (design.wasRedrawn) return REDRAWN;
+  const carriedOver = [...(design.wasRedrawn ? [REDRAWN] : []), ...design.leftOut.map(withLabels)];
+  if (carriedOver.length) return carriedOver.join(" ");
   if (!design.isKept) return "This browser keeps nothing, so download the saved puzzle before you close the tab.";
   if (design.cut?.origin !== "file") return "";
   const { name, missing = [] } = design.cut;

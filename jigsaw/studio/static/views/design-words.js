@@ -89,7 +89,12 @@ export class Words {
     return h(
       "li",
       h("input.wording", { type: "text", "aria-label": `Words of ${title}`, onchange: reword }),
-      h("input", { type: "text", placeholder: "x, y", "aria-label": `Place of ${title}, x and y in mm`, onchange: move }),
+      h("input", {
+        type: "text",
+        placeholder: "x, y",
+        "aria-label": `Place of ${title}, x and y in mm`,
+        onchange: move,
+      }),
       tool("−", "Smaller", () => adjust(({ size }) => ({ size: size / GROWTH }))),
       tool("+", "Larger", () => adjust(({ size }) => ({ size: size * GROWTH }))),
       tool("×", "Remove", remove),

@@ -143,7 +143,10 @@ export function create() {
 
   // The saved puzzle, which brings the wall and kerf that it was made for.
   const ownDesign = async () =>
-    new File([await (await request("download", { ...(await design.keptOrder()), format: "json" })).blob()], "puzzle.json");
+    new File(
+      [await (await request("download", { ...(await design.keptOrder()), format: "json" })).blob()],
+      "puzzle.json",
+    );
   const chooser = fileButton("Choose a file…", KINDS, take, "primary");
   chooser.querySelector("input").multiple = true;
   const sources = row(

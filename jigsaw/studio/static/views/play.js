@@ -94,7 +94,13 @@ export function create() {
     if (values.options.identical && [design.options.style].flat().length > 1) names.push("the second style");
     const why = values.options.identical ? "with identical joints" : "unless Pieces is “As designed”";
     leftOut.textContent = names.length ? `Left out ${why}: ${names.join(", ")}.` : "";
-    const offer = (text, label, order) => [text, h("span.advice", button(label, () => open(order)))];
+    const offer = (text, label, order) => [
+      text,
+      h(
+        "span.advice",
+        button(label, () => open(order)),
+      ),
+    ];
     if (isEarlier) fill(notice, offer("This is your game from before the design changed.", "Play the new design"));
     else if (left && left.id !== board.id) {
       const text = `The design has changed, so this is another game. Yours, at ${left.done} of ${left.total}, is kept.`;
