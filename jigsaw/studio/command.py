@@ -24,7 +24,9 @@ class Command:
 
 def command_for(order: Order, kinds: str, is_typed: bool = True) -> Command:
     """Return a `jigsaw make`. If that would not give the cut, return an export of the design's saved puzzle."""
-    outputs = [word for name, file in targets(kinds) for word in ("-o" if name == "outputs" else flag(name), file)]
+    outputs = [
+        word for name, file in targets(order, kinds) for word in ("-o" if name == "outputs" else flag(name), file)
+    ]
     places = _places([*([order.picture] if order.picture else []), *order.uploads])
     if is_typed:
         first = [_as_argument(places[order.picture])] if order.picture else []

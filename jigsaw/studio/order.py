@@ -49,6 +49,8 @@ _IDS_AND_PLACE = re.compile(r"\d+(:\d+|@[-\d.,]+)?", re.ASCII)
 _PLACED = re.compile(r"(?P<name>[\w:]+)(?P<place>@[-\d.,%]+)?", re.ASCII)
 _ARTWORK = re.compile(r"artwork:(?P<key>\w+):(?P<number>\d{1,4}|all)(?P<place>@[-\d.,]+)?", re.ASCII)
 _EDITS_WITH_WORDS = ("whimsy", "inscribe", "reword")
+_UNFIT_IN_A_NAME = r'[/\\<>:"|?*]'
+_LONGEST_NAME = 60
 LONGEST_VALUE = 200
 
 
@@ -79,6 +81,7 @@ class Order:
     edits: tuple[tuple[str, str], ...] = ()  # for `jigsaw.edit`, still to be made
     uploads: tuple[Upload, ...] = ()  # those that the options and the edits name
     is_from_first_release: bool = False  # which kept edits, but not the cut that they were made on
+    page_name: str = "puzzle"  # of a playable page's file, and so its title; it is never a path
 
     @property
     def is_edited(self) -> bool:
@@ -99,9 +102,10 @@ class Order:
         return read_options(self.output_options | {"preset": self.options.get("preset")})[1]
 
 
-def targets(kinds: str) -> list[tuple[str, str]]:
+def targets(order: Order, kinds: str) -> list[tuple[str, str]]:
     """For formats that are written in one run so that they match, such as svg+print."""
-    return [target(kind) for kind in dict.fromkeys(kinds.split("+"))]
+    page = "outputs", f"{order.page_name}.html"
+    return [page if kind == "html" else target(kind) for kind in dict.fromkeys(kinds.split("+"))]
 
 
 def target(kind: str) -> tuple[str, str]:
@@ -149,7 +153,15 @@ def read_order(body: dict[str, Any], uploads: Uploads) -> Order:
     recipe = read_options({name: value for name, value in options.items() if not holds_artwork(value)})[0]
     if not (cut and cut.stands):
         _check_recipe(recipe)
-    return Order(picture, options, cut, tuple(edits), tuple(dict.fromkeys(named)), bool(body.get("first_release")))
+    page = _page_name(str(body.get("page_name") or (picture.path.stem if picture else "")))
+    is_old = bool(body.get("first_release"))
+    return Order(picture, options, cut, tuple(edits), tuple(dict.fromkeys(named)), is_old, page)
+
+
+def _page_name(text: str) -> str:
+    """Return the text as a name that a file can have on any system."""
+    plain = "".join(character if character.isprintable() else " " for character in re.sub(_UNFIT_IN_A_NAME, " ", text))
+    return " ".join(plain.split()).lstrip(".-~ ")[:_LONGEST_NAME].strip() or "puzzle"
 
 
 def holds_artwork(value: Any) -> bool:

@@ -140,7 +140,7 @@ def test_figures_and_words_that_were_added_by_edits_are_in_the_next_cut(visit):
         {"name": "blob.svg", "mimeType": "image/svg+xml", "buffer": blob}
     )
     expect(page.locator(".handle")).to_have_count(2)
-    page.get_by_text("Inscriptions").click()
+    page.get_by_text("Inscriptions", exact=True).click()
     field(page, "Inscription").fill("For Tim")
     press(page, "Inscribe")
     field(settled(page).page, "Words of inscription 1").fill("For Tom")

@@ -3,6 +3,7 @@
 import io
 import math
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -233,7 +234,12 @@ def test_the_download_dialog_says_beforehand_that_inner_lines_are_left_out(visit
     expect(page.get_by_text("will leave out")).to_be_visible()
     page.locator("dialog .segments").get_by_text("Page").click()
     expect(page.get_by_text("will leave out")).to_be_hidden()
-    assert downloaded(page, "Download").startswith(b"<!doctype html>")
+    assert b"<title>sample</title>" in downloaded(page, "Download")
+    field(page, "Name of the page").fill("../Für Zoë & Al")
+    with page.expect_download() as download:
+        press(page, "Download")
+    assert download.value.suggested_filename == "Für Zoë & Al.html"
+    assert "<title>Für Zoë &amp; Al</title>" in Path(download.value.path()).read_text(encoding="utf-8")
 
 
 def test_faults_are_marked_and_a_file_never_runs(visit):

@@ -17,6 +17,7 @@ import trimesh
 from driving import run_commands
 from PIL import Image
 from shapely.affinity import translate
+from werkzeug.http import parse_options_header
 
 import jigsaw
 from jigsaw.errors import JigsawError
@@ -225,7 +226,7 @@ def test_every_download_is_what_its_command_writes(studio, tmp_path, monkeypatch
     files = [path for path in tmp_path.rglob("*") if path.is_file() and path.name != name]
     written = {path.relative_to(tmp_path).as_posix(): path.read_bytes() for path in files}
     answer = studio.ask("download", **order)
-    got = {answer.headers.get_filename(): answer.data}
+    got = {parse_options_header(answer.headers["Content-Disposition"])[1]["filename"]: answer.data}
     if len(written) > 1:
         with zipfile.ZipFile(io.BytesIO(answer.data)) as bundle:
             got = {member: bundle.read(member) for member in bundle.namelist()}

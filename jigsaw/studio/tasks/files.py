@@ -17,8 +17,8 @@ def download(order: Order, kinds: str, folder: Path) -> tuple[Path, dict[str, An
     """One file in `folder`, which is a zip if the output is several, and what the user should know about it."""
     written = folder / "written"
     written.mkdir()
-    paths = [written / name for option, name in targets(kinds) if option == "outputs"]
-    others: dict[str, Any] = {option: written / name for option, name in targets(kinds) if option != "outputs"}
+    paths = [written / name for option, name in targets(order, kinds) if option == "outputs"]
+    others: dict[str, Any] = {option: written / name for option, name in targets(order, kinds) if option != "outputs"}
     if is_typed(order):
         picture = order.picture.path if order.picture else None
         report = jigsaw.make(picture, outputs=paths, **order.options, **others).report

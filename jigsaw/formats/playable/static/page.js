@@ -6,7 +6,8 @@ async function startPage() {
   const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
   const board = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
   const player = new Player(({ done, total }) => {
-    document.getElementById("score").textContent = `${done.toLocaleString("en")} of ${total.toLocaleString("en")} joined`;
+    const counts = [done, total].map((count) => count.toLocaleString("en"));
+    document.getElementById("score").textContent = `${counts.join(" of ")} joined`;
   });
   document.querySelector("main").append(player.node);
   // The same cut with another picture is another game.

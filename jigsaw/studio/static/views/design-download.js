@@ -44,7 +44,11 @@ export function downloadDialog() {
   const [commands, downloads] = [new Latest(), new Latest()];
   const canPrint = () => FORMATS[format.options.format]?.[2] === "laser" && Boolean(design.picture);
   const kinds = () => format.options.format + (canPrint() && format.options.with_print ? "+print" : "");
-  const body = async (signal, asked = kinds()) => ({ ...(await design.keptOrder(signal, true)), format: asked });
+  const body = async (signal, asked = kinds()) => ({
+    ...(await design.keptOrder(signal, true)),
+    format: asked,
+    page_name: format.options.page_name,
+  });
   const copy = copyButton("Copy command", () => command.textContent);
 
   /** The sample, a painted zone and the saved puzzle of an edited cut are not yet on the user's disk. */
@@ -71,6 +75,8 @@ export function downloadDialog() {
   function update() {
     followPurpose();
     warnOfLines();
+    pageName.hidden = format.options.format !== "html";
+    choices.imply({ page_name: design.picture?.name.replace(/\.[^.]*$/, "") ?? "puzzle" });
     withPrint.hidden = !canPrint();
     if (!node.open) return;
     copy.disabled = true;
@@ -123,6 +129,7 @@ export function downloadDialog() {
   ]);
   const choices = new Form(format, () => {});
   const formats = choices.choice("format", tiles, { kind: "formats" });
+  const pageName = choices.text("page_name", { label: "Name of the page", hint: "It is the page's title too." });
   const withPrint = choices.toggle("with_print", {
     label: "With the picture to glue on",
     hint: "A PDF that matches the cut file, with the same marks and sheets. The two come as one zip.",
@@ -158,7 +165,7 @@ export function downloadDialog() {
     ),
     h(
       "div.scroll",
-      h("section.choices", purposeField(form), formats, withPrint),
+      h("section.choices", purposeField(form), formats, withPrint, pageName),
       folds,
       fold("The same from the command line", h("div", command, needs)),
     ),

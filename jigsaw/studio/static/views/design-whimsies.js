@@ -74,7 +74,7 @@ export class Figures {
       h("label.toggle", asVoid, "Add as an empty space"),
       Object.keys(LISTS).map((option) => this.#list(option)),
       this.#outline(),
-      form.remaining((_, name) => ["whimsies", "theme", "whimsy_size"].includes(name)),
+      form.remaining((_, name) => ["whimsies", "theme", "whimsy_size", "letter_holes"].includes(name)),
     ];
   }
 

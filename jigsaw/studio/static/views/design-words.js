@@ -34,7 +34,7 @@ export class Words {
     const show = () => design.cut || design.stands || this.#fill(listed().map((text) => ({ text })));
     return [
       this.#form.custom("inscribe", content, show, HINT),
-      this.#form.remaining((_, name) => /^(font|inscri)/.test(name)),
+      this.#form.remaining((_, name) => ["face", "strokes", "font"].includes(name)),
     ];
   }
 
