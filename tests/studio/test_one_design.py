@@ -156,6 +156,20 @@ def test_figures_and_words_that_were_added_by_edits_are_in_the_next_cut(visit):
     assert json.loads(saved_design(page))["inscriptions"] == []
 
 
+def test_another_face_resets_the_words_and_leaves_the_edited_cut(visit):
+    page = small_design(visit, "12")
+    edit_joint(page, 5, 6, "Dissolve")
+    page.get_by_text("Inscriptions", exact=True).click()
+    field(page, "Inscription").fill("Tom@40,30,6")
+    press(page, "Inscribe")
+    before = json.loads(saved_design(page))
+    field(page, "Face").select_option("serif")
+    after = json.loads(saved_design(page))
+    wanted = jigsaw.make(grid="4x3", inscribe="Tom@40,30,6", face="serif").to_bytes("json")
+    assert after["cuts"] == before["cuts"] and after["options"]["face"] == "serif"
+    assert before["inscriptions"] != after["inscriptions"] == json.loads(wanted)["inscriptions"]
+
+
 def test_a_saved_puzzle_in_the_shape_of_its_picture_keeps_both_when_it_is_cut_again(visit):
     art = Image.open(EXAMPLES / "squirrel.png")
     art.thumbnail((300, 300))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import re
 from collections import OrderedDict
 from collections.abc import Callable
@@ -89,8 +90,11 @@ def editing(order: Order, count: int) -> Editing:
     def first() -> Editing:
         before = unedited(order)
         made = jigsaw.load(before.saved) if before.follows_options else before.made
-        made.design = replace(made.design, picture=before.made.design.picture)
-        return Editing.of(made, with_artwork(order.options).get("font"))
+        asked = read_options(with_artwork(order.cut_options))[0]
+        recipe = replace(made.design.recipe, font=None, face=asked.face, strokes=asked.strokes)
+        made = copy.copy(made)
+        made.design = replace(made.design, recipe=recipe, picture=before.made.design.picture)
+        return Editing.of(made, asked.font)
 
     def step() -> Editing:
         before, (name, value) = editing(order, count - 1), order.edits[count - 1]

@@ -10,8 +10,10 @@ const MOST_STEPS = 100;
 const ONE_STEP_MS = 900;
 /** A file that no step names is kept this long, as another tab may be about to use it. */
 const SPARE_FILE_MS = 3_600_000;
-/** A cut that stands is held to these, or is edited with them. It is not cut anew. */
-const HELD_TO = { gap: null, kerf: null, min_wall: null, font: null, preset: null };
+/** A cut that stands is held to these, and is not cut anew. */
+const HELD_TO = { gap: null, kerf: null, min_wall: null, preset: null };
+/** Nor for these, if all that they change is inscriptions that can be typed again. */
+const LETTERING = { font: null, face: null, strokes: null };
 
 const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 const sorted = (options) => Object.entries(options).sort(([one], [other]) => one.localeCompare(other));
@@ -55,13 +57,16 @@ class Design extends Values {
 
   set(changes) {
     const options = merged(this.options, changes);
-    const cutOf = (each) =>
-      this.stands
-        ? [sorted(steps.cutOptionsOf(merged(each, HELD_TO))), isForChildren(each)]
-        : sorted(steps.cutOptionsOf(each));
+    const { inscribe = [], whimsy = [], void: voids = [], outline = "" } = options;
+    const isLettered = [...whimsy, ...voids, outline].some((value) => /^(text|letters):/i.test(value));
+    const isRetyped = !isLettered && !inscribe.some((value) => value.startsWith("artwork:"));
+    const spared = this.stands ? { ...HELD_TO, ...(isRetyped && LETTERING) } : {};
+    const cutOf = (each) => [sorted(steps.cutOptionsOf(merged(each, spared))), isForChildren(each)];
     const topic = Object.keys(changes).join();
-    if (isSame(cutOf(options), cutOf(this.options))) this.#step({ options }, topic);
-    else this.replace({ options }, topic);
+    if (!isSame(cutOf(options), cutOf(this.options))) return this.replace({ options }, topic);
+    const isRelettered = Object.keys(LETTERING).some((name) => options[name] !== this.options[name]);
+    const rewordings = isRelettered ? inscribe.map((words, index) => ["reword", `${index + 1}=${words}`]) : [];
+    return this.#step({ options, edits: [...this.edits, ...rewordings] }, topic);
   }
 
   /** Give up the cut, and take these fields. If that would lose work, the user is asked first. */
