@@ -17,7 +17,7 @@ PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobil
 NEAR = np.array([6, -4])  # pixels
 
 
-@pytest.fixture(scope="module", params=["chromium"])
+@pytest.fixture(scope="module", params=["chromium", pytest.param("firefox", marks=pytest.mark.long)])
 def either_browser(request):
     with ExitStack() as stack:
         yield stack.enter_context(firefox()) if request.param == "firefox" else request.getfixturevalue("browser")
