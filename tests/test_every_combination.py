@@ -23,7 +23,7 @@ from jigsaw.formats import FORMATS
 
 FACTORS = {
     "style": list(STYLES),
-    "format": [*FORMATS, "sprites", "atlas"],
+    "format": [*(suffix for suffix in FORMATS if suffix not in (".jpg", ".jpeg")), "sprites", "atlas"],
     "cut": list(TILINGS),
     "outline": [None, *OUTLINES],
     "grid": ["1x1", "1x5", "5x1", "5x4"],

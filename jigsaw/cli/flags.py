@@ -141,7 +141,7 @@ outputs = click.option(
     multiple=True,
     metavar="FILE",
     type=FILE,
-    help="A file to write: .svg .dxf .pdf .png .html .stl .3mf .glb .obj, or .json to save the puzzle. Repeatable.",
+    help="A file to write: .svg .dxf .pdf .png .jpg .html .stl .3mf .glb .obj, or .json to save it. Repeatable.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 preset = click.option(

@@ -9,7 +9,7 @@ import jigsaw
 from edgecheck.words import printable
 from jigsaw.cli import flags
 from jigsaw.cli.show import progress_bar, show_report
-from jigsaw.formats import FORMATS
+from jigsaw.formats import FORMATS, PICTURES
 from jigsaw.options import Output, Recipe
 
 _COMMON = ("pieces", "size", "cut", "style", "outline", "whimsy", "whimsies", "keep", "seed", "sheet")
@@ -36,7 +36,7 @@ def command(picture: tuple[str, ...], outputs: tuple[str, ...], as_json: bool, t
     """
     picture = tuple(match for name in picture for match in _matches(name))
     for name in picture:
-        if not os.path.exists(name) and name.lower().endswith(tuple(FORMATS.keys() - {".png"})):
+        if not os.path.exists(name) and name.lower().endswith(tuple(FORMATS.keys() - set(PICTURES))):
             raise click.UsageError(f"{name!r} is not a picture: to write it, put -o before it")
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     options["jobs"] = options["jobs"] or min(cores, _MOST_JOBS)

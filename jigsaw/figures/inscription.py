@@ -47,6 +47,11 @@ def inscription_lines(text: str, cap_height_mm: float, font: FontLike = None) ->
     return as_lines(shapely.transform(lines, lambda points: (points - middle) * scale))
 
 
+def inscription_ink(text: str, cap_height_mm: float, font: FontLike = None) -> BaseGeometry:
+    """Return what `inscription_lines` encloses."""
+    return shapely.build_area(shapely.node(inscription_lines(text, cap_height_mm, font)))
+
+
 def inked(outlines: BaseGeometry, font: FontLike) -> list[BaseGeometry]:
     """Return the lines to engrave for letters with these outlines, which are at their true size in mm."""
     strokes = lettering_of(font).strokes

@@ -30,16 +30,18 @@ _PLATE = (*_PRINTED_PIECE, *_LAID_OUT, "bed_margin")
 _SPRITE = ("sprite_width", "sprite_bleed", "sprite_bevel")
 _PAGE = ("page", "print_bleed")
 
+PICTURES = (".png", ".jpg", ".jpeg")
+
 FORMATS = {
     ".svg": Format("svg", _CUT, "kerf"),
     ".dxf": Format("dxf", (*_CUT, "tolerance"), "kerf"),
     ".pdf": Format("pdf", _CUT, "kerf"),
-    ".png": Format("png", ("ids",)),
+    **dict.fromkeys(PICTURES, Format("png", ("ids", "preview_size", "colors"))),
     ".glb": Format("glb", (*_SCENE, "part_size", "compact", "colliders")),
     ".obj": Format("obj", _SCENE),
     ".stl": Format("stl", _PLATE, "gap"),
     ".3mf": Format("threemf", (*_PLATE, "colors"), "gap"),
-    ".html": Format("playable.page"),
+    ".html": Format("playable.page", ("title",)),
     ".json": Format("saved.write", (*_SOLID, "points")),  # it remembers every option for a later export
 }
 
@@ -48,6 +50,7 @@ NAMED_BY_OPTION = {
     "atlas": Format("atlas", (*_SPRITE, "atlas_page")),
     "paper": Format("workshop.paper", (*_PAGE, *_SCORED, "mirror")),
     "print": Format("workshop.matching_print", (*_PAGE, *_LAID_OUT, "grow", "marks")),
+    "card": Format("card", ("title", "page", "colors")),
     "stl_pieces": Format("workshop.piece_files", _PRINTED_PIECE, "gap"),
 }
 """Outputs whose target is the value of an option, rather than of -o."""

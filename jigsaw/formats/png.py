@@ -1,7 +1,8 @@
-"""A preview: the picture with the cuts pressed into it."""
+"""A preview, as PNG or JPEG: the picture with the cuts pressed into it."""
 
 from dataclasses import replace
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
@@ -24,11 +25,29 @@ _WHIMSY_WOOD = (176, 98, 66)
 
 
 def prepare(job: Job, target: Path) -> Writer:
-    file = job.files.file(target, 1 << 20)
-    picture, ids = job.design.picture.image if job.design.picture else None, job.output.ids
-    if ids and job.piece_count > _MOST_IDS:
+    file, output = job.files.file(target, 1 << 20), job.output
+    if output.ids and job.piece_count > _MOST_IDS:
         raise JigsawError(f"--ids cannot be read on a preview of over {_MOST_IDS:,} pieces: leave it out", "ids")
-    return lambda puzzle: preview(puzzle, picture, ids=ids).save(file, "PNG", compress_level=3)
+    picture, save = shown_picture(job), _save_png if target.suffix.lower() == ".png" else _save_jpeg
+    return lambda puzzle: save(preview(puzzle, picture, output.preview_size, output.ids), file)
+
+
+def shown_picture(job: Job) -> Image.Image | None:
+    """Return the picture as the pieces will show it: with --colors, in the filaments that print it."""
+    if not (job.design.picture and job.output.colors):
+        return job.design.picture.image if job.design.picture else None
+    from jigsaw.formats.workshop.parts import color_map
+
+    return job.once(color_map).picture()
+
+
+def _save_png(image: Image.Image, file: BinaryIO) -> None:
+    image.save(file, "PNG", compress_level=3)
+
+
+def _save_jpeg(image: Image.Image, file: BinaryIO) -> None:
+    on_white = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
+    on_white.convert("RGB").save(file, "JPEG", quality=90, subsampling=0)
 
 
 def preview(

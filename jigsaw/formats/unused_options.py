@@ -38,13 +38,14 @@ def _not_followed(
     for name in given:
         # Colors as stepped heights are plain geometry, which more formats can hold than can hold an inlay.
         declared = "stepped" if name == "colors" and job.output.stepped else name
-        followers = [kind for kind, options in follows.items() if declared in options]
+        followers = [kind for kind, options in follows.items() if {name, declared} & set(options)]
         others = [kind for kind in outputs if kind not in (*followers, _SAVED)]
         is_missed = job.output.layout != "assembled" if name == "layout" else not set(followers) & set(outputs)
-        if followers and others and is_missed:
+        if name == "colors" and not job.output.stepped and ".stl" in outputs and ".3mf" not in outputs:
+            yield "--colors applies to .3mf, and not to .stl. With --stepped, it applies to .stl too."
+        elif followers and others and is_missed:
             where = " ".join(kind for kind in followers if kind != _SAVED)
-            advice = " With --stepped, it applies to .stl too." if declared == "colors" and ".stl" in others else ""
-            yield f"{flag(name)} applies to {where}, and not to {' '.join(others)}.{advice}"
+            yield f"{flag(name)} applies to {where}, and not to {' '.join(others)}."
 
 
 def _overruled(job: Job, follows: Mapping[str, tuple[str, ...]], outputs: list[str]) -> Iterator[str]:

@@ -1,11 +1,26 @@
 """The options that decide how a cut is written."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from jigsaw.options.game import GameOptions
 from jigsaw.options.table import option, specs
-from jigsaw.options.values import length, switch, whole
+from jigsaw.options.values import length, path, switch, whole
 from jigsaw.options.workshop import WorkshopOptions
+
+_LONGEST_TITLE = 200  # characters
+_LARGEST_PREVIEW = 6000  # pixels; it is drawn three times as large
+
+
+def _pixels(value: Any) -> int:
+    return whole(64, _LARGEST_PREVIEW)(str(value).strip().lower().removesuffix("px"))
+
+
+def _title(value: Any) -> str | None:
+    """Return the words, or None if there are none."""
+    if len(text := str(value).strip()) > _LONGEST_TITLE:
+        raise ValueError(f"a title holds at most {_LONGEST_TITLE} characters, not {len(text):,}")
+    return text or None
 
 
 # fmt: off
@@ -27,7 +42,13 @@ class Output(GameOptions, WorkshopOptions):
         "Detail of STL, 3MF and DXF: how far a straight step may stray from the curve (default 0.05; DXF 0.02).")
 
     ids: bool = option(False, switch, "", "output",
-        "Write each piece's id on a PNG preview, to name pieces and joints for jigsaw edit.")
+        "Write each piece's id on a preview, to name pieces and joints for jigsaw edit.")
+    preview_size: int | None = option(None, _pixels, "PX", "output",
+        "Longer side of a PNG or JPEG preview (default 1,400 to 4,000, by the count of pieces).")
+    title: str | None = option(None, _title, "TEXT", "output",
+        "The puzzle's name, on the --card and the playable page.")
+    card: str | None = option(None, path, "FILE.pdf", "output",
+        "Write a page for the box: the title, the picture, the count and size, and the figures to find.")
     jobs: int = option(1, whole(1, 256), "N", "output",
         "Cores to use on a large grid; the command uses all, up to 8. The bytes do not depend on it.")
     part_size: int | None = option(None, whole(1, 100_000_000), "N", "output",

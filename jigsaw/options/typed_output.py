@@ -34,6 +34,9 @@ class OutputOptions(TypedDict, total=False):
     tray_width: Amount
     stl_pieces: Location
     ids: bool | None
+    preview_size: Count
+    title: str | None
+    card: Location
     jobs: Count
     part_size: Count
     stroke_width: Amount

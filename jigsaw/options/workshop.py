@@ -107,7 +107,7 @@ class WorkshopOptions(Options):
     paper: str | None = option(None, path, "FILE.pdf", "paper",
         "Write the picture and a cut template, tiled over pages, for scissors or a knife.")
     page: tuple[float, float] | None = option(None, size(140, 5000), "NAME|WxH", "paper",
-        f"Page size: {', '.join(PAGES)} (default a4 for --paper, and a page a sheet for --print).")
+        f"Page size: {', '.join(PAGES)} (default a4 for --paper and --card, and a page a sheet for --print).")
     print_bleed: float = option(3.0, length(0, 20), "MM", "paper",
         "How far the picture runs past a cut; between pieces, up to half of --spacing.")
 

@@ -38,7 +38,8 @@ def prepare(job: Job, target: Path) -> Writer:
         raise JigsawError(
             f"a playable page holds at most {MOST_PIECES:,} pieces, not {job.piece_count:,}: use fewer", "pieces"
         )
-    return partial(_write, job.files.file(target, _BYTES_A_PAGE), target.stem, job.design.picture)
+    title = job.output.title.replace("\\n", " ") if job.output.title else target.stem
+    return partial(_write, job.files.file(target, _BYTES_A_PAGE), title, job.design.picture)
 
 
 def _write(file: BinaryIO, title: str, picture: Picture | None, puzzle: Puzzle) -> None:

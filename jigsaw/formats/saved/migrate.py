@@ -4,6 +4,7 @@ Format 1 kept the curves, and of the request only names and numbers. What it did
 where they show it: the outline, whimsies, inscriptions and the user's own connector. The rest is listed as lost.
 """
 
+import base64
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -32,6 +33,8 @@ def from_version_1(document: dict[str, Any], puzzle: Puzzle) -> dict[str, Any]:
     options["kerf"] = options.get("kerf") or None  # 0 was the default, and stood for none given
     if options.get("inscribe"):
         options |= {"face": "round", "strokes": "outline"}  # the only lettering that it had
+    if isinstance(options.get("colors"), int) and document.get("picture"):
+        options["colors"] = _filaments(document["picture"]["base64"], options["colors"])
     strokes = {piece["id"]: piece["engraving"] for piece in document["pieces"] if piece.get("engraving")}
     figures = _figures(document, puzzle)
     inscriptions, lines = _inscriptions(list(map(Inscription.of, options.get("inscribe", ()))), strokes, puzzle)
@@ -146,6 +149,16 @@ def _without_files(options: dict[str, Any], puzzle: Puzzle) -> tuple[dict[str, A
             recovered = getattr(Recipe(**{name: kept}), name)  # type: ignore[arg-type]
         values[name] = recovered
     return values, lost
+
+
+def _filaments(picture: str, count: int) -> str | int:
+    """Return the colors that were chosen when format 1 was written, so that a lost piece matches the others."""
+    from jigsaw.inputs.picture import load_picture
+    from jigsaw.solid.palette import closest_colors
+
+    colors = closest_colors(load_picture(base64.b64decode(picture, validate=True)), count).astype(np.uint8)
+    names = dict.fromkeys(f"#{color.tobytes().hex()}" for color in colors)
+    return ",".join(names) if len(names) > 1 else count
 
 
 def _outline(name: str, puzzle: Puzzle) -> Any:

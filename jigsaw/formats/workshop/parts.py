@@ -46,7 +46,10 @@ class PartMaker:
     def __init__(self, job: Job, puzzle: Puzzle, pitch: float, for_printing: bool = True, inlay: bool = False) -> None:
         output, picture = job.output, job.design.picture
         self._job, self._puzzle = job, puzzle
-        self.colors = job.once(_color_map) if output.colors and (inlay or output.stepped) else None
+        self.colors = None
+        if output.colors and (inlay or output.stepped):
+            check_colors(job)
+            self.colors = job.once(color_map)
         self._finish = Finish(output.thickness, output.nozzle, self.colors, output.color_depth)
         spec = replace(job.solid_spec(for_printing=for_printing), pitch=pitch)
         if self.colors and output.stepped:
@@ -128,9 +131,8 @@ def check_colors(job: Job) -> None:
         )
 
 
-def _color_map(job: Job) -> ColorMap:
+def color_map(job: Job) -> ColorMap:
     """The job's filaments, which go into the report. They come from the whole picture, so a lost piece matches."""
-    check_colors(job)
     output = job.output
     assert job.design.picture and output.colors
     wanted = output.colors if isinstance(output.colors, int) else output.colors.split(",")
