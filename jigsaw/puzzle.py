@@ -9,6 +9,7 @@ corner is rounded. That makes "corner piece" a matter of topology.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -206,6 +207,20 @@ class Puzzle(Topology):
         if self.grid is None:
             return [f"piece_{number}" for number in self.piece_id.tolist()]
         return [f"piece_{n % self.grid[0]}_{n // self.grid[0]}" for n in self.piece_id.tolist()]
+
+    def region_names(self) -> dict[int, str]:
+        """The name of the region that each piece of a map lies on, by id."""
+        ordinary = self.piece_id[self.role == ORDINARY].tolist() if self.labels else []
+        return {number: self.labels[number] for number in ordinary if number in self.labels}
+
+    def mesh_names(self) -> list[str]:
+        """As `names`, followed by the letters and digits of the piece's region, as in piece_12_New_York."""
+        regions = {number: re.findall(r"\w+", name[:40]) for number, name in self.region_names().items()}
+        if not regions:
+            return self.names()
+        return [
+            "_".join([name, *regions.get(n, ())]) for name, n in zip(self.names(), self.piece_id.tolist(), strict=True)
+        ]
 
     def select(self, pieces: Ints) -> Puzzle:
         """The pieces at these ascending positions. They keep their ids, neighbors and place on the board."""

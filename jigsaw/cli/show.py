@@ -107,6 +107,8 @@ def _rows(report: Report) -> Iterator[tuple[str, str]]:
     for label, figures in (("whimsies", report.whimsies), ("voids", report.voids)):
         if figures:
             yield label, ", ".join(figure["name"] for figure in figures)
+    if report.regions:
+        yield "regions", ", ".join(dict.fromkeys(each["name"] for each in report.regions))
     if report.inscriptions:
         yield "inscribed", ", ".join(f'"{words["text"]}"' for words in report.inscriptions)
     if report.color_line_share is not None:

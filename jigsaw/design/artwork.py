@@ -74,4 +74,4 @@ def with_figures_of(recipe: Recipe, puzzle: Puzzle) -> Recipe:
 def with_inscriptions_of(recipe: Recipe, puzzle: Puzzle) -> Recipe:
     """Return the recipe with just the inscriptions that the puzzle has, each in its place."""
     words = [Inscription(each.text, each.x, each.y, each.size, each.angle) for each in puzzle.inscriptions]
-    return replace(recipe, inscribe=tuple(words))
+    return replace(recipe, inscribe=tuple(words), engrave_names=False)

@@ -52,7 +52,7 @@ def _encode(batch: Posed) -> _Batch:
         b"vn": [fine(axis.round(4)) for axis in (nx, ny, nz)],
     }
     blocks = [digits.render_groups(offsets, digits.literal(b"\n" + word), *values) for word, values in lines.items()]
-    names = [f"\no {name}".encode() for name in pieces.names()]
+    names = [f"\no {name}".encode() for name in pieces.mesh_names()]
     faces: list[tuple[Ints, Ints]] = [
         (part.among_all(offsets), part.offsets) for part in (surfaces.front, surfaces.body)
     ]

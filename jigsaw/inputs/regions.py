@@ -17,19 +17,31 @@ from jigsaw.geometry.curves import RESOLUTION
 from jigsaw.inputs import mend_regions as mend
 from jigsaw.inputs.areas import extent, filled, parts_of, traced
 from jigsaw.inputs.drawing import read_drawing
-from jigsaw.inputs.files import display_name
+from jigsaw.inputs.files import display_name, read_bytes
+from jigsaw.inputs.geojson import is_map, read_map
+from jigsaw.inputs.islands import without_specks
 from jigsaw.inputs.mend_regions import Geometries
 from jigsaw.inputs.page import cropped_lines, on_the_page, window
 from jigsaw.inputs.rebuild.choose import CutFile, choose_cuts
 from jigsaw.inputs.rebuild.extras import usual_area
-from jigsaw.inputs.shapes import Shape
+from jigsaw.inputs.shapes import MAX_BYTES, Shape
 from jigsaw.inputs.tangles import overlaying, require_untangled
 
-RegionSource: TypeAlias = str | os.PathLike[str] | bytes | shapely.Geometry | Iterable[shapely.Geometry]
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """An area with y down, and what it is called."""
+
+    name: str
+    shape: BaseGeometry
+
+
+RegionSource: TypeAlias = str | os.PathLike[str] | bytes | shapely.Geometry | Iterable[shapely.Geometry | Region]
 
 MOST_SEGMENTS = 500_000
 MOST_FACES = 50_000
 
+_USUAL_MAP = (400.0, 400.0)  # mm that a map fits within, since it has no size of its own
 _FLATTENING = 1 / 20_000  # of the drawing's longer side
 _HAND_DRAWN = 1 / 200  # of the board's longer side: the widest gap, overlap or miss that is taken for a slip
 _HAND_DRAWN_PER_REGION = 1 / 12  # of a usual region's size, where that is less
@@ -46,6 +58,7 @@ class Regions:
     islands: tuple[int, ...]  # the positions of those that share no border
     notes: tuple[str, ...]
     drawn: tuple[BaseGeometry, ...] = ()  # polygons that were given, in their order, moved and scaled as the others
+    names: tuple[str, ...] = ()  # of those that were given, if they have names
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +69,7 @@ class _Sketch:
     lines: Geometries
     notes: tuple[str, ...] = ()
     given: tuple[shapely.Geometry, ...] = ()  # the caller's own polygons
+    names: tuple[str, ...] = ()  # of those
 
 
 def read_regions(
@@ -65,7 +79,7 @@ def read_regions(
     name: str | None = None,
     narrowest: float | None = None,
 ) -> Regions:
-    """Return the regions of an SVG or DXF (a path or bytes), or of shapely polygons or lines with y down.
+    """Return the regions of an SVG, DXF, GeoJSON or TopoJSON (a path or bytes), or of shapely geometry with y down.
 
     Filled shapes are regions, and so is whatever unfilled lines enclose. They are scaled evenly to fit within `size`,
     or else keep their drawn size in mm. Gaps, overlaps and loose ends of a hand-drawn size are mended. A region that
@@ -74,8 +88,12 @@ def read_regions(
     if isinstance(source, str | os.PathLike | bytes):
         file = source if isinstance(source, bytes) else Path(source)
         name = name or display_name(file, "the drawing")
+        data = read_bytes(file, name, MAX_BYTES)
         with overlaying(name):
-            return _regions(_sketch_of_drawing(file, name, keeps_its_size=size is None), size, name, narrowest)
+            if is_map(data):
+                size = size or _USUAL_MAP
+                return _regions(_sketch_of_map(data, name, size, narrowest or _NARROWEST_MM), size, name, narrowest)
+            return _regions(_sketch_of_drawing(data, name, keeps_its_size=size is None), size, name, narrowest)
     with overlaying(name := name or "the geometry"):
         return _regions(_sketch_of_geometry(source), size, name, narrowest)
 
@@ -106,10 +124,15 @@ def _regions(sketch: _Sketch, size: tuple[float, float] | None, name: str, narro
     if len(islands):
         notes.append(f"kept {plural(len(islands), 'island')}, which no other piece holds")
     width, height = shapely.total_bounds(polygons)[2:].tolist()
-    return Regions(list(polygons), (width, height), tuple(islands.tolist()), tuple(notes), tuple(drawn))
+    return Regions(list(polygons), (width, height), tuple(islands.tolist()), tuple(notes), tuple(drawn), sketch.names)
 
 
-def _sketch_of_drawing(file: Path | bytes, name: str, keeps_its_size: bool) -> _Sketch:
+def _sketch_of_map(data: bytes, name: str, size: tuple[float, float], narrowest: float) -> _Sketch:
+    names, areas, notes = without_specks(read_map(data, name), size, narrowest)
+    return replace(_sketch_of_geometry(map(Region, names, areas)), notes=tuple(notes))
+
+
+def _sketch_of_drawing(file: bytes, name: str, keeps_its_size: bool) -> _Sketch:
     drawing = read_drawing(file, name, MOST_SEGMENTS)
     cuts = choose_cuts(drawing.shapes, CutFile())
     shapes = on_the_page(cuts, drawing.page_size)
@@ -148,8 +171,9 @@ def _is_background(shape: Shape, area: BaseGeometry, others: list[BaseGeometry])
     return bool(shapely.contains_properly(area, rest) or (is_blank and area.buffer(area.length / 1000).covers(rest)))
 
 
-def _sketch_of_geometry(source: shapely.Geometry | Iterable[shapely.Geometry]) -> _Sketch:
-    given = [source] if isinstance(source, shapely.Geometry) or not isinstance(source, Iterable) else list(source)
+def _sketch_of_geometry(source: shapely.Geometry | Iterable[shapely.Geometry | Region]) -> _Sketch:
+    items = [source] if isinstance(source, shapely.Geometry) or not isinstance(source, Iterable) else list(source)
+    given = [item.shape if isinstance(item, Region) else item for item in items]
     for item in given:
         if not isinstance(item, shapely.Geometry):
             raise JigsawError(f"regions are an SVG, a DXF or shapely polygons, not {type(item).__name__}")
@@ -159,9 +183,11 @@ def _sketch_of_geometry(source: shapely.Geometry | Iterable[shapely.Geometry]) -
     areas = shapely.make_valid(parts_of(whole, 2), method="structure", keep_collapsed=False)
     # Small polygons go on top, so that one inside another is not hidden.
     lines, own = parts_of(whole, 1), given if len(given) > 1 else parts_of(whole, 2)
-    return _Sketch(
-        areas[np.argsort(-shapely.area(areas), kind="stable")], lines, given=() if len(lines) else tuple(own)
-    )
+    names = [item.name if isinstance(item, Region) else "" for item in items]
+    sketch = _Sketch(areas[np.argsort(-shapely.area(areas), kind="stable")], lines)
+    if len(lines):
+        return sketch
+    return replace(sketch, given=tuple(given), names=tuple(names)) if any(names) else replace(sketch, given=tuple(own))
 
 
 def _moved(geometries: Geometries, origin: np.ndarray, scale: float) -> Geometries:

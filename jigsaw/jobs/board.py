@@ -65,7 +65,9 @@ class Planned:
 
             cut = replace(cut, puzzle=inscribed(cut.puzzle, words, self.plan.recipe.lettering, cut.notes))
         if drawn := self.plan.tiling.board:
-            cut = replace(cut, puzzle=replace(cut.puzzle, regions=drawn.regions))
+            from jigsaw.design.regions import as_a_map
+
+            cut = replace(cut, puzzle=as_a_map(cut.puzzle, drawn.regions, self.plan.recipe, cut.notes))
         return cut.puzzle, Findings.of(cut)
 
     def report(self, findings: Findings) -> Report:

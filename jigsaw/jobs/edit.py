@@ -16,6 +16,7 @@ from jigsaw.cut.plan import MOST_AUTO_UNIQUE, joint_spec
 from jigsaw.cut.tilings import tiling_named
 from jigsaw.design import Design
 from jigsaw.design.artwork import font_file, with_figures_of, with_inscriptions_of
+from jigsaw.design.regions import with_region_names
 from jigsaw.errors import JigsawError
 from jigsaw.figures.zones import zones_on_board
 from jigsaw.inputs.files import one_line
@@ -98,6 +99,7 @@ class Editing:
         """Return the puzzle as it is now, with its design and its report."""
         before, puzzle, notes, rules = self.before, self.editor.puzzle, list(self.editor.notes), self.design.rules
         recipe, old = self.design.recipe, before.puzzle
+        puzzle = with_region_names(puzzle, recipe.cut)
         if puzzle.figures != old.figures:
             recipe = with_figures_of(recipe, puzzle)
         if puzzle.inscriptions != old.inscriptions:

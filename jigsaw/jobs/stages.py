@@ -63,7 +63,9 @@ def tile(
         layout.base, styles=("plain", "open"), edge_style=np.where(ordinary_joints(layout.base), OPEN, PLAIN)
     )
     if plan.tiling.board:
-        puzzle = replace(puzzle, regions=plan.tiling.board.regions)
+        from jigsaw.design.regions import as_a_map
+
+        puzzle = as_a_map(puzzle, plan.tiling.board.regions, plan.recipe, [])
     return puzzle if layout.is_ordered else in_cutting_order(puzzle)
 
 

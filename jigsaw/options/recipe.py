@@ -43,7 +43,7 @@ class Recipe(TrickOptions, ShapeOptions, PhotoOptions):
     seed: int | None = option(None, whole(0, 2**63 - 1), "N", "layout",
         "The same options and seed give the same bytes. By default one is drawn and printed.")
     cut: Any = option("ribbon", _cut, "NAME|FILE", "layout",
-        "The pattern of the pieces: ribbon, hex, random, grown, rings, triangle, cairo, blocks, or the regions of an SVG or DXF.")
+        "The pattern of the pieces: ribbon, hex, random, grown, rings, triangle, cairo, blocks, or the regions of an SVG, DXF, GeoJSON or TopoJSON.")
     growth: float = option(0.5, fraction(0, 1), "F", "layout",
         "For --cut grown: 0 is stubby coral, 1 a deep maze.")
     jiggle: float | None = option(None, fraction(0, 0.3), "F", "layout",

@@ -8,7 +8,7 @@ from typing import Any
 from jigsaw.errors import JigsawError
 from jigsaw.options.lettering import LetteringOptions
 from jigsaw.options.table import option
-from jigsaw.options.values import choice, length, name_or_object, whole
+from jigsaw.options.values import choice, length, name_or_object, switch, whole
 
 MOST_FIGURES = 2_000
 LETTERS = "letters:"
@@ -183,6 +183,8 @@ class ShapeOptions(LetteringOptions):
         "The longer side of each whimsy and void that has no size of its own (default about two pieces).")
     inscribe: tuple[Any, ...] = option((), _inscription, "TEXT@X,Y[,SIZE]", "shapes",
         "Engrave words, centered on X,Y, with capitals SIZE mm tall; \\n starts a new line. With no place, they go on the largest piece. Repeatable.")
+    engrave_names: bool = option(False, switch, "", "shapes",
+        "Engrave each region's name on its piece, where --cut is a map.")
 
     @property
     def figures(self) -> list[tuple[str, Placed]]:
@@ -193,11 +195,11 @@ class ShapeOptions(LetteringOptions):
     def scores_words(self) -> bool:
         """Whether an inscription, or the holes of a name's letters, must be scored."""
         names = (Placed.of(value).figure for value in self.whimsy)
-        return bool(self.inscribe) or (self.letter_holes == "scored" and any(is_text(name) or is_letters(name) for name in names))
+        return bool(self.inscribe or self.engrave_names) or (self.letter_holes == "scored" and any(is_text(name) or is_letters(name) for name in names))
 
     @property
     def has_words(self) -> bool:
         """Whether anything is set in a font."""
         figures = (self.outline, *(placed.figure for _, placed in self.figures))
-        return bool(self.inscribe) or any(is_text(figure) or is_letters(figure) for figure in figures)
+        return bool(self.inscribe or self.engrave_names) or any(is_text(figure) or is_letters(figure) for figure in figures)
 # fmt: on

@@ -51,6 +51,7 @@ class MakeOptions(OutputOptions, total=False):
     inscribe: object
     whimsy_size: Amount
     font: Location
+    engrave_names: bool | None
     face: str | None
     strokes: str | None
     letter_holes: str | None

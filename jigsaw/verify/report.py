@@ -62,6 +62,7 @@ class Report:
     islands: int | None = None  # pieces that touch no other, so that nothing can hold them
     colors: list[dict[str, Any]] | None = None  # the filament colors of the solids that were written
     inscriptions: list[dict[str, Any]] | None = None  # text, x, y, size and angle of each
+    regions: list[dict[str, Any]] | None = None  # name and piece, for each piece of a map with names
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints. Timings are left out, so that equal puzzles give equal reports."""

@@ -100,11 +100,17 @@ class Tally:
 
 
 def figure_lists(puzzle: Puzzle) -> dict[str, Any]:
-    """The fields `whimsies`, `voids` and `inscriptions` of a `Report`."""
+    """The fields `whimsies`, `voids`, `inscriptions` and `regions` of a `Report`."""
     whimsies = [figure.to_dict() for figure in puzzle.figures if figure.piece is not None]
     voids = [figure.to_dict() for figure in puzzle.figures if figure.piece is None]
     inscriptions = [words.to_dict() for words in puzzle.inscriptions]
-    return {"whimsies": whimsies or None, "voids": voids or None, "inscriptions": inscriptions or None}
+    regions = [{"name": name, "piece": piece} for piece, name in puzzle.region_names().items()]
+    return {
+        "regions": regions or None,
+        "whimsies": whimsies or None,
+        "voids": voids or None,
+        "inscriptions": inscriptions or None,
+    }
 
 
 def _nanometers(lengths: Floats) -> int:

@@ -19,7 +19,7 @@ from jigsaw.errors import JigsawError
 from jigsaw.figures.figure import Figure
 from jigsaw.inputs.areas import parts_of
 from jigsaw.inputs.mend_regions import Geometries, merge_into_neighbors, merge_slivers, narrower_than
-from jigsaw.inputs.regions import read_regions
+from jigsaw.inputs.regions import Region, read_regions
 from jigsaw.options import Recipe
 from jigsaw.verify.holding import runt_areas
 from jigsaw.verify.rules import USUAL_KERF
@@ -27,10 +27,10 @@ from jigsaw.verify.rules import USUAL_KERF
 _FEWEST_CELLS_ALONG = 8
 """Tabs are sized for pieces of at most this share of the board's longer side, so that they hide little of a border."""
 
-_MOST_WALL = 2.0
+MOST_WALL = 2.0
 """In mm: the most that the default wall is, since whatever is thinner in the drawing is lost."""
 
-_NARROWEST = 3.5
+NARROWEST = 3.5
 """In walls: a region that is nowhere this wide has no room for a tab."""
 
 _RUNT_MARGIN = 1.15
@@ -49,12 +49,12 @@ def drawn_tiling(recipe: Recipe, outline: Figure | None) -> Tiling:
     areas, counts = shapely.area(regions), piece_counts(shapely.area(regions), wanted)
     usual = math.sqrt(np.median(np.repeat(areas / counts, counts)) + areas.sum() / counts.sum()) / math.sqrt(2)
     cell = min(usual, max(drawing.size) / _FEWEST_CELLS_ALONG)
-    wall = min(math.ceil(100 * cell) / 1000, _MOST_WALL)
+    wall = min(math.ceil(100 * cell) / 1000, MOST_WALL)
     kerf = USUAL_KERF if recipe.kerf is None else recipe.kerf
     width = max((wall if recipe.min_wall is None else recipe.min_wall) + kerf, cell / 30)
 
     drawn = len(regions)
-    regions = merge_slivers(regions, _NARROWEST * width).geometries
+    regions = merge_slivers(regions, NARROWEST * width).geometries
     counts = piece_counts(shapely.area(regions), wanted)
     areas = shapely.area(regions) / counts
     is_runt = runt_areas(np.repeat(areas, counts), _RUNT_MARGIN)[np.cumsum(counts) - 1]
@@ -78,13 +78,16 @@ def drawn_tiling(recipe: Recipe, outline: Figure | None) -> Tiling:
     size, counts = (bounds[2:] - bounds[:2]).round(3).tolist(), piece_counts(shapely.area(regions), wanted)
     mainland = max(parts_of(shapely.union_all(regions), 2), key=lambda part: part.area)
     sources = shapely.transform(np.array(drawing.drawn or drawing.polygons), lambda points: points - bounds[:2])
+    named = tuple(map(Region, drawing.names, sources))
     sentences = tuple(f"{note[0].upper()}{note[1:]}." for note in notes)
     return Tiling(
         partial(_lay_regions, regions, int(counts.sum()), width),
         "the regions of a drawing",
         SideStyle(even=False),
         fits=lambda _: True,
-        board=DrawnBoard((size[0], size[1]), int(counts.sum()), cell, wall, mainland, sentences, tuple(sources)),
+        board=DrawnBoard(
+            (size[0], size[1]), int(counts.sum()), cell, wall, mainland, sentences, named or tuple(sources)
+        ),
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from jigsaw.cut.layout import TAB, Layout
 
@@ -47,7 +47,7 @@ class DrawnBoard:
     wall: float  # the default for the thinnest wall, in mm
     mainland: shapely.Polygon  # where figures may lie
     notes: tuple[str, ...]
-    regions: tuple[shapely.Geometry, ...]  # as they were drawn, on the board
+    regions: tuple[Any, ...]  # as they were drawn, on the board: polygons, or a `Region` for each if they have names
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,10 @@ def _drawn(value: Any) -> dict[str, Any]:
     from jigsaw.figures.figure import Figure
     from jigsaw.figures.fonts import FontFile
     from jigsaw.figures.zones import PictureZone
+    from jigsaw.inputs.regions import Region
 
+    if isinstance(value, Region):
+        return {"kind": "region", "name": value.name, "shape": mapping(value.shape)}
     if isinstance(value, Figure):
         shapes = {name: mapping(getattr(value, name)) for name in ("shape", "lines", "frame")}
         return {"kind": "figure", "name": value.name, "file": value.file, "is_text": value.is_text, **shapes}
@@ -92,10 +95,13 @@ def _read(entry: dict[str, Any]) -> Any:
     from jigsaw.figures.figure import Figure, as_lines
     from jigsaw.figures.fonts import FontFile
     from jigsaw.figures.zones import PictureZone
+    from jigsaw.inputs.regions import Region
 
     if kind == "font":
         return FontFile(str(entry["name"]), base64.b64decode(entry["base64"], validate=True))
     shape = _geometry(entry["shape"])
+    if kind == "region":
+        return Region(str(entry["name"]), shape)
     if kind == "figure":
         lines, frame = as_lines(_geometry(entry["lines"])), _geometry(entry["frame"])
         return Figure(str(entry["name"]), shape, lines, (), bool(entry["is_text"]), frame, str(entry["file"]))

@@ -80,7 +80,7 @@ class PartMaker:
             enumerate(piece_numbers(pieces, job.design.cell, True, _NUMBER_HEIGHT) if job.output.numbers else [])
         )
         faces = list(zip(solids.ring_on_board(-1), solids.ring_on_board(0), strict=True)) if self.colors else []
-        for at, (name, mesh) in enumerate(zip(pieces.names(), meshes, strict=True)):
+        for at, (name, mesh) in enumerate(zip(pieces.mesh_names(), meshes, strict=True)):
             if not (self.colors or at in fronts or at in backs):
                 yield Part(name, *mesh)
                 continue
