@@ -18,13 +18,15 @@ def assemble(scan: Scan) -> Assembly:
         raise EdgecheckError(f"{scan.pieces:,} pieces are over the limit of {MAX_PIECES:,} that can be put together")
     from edgecheck.assembly.board import Board
     from edgecheck.assembly.pieces import Pieces
-    from edgecheck.assembly.reading import read_board
+    from edgecheck.assembly.reading import read_board, trades_of
     from edgecheck.assembly.solve import solve
     from edgecheck.assembly.views import first_views
 
     pieces = Pieces.of(scan)
+    trades: tuple[tuple[int, ...], ...] = ()
     if len(pieces) > 1 and pieces.mating_groups:
         solution = solve(pieces, first_views(pieces.seen, pieces.pictures, len(scan.pictures)), scan.given_grid)
         if len(solution.groups[0].tops) > 1:
             return read_board(scan, Board.of(solution, scan.given_grid))
-    return Assembly(scan, None, {}, (), (), (), None)
+        trades = trades_of(solution, {shape.number for shape in scan.shapes if shape.counted})
+    return Assembly(scan, None, {}, (), (), trades, None)

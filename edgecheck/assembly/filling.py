@@ -19,7 +19,7 @@ MOST_LOOSE = 320  # pieces; the table of all their pairs grows with the square
 _WORK = 30_000_000  # layouts times cells times sides
 _LAYOUTS = (40, 600)
 _RIGHT_CLASS = math.log(2)  # the evidence in a tab facing a blank, which chance gives half the time
-_WEAK = -7.0  # what a joint weighs that is no likely pair and has not been measured
+_WEAK = -7.0  # the least that a joint weighs which has not been measured
 _MOST_MEASURED = 30_000
 _INSISTING = 15.0
 _TIE = 2.0  # two layouts that differ by less evidence are both likely
@@ -61,7 +61,10 @@ class Filler:
         can_meet = np.zeros((len(sides), len(self._loose)), bool)
         for ours, theirs in evidence.pieces.mating_groups:
             can_meet |= np.outer(np.isin(sides, ours), np.isin(self._loose, theirs))
-        table = np.where(can_meet, _WEAK, -np.inf)
+        # A pair that is not measured fits no better than the worst of the side's likely pairs.
+        worst = np.zeros(len(kinds))
+        np.minimum.at(worst, evidence.pairs, evidence.weights[:, None].clip(_WEAK))
+        table = np.where(can_meet, worst[sides, None], -np.inf)
         rows, columns = np.nonzero(can_meet)
         if len(rows) <= _MOST_MEASURED:
             table[rows, columns] = evidence.weigh(np.column_stack([sides[rows], self._loose[columns]]))

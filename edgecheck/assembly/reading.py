@@ -6,7 +6,7 @@ import numpy as np
 
 from edgecheck.assembly.board import Board
 from edgecheck.assembly.result import Assembly, Hole, Placement, where_on
-from edgecheck.assembly.solve import joints_of
+from edgecheck.assembly.solve import Solution, joints_of
 from edgecheck.assembly.twins import is_shown_elsewhere
 from edgecheck.scan import Scan, Shape
 from edgecheck.scan.result import Side, kind_of
@@ -30,14 +30,13 @@ def read_board(scan: Scan, board: Board) -> Assembly:
         for index, (cell, pieces) in enumerate(candidates.items())
     )
     counted = {shape.number for shape in scan.shapes if shape.counted}
-    trades = ([numbers[piece] for piece in pieces if numbers[piece] in counted] for pieces in _trades(board, placed))
     return Assembly(
         scan,
         board.grid,
         _placements(board, numbers),
         tuple(holes),
         tuple(numbers[piece] for piece in homeless if numbers[piece] in counted),
-        tuple(tuple(trade) for trade in trades if len(trade) > 1),
+        trades_of(board.solution, counted),
         board,
     )
 
@@ -70,14 +69,20 @@ def _hole(board: Board, label: str, cell: complex, candidates: list[int]) -> Hol
     )
 
 
-def _trades(board: Board, placed: set[int]) -> list[list[int]]:
-    """Sets of pieces that can stand in for each other, of which at least one is placed."""
-    twins = [(side // 4, label // 4) for side, label in enumerate(board.solution.twins.tolist()) if side != label]
+def trades_of(solution: Solution, counted: set[int]) -> tuple[tuple[int, ...], ...]:
+    """The numbers of counted pieces that can stand in for each other, in sets."""
+    twins = [(side // 4, label // 4) for side, label in enumerate(solution.twins.tolist()) if side != label]
     sets: dict[int, set[int]] = {}
-    for pair in {*twins, *board.solution.trades}:
+    for pair in {*twins, *solution.trades}:
         joined = set(pair).union(*(sets.get(piece, ()) for piece in pair))
         sets |= dict.fromkeys(joined, joined)
-    return [sorted(pieces) for piece, pieces in sorted(sets.items()) if piece == min(pieces) and pieces & placed]
+    numbers = [shape.number for shape in solution.evidence.pieces.shapes]
+    trades = {
+        tuple(sorted(counted & {numbers[piece] for piece in pieces}))
+        for piece, pieces in sets.items()
+        if piece == min(pieces)
+    }
+    return tuple(sorted(trade for trade in trades if len(trade) > 1))
 
 
 def _settled(scan: Scan, board: Board, placed: set[int], homeless: list[int]) -> Scan:

@@ -117,19 +117,24 @@ class Assembly:
     @property
     def advice(self) -> tuple[str, ...]:
         """Each hole, each piece that is left over, and where to look."""
+        trades = [f"{_pieces(numbers)} can trade places, as far as the pictures show." for numbers in self.trades]
         if not self.placed:
-            return ("Sharper pictures may help: pieces face down on a dark cloth, from straight above, or a scan.",)
+            if 2 * sum(map(len, self.trades)) > self.scan.pieces:
+                return (*trades, "With so many alike, only their picture sides can tell them apart.")
+            return (*trades, "Sharper pictures may help: pieces face down on a dark cloth, from above, or a scan.")
         lines = [self._hole_line(hole) for hole in self.holes[:_MOST_NAMED]]
         if len(self.holes) > _MOST_NAMED:
             lines.append(f"The map shows {plural(len(self.holes) - _MOST_NAMED, 'more place')}.")
         if self.strays:
             verb, they = ("fits", "It") if len(self.strays) == 1 else ("fit", "They")
-            lines.append(f"{_pieces(self.strays)} {verb} no empty place. {they} may belong to another puzzle.")
+            lines.append(
+                f"{_pieces(self.strays)} {verb} no empty place. {they} may belong to another puzzle, or be misread."
+            )
         if unsure := [number for number in self.unplaced if number not in self.strays]:
             groups = len({placement.group for placement in self.placements.values()}) - 1
             joined = f" Some form {plural(groups, 'group')} of their own." if groups else ""
             lines.append(f"{_pieces(unsure)} could not be placed for sure.{joined}")
-        lines += [f"{_pieces(numbers)} can trade places, as far as the pictures show." for numbers in self.trades]
+        lines += trades
         if len(self.holes) > len(unsure):
             where = "among the doubtful shapes, " if self.scan.doubtful else ""
             lines.append(f"Look {where}in the box and around the table, and check that every piece is in a picture.")

@@ -50,6 +50,8 @@ def from_holes(
                 )
                 require_a_likely_size(area_of(outline) / hole.pieces, ruler.source)
                 pieces.append(MissingPiece(label, _description(hole, name, pixels.shape), outline, view))
+                if not hole.is_among_cuts:
+                    notes.append(f"No seams show around hole {label}. If it is a loose piece, this is a copy of it.")
                 if hole.pieces > 1:
                     notes.append(f"Hole {label} is about {hole.pieces} pieces large, and gets one piece that fills it.")
             sources.append(ruler.source)

@@ -78,6 +78,8 @@ def _holes_to_fill(assembly: Assembly) -> tuple[list[Hole], list[str]]:
         )
     if shared := [hole.label for hole in holes if None in hole.sides]:
         notes.append(f"The joints between {listed(shared)} show in no picture. They are new, and fit each other only.")
+    if assembly.grid is None:
+        notes.append("The pictures do not show the whole border. See first that every piece is in one of them.")
     if assembly.scan.doubtful or assembly.scan.skipped or assembly.strays:
         notes.append("Not all that the pictures show could be placed. See first whether some of it fills a hole.")
     return holes, notes

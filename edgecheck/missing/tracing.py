@@ -171,6 +171,7 @@ def _traced(pixels: Array, gap: Gap, paper: Array, pieces: int) -> TracedHole | 
     if pieces == 1 and (fit := fit_piece(as_points(outline))):
         outline = np.concatenate([without_specks(line)[:-1] for line in fit.side_lines])
     steepness = steepness_of(near)
-    has_lines = (steepness[ring] > 1.5 + 4 * np.median(steepness[core])).mean() > 0.01
+    ring &= depth(unshaded > _TOLERANCES[1]) > 0.06 * width  # not the rims of other things in the paper's color
+    has_lines = np.count_nonzero(steepness[ring] > 1.5 + 4 * np.median(steepness[core])) > 0.01 * np.count_nonzero(ring)
     in_pixels = as_complex((as_points(outline) + 0.5) * factor + origin)
     return TracedHole(in_pixels, pieces, _flats(gap), paper, float(np.log1p(clarity[0, edge]).mean()), bool(has_lines))

@@ -13,7 +13,8 @@ _UNIT_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
 # Both are fractions of a piece's side.
 _SAME_SHAPE = 0.035
 _SAME_PLACE = 0.07
-_VERY_SAME_SHAPE = 0.012  # for a lone piece, which has no neighbor to bear it out
+_LONE_LIMITS = (0.012, 0.025)  # for a lone piece, which has no neighbor to bear it out
+_CLEARLY = 0.7  # within those, it must be this much nearer than the next most like it
 _MANY_SHARED = 3  # fewer alike pieces may lie alike by chance, so the rest of the overlap must agree too
 _PAIRS_TRIED = 40
 
@@ -72,7 +73,8 @@ class Arrangement:
             # One piece fixes the viewpoint less exactly the farther away another lies.
             slack = _SAME_PLACE * (2 * other.side + np.abs(turn * (self.middles[our_pieces] - self.middles[piece])))
             misplacement = np.abs(turn * ours[our_pieces, None] + shift - theirs).mean(axis=2)
-            limit = _SAME_SHAPE if len(our_pieces) > 1 else _VERY_SAME_SHAPE
+            runner_up = np.partition(unlikeness[piece], 1)[1]
+            limit = _SAME_SHAPE if len(our_pieces) > 1 else np.clip(_CLEARLY * runner_up, *_LONE_LIMITS)
             if ((misplacement < slack[:, None]) & (unlikeness[our_pieces] < limit)).any(axis=1).all():
                 return set(our_pieces.tolist())
         return set()
