@@ -22,6 +22,7 @@ _MISREAD = 0.004  # the share of joints that are far wider than that rule allows
 _SHARP = 0.004  # the usual misfit in a good picture, in piece widths
 _AMPLE = 1.5
 _MOST_CAUTION = 3.0
+_FEW_PIECES = 100
 _WORST_COLOR = -4.0  # print can change just at a cut, so color never rules a joint out
 
 
@@ -144,11 +145,10 @@ class Evidence:
         self._joints = [_Joints.of(own if own.size else np.ones(1)) for own in self._distances(known)]
         self.weights = self._weights(self.pairs, distances)
         # In poor pictures, or where a usual joint cannot pay for its own choice, the errors of a piece's sides
-        # go together. So more evidence is asked for.
+        # go together. So more evidence is asked for, unless there are pieces enough to measure chance well.
         surplus = np.median(self.weigh(known)) - self.cost_of_choice if len(known) else 0
-        self.caution = float(
-            np.clip(max(_AMPLE - surplus, (self.usual_misfit - _SHARP) / _SHARP * 2), 0, _MOST_CAUTION)
-        )
+        poorness = max(_AMPLE - surplus, 2 * (self.usual_misfit / _SHARP - 1))
+        self.caution = float(np.clip(poorness, 0, _MOST_CAUTION)) * min(1, _FEW_PIECES / len(pieces))
 
     @property
     def usual_misfit(self) -> float:

@@ -19,7 +19,9 @@ Grid = tuple[int, int]
 
 _FIRST_LOOKS = 2
 _MOST_PASSES = 6
-_FEW_MATES, _MATES = 4, 10
+_FEW_MATES = 4  # measured closely for each side, in a first look
+_MATES = (10, 24)  # the same later: more in a larger puzzle, where more come near by chance
+_PIECES_A_MATE = 70
 _GRIDS_TRIED = 5
 _MOST_STRAYS = 4
 _MOST_ABSENT = 0.4
@@ -46,8 +48,9 @@ def solve(pieces: Pieces, views: Views, grid: Grid | None) -> Solution:
         clearest = Evidence(pieces, lines, _FEW_MATES, None, free_scale=not look).clearest
         views = adjusted(views, pieces.seen, pieces.pictures, clearest)
     joints = np.empty((0, 2), int)
+    mates = min(_MATES[0] + len(pieces) // _PIECES_A_MATE, _MATES[1])
     for _ in range(_MOST_PASSES):
-        evidence = Evidence(pieces, views.lines(pieces.seen, pieces.pictures), _MATES, joints)
+        evidence = Evidence(pieces, views.lines(pieces.seen, pieces.pictures), mates, joints)
         solution, learned, is_likely = _one_pass(views, evidence, grid)
         is_steady = len(set(map(tuple, learned.tolist())) - set(map(tuple, joints.tolist()))) <= len(learned) / 50
         joints = learned if len(learned) > len(evidence.clearest) / 4 else evidence.clearest
