@@ -27,6 +27,8 @@ SECTIONS: dict[str, Callable[[bool, Path], list[dict[str, object]]]] = {
     "refusals": refusals.run,
     "play": play.run,
     "scan": scan.run,
+    "assemble": scan.run_assembly,
+    "replace": scan.run_tracing,
     "piles": lambda quick, folder: piles.scaling(quick),
 }
 

@@ -9,6 +9,8 @@ from PIL import Image
 from skimage.measure import label
 
 import edgecheck
+import jigsaw
+from benches.holes import photograph_holes
 from benches.measure import command, expect, interleaved, timed
 from benches.photos import Scene, cut_pieces, photograph, photograph_box
 
@@ -22,8 +24,25 @@ def run(quick: bool, folder: Path) -> list[dict[str, object]]:
     scene = Scene(cell_pixels=50 if quick else 160, blur_pixels=0.8 if quick else 2.0)
     for seed, path in enumerate(paths):
         path.write_bytes(photograph(cut_pieces(10, 10, seed), scene, seed)[0])
-    counts = [_measure(paths[:count], quick) for count in ((1, 2) if quick else (1, 4, 8))]
-    return [*counts, *(_measure_assembly(folder, absent, quick) for absent in (0.0, 0.2))]
+    return [_measure(paths[:count], quick) for count in ((1, 2) if quick else (1, 4, 8))]
+
+
+def run_assembly(quick: bool, folder: Path) -> list[dict[str, object]]:
+    """A whole puzzle, and one that lacks a fifth."""
+    return [_measure_assembly(folder, absent, quick) for absent in (0.0, 0.2)]
+
+
+def run_tracing(quick: bool, folder: Path) -> list[dict[str, object]]:
+    """`jigsaw replace` on a photo of a finished puzzle with one hole and a card."""
+    polygons = jigsaw.make(grid=(6, 5), size="150x125", seed=1).to_shapely()
+    front = Image.open(Path(__file__).parents[1] / "examples" / "harbor.jpg").convert("RGB")
+    photo = folder / "hole.jpg"
+    photo.write_bytes(photograph_holes(polygons, [14], front, 1, paper=(20, 20, 25), per_mm=4 if quick else 14))
+    process, printed = command("-m", "jigsaw", "replace", "--json", photo, "-o", folder / "lost.svg")
+    (piece,) = json.loads(printed)["pieces"]
+    true = np.ptp(np.reshape(polygons[14].bounds, (2, 2)), axis=0)
+    expect(bool(np.abs(piece["size_mm"] - true).max() < 1), "the new piece has another size")
+    return [{"command_seconds": process.cpu, "peak_mb": process.peak_mb}]
 
 
 def _measure_assembly(folder: Path, absent: float, quick: bool) -> dict[str, object]:

@@ -36,6 +36,11 @@ class Rectangle:
         lengths = np.abs(np.roll(self.corners, -1) - self.corners)
         return float(lengths[::2].mean()), float(lengths[1::2].mean())
 
+    @property
+    def is_rounded(self) -> bool:
+        """Whether its corners are about as round as a bank card's."""
+        return _CARD_ROUNDING[0] < self.rounding < _CARD_ROUNDING[1]
+
     def holds_any(self, places: Array) -> bool:
         along = np.roll(self.corners, -1) - self.corners
         return bool((((places[:, None] - self.corners) / along).imag > 0).all(axis=1).any())
@@ -54,7 +59,7 @@ def find_card(pixels: Array, pieces: Array, width: float) -> Rectangle | None:
     for found in _rectangles(pixels):
         long, short = found.sides
         shape = long / short * CARD_MM[1] / CARD_MM[0]
-        is_round = _CARD_ROUNDING[0] < found.rounding < _CARD_ROUNDING[1]
+        is_round = found.is_rounded
         least, most = _CARD_SHAPES if is_round else _SQUARE_CARD_SHAPES
         is_like_a_card = found.fullness > 0.96 and least < shape < most and (is_round or found.is_plain)
         if is_like_a_card and _CARD_LENGTHS[0] < long / width < _CARD_LENGTHS[1] and not found.holds_any(pieces):

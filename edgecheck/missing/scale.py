@@ -32,7 +32,8 @@ def ruler_for(
     """The `dpi` that was given, or else a card among pieces so many pixels wide, or else the resolution `stated`."""
     if dpi:
         return Ruler(np.diag([_MM_AN_INCH / dpi, _MM_AN_INCH / dpi, 1]), f"{dpi:g} dpi")
-    if card := find_card(pixels, pieces, width):
+    card = find_card(pixels, pieces, width)
+    if card and (card.is_rounded or not stated):  # against a scanner's word, it must clearly be a card
         return Ruler(card.to_mm(CARD_MM), "the card in the photo", complex(card.corners.mean()))
     if stated:
         return Ruler(

@@ -24,6 +24,8 @@ _MAJORITY = 0.75
 _WORSE_CORNERS = 60  # a reading that costs this much more than the best has taken a tab's tip for a corner
 _LONGEST_SIDE = 1.65  # of the typical piece's width
 _SMALL_KNOB = 0.68  # of the piece's deepest tab or blank
+_ALONG_A_MOUTH = np.linspace(0, 1, 18)[1:-1, None]
+_ACROSS_A_MOUTH = np.linspace(0.07, -0.07, 15)  # of the side, from within the piece outward
 _OTHER_AREA = 0.03  # readings whose areas are nearer than this are one outline
 AREAS = (0.45, 2.1)  # a piece's area over the typical one, from four blanks far away to four tabs near by
 
@@ -155,9 +157,8 @@ def has_a_printed_blank(fit: Fit, contrast: Contrast) -> bool:
             sunken = line.real[line.imag > 0.06]
             if not sunken.size:
                 continue
-            along = np.linspace(sunken.min(), sunken.max(), 18)[1:-1]
-            across = np.linspace(0.07, -0.07, 15)
-            strip = colors_at(contrast.plain, places[0] + chord * (along[:, None] + 1j * across))
+            along = sunken.min() + np.ptp(sunken) * _ALONG_A_MOUTH
+            strip = colors_at(contrast.plain, places[0] + chord * (along + 1j * _ACROSS_A_MOUTH))
             drops = strip[:, :-4] - strip[:, 4:]
             # At one distance from the chord, the contrast ends sharply all along. A shadow is soft, or bends inward.
             is_edge = (drops > 0.6 * strip[:, :-4]) & (drops > contrast.floor / 2)

@@ -21,7 +21,7 @@ from edgecheck.scan.result import PictureSource, Point, ScannedPicture, Shape
 from edgecheck.scan.sides import Fit
 from edgecheck.words import plural
 
-_PREVIEW_PIXELS = 5_000_000
+_PREVIEW_PIXELS = 4_300_000
 
 
 @dataclass

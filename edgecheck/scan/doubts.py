@@ -1,6 +1,7 @@
 """Decide what cannot be counted, and why. A piece's width is the square root of its area, in pixels."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 import cv2
@@ -65,7 +66,7 @@ def leftover_shapes(
     rest = (foreground > 0) & (distance > 0.06 * width) & ~may_be_shadow
     rest = opened(rest, max(1, 0.012 * width))
     kept, reach = np.zeros_like(foreground), np.zeros_like(foreground)
-    usual_sharpness = np.median([_sharpness_of(fit, contrast, width) for fit in pieces[:7]] or [0])
+    usual_sharpness = cache(lambda: np.median([_sharpness_of(fit, contrast, width) for fit in pieces[:7]] or [0]))
 
     things: list[Array] = []
 
@@ -74,7 +75,7 @@ def leftover_shapes(
         plain = contrast.plain[box]
         if np.percentile(plain[mask > 0], 90) < _DIM * contrast.floor and is_grain(mask, plain, width):
             return True
-        is_soft = sharpness(mask, plain, distance[box] > 0.1 * width, width) < _SOFT * usual_sharpness
+        is_soft = sharpness(mask, plain, distance[box] > 0.1 * width, width) < _SOFT * usual_sharpness()
         return bool(is_soft) and not has_a_knob(mask, width)
 
     for box, mask in regions(rest, _DUST * piece_area / 4, margin=round(0.2 * width)):

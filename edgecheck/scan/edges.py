@@ -14,7 +14,7 @@ _SHADOWS_EDGE = 0.15  # the clarity that an edge keeps if what lies within it ma
 _STANDS_OUT = 1.5  # times the background's grain: such a contrast beyond an edge halves its clarity
 _POLISH = 1.5  # pixels that a second pass may move an outline, now that its normals are true
 _SHADE = 0.6  # the share of a change that is discounted, if a shadow could make it
-_BEYOND = 3.0  # pixels past an edge, where its blur has ended
+_BEYOND = 6  # samples past an edge, where its blur has ended
 _SWERVE = 0.12  # what a path pays for moving one sample sideways, where the strongest edge earns 1
 _RUN_UP = 24  # points by which a path starts early and ends late, so that its ends meet
 _EDGE_LEVELS = (2.0, 3.0, 4.5, 6.5, 9.0, 13.0)  # multiples of the background's own steepness
@@ -23,12 +23,10 @@ _LEAST_GRAIN = 0.3  # in levels a pixel, for a picture with no noise at all
 
 def colors_at(pixels: Array, places: Array) -> Array:
     """Interpolate the picture at complex places, in an array of two or more dimensions."""
-    rows = as_points(places).astype(np.float32).reshape(-1, places.shape[-1], 2)
+    x, y = (part.astype(np.float32).reshape(-1, places.shape[-1]) for part in (places.real, places.imag))
+    bands = (slice(start, start + MOST_PIXELS_A_SIDE) for start in range(0, len(x), MOST_PIXELS_A_SIDE))
     colors = np.concatenate(
-        [
-            cv2.remap(pixels, band[..., 0], band[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-            for band in np.split(rows, range(MOST_PIXELS_A_SIDE, len(rows), MOST_PIXELS_A_SIDE))
-        ]
+        [cv2.remap(pixels, x[band], y[band], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE) for band in bands]
     )
     return colors.reshape(*places.shape, *pixels.shape[2:]).astype(np.float32)
 
@@ -56,15 +54,14 @@ def _moved_onto_edges(
     pixels: Array, channels: Array, contrast: Contrast | None, places: Array, reach: float
 ) -> tuple[Array, Array]:
     normals, half = outward(places, 3), round(reach / _STEP)
-    across = places[..., None] + normals[..., None] * np.arange(-half - 2, half + 3) * _STEP
-    colors = colors_at(pixels, across) @ channels.T
+    origins, steps = places.astype(np.complex64)[..., None], (normals * _STEP).astype(np.complex64)[..., None]
+    colors = colors_at(pixels, origins + steps * np.arange(-half - 2, half + 3, dtype=np.float32)) @ channels.T
     change = _smoothed_along(colors[:, :, 3:-1] + colors[:, :, 4:] - colors[:, :, 1:-3] - colors[:, :, :-4])
     clarity = steepness = np.sqrt(np.einsum("...c,...c", change, change)) / (6 * _STEP)
     if contrast:
-        within, beyond = (
-            (colors_at(contrast.unshaded, across[:, :, 2:-2] + normals[..., None] * step) / contrast.floor) ** 2
-            for step in (-_BEYOND, _BEYOND)
-        )
+        wider = np.arange(-half - _BEYOND, half + _BEYOND + 1, dtype=np.float32)
+        standing_out = (colors_at(contrast.unshaded, origins + steps * wider) / contrast.floor) ** 2
+        within, beyond = standing_out[..., : -2 * _BEYOND], standing_out[..., 2 * _BEYOND :]
         clarity = steepness * (within + _SHADOWS_EDGE) / (within + 1) / (1 + beyond / _STANDS_OUT**2)
     path = _best_paths(clarity / (clarity.max(axis=2, keepdims=True) + 1)).clip(1, 2 * half - 1)[..., None]
     before, at, after = (np.take_along_axis(steepness, path + shift, 2)[..., 0] for shift in (-1, 0, 1))

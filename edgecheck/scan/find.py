@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -40,6 +39,8 @@ _WORKING_WIDTH = 88  # more shows nothing new and costs time
 _LEAST_WIDTH = 26  # below this, blur can close a blank
 _LONGEST_RUN = 2.6  # in widths; no straight line this long fits in a piece
 _SNAP_REACH = 0.06  # in widths: how far a shadow may have moved an outline from the edge
+_UNCLEAR = 0.4  # of the usual clarity along a piece's edge
+_MOST_UNCLEAR = 0.02  # of its outline
 _SMALLEST_SHARE = 0.6  # of a piece's area: what each piece in a heap adds to it, at least
 _MOST_SECOND_LOOKS = 150
 
@@ -99,14 +100,27 @@ def find_pieces(pixels: Array) -> Findings:
 
 
 def _on_their_edges(pixels: Array, contrast: Contrast, pieces: list[Fit], width: float) -> list[Fit]:
-    """Move each piece's outlines onto its edge, and keep the one that follows it best."""
-    if not pieces:
-        return []
-    fits = [fit for piece in pieces for fit in (piece, *piece.others)]
-    outlines, clarity = snapped(pixels, contrast, np.array([fit.points for fit in fits]), _SNAP_REACH * width)
-    scores, starts = np.log(clarity + 1).mean(axis=1), np.cumsum([0, *(1 + len(piece.others) for piece in pieces)])
-    best = (start + scores[start:end].argmax() for start, end in pairwise(starts))
-    return [replace(fits[index], points=outlines[index], others=()) for index in best]
+    """Move each piece's outline onto its edge. Where it finds none for a stretch, its other outlines are tried too."""
+
+    def on_edges(fits: list[Fit]) -> list[tuple[Fit, Array]]:
+        if not fits:
+            return []
+        outlines, clarity = snapped(pixels, contrast, np.array([fit.points for fit in fits]), _SNAP_REACH * width)
+        return [
+            (replace(fit, points=points, others=()), own)
+            for fit, points, own in zip(fits, outlines, clarity, strict=True)
+        ]
+
+    best = on_edges(pieces)
+    others = [
+        (index, other)
+        for index, (_, clarity) in enumerate(best)
+        if np.mean(clarity < _UNCLEAR * np.median(clarity)) > _MOST_UNCLEAR
+        for other in pieces[index].others
+    ]
+    for (index, _), tried in zip(others, on_edges([other for _, other in others]), strict=True):
+        best[index] = max(best[index], tried, key=lambda each: np.log1p(each[1]).mean())
+    return [fit for fit, _ in best]
 
 
 def _after_a_second_look(
