@@ -81,7 +81,7 @@ class Order:
     edits: tuple[tuple[str, str], ...] = ()  # for `jigsaw.edit`, still to be made
     uploads: tuple[Upload, ...] = ()  # those that the options and the edits name
     is_from_first_release: bool = False  # which kept edits, but not the cut that they were made on
-    page_name: str = "puzzle"  # of a playable page's file, and so its title; it is never a path
+    page_name: str = "puzzle"  # of a playable page's file: its title, or else its picture's name
 
     @property
     def is_edited(self) -> bool:
@@ -153,7 +153,7 @@ def read_order(body: dict[str, Any], uploads: Uploads) -> Order:
     recipe = read_options({name: value for name, value in options.items() if not holds_artwork(value)})[0]
     if not (cut and cut.stands):
         _check_recipe(recipe)
-    page = _page_name(str(body.get("page_name") or (picture.path.stem if picture else "")))
+    page = _page_name(str(options.get("title") or (picture.path.stem if picture else "")).replace("\\n", " "))
     is_old = bool(body.get("first_release"))
     return Order(picture, options, cut, tuple(edits), tuple(dict.fromkeys(named)), is_old, page)
 

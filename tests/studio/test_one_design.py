@@ -170,6 +170,25 @@ def test_another_face_resets_the_words_and_leaves_the_edited_cut(visit):
     assert before["inscriptions"] != after["inscriptions"] == json.loads(wanted)["inscriptions"]
 
 
+def test_a_dropped_geojson_keeps_its_names_through_an_edit_and_another_cut(visit):
+    lands = {"West": shapely.box(0, 50, 1, 51), "Mid": shapely.box(1, 50, 2, 51), "East": shapely.box(2, 50, 3, 51)}
+    features = [
+        {"type": "Feature", "properties": {"name": name}, "geometry": shapely.geometry.mapping(shape)}
+        for name, shape in lands.items()
+    ]
+    page = visit("design")
+    drop(page, "#design-view", "lands.json", json.dumps({"type": "FeatureCollection", "features": features}).encode())
+    expect(fact(page, "Pieces")).to_have_text("3")
+    field(page, "Engrave the regions' names").check()
+    edit_joint(page, *sorted(max(loaded(page).puzzle.sides.tolist(), key=min)), "Flip")
+    drop(page, "#design-view", "again.json", saved_design(page))
+    press(page, "Cut anew")
+    expect(page.locator("#design-view .provenance")).to_contain_text("the cut of again.json")
+    press(page, "Re-randomize")
+    again = json.loads(saved_design(page))
+    assert {piece["label"] for piece in again["pieces"]} == {each["text"] for each in again["inscriptions"]} == {*lands}
+
+
 def test_a_saved_puzzle_in_the_shape_of_its_picture_keeps_both_when_it_is_cut_again(visit):
     art = Image.open(EXAMPLES / "squirrel.png")
     art.thumbnail((300, 300))

@@ -235,11 +235,14 @@ def test_the_download_dialog_says_beforehand_that_inner_lines_are_left_out(visit
     page.locator("dialog .segments").get_by_text("Page").click()
     expect(page.get_by_text("will leave out")).to_be_hidden()
     assert b"<title>sample</title>" in downloaded(page, "Download")
-    field(page, "Name of the page").fill("../Für Zoë & Al")
+    field(page, "Title").fill("../Für Zoë & Al")
     with page.expect_download() as download:
         press(page, "Download")
     assert download.value.suggested_filename == "Für Zoë & Al.html"
-    assert "<title>Für Zoë &amp; Al</title>" in Path(download.value.path()).read_text(encoding="utf-8")
+    assert "<title>../Für Zoë &amp; Al</title>" in Path(download.value.path()).read_text(encoding="utf-8")
+    page.get_by_text("A page for the box").click()
+    expect(field(page, "Title")).to_have_value("../Für Zoë & Al")
+    assert downloaded(page, "Download").startswith(b"%PDF")
 
 
 def test_faults_are_marked_and_a_file_never_runs(visit):

@@ -33,7 +33,7 @@ from jigsaw.studio.tasks.shown import CLOSE_ENOUGH, LEFT_OUT, Shown, editing, sh
 from jigsaw.verify.classify import KINDS, classify
 
 _FARTHEST = 10_000_000.0  # mm
-_SET_BY_EDITS = ("whimsy", "whimsies", "theme", "inscribe", "assemblies")
+_SET_BY_EDITS = ("whimsy", "whimsies", "theme", "inscribe", "engrave_names", "assemblies")
 
 
 def framed(order: Order) -> Framed:

@@ -3,7 +3,7 @@ import { button, h, newId } from "./dom.js";
 import { design } from "./state.js";
 
 const LOSSES = {
-  edits: "The joints and pieces that you edited are lost. Figures and words stay.",
+  edits: "The joints and pieces that you edited would be lost.",
   release: "An earlier release drew this cut, and these options now give another.",
 };
 

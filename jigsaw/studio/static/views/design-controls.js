@@ -123,10 +123,14 @@ function cutField(form, takeMap) {
   const show = () => fill(name, fileNameOf(design.options.cut, "cut"));
   const map = form.custom(
     "map",
-    h("div.spread", fileButton("Regions of a map…", ".svg,.dxf", takeMap, "quiet"), name),
+    h("div.spread", fileButton("Regions of a map…", ".svg,.dxf,.geojson,.topojson,.json", takeMap, "quiet"), name),
     show,
   );
-  return [form.choice("cut", tiles, { kind: "tiles", write }), map];
+  const names = form.toggle("engrave_names", { label: "Engrave the regions' names" });
+  const showNames = () => (names.hidden = !fileNameOf(design.options.cut, "cut") && !design.options.engrave_names);
+  design.watch(showNames);
+  showNames();
+  return [form.choice("cut", tiles, { kind: "tiles", write }), map, names];
 }
 
 /** The tiles choose the first style. This adds a second, or replaces it with a drawing. */

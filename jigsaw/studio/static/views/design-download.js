@@ -24,8 +24,11 @@ const FORMATS = {
   atlas: ["Atlas", "Phaser and PixiJS", "game"],
   html: ["HTML", "To play in a browser", "page"],
   json: ["Saved puzzle", "To open here again"],
+  card: ["Card", "A page for the box"],
   png: ["PNG", "Preview picture"],
+  jpg: ["JPEG", "Smaller preview"],
 };
+const TITLED = ["html", "card"];
 const ENGRAVED = ["svg", "dxf", "pdf", "stl", "3mf", "stl_pieces"];
 const LINES_LEFT_OUT = "The preview shows inner lines of figures that this file will leave out: --engrave adds them.";
 const GROUPS = { output: "Arrangement", solids: "Solids", laser: "Laser", paper: "Paper", game: "Games" };
@@ -47,7 +50,6 @@ export function downloadDialog() {
   const body = async (signal, asked = kinds()) => ({
     ...(await design.keptOrder(signal, true)),
     format: asked,
-    page_name: format.options.page_name,
   });
   const copy = copyButton("Copy command", () => command.textContent);
 
@@ -75,8 +77,8 @@ export function downloadDialog() {
   function update() {
     followPurpose();
     warnOfLines();
-    pageName.hidden = format.options.format !== "html";
-    choices.imply({ page_name: design.picture?.name.replace(/\.[^.]*$/, "") ?? "puzzle" });
+    titleField.hidden = !TITLED.includes(format.options.format);
+    form.imply({ title: format.options.format === "html" ? design.picture?.name.replace(/\.[^.]*$/, "") : "" });
     withPrint.hidden = !canPrint();
     if (!node.open) return;
     copy.disabled = true;
@@ -129,7 +131,7 @@ export function downloadDialog() {
   ]);
   const choices = new Form(format, () => {});
   const formats = choices.choice("format", tiles, { kind: "formats" });
-  const pageName = choices.text("page_name", { label: "Name of the page", hint: "It is the page's title too." });
+  const titleField = form.text("title", { placeholder: "" });
   const withPrint = choices.toggle("with_print", {
     label: "With the picture to glue on",
     hint: "A PDF that matches the cut file, with the same marks and sheets. The two come as one zip.",
@@ -165,7 +167,7 @@ export function downloadDialog() {
     ),
     h(
       "div.scroll",
-      h("section.choices", purposeField(form), formats, withPrint, pageName),
+      h("section.choices", purposeField(form), formats, withPrint, titleField),
       folds,
       fold("The same from the command line", h("div", command, needs)),
     ),

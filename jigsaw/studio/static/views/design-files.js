@@ -10,10 +10,19 @@ const REDRAWN =
 
 /** Resolves to a function that makes the change, so that a file which a later one overtook changes nothing. */
 export async function readFile(file) {
-  if (/\.json$/i.test(file.name)) return readSaved(file);
-  if (/\.(svgz?|dxf)$/i.test(file.name)) return readMap(file);
+  if (/\.json(\.bak)?$/i.test(file.name)) return (await isMap(file)) ? readMap(file) : readSaved(file);
+  if (/\.(svgz?|dxf|geojson|topojson)$/i.test(file.name)) return readMap(file);
   const picture = await upload("picture", file, "picture", true);
   return () => design.setPicture(picture);
+}
+
+/** GeoJSON and TopoJSON often end in .json too. */
+async function isMap(file) {
+  try {
+    return "type" in JSON.parse(await file.text());
+  } catch {
+    return false;
+  }
 }
 
 export async function readMap(file) {
