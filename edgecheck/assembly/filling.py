@@ -5,6 +5,7 @@ piece fits on every side can still be, because each piece must go somewhere.
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -167,7 +168,9 @@ def _filling_order(columns: int, rows: int, filled: set[complex]) -> list[comple
     return order
 
 
-def sure_part(filling: Filling, evidence: Evidence, fixed: Group | None) -> dict[complex, int]:
+def sure_part(
+    filling: Filling, evidence: Evidence, fixed: Group | None, unsure: Iterable[int] = ()
+) -> dict[complex, int]:
     """The largest part of the layout that holds together. The more places stay empty, the more evidence that takes."""
     tops = filling.tops
     joints = np.array([joint for joint in contacts(tops, tops) if joint[0] < joint[1]], int).reshape(-1, 2)
@@ -179,27 +182,29 @@ def sure_part(filling: Filling, evidence: Evidence, fixed: Group | None) -> dict
     laid = np.bincount(flats[np.array(list(tops.values())) // 4], minlength=3)
     empty = np.array([full.interior, full.edge, full.corner]) - laid
     least = (_CAUTION + evidence.caution / 3) * np.log(1 + empty * (4, 1, 1) + empty.sum() / 4)[flats]
-    part = _largest_cluster(pairs, weights, settled, least)
+    part = {top // 4 for top in tops.values()} - set(unsure)
     while True:
+        links = [(pair, weight) for pair, weight in zip(pairs, weights, strict=True) if part.issuperset(pair)]
+        part = _largest_cluster(links, settled, least)
         held = dict.fromkeys(part, 0.0)
-        for (ours, theirs), weight in zip(pairs, weights, strict=True):
+        for (ours, theirs), weight in links:
             if ours in part and theirs in part:
                 held[ours] += weight
                 held[theirs] += weight
         weakest = min(part - settled, key=lambda piece: held[piece] - least[piece], default=None)
         if weakest is None or held[weakest] >= least[weakest]:
             return {cell: top for cell, top in tops.items() if top // 4 in part}
-        part.remove(weakest)
+        part.remove(weakest)  # what it alone held to the rest goes too, in the next round
 
 
-def _largest_cluster(joints: list[list[int]], weights: list[float], settled: set[int], least: Array) -> set[int]:
+def _largest_cluster(joints: list[tuple[list[int], float]], settled: set[int], least: Array) -> set[int]:
     """Join the two clusters with the most evidence between them, while that is the `least` that the smaller needs.
 
     Until a cluster is a ring of four, any evidence will do, since it must still be joined to the rest.
     """
-    members = {-1: set(settled)} | {piece: {piece} for joint in joints for piece in joint if piece not in settled}
+    members = {-1: set(settled)} | {piece: {piece} for joint, _ in joints for piece in joint if piece not in settled}
     links: dict[tuple[int, int], float] = {}
-    for joint, weight in zip(joints, weights, strict=True):
+    for joint, weight in joints:
         low, high = sorted(-1 if piece in settled else piece for piece in joint)
         if low != high:
             links[low, high] = links.get((low, high), 0) + weight

@@ -95,7 +95,8 @@ def _one_pass(views: Views, evidence: Evidence, grid: Grid | None) -> tuple[Solu
         kin = twins.reshape(-1, 4).min(axis=1)
         unsure |= {piece for pair in trades if kin[pair[0]] != kin[pair[1]] for piece in pair}
         trades = [pair for pair in trades if unsure.isdisjoint(pair)]
-    tops = {cell: top for cell, top in tops.items() if top // 4 not in unsure}
+    if unsure:
+        tops = sure_part(filling, evidence, fixed, unsure)
     if len(tops) >= len(groups[0].tops):
         placed = {top // 4 for top in tops.values()}
         apart = [group for group in groups if placed.isdisjoint(top // 4 for top in group.tops.values())]

@@ -12,6 +12,7 @@ from PIL import Image
 
 from edgecheck import assemble, scan_pictures
 from edgecheck.assembly.confirming import confirmed_clusters
+from edgecheck.assembly.filling import Filling, sure_part
 from edgecheck.assembly.result import where_on
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -166,6 +167,14 @@ def test_the_print_tells_such_pieces_apart(photos):
 def test_a_joint_on_trial_stays_only_in_a_loop():
     clusters = confirmed_clusters({(0, 1): 6, (1, 2): 6, (0, 2): 6, (2, 3): 6, (3, 4): 12}, sure=10)
     assert clusters == {0: 0, 1: 0, 2: 0, 3: 3, 4: 3}
+
+
+def test_nothing_stays_placed_that_only_a_rejected_piece_held(whole):
+    board = assemble(whole[0]).board
+    filling = Filling(board.main.tops, GRID, 0)
+    wall = [top // 4 for cell, top in board.main.tops.items() if cell.real == 2]
+    kept = sure_part(filling, board.solution.evidence, None, unsure=wall)
+    assert {cell.real for cell in kept} == {3, 4, 5, 6, 7}
 
 
 def test_the_command_prints_the_promised_keys_and_draws_the_map(run, tmp_path):
