@@ -18,14 +18,16 @@ _ART = Path(__file__).with_name("art")
 
 WHIMSIES = tuple(sorted(path.stem for path in _ART.glob("*.svg")))
 
-THEMES = {
-    "animals": ("bird", "cat", "dog", "elephant", "fox", "hedgehog", "owl", "rabbit", "squirrel", "swan", "turtle"),
-    "garden": ("bird", "butterfly", "cat", "hedgehog", "leaf", "rabbit", "snail", "teapot", "tree", "tulip"),
-    "sea": ("anchor", "crab", "dolphin", "fish", "octopus", "seahorse", "shell", "ship", "turtle", "whale"),
-    "sky": ("balloon", "bird", "butterfly", "moon", "owl", "rocket", "star"),
-    "storybook": ("balloon", "crown", "heart", "key", "moon", "mushroom", "ship", "star", "swan", "teapot"),
-    "woodland": ("bird", "fox", "hedgehog", "leaf", "mushroom", "owl", "rabbit", "snail", "squirrel", "tree"),
+_MEMBERS = {
+    "animals": "bear bird cat deer dog elephant fox frog hedgehog horse owl penguin rabbit squirrel swan turtle",
+    "garden": "bird butterfly cat child frog hedgehog leaf rabbit runner snail sun teapot tree tulip umbrella",
+    "sea": "anchor crab dolphin fish lighthouse mermaid octopus penguin sailboat seahorse shell ship turtle whale",
+    "sky": "airplane balloon bat bird butterfly cloud moon owl rocket star sun umbrella witch",
+    "storybook": "balloon castle child crown dancer frog heart horse key mermaid moon mushroom ship star "
+    "swan teapot witch wizard",
+    "woodland": "acorn bat bear bird deer fox frog hedgehog leaf mushroom owl rabbit snail squirrel tree",
 }
+THEMES = {theme: tuple(names.split()) for theme, names in _MEMBERS.items()}
 
 
 def pick_whimsies(count: int, seed: int, theme: str | None = None, used: Collection[str] = ()) -> list[str]:

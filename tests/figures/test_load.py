@@ -85,7 +85,7 @@ def test_names_and_fonts():
 
 BAD = {
     "did you mean butterfly": "buterfly",
-    "one of anchor": "xyzzy",
+    "one of acorn": "xyzzy",
     "no such file": "gone.svg",
     "needs letters": "text: ",
     r"U\+732B": "text:猫",
