@@ -74,8 +74,13 @@ def prepare_all(job: Job, targets: list[Path]) -> list[Writer]:
     wanted = _wanted(targets, job.output)
     names = list(dict.fromkeys(name for name, _ in wanted))
     note_unused_options(job, {name: kind.follows for name, kind in _BY_NAME.items()}, names)
-    modules = {name: importlib.import_module(f"{__name__}.{_BY_NAME[name].module}") for name in names}
-    writers = [modules[name].prepare(job, target) for name, target in wanted]
+    modules, writers = {name: kind.module for name, kind in _BY_NAME.items()}, []
+    if job.design.recipe.model:
+        from jigsaw.formats.workshop.models import prepare_check
+
+        modules |= dict.fromkeys((".glb", ".obj"), "model_scene")
+        writers.append(prepare_check(job))
+    writers += [importlib.import_module(f"{__name__}.{modules[name]}").prepare(job, target) for name, target in wanted]
     if job.output.feed and ("feed" in job.asked or "kerf" in needs_of(targets, job.output)):
         from jigsaw.formats.workshop.sheets import prepare_timing
 

@@ -34,6 +34,10 @@ def prepare(job: Job, target: Path) -> Writer:
 
 def shown_picture(job: Job) -> Image.Image | None:
     """Return the picture as the pieces will show it: with --colors, in the filaments that print it."""
+    if job.design.recipe.model and not job.design.picture:
+        from jigsaw.solid.model import ModelOnBoard
+
+        return ModelOnBoard(job.design.recipe.model, job.design.size).shaded()
     if not (job.design.picture and job.output.colors):
         return job.design.picture.image if job.design.picture else None
     from jigsaw.formats.workshop.parts import color_map

@@ -29,7 +29,7 @@ def prepare(job: Job, target: Path) -> Writer:
     # Figures may have inner lines, and only the whole board tells whether to engrave them or to say that it does not.
     may_have_lines = job.engraves or job.design.recipe.whimsy or job.design.recipe.whimsies
     is_plain = not (output.relief or output.numbers or may_have_lines or (output.colors and output.stepped))
-    if job.leaves_in_place and is_plain and not output.sheet:
+    if job.leaves_in_place and is_plain and not (output.sheet or job.design.recipe.model):
         return _streamed(job, target)
     from jigsaw.formats.workshop.plates import PlateFormat  # it needs shapely, which is slow to import
 

@@ -34,6 +34,10 @@ class Framed:
 
 def frame(picture: Any, recipe: Recipe, gap: float | None = None) -> Framed:
     """Return the plan for `recipe` and the part of `picture`, which may be None, that lies on its board."""
+    if recipe.model is not None:
+        from jigsaw.design.model import with_model
+
+        recipe = with_model(recipe)
     if picture is None:
         _refuse_options_that_need_a_picture(recipe)
         framed = Framed(plan_for(recipe, None, gap))

@@ -171,6 +171,8 @@ def _whimsy_count(value: Any) -> int:
 class ShapeOptions(LetteringOptions):
     outline: Any = option(None, name_or_object, "NAME|FILE", "shapes",
         "The puzzle's own shape: circle, ellipse, heart, hexagon, a whimsy's name, text:A, an SVG or PNG silhouette, or picture for the picture's opaque part.")
+    model: Any = option(None, name_or_object, "FILE", "shapes",
+        "Cut an STL, 3MF, OBJ or GLB model from above, with its footprint as the outline.")
     whimsy: tuple[Any, ...] = option((), _figure, "NAME|FILE", "shapes",
         "A piece in the shape of something: cat, ship, text:Anna, letters:EMMA or a file. Add @X,Y[,SIZE[,ANGLE]] to place it. Repeatable.")
     whimsies: int = option(0, _whimsy_count, "N", "shapes",

@@ -44,6 +44,7 @@ class MakeOptions(OutputOptions, total=False):
     avoid: object
     keep: object
     outline: object
+    model: Location
     whimsy: object
     whimsies: Count
     theme: str | None

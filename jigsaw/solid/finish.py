@@ -28,9 +28,14 @@ class Finish:
     colors: ColorMap | None
     color_depth: float
 
+    @property
+    def groove(self) -> tuple[float, float]:
+        """The width and depth of an engraved line."""
+        return _GROOVE_WIDTH * self.nozzle, min(_GROOVE_DEPTH, _DEEPEST_GROOVE * self.thickness)
+
     def engraved(self, solid: Manifold, front: Curves | None, back: Curves | None) -> Manifold:
         """With grooves along these lines. Those on the front have a level floor, also under a relief or steps."""
-        width, depth = _GROOVE_WIDTH * self.nozzle, min(_GROOVE_DEPTH, _DEEPEST_GROOVE * self.thickness)
+        width, depth = self.groove
         if front is not None:
             solid -= _from_above(solid, grooves(front, width), self.thickness - depth)
         if back is not None:

@@ -78,7 +78,7 @@ def _whole(document: dict[str, Any], puzzle: Puzzle) -> Saved:
         regions=decoded(more["regions"]),
         former_grid=Recipe(grid=more["former_grid"]).grid,
     )
-    values = {name: decoded(more["options"][name]) for name in WITH_ARTWORK}
+    values = {name: decoded(more["options"].get(name)) for name in WITH_ARTWORK}
     for name, value in (*values.items(), *(("whimsy", place.artwork) for place in puzzle.figures)):
         if names_a_file(name, value):
             raise ValueError(f"its {name} names a file")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import json
+import zlib
 from itertools import pairwise
 from typing import Any
 
@@ -18,7 +19,7 @@ from jigsaw.options.photo import is_faces
 from jigsaw.options.recipe import LARGEST_MM
 from jigsaw.options.shapes import Inscription, Placed
 
-WITH_ARTWORK = ("outline", "whimsy", "void", "inscribe", "font", "cut", "style", "keep", "avoid")
+WITH_ARTWORK = ("outline", "whimsy", "void", "inscribe", "font", "cut", "style", "keep", "avoid", "model")
 """The options whose values can be more than text and numbers."""
 
 _CONNECTOR_SIZES = ("height", "neck", "head", "concavity")
@@ -58,8 +59,12 @@ def _drawn(value: Any) -> dict[str, Any]:
     from jigsaw.figures.figure import Figure
     from jigsaw.figures.fonts import FontFile
     from jigsaw.figures.zones import PictureZone
+    from jigsaw.inputs.model import Model
     from jigsaw.inputs.regions import Region
 
+    if isinstance(value, Model):
+        arrays = {"vertices": _packed(value.vertices.astype("<f4")), "faces": _packed(value.faces.astype("<u4"))}
+        return {"kind": "model", "name": value.name, **arrays}
     if isinstance(value, Region):
         return {"kind": "region", "name": value.name, "shape": mapping(value.shape)}
     if isinstance(value, Figure):
@@ -97,6 +102,8 @@ def _read(entry: dict[str, Any]) -> Any:
     from jigsaw.figures.zones import PictureZone
     from jigsaw.inputs.regions import Region
 
+    if kind == "model":
+        return _model(entry)
     if kind == "font":
         return FontFile(str(entry["name"]), base64.b64decode(entry["base64"], validate=True))
     shape = _geometry(entry["shape"])
@@ -106,6 +113,26 @@ def _read(entry: dict[str, Any]) -> Any:
         lines, frame = as_lines(_geometry(entry["lines"])), _geometry(entry["frame"])
         return Figure(str(entry["name"]), shape, lines, (), bool(entry["is_text"]), frame, str(entry["file"]))
     return PictureZone(str(entry["name"]), shape, str(entry["origin"])) if kind == "zone" else shape
+
+
+def _packed(array: Any) -> str:
+    return base64.b64encode(zlib.compress(array.tobytes(), 1)).decode()
+
+
+def _model(entry: dict[str, Any]) -> Any:
+    from jigsaw.inputs.model import MOST_TRIANGLES, Model
+
+    def unpacked(key: str, kind: str) -> Any:
+        try:
+            data = zlib.decompressobj().decompress(base64.b64decode(entry[key], validate=True), 36 * MOST_TRIANGLES)
+        except zlib.error as error:
+            raise ValueError(error) from None
+        return np.frombuffer(data, kind).reshape(-1, 3)
+
+    model = Model(str(entry["name"]), unpacked("vertices", "<f4").astype(float), unpacked("faces", "<u4").astype(int))
+    if model.solid.is_empty():
+        raise ValueError("its model is not closed")
+    return model
 
 
 def _geometry(mapped: dict[str, Any]) -> Any:

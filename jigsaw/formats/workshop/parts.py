@@ -8,33 +8,29 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
-import shapely
 
 from jigsaw.errors import JigsawError
 from jigsaw.formats.job import Job
 from jigsaw.formats.part import Part
+from jigsaw.formats.workshop.models import model_of
 from jigsaw.formats.workshop.numerals import inner_lines, piece_numbers
+from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.ragged import Ints
 from jigsaw.puzzle import Puzzle
-from jigsaw.solid.booleans import mesh_of, prism, solid_of
+from jigsaw.solid.booleans import grooves, mesh_of, solid_of
 from jigsaw.solid.filaments import ColorMap
 from jigsaw.solid.finish import Finish
+from jigsaw.solid.model import ModelOnBoard
 from jigsaw.solid.relief import Relief
-from jigsaw.solid.tray import tray_plan
 from jigsaw.solid.triangulate import MOST_EXAMPLES
 
 MOST_IN_COLOR = 5_000
 """Pieces. Each takes some hundredths of a second, and a color print of more takes weeks."""
 
 _AT_ONCE = 256
+_FINEST_EDGE = 0.002  # mm: a cut through a model leaves shorter edges, whose ends would meet when they are rounded
 _NUMBER_HEIGHT = 1 / 4  # of a cell; taller than a laser's, since a groove is wider than a scored line
 _MOST_RELIEF_TRIANGLES = 20_000_000
-
-_TRAY_PLAY = 0.1  # mm all round
-_THINNEST_FLOOR = 1.6  # mm
-_FLOOR_SHARE = 0.4  # of a piece's thickness, where that is more
-_TRAY_DEPTH = 0.8  # of a piece's thickness, so that fingers can lift one
-_LEDGE = 2.5  # mm of floor that an open frame keeps for the border pieces to rest on
 
 
 class PartMaker:
@@ -55,7 +51,9 @@ class PartMaker:
         if self.colors and output.stepped:
             spec = replace(spec, thickness=spec.thickness + (len(self.colors.colors) - 1) * output.color_depth)
         self._spec = spec.trained(puzzle.select(np.arange(min(len(puzzle), MOST_EXAMPLES))))
-        self._relief = None
+        self._model, self._relief = model_of(job), None
+        if self._model:
+            job.written.thickness_mm = round(self._model.height, 3)
         if output.relief and picture:
             self._relief = Relief.of(
                 picture.image, puzzle.size, output.relief, output.relief_step, output.invert_relief
@@ -70,15 +68,27 @@ class PartMaker:
         # A selection must ascend, and the sections on a plate start over.
         breaks = np.flatnonzero(np.diff(positions) < 0) + 1
         for start, stop in pairwise(sorted({*range(0, len(positions), _AT_ONCE), *breaks.tolist(), len(positions)})):
-            yield from self._parts(self._puzzle.select(positions[start:stop]))
+            pieces = self._puzzle.select(positions[start:stop])
+            yield from self._parts_of_model(self._model, pieces) if self._model else self._parts(pieces)
+
+    def _lines(self, pieces: Puzzle) -> tuple[dict[int, Curves], dict[int, Curves]]:
+        """The lines to cut into the fronts and into the backs, by position."""
+        job = self._job
+        backs = piece_numbers(pieces, job.design.cell, True, _NUMBER_HEIGHT) if job.output.numbers else []
+        return inner_lines(pieces) if job.engraves else {}, dict(enumerate(backs))
+
+    def _parts_of_model(self, model: ModelOnBoard, pieces: Puzzle) -> Iterator[Part]:
+        outlines, (fronts, backs) = self._spec.outlines(pieces).to_shapely(), self._lines(pieces)
+        width, depth = self._finish.groove
+        for at, (name, block) in enumerate(zip(pieces.mesh_names(), model.blocks(outlines), strict=True)):
+            solid = self._finish.engraved(model.piece(block, outlines[at]), None, backs.get(at))
+            if at in fronts:
+                solid -= model.groove(block, grooves(fronts[at], width), depth)
+            yield Part(name, *mesh_of(solid.simplify(_FINEST_EDGE)))
 
     def _parts(self, pieces: Puzzle) -> Iterator[Part]:
-        job, solids = self._job, self._spec(pieces)
+        job, solids, (fronts, backs) = self._job, self._spec(pieces), self._lines(pieces)
         meshes = self._relief.meshes(solids) if self._relief else solids.meshes().placed(0.0)
-        fronts = inner_lines(pieces) if job.engraves else {}
-        backs = dict(
-            enumerate(piece_numbers(pieces, job.design.cell, True, _NUMBER_HEIGHT) if job.output.numbers else [])
-        )
         faces = list(zip(solids.ring_on_board(-1), solids.ring_on_board(0), strict=True)) if self.colors else []
         for at, (name, mesh) in enumerate(zip(pieces.mesh_names(), meshes, strict=True)):
             if not (self.colors or at in fronts or at in backs):
@@ -92,25 +102,6 @@ class PartMaker:
             else:
                 by_color = self._finish.inlaid(solid, *faces[at])
                 yield Part.in_colors(name, {color: mesh_of(part) for color, part in by_color.items()})
-
-
-class Tray:
-    """A plate with a pocket for the puzzle. That of a lithophane is an open frame, so that light comes through."""
-
-    def __init__(self, job: Job, puzzle: Puzzle) -> None:
-        output = job.output
-        pockets, edge = tray_plan(puzzle, job.solid_spec(for_printing=True).gap / 2 + _TRAY_PLAY, output.tray_width)
-        self._pocket = shapely.MultiPolygon(list(pockets))
-        self._floor = max(_THINNEST_FLOOR, round(_FLOOR_SHARE * output.thickness, 1))
-        self._height = self._floor + _TRAY_DEPTH * output.thickness
-        is_open = output.relief and output.invert_relief
-        windows = list(shapely.get_parts(self._pocket.buffer(-_LEDGE))) if is_open else []
-        self.area = shapely.Polygon(edge.exterior, [window.exterior for window in windows if window.area])
-        """What it covers of the table."""
-
-    def part(self, name: str, area: shapely.Polygon) -> Part:
-        """The solid over `area`, which is the tray's own or a part of it."""
-        return Part(name, *mesh_of(prism(area, 0, self._height) - prism(self._pocket, self._floor, 2 * self._height)))
 
 
 def check_colors(job: Job) -> None:

@@ -13,7 +13,8 @@ from jigsaw.formats.job import Job, Writer
 from jigsaw.formats.stl import StlWriter
 from jigsaw.formats.workshop.files import marking
 from jigsaw.formats.workshop.layouts import MOST_APART, check_layout
-from jigsaw.formats.workshop.parts import PartMaker, Tray, count_triangles
+from jigsaw.formats.workshop.parts import PartMaker, count_triangles
+from jigsaw.formats.workshop.trays import Tray
 from jigsaw.puzzle import Puzzle
 from jigsaw.solid.extrude import pitch_for
 
@@ -27,8 +28,9 @@ def prepare(job: Job, target: Path) -> Writer:
 
 def _write(job: Job, target: Path, folder: Path, puzzle: Puzzle) -> None:
     pitch = pitch_for(max(puzzle.size) + 3 * job.output.tray_width)
-    pieces = PartMaker(job, puzzle, pitch)(np.arange(len(puzzle)))
     trays = [Tray(job, puzzle)] if job.output.tray else []
+    loose = trays[0].pieces if trays else puzzle
+    pieces = PartMaker(job, loose, pitch)(np.arange(len(loose)))
     for part in chain(pieces, (tray.part("tray", tray.area) for tray in trays)):
         low, high = part.bounds()
         name = f"{part.name}.stl"

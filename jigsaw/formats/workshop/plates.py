@@ -14,7 +14,8 @@ from jigsaw.formats.mesh_writer import MeshWriter
 from jigsaw.formats.part import Part
 from jigsaw.formats.workshop.files import numbered_files
 from jigsaw.formats.workshop.layouts import check_layout, lay_out
-from jigsaw.formats.workshop.parts import PartMaker, Tray, check_colors, count_triangles
+from jigsaw.formats.workshop.parts import PartMaker, check_colors, count_triangles
+from jigsaw.formats.workshop.trays import Tray
 from jigsaw.puzzle import Puzzle
 
 _TOWER = 60.0  # mm: the width of PrusaSlicer's own tower, which is seldom as deep
@@ -43,6 +44,7 @@ class PlateFormat:
 
     def _write_plates(self, job: Job, target: Path, expected_bytes: int, puzzle: Puzzle) -> None:
         tray = Tray(job, puzzle) if job.output.tray else None
+        puzzle = tray.pieces if tray else puzzle
         is_inlaid = self.holds_colors and job.output.colors and not job.output.stepped
         plates = job.once(_plates_with_tower if is_inlaid else _plates, puzzle, tray)
         pitch = self.pitch(max(max(plate.size) for plate in plates))

@@ -178,6 +178,12 @@ def _sheet(job: Job, puzzle: Puzzle, placing: Placing, scored: dict[str, dict[in
             )
             parts.append((layer, strokes))
             finish = strokes.starts[0]
+    for backing in (extra for extra in placing.extras if extra.kind == "backing"):
+        from jigsaw.formats.workshop.trays import floor_lines
+        from jigsaw.geometry.clip import clipped
+
+        if len(floor := floor_lines(job, puzzle)) and len(floor := clipped(floor, [backing.area])[0]):
+            parts.append(("engraving", short_tour(_moved(floor, backing.move), finish)))
     if job.output.marks or job.output.print:
         parts.append(("marks", registration_marks(placing.size)))
     return Sheet.of(placing.size, parts, job.output.mirror)
