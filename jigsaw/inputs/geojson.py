@@ -20,6 +20,7 @@ MOST_AREAS = 10_000
 
 _START = re.compile(rb"[\xef\xbb\xbf\xfe\xff]*(\0?\s)*+\0?\{")
 _NAME_KEY = re.compile("name|nam|nom|navn|naam|nazw|naze|label|title", re.IGNORECASE)
+_NO_AREA = (None, "Point", "MultiPoint", "LineString", "MultiLineString")
 _LONGEST_NAME = 80
 _LARGEST_SCREEN = 5000  # a projected TopoJSON within this is in pixels, with y down; national grids are in meters
 
@@ -84,10 +85,10 @@ def _counted(features: Iterator[_Feature], name: str) -> list[_Feature]:
 
 
 def _of_geojson(node: dict[str, Any]) -> Iterator[_Feature]:
-    if node.get("type") == "Feature":
+    if "geometry" in node:
         polygons = _polygons(node.get("geometry"), "coordinates")
         yield _Feature(_properties(node), [[_points(ring) for ring in rings] for rings in polygons])
-    elif node.get("type") == "FeatureCollection":
+    elif "features" in node:
         for feature in node["features"]:
             yield from _of_geojson(feature)
     else:
@@ -124,8 +125,10 @@ def _polygons(geometry: dict[str, Any] | None, key: str) -> list[Any]:
     kind = geometry and geometry.get("type")
     if geometry and kind == "GeometryCollection":
         return [polygon for each in geometry["geometries"] for polygon in _polygons(each, key)]
-    if not geometry or kind not in ("Polygon", "MultiPolygon"):
+    if not geometry or kind in _NO_AREA:
         return []
+    if kind not in ("Polygon", "MultiPolygon"):
+        raise ValueError(f"there is no type {kind!r}")
     return [geometry[key]] if kind == "Polygon" else list(geometry[key])
 
 

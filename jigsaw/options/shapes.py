@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from jigsaw.errors import JigsawError
@@ -190,8 +190,9 @@ class ShapeOptions(LetteringOptions):
 
     @property
     def figures(self) -> list[tuple[str, Placed]]:
-        """Each whimsy and then each void that is named, with the name of its option."""
-        return [(name, Placed.of(value)) for name in ("whimsy", "void") for value in getattr(self, name)]
+        """Each whimsy and then each void that is named, with the name of its option. Words lie level unless turned."""
+        named = [(name, Placed.of(value)) for name in ("whimsy", "void") for value in getattr(self, name)]
+        return [(name, replace(each, angle=each.angle or 0.0) if is_text(each.figure) else each) for name, each in named]
 
     @property
     def scores_words(self) -> bool:

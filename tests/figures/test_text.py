@@ -255,3 +255,8 @@ def test_no_letter_is_punched_through_a_picture(name):
     assert pictured.puzzle.flatten().areas().sum() == pytest.approx(120 * 90, abs=0.5)
     assert sum(map(len, pictured.puzzle.engraving.values())) == 2
     assert b'id="engraving"' in pictured.to_bytes("svg")
+
+
+def test_a_name_lies_level_unless_it_is_turned():
+    made = jigsaw.make(pieces=40, size="120x160", whimsy=["text:Cleo", "text:Al@,,,20", "cat"], seed=3)
+    assert [figure["angle"] for figure in made.report.whimsies[:2]] == [0, 20]

@@ -132,11 +132,12 @@ def test_the_size_that_is_advised_keeps_every_region():
     [
         (geojson(**FOUR)[:-9], "not whole GeoJSON"),
         (b'{"type": "Point", "coordinates": [1, 2]}', "has no polygons"),
+        (geojson(**FOUR).replace(b"MultiPolygon", b"multipolygon", 1), "no type 'multipolygon'"),
         (b'{"type": "Topology", "arcs": []}', "lacks 'objects'"),
         (geojson(a=[box(0, 0, float("nan"), 1)]), "no number"),
         (geojson(a=[box(0, 0, 1, 1)]), "1 region"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_bad_map_is_refused_with_the_cause(data, words):
     with pytest.raises(jigsaw.JigsawError, match=words):

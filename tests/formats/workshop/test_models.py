@@ -34,7 +34,7 @@ def saved(mesh, path):
 
 
 def pieces_in(data, kind="stl"):
-    return trimesh.load_mesh(io.BytesIO(data), kind).split(only_watertight=False)
+    return trimesh.load_mesh(io.BytesIO(data), kind).split(only_watertight=False, repair=False)
 
 
 @pytest.mark.parametrize("kind", ["stl", "3mf", "obj", "glb"])
@@ -86,3 +86,9 @@ def test_a_piece_that_would_fall_apart_is_refused(tmp_path):
     table = Manifold.cube((90, 60, 3)) + Manifold.cube((8, 8, 12)) + Manifold.cube((90, 60, 3)).translate((0, 0, 10))
     with pytest.raises(jigsaw.JigsawError, match="would fall apart"):
         jigsaw.make(model=saved(mesh_of(table), tmp_path / "table.stl"), outputs=tmp_path / "p.stl", **OPTIONS)
+
+
+def test_a_cavity_stays_in_its_piece(tmp_path):
+    hollow = Manifold.cube((90, 60, 6)) - Manifold.cube((4, 4, 2)).translate((3, 3, 2))
+    made = jigsaw.make(model=saved(mesh_of(hollow), tmp_path / "hollow.stl"), **OPTIONS)
+    assert min(shell.volume for shell in pieces_in(made.to_bytes("stl"))) == pytest.approx(-32)
