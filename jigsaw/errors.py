@@ -53,7 +53,9 @@ class UnsoundError(JigsawError):
         problem = f"nothing was written, as the puzzle is not sound ({list_faults(report)})"
         advice = "see the faults with jigsaw check -o, or write it anyway with --force"
         # The thinnest wall of an unsound puzzle is rounded down, so it passes as a limit.
-        only_walls = report.weak_pieces and not (report.crossings or report.unheld_pieces or report.runts)
+        only_walls = report.weak_pieces and not (
+            report.crossings or report.tight_bends or report.unheld_pieces or report.runts
+        )
         if only_walls and (wall := report.thinnest_wall_mm):
             super().__init__(f"{problem}: use --min-wall {wall:g} to allow them, or {advice}", "min_wall", wall)
         else:
@@ -67,7 +69,7 @@ class NoSuchPiece(JigsawError, IndexError):
 
 def list_faults(report: Any) -> str:
     """The faults of an unsound `Report`, in a phrase."""
-    names = ("crossings", "weak_pieces", "needles", "unheld_pieces", "runts")
+    names = ("crossings", "weak_pieces", "needles", "tight_bends", "unheld_pieces", "runts")
     faults = [f"{name.replace('_', ' ')}: {getattr(report, name):,}" for name in names if getattr(report, name)]
     limit = f"; least wall allowed: {report.min_wall_mm:g} mm" if report.weak_pieces else ""
     return (", ".join(faults) or str(report.border_check)) + limit

@@ -122,6 +122,17 @@ class Topology:
         """The pieces that any of these cuts bounds."""
         return ragged.reduce(np.logical_or, cuts[self.darts >> 1], self.dart_offsets)
 
+    def pieces_beside(self, cuts: Ints) -> Ints:
+        """The ascending positions of the pieces that these cuts bound. It takes no time for the other cuts."""
+        return np.flatnonzero(marked(len(self) + 1, self._holders.take(cuts, axis=0))[:-1])
+
+    @cached_property
+    def _holders(self) -> Ints:
+        """(E, 2) the position of the piece that holds each dart, or -1."""
+        holders = np.full(2 * len(self.ends), -1)
+        holders[self.darts] = ragged.owners(self.dart_offsets)
+        return holders.reshape(-1, 2)
+
     def cuts_of(self, pieces: Bools) -> Bools:
         """The cuts that bound any of these pieces."""
         return marked(len(self.ends), self.darts[np.repeat(pieces, np.diff(self.dart_offsets))] >> 1)

@@ -176,3 +176,19 @@ def tip_angles(piece, back):
 def needles(pieces, wall):
     """The pieces with a convex tip under 30 degrees, between the points half a wall back along the outline."""
     return [number for number, piece in enumerate(pieces) if tip_angles(piece, wall / 2).min() < 30]
+
+
+def looks(lines, piece_width):
+    """For each line with one tab: its tightest bend in piece widths, and its head over its neck."""
+    bends, heads = [], []
+    for line in lines:
+        points = shapely.get_coordinates(
+            shapely.line_interpolate_point(line, np.arange(0, line.length, piece_width / 100))
+        )
+        z = points @ [1, 1j]
+        along = ((z - z[0]) / (z[-1] - z[0])).real
+        turns = along[np.flatnonzero(np.diff(np.sign(np.diff(along)))) + 1]
+        if len(turns) == 4:
+            bends.append(0.04 / np.abs(np.angle((z[8:] - z[4:-4]) / (z[4:-4] - z[:-8]))).max())
+            heads.append((turns[2] - turns[1]) / max(turns[3] - turns[0], 1e-9))
+    return bends, heads

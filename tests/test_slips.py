@@ -102,7 +102,7 @@ def test_edgecheck_gives_its_errors_as_json(arguments):
     assert (result.exit_code, result.stderr) == (2, f"Error: {json.loads(result.stdout)['error']}\n")
 
 
-@pytest.mark.parametrize("kerf", [0, 0.3])
+@pytest.mark.parametrize("kerf", [0, 0.5])
 def test_the_wall_advised_for_weak_pieces_passes(made, kerf):
     made.write("a.svg")
     with pytest.raises(UnsoundError, match="allowed: 4 mm") as refusal:

@@ -67,6 +67,7 @@ def _rows(report: Report) -> Iterator[tuple[str, str]]:
         harmless = report.loose_joints and report.unheld_pieces == 0 and _has_tabs(report)
         faults += [_count(report.loose_joints, "loose joint") + " (every piece is held by others)" * bool(harmless)]
         rarer = {"needle": report.needles, "unheld piece": report.unheld_pieces, "runt": report.runts}
+        rarer["tight bend"] = report.tight_bends
         faults += [plural(count, noun) for noun, count in rarer.items() if count]
         faults += [f"{plural(report.islands, 'island')} not held"] if report.islands else []
         yield "sound" if report.sound else "NOT SOUND", ", ".join(faults)

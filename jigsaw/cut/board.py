@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from jigsaw.cut.joints.connect import connect, with_short_sides_bare
+from jigsaw.cut.effort import SKETCH
 from jigsaw.cut.joints.spec import JointSpec
-from jigsaw.cut.joints.unique import distinguish
 from jigsaw.cut.layout import TAB, Layout, ordinary_joints
 from jigsaw.cut.plan import Plan, nearest_grid
+from jigsaw.cut.repair import repair
 from jigsaw.cut.tilings.tiling import TilingParams
 from jigsaw.errors import Unmet
 from jigsaw.geometry.vectors import length
@@ -122,7 +122,7 @@ class Board:
             usual_treatment=tiling.treatment,
             treatment=np.where(layout.treatment == TAB, tiling.treatment, layout.treatment),
         )
-        needs_cropping = bool(self.kept) or not tiling.fits(params)
+        needs_cropping = bool(self.kept) or not tiling.covers_outline(params)
         if not (needs_cropping or self.inlays):
             return layout
         import shapely
@@ -170,10 +170,9 @@ class Board:
         if joints.fits != "unique" or self.plan.recipe.plays_tricks or layout.usual_treatment != TAB:
             return layout
         try:
-            connected = connect(with_short_sides_bare(layout, joints), joints)
+            return repair(layout, joints, None, SKETCH).layout
         except Unmet:
             return layout
-        return distinguish(connected.layout, joints, connected.setbacks)
 
 
 def _in_turns(inlays: list[Inlay], near: float) -> list[list[Inlay]]:

@@ -1,4 +1,4 @@
-"""The stages in a row: lay out, play tricks, finish."""
+"""The stages in a row: lay out, play tricks, repair."""
 
 from __future__ import annotations
 
@@ -9,22 +9,25 @@ import numpy as np
 
 from edgecheck.words import plural
 from jigsaw.cut.board import Board
-from jigsaw.cut.effort import FULL, Effort
-from jigsaw.cut.finish import FEW_FITS, finish, unwanted_fits
-from jigsaw.cut.joints.connect import connect
+from jigsaw.cut.effort import FULL, ROWS, Effort
+from jigsaw.cut.layout import FIXED
 from jigsaw.cut.plan import Plan
+from jigsaw.cut.repair import PATIENCE, ROUNDS, Repaired, repair, unwanted_fits
 from jigsaw.cut.tilings.lattice import lay_rows
 from jigsaw.errors import Unmet
-from jigsaw.geometry.ragged import Ints, marked
-from jigsaw.puzzle import ORDINARY, Puzzle
-from jigsaw.verify.faults import Faults, Proven, find_faults, whimsies_pass_unnamed
+from jigsaw.geometry.ragged import Bools, Ints, marked
+from jigsaw.puzzle import ORDINARY, OUTSIDE, Puzzle
+from jigsaw.verify.faults import Faults, Proven, find_faults, is_sound_as_cut_file
 from jigsaw.verify.holding import locked_groups
 from jigsaw.verify.report import TrickFigures
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_MARGIN = 8  # rows
+_MARGIN = 14  # rows
+
+_FEW_FITS = 6
+"""With no more false fits than this left over, another layout may leave none."""
 
 _PIECES_TO_TRY = 500
 """A board that cannot be mended is laid out again until about this many pieces have been tried."""
@@ -67,10 +70,6 @@ def build(plan: Plan, picture: Image | None = None, effort: Effort = FULL) -> Cu
                 break
         else:
             return replace(cut, notes=notes + cut.notes + _notes(plan, cut.puzzle))
-    if plan.is_lattice and plan.recipe.fits == "auto" and plan.joints.fits == "unique":
-        # The bolder tabs of unique fits may find no room where plainer ones do.
-        plainer = replace(plan.joints, fits="varied", shrinks_early=plan.tiling.shrinks_early)
-        return build(replace(plan, joints=plainer), picture, effort)
     raise unmet
 
 
@@ -94,13 +93,13 @@ def _attempted(board: Board, picture: Image | None, attempt: int, effort: Effort
 
         tricks = play_tricks(layout, plan.recipe, joints, picture, attempt)
         layout = tricks.layout
-    finished = finish(layout, joints, plan.tiling.sides, effort)
+    finished = repair(layout, joints, plan.tiling.sides, effort)
     layout, faults, puzzle = finished.layout, finished.faults, finished.layout.puzzle
 
     unwanted = unwanted_fits(layout, faults)
     fits = "varied" if joints.fits == "unique" and unwanted != 0 else joints.fits
     if fits != joints.fits and joints.requires_unique:
-        raise Unmet("fits", is_final=unwanted > FEW_FITS)
+        raise Unmet("fits", is_final=unwanted > _FEW_FITS)
     figures, notes = tricks.judged(layout) if tricks else (TrickFigures(), [])
     if not layout.is_ordered:
         from jigsaw.cut.order import in_cutting_order
@@ -108,19 +107,17 @@ def _attempted(board: Board, picture: Image | None, attempt: int, effort: Effort
 
         whole = fused(puzzle)
         if whole is not puzzle:
-            faults = find_faults(
-                whole, joints.rules, fits=faults.false_fits is not None, grip=joints.rules.gap if joints.locks else None
-            )
+            faults = find_faults(whole, joints.rules, fits=faults.false_fits is not None, must_lock=joints.locks)
             if not faults.sound:
                 raise Unmet("locks")
         puzzle = in_cutting_order(whole)
-    if board.enters_a_zone(puzzle) or not whimsies_pass_unnamed(puzzle, joints.rules):
+    if board.enters_a_zone(puzzle) or not is_sound_as_cut_file(puzzle, joints.rules):
         raise Unmet("shape")
     if board.inlays:
         from jigsaw.cut.carve.stamps import with_figures
 
         puzzle = with_figures(puzzle, board.inlays)
-    return Cut(puzzle, faults, fits, finished.directions, notes, figures)
+    return Cut(puzzle, faults, fits, finished.directions if layout.is_ordered else None, notes, figures)
 
 
 def build_rows(plan: Plan, rows: range) -> Cut:
@@ -132,22 +129,22 @@ def build_rows(plan: Plan, rows: range) -> Cut:
     lattice, joints, margin = plan.tiling.lattice(plan.grid), plan.joints, _MARGIN
     while True:
         wider = range(max(rows.start - margin, 0), min(rows.stop + margin, lattice.rows))
-        connected = connect(lay_rows(lattice, plan.tiling_params, wider), joints)
+        repaired = repair(lay_rows(lattice, plan.tiling_params, wider), joints, None, ROWS)
         core = np.arange(rows.start - wider.start, rows.stop - wider.start)[:, None] * lattice.columns + np.arange(
             lattice.columns
         )
-        if not connected.exposed[core].any():
+        if not _exposed(repaired)[core].any():
             break
         margin *= 2
-    window = connected.layout.puzzle
+    window = repaired.layout.puzzle
     puzzle = window.select(core.ravel())
     cuts = np.searchsorted(window.edge_key, puzzle.edge_key)
-    proven = Proven(connected.proven.walls[core.ravel()], connected.proven.locked[cuts])
-    faults = find_faults(
-        puzzle, joints.rules, fits=False, grip=joints.rules.gap if joints.locks else None, proven=proven
-    )
+    proven = Proven(repaired.faults.proven.walls[core.ravel()], repaired.faults.proven.locked[cuts])
+    faults = find_faults(puzzle, joints.rules, fits=False, must_lock=joints.locks, proven=proven)
     if not faults.sound:
         raise Unmet("walls")
+    if joints.locks and not joints.may_go_bare and len(faults.loose_joints):
+        raise Unmet("locks")
     if (
         joints.locks
         and len(faults.loose_joints)
@@ -156,7 +153,21 @@ def build_rows(plan: Plan, rows: range) -> Cut:
         raise Unmet("locks")
     # A joint between two windows is counted in the later one.
     faults = replace(faults, loose_joints=faults.loose_joints[puzzle.owned[faults.loose_joints]])
-    return Cut(puzzle, faults, joints.fits, connected.directions[cuts])
+    return Cut(puzzle, faults, joints.fits, repaired.directions[cuts])
+
+
+def _exposed(repaired: Repaired) -> Bools:
+    """Return the pieces of some rows whose joints could depend on the rows beyond them.
+
+    That passes from a piece to its neighbor only through a joint that is being dealt at the time.
+    """
+    base, trail = repaired.layout.base, repaired.trail
+    exposed = base.pieces_at((repaired.layout.treatment != FIXED) & (base.sides == OUTSIDE).any(axis=1))
+    # The whole board may need rounds that these rows did not.
+    for cuts in [*trail, *[None] * (ROUNDS // PATIENCE - sum(step is None for step in trail))]:
+        reached = base.cuts_of(exposed)
+        exposed[base.pieces_beside(np.flatnonzero(reached) if cuts is None else cuts[reached[cuts]])] = True
+    return exposed
 
 
 def _notes(plan: Plan, puzzle: Puzzle) -> list[str]:

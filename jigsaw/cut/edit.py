@@ -15,13 +15,13 @@ from jigsaw.cut.carve.rims import Rims, rims_of
 from jigsaw.cut.carve.stages import Carver
 from jigsaw.cut.carve.stamps import Inlay, Stamper, artwork_of, with_figures
 from jigsaw.cut.effort import BRIEF, FULL
-from jigsaw.cut.finish import finish
 from jigsaw.cut.inscribe import carried, first_broken, inscribed, lines_of
 from jigsaw.cut.joints.spec import JointSpec
 from jigsaw.cut.layout import GROWN, TAB, Layout, cuts_between, ordinary_joints
 from jigsaw.cut.moving import meeting, too_close, unbent
 from jigsaw.cut.plan import MOST_AUTO_UNIQUE
 from jigsaw.cut.reopen import in_former_order, renumbered, reopened, with_former_ids
+from jigsaw.cut.repair import repair
 from jigsaw.cut.tilings.tiling import Tiling
 from jigsaw.errors import JigsawError, Unmet
 from jigsaw.figures.zones import Zone, entered
@@ -31,7 +31,7 @@ from jigsaw.options.shapes import Inscription, Placed
 from jigsaw.puzzle import ORDINARY, WHIMSY, FigurePlace, Inscribed, Puzzle
 from jigsaw.trace import fused, fused_at, without_cuts
 from jigsaw.verify.classify import tab_directions
-from jigsaw.verify.faults import Faults, find_faults, whimsies_pass_unnamed
+from jigsaw.verify.faults import Faults, find_faults, is_sound_as_cut_file
 
 _ATTEMPTS = 5
 _CLOSELY = 0.01  # mm
@@ -231,11 +231,11 @@ class Editor:
             raise JigsawError("that joint has no tab to flip: redraw it")
         treatment = np.where(cuts, layout.usual_treatment, layout.treatment)
         layout = replace(layout, treatment=treatment, direction=direction).undrawn(cuts)
-        # Attempts are numbered by the joint as it is now, so that each redraw gives another shape.
-        first_attempt = 1 + int(np.abs(curves.cubics * 1000).sum()) % 1_000_000
+        # The randomness comes from the joint as it is now, so that each redraw gives another shape.
+        stream = 1 + int(np.abs(curves.cubics * 1000).sum()) % 1_000_000
         joints = replace(self.joints, may_go_bare=False, variation=self.joints.variation or float(not flipped))
         try:
-            finished = finish(layout, joints, None, FULL, first_attempt, self._known)
+            finished = repair(layout, joints, None, FULL, stream, self._known)
         except Unmet as unmet:
             reason = (
                 "no tab there would lock"
@@ -313,7 +313,7 @@ class Editor:
                 continue
             try:
                 moving, effort = (sides, FULL) if may_move else (None, replace(BRIEF, minds_fits=True))
-                finished = finish(layout, self.joints, moving, effort, 1000 * attempt, self._known)
+                finished = repair(layout, self.joints, moving, effort, attempt, self._known)
                 whole = fused(finished.layout.puzzle)
                 puzzle = in_former_order(with_former_ids(whole, self.puzzle, np.array(retired)), self.puzzle)
                 # New ids change none of the counts of faults, but fused cuts must be judged again.
@@ -334,7 +334,7 @@ class Editor:
         if not faults.is_no_worse_than(self._known):
             guarantee = "locks" if len(faults.unheld_pieces) > len(self._known.unheld_pieces) else "walls"
             raise Unmet(guarantee, _REASONS[guarantee])
-        if faults.sound and not whimsies_pass_unnamed(puzzle, self.joints.rules):
+        if faults.sound and not is_sound_as_cut_file(puzzle, self.joints.rules):
             raise Unmet("locks", _REASONS["locks"])
         former_grid = self.puzzle.grid or self.puzzle.former_grid
         self.puzzle, self.faults = replace(puzzle, grid=None, former_grid=former_grid), faults

@@ -9,6 +9,7 @@ class Effort:
     most_layouts: int  # that are tried if the board is small
     repairs: int  # of each layout
     minds_fits: bool  # if False, only soundness is of interest: false fits are neither removed nor counted
+    judges: bool = True  # if False, the whole board is not judged, since it is not yet the puzzle
 
 
 FULL = Effort(least_layouts=2, most_layouts=8, repairs=6, minds_fits=True)
@@ -18,3 +19,8 @@ TRIAL = Effort(least_layouts=1, most_layouts=2, repairs=6, minds_fits=False)
 
 BRIEF = Effort(least_layouts=1, most_layouts=2, repairs=3, minds_fits=False)
 """For a sample board or a split, where a fresh start is cheaper than many repairs."""
+
+ROWS = Effort(least_layouts=1, most_layouts=1, repairs=1, minds_fits=False, judges=False)
+
+SKETCH = Effort(least_layouts=1, most_layouts=1, repairs=1, minds_fits=True, judges=False)
+"""For a board that is still to be carved."""

@@ -41,6 +41,7 @@ class Layout:
     copy_of: Ints  # the dart whose joint each cut repeats; its own forward dart if it is no copy
     pinned: Bools  # cuts whose base no later stage may move
     age: Ints  # how many times the layout has been rebuilt since each cut was made
+    level: Ints  # how often each cut's joint has been at fault, which decides its next remedy
     usual_treatment: int = TAB  # of a new cut between ordinary pieces
     guide: Guide | None = None
     is_ordered: bool = False  # whether the cuts are already in a good cutting order
@@ -59,6 +60,7 @@ class Layout:
             copy_of=2 * np.arange(count),
             pinned=np.zeros(count, dtype=bool),
             age=np.zeros(count, dtype=np.int64),
+            level=np.zeros(count, dtype=np.int64),
         )
 
     @property
@@ -99,6 +101,7 @@ class Layout:
             copy_of=np.where(known & (original >= 0), 2 * original + (self.copy_of[source] & 1), fresh.copy_of),
             pinned=known & self.pinned[source],
             age=known * (self.age[source] + 1),
+            level=known * self.level[source],
             is_ordered=False,
         )
 

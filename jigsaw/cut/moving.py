@@ -11,7 +11,7 @@ from jigsaw.geometry.curves import RESOLUTION, Curves, lines, snap, split
 from jigsaw.geometry.ragged import Bools, Floats, Ints, marked
 from jigsaw.geometry.vectors import cross, dot, length, turned, unit
 from jigsaw.puzzle import ORDINARY, Puzzle
-from jigsaw.verify.walls import suspect_walls
+from jigsaw.verify.walls import thin_pairs
 
 _GENTLE = 0.8
 """The cosine of the most that the rim may turn along a side, or at a junction, where junctions slide."""
@@ -138,8 +138,7 @@ def _slid(one: Floats, other: Floats, target: Floats) -> list[Floats]:
 
 def too_close(puzzle: Puzzle, width: float, changed: Bools) -> Bools:
     """The cuts that may cross or make a wall under `width` mm, in the pieces at the `changed` cuts."""
-    _, pairs = suspect_walls(puzzle, np.flatnonzero(puzzle.pieces_at(changed)), width, width)
-    return marked(len(changed), pairs.ravel())
+    return marked(len(changed), thin_pairs(puzzle, np.flatnonzero(puzzle.pieces_at(changed)), width).ravel())
 
 
 def distortions(before: Puzzle, after: Puzzle, width: float, changed: Bools) -> Bools:

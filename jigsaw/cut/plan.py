@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 import os
+from bisect import bisect
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from jigsaw.cut.joints.connector import Connector
-from jigsaw.cut.joints.spec import JointSpec
+from jigsaw.cut.joints.spec import FEW_SLOTS, MANY_SLOTS, JointSpec
 from jigsaw.cut.joints.styles import connectors, is_built_in_style
 from jigsaw.cut.tilings import TILINGS, tiling_named
 from jigsaw.cut.tilings.tiling import Tiling, TilingParams
@@ -29,6 +30,9 @@ MOST_AUTO_UNIQUE = 5_000
 SMALLEST_CELL = 0.4
 
 _USUAL_ASPECT = 1.4
+_CROWDINGS = (0, 5e-6, 3e-5)
+"""Pieces times (fit tolerance / cell)⁴, which false fits grow with. Past each, joints start one step bolder."""
+
 _USUAL_JIGGLE = 0.07
 _GRIP_PER_CELL = 0.02
 
@@ -208,7 +212,12 @@ def joint_spec(
         tab_offset=recipe.tab_offset,
         tab_reach=tiling.tab_reach,
         sharpest=tiling.sides.sharpest - _POINT_ALLOWANCE if is_built_in else 0.0,
-        shrinks_early=fits == "identical" or (fits == "varied" and tiling.shrinks_early),
+        slots=1
+        if not (variation or recipe.tab_offset)
+        else FEW_SLOTS
+        if fits == "varied" and count > MOST_AUTO_UNIQUE
+        else MANY_SLOTS,
+        boldness=bisect(_CROWDINGS, count * (recipe.fit_tolerance / tab_unit) ** 4) if fits == "unique" else 0,
         may_go_bare=not tiling.always_tabbed or recipe.carves or recipe.plays_tricks,
     )
 

@@ -101,6 +101,10 @@ def _marks(page: Drawing, found: Inspection, extra: tuple[Curves, Curves] | None
         marks.append(rings("thin-walls", "thinnest place in each", "#000000", 0.17, faults.weak_spots))
     if len(faults.needles):
         marks.append(rings("needles", plural(len(faults.needles), "needle"), _PINK, 0.25, faults.needles))
+    if len(faults.tight_bends):
+        marks.append(
+            rings("tight-bends", plural(len(faults.tight_bends), "tight bend"), _GREEN, 0.12, faults.tight_bends)
+        )
     if len(faults.runts):
         marks.append(pieces("runts", "runt", _YELLOW, faults.runts))
     if report.loose_joints is not None:

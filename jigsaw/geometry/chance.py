@@ -28,10 +28,14 @@ class Dice:
         salt = mix(mix(np.array([(seed + _GOLDEN) & _MASK], dtype=np.uint64)) + np.uint64(attempt))
         self._state = mix(np.atleast_1d(keys).astype(np.uint64) * np.uint64(_GOLDEN) + salt)
 
+    def bits(self, channel: str) -> NDArray[np.int64]:
+        """53 random bits."""
+        bits = mix(self._state + np.uint64(zlib.crc32(channel.encode()) * _GOLDEN & _MASK))
+        return (bits >> np.uint64(11)).view(np.int64)
+
     def uniform(self, channel: str) -> Floats:
         """In [0, 1)."""
-        bits = mix(self._state + np.uint64(zlib.crc32(channel.encode()) * _GOLDEN & _MASK))
-        return (bits >> np.uint64(11)).view(np.int64) * 2.0**-53
+        return self.bits(channel) * 2.0**-53
 
     def signed(self, channel: str) -> Floats:
         """In [-1, 1)."""

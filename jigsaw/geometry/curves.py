@@ -61,17 +61,23 @@ def arriving(cubics: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Polylines:
+class Chains:
     """Open chains of points, both ends included."""
 
     points: Floats  # (M, 2)
     offsets: Ints
-    curves: Curves
-    cubic_offsets: Ints  # where the points of each of their cubics begin
-    t: Floats  # the parameter of each point on its cubic
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Polylines(Chains):
+    """Chains of points along curves."""
+
+    curves: Curves
+    cubic_offsets: Ints  # where the points of each of their cubics begin
+    t: Floats  # the parameter of each point on its cubic
 
     @cached_property
     def error(self) -> Floats:

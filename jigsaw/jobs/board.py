@@ -11,6 +11,7 @@ import numpy as np
 from jigsaw.cut.build import Cut, build, build_rows
 from jigsaw.cut.plan import Plan
 from jigsaw.puzzle import Puzzle
+from jigsaw.verify.faults import COUNTED
 from jigsaw.verify.report import Report
 from jigsaw.verify.tally import Tally, figure_lists
 
@@ -23,9 +24,6 @@ WINDOW = 100_000
 _EXAMPLES = 600
 
 
-_SUMMED = ("crossings", "needles", "weak_pieces", "unheld_pieces", "runts", "islands", "loose_joints")
-
-
 @dataclass(eq=False)
 class Findings:
     """What building some of a board showed."""
@@ -35,7 +33,7 @@ class Findings:
 
     @staticmethod
     def of(cut: Cut) -> Findings:
-        figures = cut.faults.figures() | asdict(cut.tricks) | figure_lists(cut.puzzle)
+        figures = cut.faults.metrics() | asdict(cut.tricks) | figure_lists(cut.puzzle)
         figures |= {"fits": cut.fits, "grid": cut.puzzle.grid, "notes": tuple(cut.notes)}
         return Findings(Tally.of(cut.puzzle, cut.directions), figures)
 
@@ -44,7 +42,7 @@ class Findings:
         mine, theirs = self.figures, other.figures
         self.figures = dict(theirs)
         if mine:
-            self.figures |= {name: mine[name] + theirs[name] for name in _SUMMED}
+            self.figures |= {name: mine[name] + theirs[name] for name in COUNTED}
             self.figures |= {name: min(mine[name], theirs[name]) for name in ("sound", "thinnest_wall_mm")}
 
 

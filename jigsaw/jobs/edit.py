@@ -12,6 +12,7 @@ import numpy as np
 import shapely
 
 from jigsaw.cut.edit import Editor
+from jigsaw.cut.joints.spec import MANY_SLOTS
 from jigsaw.cut.plan import MOST_AUTO_UNIQUE, joint_spec
 from jigsaw.cut.tilings import tiling_named
 from jigsaw.design import Design
@@ -190,7 +191,7 @@ def _editor(design: Design, puzzle: Puzzle, notes: list[str]) -> Editor:
         joints,
         rules=replace(design.rules, gap=max(design.rules.gap, design.rules.kerf)),
         fits="varied" if joints.fits == "identical" else joints.fits,
-        shrinks_early=False,
+        slots=MANY_SLOTS,
         may_go_bare=True,
     )
     board = shapely.box(0, 0, *puzzle.size)

@@ -224,7 +224,7 @@ class Jigsaw:
         rules = design.rules
         if rules == self.design.rules or self.report.crossings:
             return design, self.report
-        figures: dict[str, Any] = find_faults(self.puzzle, rules, fits=False).figures() | {
+        figures: dict[str, Any] = find_faults(self.puzzle, rules, fits=False).metrics() | {
             "false_fits": self.report.false_fits
         }
         return design, replace(self.report, min_wall_mm=round(rules.min_wall, 3), kerf_mm=rules.kerf, **figures)

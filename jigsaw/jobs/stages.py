@@ -9,11 +9,11 @@ import numpy as np
 
 from jigsaw.cut.advice import check_tabs
 from jigsaw.cut.board import Board
-from jigsaw.cut.finish import finish
 from jigsaw.cut.layout import FIXED, GROWN, TAB, Layout, ordinary_joints
 from jigsaw.cut.moving import jiggled
 from jigsaw.cut.order import in_cutting_order
 from jigsaw.cut.plan import MOST_IN_MEMORY, joint_spec, plan_for
+from jigsaw.cut.repair import repair
 from jigsaw.cut.sizes import tab_unit, usual_cell
 from jigsaw.cut.tilings import tiling_named
 from jigsaw.errors import JigsawError, Unmet
@@ -95,7 +95,7 @@ def connect(puzzle: Puzzle, **options: Any) -> Puzzle:
     is_open = puzzle.edge_style == OPEN
     layout = replace(Layout.of(puzzle, np.where(is_open, treatment, FIXED)), drawn=~is_open, usual_treatment=treatment)
     try:
-        finished = finish(layout, joints, None)
+        finished = repair(layout, joints, None)
     except Unmet:
         raise JigsawError(
             f"these pieces have no room for tabs that lock with walls of {joints.rules.min_wall:.3g} mm: "

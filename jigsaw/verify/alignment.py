@@ -22,10 +22,9 @@ COARSE, _FINE = slice(None, None, 9), slice(None, None, 3)
 
 _SLIPS, _CLOSE_SLIPS = np.arange(-6, 7, 3), np.arange(-8, 9)  # in samples
 _CORNER = 0.5  # the cosine of a turn that counts as a corner
-_CORNER_MARGIN = 1.05  # for the doubt that is left about gaps at a corner
 _NEWTON_STEPS = 2
 _LONGEST_STEP = 1.5  # in samples
-_HASTY_FITS, _MOST_FITS = 5, 12
+_MOST_FITS = 12
 
 
 def outline_of(curves: Points) -> Points:
@@ -52,11 +51,10 @@ def may_be_aligned(a: Points, b: Points, tolerance: Floats) -> Bools:
     return np.asarray(_weighted_fit(gaps, slopes, sizes * sizes)[2] <= tolerance)
 
 
-def can_be_aligned(a: Points, b: Points, tolerance: float, hasty: bool = False) -> Bools:
+def can_be_aligned(a: Points, b: Points, tolerance: float) -> Bools:
     """For each row, whether the curve in `a` can be laid within `tolerance` of the one in `b`, which it is near.
 
-    Each must lie near the other. The longer is tried first, since it is the likelier to stick out. A `hasty` answer
-    is also True for a few pairs that are slightly further apart.
+    Each must lie near the other. The longer is tried first, since it is the likelier to stick out.
     """
     # Where every sample already lies near its counterpart, no motion is needed.
     result = np.asarray(np.abs(a[:, _FINE] - b[:, _FINE]).max(axis=1) <= tolerance)
@@ -64,34 +62,32 @@ def can_be_aligned(a: Points, b: Points, tolerance: float, hasty: bool = False) 
     a, b = a[doubtful], b[doubtful]
     is_longer = (np.abs(np.diff(a[:, _FINE])).sum(axis=1) > np.abs(np.diff(b[:, _FINE])).sum(axis=1))[:, None]
     longer, shorter = np.where(is_longer, a, b), np.where(is_longer, b, a)
-    near = _can_lie_near(longer, shorter, tolerance, hasty)
-    if not hasty:
-        near[near] = _can_lie_near(shorter[near], longer[near], tolerance, hasty)
+    near = _can_lie_near(longer, shorter, tolerance)
+    near[near] = _can_lie_near(shorter[near], longer[near], tolerance)
     result[doubtful] = near
     return result
 
 
-def _can_lie_near(moved: Points, curves: Points, tolerance: float, hasty: bool) -> Bools:
+def _can_lie_near(moved: Points, curves: Points, tolerance: float) -> Bools:
     """For each row, whether some shift and turn brings every point of `moved` within `tolerance` of its curve."""
-    moving, fits = moved[:, _FINE].T.copy(), _HASTY_FITS if hasty else _MOST_FITS
+    moving = moved[:, _FINE].T.copy()
     gaps, slopes, places = _gaps(moving, curves, _nearest_samples(moving, curves, _SLIPS))
     moving = _moved(moving, _weighted_fit(gaps, slopes, np.ones_like(gaps))[0])
-    result, motions = _least_gaps(*_gaps(moving, curves, places)[:2], tolerance, fits)
+    result, motions = _least_gaps(*_gaps(moving, curves, places)[:2], tolerance)
 
     # A point near a corner may have been held to the wrong side of it, so such pairs get a closer look where they lie.
-    again = np.flatnonzero(~result & _has_corner(curves, 1 if hasty else 2))
+    again = np.flatnonzero(~result & _has_corner(curves))
     if len(again):
         moving, curves = _moved(moving[:, again], motions[:, again]), curves[again]
         places = _nearest_samples(moving, curves, _CLOSE_SLIPS)
-        wider = tolerance * (_CORNER_MARGIN if hasty else 1)
-        result[again], _ = _least_gaps(*_gaps(moving, curves, places)[:2], wider, fits)
+        result[again], _ = _least_gaps(*_gaps(moving, curves, places)[:2], tolerance)
     return result
 
 
-def _has_corner(curves: Points, apart: int) -> Bools:
-    """Whether each curve turns sharply between two steps this far `apart`. One step can cut across a corner."""
+def _has_corner(curves: Points) -> Bools:
+    """Whether each curve turns sharply within three steps, since one step can cut across a corner."""
     steps = np.diff(curves[:, _FINE])
-    turns = steps[:, apart:] * steps[:, :-apart].conj()
+    turns = steps[:, 2:] * steps[:, :-2].conj()
     return np.asarray((turns.real < _CORNER * np.abs(turns)).any(axis=1))
 
 
@@ -100,17 +96,17 @@ def _moved(points: Points, motions: Floats) -> Points:
     return np.asarray(points * np.exp(1j * angle) + (x + 1j * y))
 
 
-def _least_gaps(gaps: Floats, slopes: Floats, tolerance: float, fits: int) -> tuple[Bools, Floats]:
+def _least_gaps(gaps: Floats, slopes: Floats, tolerance: float) -> tuple[Bools, Floats]:
     """For each column, whether some motion brings all its gaps within `tolerance`, and the last motion tried."""
     count, weights = gaps.shape[1], np.ones_like(gaps)
     result, pairs, motions = np.zeros(count, dtype=bool), np.arange(count), np.zeros((3, count), dtype=np.float32)
-    for number in range(fits):
+    for number in range(_MOST_FITS):
         if not len(pairs):
             break
         motions[:, pairs], sizes, lower = _weighted_fit(gaps, slopes, weights)
         upper = sizes.max(axis=0)
         # The lower bound converges faster, so it counts for more where the bounds have not met.
-        result[pairs] = (upper + 3 * lower) / 4 <= tolerance if number == fits - 1 else upper <= tolerance
+        result[pairs] = (upper + 3 * lower) / 4 <= tolerance if number == _MOST_FITS - 1 else upper <= tolerance
         sizes /= upper + 1e-9
         weights *= sizes * sizes if number % 2 else sizes
         weights += 1e-4 * weights.max(axis=0)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from jigsaw.geometry import ragged
-from jigsaw.geometry.curves import Polylines
+from jigsaw.geometry.curves import Chains
 from jigsaw.geometry.ragged import Ints
 from jigsaw.puzzle import OUTSIDE, Puzzle, Topology
 
@@ -31,12 +31,18 @@ def classify(pieces: Topology) -> Ints:
     return np.asarray(INTERIOR - score)
 
 
-def tab_directions(cuts: Polylines) -> Ints:
+def tab_directions(cuts: Chains) -> Ints:
     """1 where a cut's tab belongs to the piece on its forward side, -1 where to the other, 0 if it has none.
 
     A head is where a cut turns through more than a half circle, and it turns toward the piece that owns it.
     """
-    result = np.zeros(len(cuts), dtype=np.int64)
+    toward, away = longest_turns(cuts)
+    return np.where(np.maximum(toward, away) > np.pi, np.sign(toward - away), 0).astype(np.int64)
+
+
+def longest_turns(cuts: Chains) -> ragged.Floats:
+    """Return (2, n): the most radians through which each cut turns toward its forward side, and away from it."""
+    result = np.zeros((2, len(cuts)))
     x, y = cuts.points.T
     for rows, width in ragged.batches(np.diff(cuts.offsets) - 1, 1 << 16):
         index = np.minimum(cuts.offsets[rows] + np.arange(width)[:, None], cuts.offsets[rows + 1] - 2)
@@ -44,7 +50,7 @@ def tab_directions(cuts: Polylines) -> Ints:
         heading = unwrapped(np.arctan2(dy, dx))
         toward = (heading - ragged.running(np.minimum, heading)).max(axis=0)
         away = (ragged.running(np.maximum, heading) - heading).max(axis=0)
-        result[rows] = np.where(np.maximum(toward, away) > np.pi, np.sign(toward - away), 0)
+        result[:, rows] = toward, away
     return result
 
 

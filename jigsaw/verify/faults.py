@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,46 +11,63 @@ import numpy as np
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.puzzle import WHIMSY, Puzzle
 from jigsaw.verify import holding
+from jigsaw.verify.bends import tight_bends
+from jigsaw.verify.clearance import clear_by_own_cuts
 from jigsaw.verify.fits import count_false_fits
 from jigsaw.verify.locks import holds
 from jigsaw.verify.rules import Rules
-from jigsaw.verify.screen import screen
-from jigsaw.verify.walls import measure_walls
+from jigsaw.verify.walls import Gauge
 
 NOWHERE = np.empty((0, 2))
+
+_UNSOUND = ("crossings", "needles", "weak_pieces", "tight_bends", "unheld_pieces", "runts")
+COUNTED = (*_UNSOUND, "islands", "loose_joints")
+"""The kinds of fault that a `Report` counts."""
 
 _LOCK_TOLERANCE = 0.01
 """In mm, on boards that are not tiny: how closely joints are flattened to prove their locks."""
 
 
+_NOTHING = np.empty(0, dtype=np.int64)
+
+_REACH = 1.2
+"""In widths: how far walls are measured near a change, since the thinnest of all is seldom much over the limit."""
+
+
 @dataclass(frozen=True, eq=False)
 class Proven:
-    """What quick checks have already shown of these very curves, so that a large grid need not be checked twice."""
+    """What is already known of these very curves, so that it need not be measured again."""
 
     walls: Floats  # for each piece, a width that none of its walls is under, or 0
-    locked: Bools  # cuts that lock; others may lock too
+    locked: Bools  # cuts that lock at the rules' gap; others may lock too
+
+    @staticmethod
+    def nothing(puzzle: Puzzle) -> Proven:
+        return Proven(np.zeros(len(puzzle)), np.zeros(len(puzzle.ends), dtype=bool))
 
 
 @dataclass(frozen=True, eq=False)
 class Faults:
     """Pieces and cuts are positions in the puzzle, and places are (n, 2) in mm."""
 
+    proven: Proven
     crossings: Floats
     needles: Floats
     weak_pieces: Ints
     weak_spots: Floats  # the narrowest place of each weak piece that has one
-    weak_cuts: Ints  # those that cross, or bound a thin wall or a needle
-    unheld_pieces: Ints
-    runts: Ints
-    islands: Ints
+    tight_bends: Floats  # where the cutter cannot reach
+    conflicts: Ints  # (n, 2) cuts that cross, or bound a thin wall or a needle; twice, one with a tight bend
     loose_joints: Ints
-    false_fits: int | None  # None if they were not counted
-    alike_joints: Ints  # those that are part of a false fit
     thinnest_wall: float  # less the kerf
+    unheld_pieces: Ints = field(default_factory=_NOTHING.copy)
+    runts: Ints = field(default_factory=_NOTHING.copy)
+    islands: Ints = field(default_factory=_NOTHING.copy)
+    false_fits: int | None = None  # None if they were not counted
+    alike_joints: Ints = field(default_factory=_NOTHING.copy)  # those that are part of a false fit
 
     @property
     def sound(self) -> bool:
-        return not (len(self.crossings) or len(self.weak_pieces) or len(self.unheld_pieces) or len(self.runts))
+        return not any(len(getattr(self, kind)) for kind in _UNSOUND)
 
     @property
     def faulty_pieces(self) -> Ints:
@@ -59,22 +76,20 @@ class Faults:
 
     def is_no_worse_than(self, other: Faults) -> bool:
         """Whether there are no more faults of any kind than `other` has."""
-        kinds = ("crossings", "needles", "weak_pieces", "unheld_pieces", "runts")
-        return all(len(getattr(self, kind)) <= len(getattr(other, kind)) for kind in kinds)
+        return all(len(getattr(self, kind)) <= len(getattr(other, kind)) for kind in _UNSOUND)
 
-    def figures(self) -> dict[str, Any]:
+    def metrics(self) -> dict[str, Any]:
         """The fields of a `Report` that the proof fills."""
         # A wall that is only just too thin must not be rounded up to the limit.
         rounded = math.floor if len(self.weak_pieces) else round
-        counted = ("crossings", "needles", "weak_pieces", "unheld_pieces", "runts", "islands", "loose_joints")
-        return {name: len(getattr(self, name)) for name in counted} | {
+        return {name: len(getattr(self, name)) for name in COUNTED} | {
             "sound": self.sound,
             "false_fits": self.false_fits,
             "thinnest_wall_mm": rounded(100 * self.thinnest_wall) / 100,
         }
 
 
-def whimsies_pass_unnamed(puzzle: Puzzle, rules: Rules) -> bool:
+def is_sound_as_cut_file(puzzle: Puzzle, rules: Rules) -> bool:
     """Whether a sound puzzle is sound in a cut file too, which does not say which pieces are whimsies."""
     named = puzzle.role == WHIMSY
     if not named.any() or holding.look_like_whimsies(puzzle)[named].all():
@@ -88,54 +103,71 @@ def find_faults(
     rules: Rules,
     *,
     fits: bool = True,
-    grip: float | None = None,
-    crossings: Floats = NOWHERE,
+    must_lock: bool = False,
+    near: Bools | None = None,
     proven: Proven | None = None,
+    crossings: Floats = NOWHERE,
 ) -> Faults:
     """Judge the curves of `puzzle` as they are.
 
-    `fits` counts false fits. With a `grip`, the puzzle must hold together with that many mm between its pieces;
-    otherwise it must at the kerf, if it has locks at all. `crossings` are nodes that stand for the crossings of a cut
-    file.
+    `fits` counts false fits. If it `must_lock`, the puzzle must hold together at the rules' gap; otherwise it must at
+    the kerf, if it has locks at all. With some cuts as `near`, only those and their pieces are judged, and only for
+    the faults that a piece or a cut has by itself. `crossings` are nodes that stand for the crossings of a cut file.
     """
-    gap = max(grip or 0.0, rules.kerf)
-    if proven is None:
-        quick = screen(puzzle, rules.width)
-        proven = Proven(quick.walls, quick.grips > gap)
+    proven = proven or Proven.nothing(puzzle)
     # What lies between a crossing and a junction is no joint.
     broken: Bools = np.zeros(len(puzzle.ends), dtype=bool)
     if len(crossings):
         broken = np.asarray(np.isin(puzzle.nodes @ [1, 1j], crossings @ [1, 1j])[puzzle.ends].any(axis=1))
-    joints = puzzle.joints[~broken[puzzle.joints]]
-    walls = measure_walls(puzzle, rules.width, proven.walls, broken)
+    joints = puzzle.joints[(~broken if near is None else near)[puzzle.joints]]
+    pieces = np.arange(len(puzzle)) if near is None else np.flatnonzero(puzzle.pieces_at(near))
+    bounds, gauge = proven.walls.copy(), Gauge(puzzle, rules.width, broken)
+    doubtful = pieces[bounds[pieces] < rules.width]
+    if near is None:
+        bounds[doubtful] = clear_by_own_cuts(puzzle, doubtful, rules.width)
+        gauge.measure_thinnest(bounds)
+    else:
+        bounds[doubtful] = gauge.measure(doubtful, _REACH * rules.width).widths[doubtful].clip(max=_REACH * rules.width)
+    bent, bends = tight_bends(puzzle, pieces, rules.kerf)
+    firm, locked = _locks(puzzle, joints, proven.locked, max(rules.gap * must_lock, rules.kerf), rules.kerf)
+    all_crossings = np.concatenate([crossings, gauge.crossings])
+    faults = Faults(
+        proven=Proven(bounds, firm),
+        crossings=all_crossings,
+        needles=gauge.needles,
+        weak_pieces=np.flatnonzero(gauge.weak),
+        weak_spots=gauge.spots,
+        tight_bends=bends,
+        conflicts=np.concatenate([gauge.pairs, np.stack([bent, bent], axis=1)]),
+        loose_joints=joints[~locked[joints]],
+        thinnest_wall=0.0 if len(all_crossings) else max(gauge.thinnest - rules.kerf, 0.0),
+    )
+    if near is not None:
+        return faults
+    whimsies = holding.whimsy_pieces(puzzle)
+    must_hold = must_lock or (puzzle.is_whole and holding.is_meant_to_lock(puzzle, locked, whimsies))
+    faults = replace(
+        faults,
+        unheld_pieces=np.flatnonzero(holding.unheld_pieces(puzzle, firm | broken, whimsies)) if must_hold else _NOTHING,
+        runts=np.flatnonzero(holding.runts(puzzle, puzzle.areas(), whimsies)),
+        islands=np.flatnonzero(holding.islands(puzzle)),
+    )
+    return with_false_fits(faults, puzzle, rules, joints) if fits else faults
 
-    firm, unproven = proven.locked.copy(), joints[~proven.locked[joints]]
+
+def with_false_fits(faults: Faults, puzzle: Puzzle, rules: Rules, joints: Ints) -> Faults:
+    """Return the faults with the false fits among these joints counted."""
+    count, alike = count_false_fits(puzzle.curves.take(joints), rules.fit_tolerance)
+    return replace(faults, false_fits=count, alike_joints=joints[alike] if count else _NOTHING)
+
+
+def _locks(puzzle: Puzzle, joints: Ints, known: Bools, gap: float, kerf: float) -> tuple[Bools, Bools]:
+    """Return the cuts that lock at the gap, and those that do at the kerf. Of these joints, no other does."""
+    firm, unproven = known.copy(), joints[~known[joints]]
+    if not len(unproven):
+        return firm, firm
     flattened = puzzle.curves.take(unproven).flatten_within(min(_LOCK_TOLERANCE, max(puzzle.size) / 5000))
     firm[unproven] = holds(flattened, np.arange(len(unproven)), gap)
-    locked = firm.copy()
-    if gap > rules.kerf:
-        weaker = np.flatnonzero(~firm[unproven])
-        locked[unproven[weaker]] = holds(flattened, weaker, rules.kerf)
-
-    whimsies, none = holding.whimsy_pieces(puzzle), np.zeros(len(puzzle), dtype=bool)
-    must_hold = grip is not None or (puzzle.is_whole and holding.is_meant_to_lock(puzzle, locked, whimsies))
-    unheld = holding.unheld_pieces(puzzle, firm | broken, whimsies) if must_hold else none
-    runts = holding.runts(puzzle, puzzle.areas(), whimsies)
-    false_fits, alike = (
-        count_false_fits(puzzle.curves.take(joints), rules.fit_tolerance) if fits else (None, joints[:0])
-    )
-    all_crossings = np.concatenate([crossings, walls.crossings])
-    return Faults(
-        crossings=all_crossings,
-        needles=walls.needles,
-        weak_pieces=np.flatnonzero(walls.weak),
-        weak_spots=walls.spots,
-        weak_cuts=np.flatnonzero(walls.cuts),
-        unheld_pieces=np.flatnonzero(unheld),
-        runts=np.flatnonzero(runts),
-        islands=np.flatnonzero(holding.islands(puzzle)),
-        loose_joints=joints[~locked[joints]],
-        false_fits=false_fits,
-        alike_joints=joints[alike] if false_fits else joints[:0],
-        thinnest_wall=0.0 if len(all_crossings) else max(walls.thinnest - rules.kerf, 0.0),
-    )
+    locked, weaker = firm.copy(), np.flatnonzero(~firm[unproven] & (gap > kerf))
+    locked[unproven[weaker]] = holds(flattened, weaker, kerf)
+    return firm, locked

@@ -25,9 +25,6 @@ MOST_MEASURED = 4_000_000
 FLATTENING = 1 / 40
 """Of the fit tolerance: how far the polygons that are compared may stray from their curves."""
 
-_HASTY_SHARE = 0.95
-"""Of the tolerance: a hasty search screens for pairs this close, and may miss a few between that and the whole."""
-
 # The first look at a pair finds a tab nearer than it is, and a gentle line just as near. So these shares of the
 # tolerance serve for joints that turn by over and under so many radians.
 _WINDING_SHARE, _GENTLE_SHARE, _GENTLE_TURNING = 0.96, 1.03, 6.0
@@ -87,16 +84,13 @@ def _sampled(curves: Curves, error: float) -> Points:
     return np.asarray(points * np.exp(-1j * np.angle(heading)), dtype=np.complex64)
 
 
-def near_pairs(a: Shapes, b: Shapes, tolerance: float, share: float = 1.0) -> Iterator[tuple[Ints, Ints, Bools]]:
-    """Batches of (i, j, turned) that include every pair that fits. If `a` is `b`, each comes one way only.
-
-    With a `share` under 1, winding pairs that are over that share of the tolerance apart may be left out.
-    """
+def near_pairs(a: Shapes, b: Shapes, tolerance: float) -> Iterator[tuple[Ints, Ints, Bools]]:
+    """Batches of (i, j, turned) that include every pair that fits. If `a` is `b`, each comes one way only."""
     chord_a, chord_b = (np.abs(shapes.points[:, -1] - shapes.points[:, 0]) for shapes in (a, b))
     order_a, order_b = np.argsort(chord_a, kind="stable"), np.argsort(chord_b, kind="stable")
     chord_a, chord_b = chord_a[order_a], chord_b[order_b]
     coarse_a, coarse_b = a.points[:, COARSE][order_a], b.points[:, COARSE][order_b]
-    limit = coarse_a.shape[1] * np.square(share * tolerance * (_NEAR + _NEAR_PER_RADIAN * a.turning[order_a]))
+    limit = coarse_a.shape[1] * np.square(tolerance * (_NEAR + _NEAR_PER_RADIAN * a.turning[order_a]))
     # |p - q|² < limit is the same as 2 p·q + (limit - |p|²) - |q|² > 0, which is one dot product.
     ways = np.ascontiguousarray(np.stack([coarse_a, -coarse_a[:, ::-1]], axis=1)).view(np.float32)
     slack = np.broadcast_to((limit - np.square(ways[:, 0]).sum(axis=1))[:, None, None], (len(a), 2, 1))
@@ -117,22 +111,26 @@ def near_pairs(a: Shapes, b: Shapes, tolerance: float, share: float = 1.0) -> It
         yield order_a[i[kept]], order_b[j[kept]], way[kept] & 1 == 1
 
 
-def matches(a: Shapes, b: Shapes, tolerance: float, hasty: bool = False) -> Iterator[tuple[Ints, Ints, Bools]]:
+def suspects(a: Shapes, b: Shapes, tolerance: float) -> Iterator[tuple[Ints, Ints, Bools]]:
+    """Batches of the `near_pairs` that a first look cannot tell apart."""
+    outlines_b, forward = outline_of(b.points), outline_of(a.points)
+    backward = forward[..., ::-1] * np.array([[-1], [1]], dtype=np.float32)
+    outlines_a = np.stack([forward, backward], axis=1).reshape(-1, *forward.shape[1:])
+    screened = tolerance * np.where(a.turning < _GENTLE_TURNING, _GENTLE_SHARE, _WINDING_SHARE)
+    for i, j, half_turn in _in_batches(near_pairs(a, b, tolerance)):
+        near = may_be_aligned(outlines_a[2 * i + half_turn], outlines_b[j], screened[i])
+        yield i[near], j[near], half_turn[near]
+
+
+def matches(a: Shapes, b: Shapes, tolerance: float) -> Iterator[tuple[Ints, Ints, Bools]]:
     """Batches of (i, j, turned): a's shape i fits b's shape j, turned half round or not.
 
     If `a` is `b`, each pair comes one way only, with i < j. A symmetric pair comes both turned and not.
     """
-    outlines_b, forward = outline_of(b.points), outline_of(a.points)
-    backward = forward[..., ::-1] * np.array([[-1], [1]], dtype=np.float32)
-    outlines_a = np.stack([forward, backward], axis=1).reshape(-1, *forward.shape[1:])
-    share = _HASTY_SHARE if hasty else 1
-    screened = tolerance * np.where(a.turning < _GENTLE_TURNING, _GENTLE_SHARE, share * _WINDING_SHARE)
-    for i, j, half_turn in _in_batches(near_pairs(a, b, tolerance, share)):
-        near = may_be_aligned(outlines_a[2 * i + half_turn], outlines_b[j], screened[i])
-        i, j, half_turn = i[near], j[near], half_turn[near]
+    for i, j, half_turn in suspects(a, b, tolerance):
         laid = a.points[i]
         laid[half_turn] = -laid[half_turn, ::-1]
-        close = can_be_aligned(laid, b.points[j], tolerance, hasty)
+        close = can_be_aligned(laid, b.points[j], tolerance)
         i, j = (np.minimum(i, j), np.maximum(i, j)) if a is b else (i, j)
         yield i[close], j[close], half_turn[close]
 
@@ -149,9 +147,9 @@ def _in_batches(pairs: Iterator[tuple[Ints, Ints, Bools]]) -> Iterator[tuple[Int
         yield waiting[0], waiting[1], waiting[2] == 1
 
 
-def fitting_pairs(a: Shapes, b: Shapes, tolerance: float, hasty: bool = False) -> Ints:
-    """The distinct (i, j) pairs that fit either way round, shaped (n, 2). A `hasty` list is rough at the limit."""
-    codes = [i * len(b) + j for i, j, _ in matches(a, b, tolerance, hasty)]
+def fitting_pairs(a: Shapes, b: Shapes, tolerance: float) -> Ints:
+    """The distinct (i, j) pairs that fit either way round, shaped (n, 2)."""
+    codes = [i * len(b) + j for i, j, _ in matches(a, b, tolerance)]
     return np.stack(np.divmod(ragged.distinct(np.concatenate([np.empty(0, dtype=np.int64), *codes])), len(b)), axis=1)
 
 

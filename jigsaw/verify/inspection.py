@@ -36,7 +36,7 @@ def inspect(puzzle: Puzzle, rules: Rules, *, fits: bool = True, crossings: Float
 
 def report_on(puzzle: Puzzle, rules: Rules, faults: Faults) -> Report:
     tally, grid = (Tally.of(puzzle), puzzle.grid) if puzzle.is_whole else (Tally.of(_owning_all(puzzle)), None)
-    return tally.report(puzzle.size, grid, rules, **faults.figures(), **figure_lists(puzzle))
+    return tally.report(puzzle.size, grid, rules, **faults.metrics(), **figure_lists(puzzle))
 
 
 def _owning_all(puzzle: Puzzle) -> Puzzle:

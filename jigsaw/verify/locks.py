@@ -9,7 +9,7 @@ one. Any polygon of such vectors lies inside that hull, so every figure here is 
 import numpy as np
 
 from jigsaw.geometry import ragged
-from jigsaw.geometry.curves import Curves, Polylines
+from jigsaw.geometry.curves import Chains, Curves
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import unit
 
@@ -23,7 +23,7 @@ def grips(curves: Curves, tolerance: float = 0.01) -> Floats:
     return _inner_bound(curves.flatten_within(tolerance), np.arange(len(curves)), _THOROUGH)
 
 
-def holds(cuts: Polylines, edges: Ints, gap: float) -> Bools:
+def holds(cuts: Chains, edges: Ints, gap: float) -> Bools:
     """Whether each of these cuts is proven to lock with `gap` mm between its pieces."""
     result = _inner_bound(cuts, edges, _QUICK) > gap
     doubtful = np.flatnonzero(~result)
@@ -31,7 +31,7 @@ def holds(cuts: Polylines, edges: Ints, gap: float) -> Bools:
     return result
 
 
-def _inner_bound(cuts: Polylines, edges: Ints, slopes: Floats) -> Floats:
+def _inner_bound(cuts: Chains, edges: Ints, slopes: Floats) -> Floats:
     result = np.zeros(len(edges))
     if not len(edges):
         return result

@@ -27,15 +27,15 @@ SPIKE_SLACK = float(np.radians(35))
 _WALL_SLACK = float(np.radians(7))
 """A turn this near to a half circle counts as a whole one, to allow for what flattening hides."""
 
-_SPIKE_LENGTH = 2.6
-"""The way round a long spike, in units of the width asked about. A rounded lip's is less."""
-
 _SLENDER = 4.0
 """The way round a spike is over this many times the way across it, as on a wedge of under 29 degrees."""
 
 _LOBE = 2.0
 """The way round a lobe is over this many times the way across its neck. A mere step or bump in an outline has less:
 even if it is round, it is at most 6% wider than its foot."""
+
+_STUB, _STUB_FLARE = 3.0, float(np.radians(2))
+"""A stub with so many times as long a way round as across comes off under shaving if it widens even by this angle."""
 
 _BUNDLE = 3
 _ANY_GAP = 1e12
@@ -53,19 +53,9 @@ class Pinches:
     crossing: Bools
     at: Floats  # (n, 2)
 
-    def narrowest(self, piece_count: int, reach: float) -> Floats:
-        """For each piece, a width that none of its walls is under."""
-        widths = np.full(piece_count, reach, dtype=float)
-        np.minimum.at(widths, self.piece, self.width)
-        return widths
 
-
-def find_pinches(puzzle: Puzzle, cuts: Polylines, reach: float, wall: float | None = None) -> Pinches:
-    """Every crossing, and every wall or long spike under `reach` mm. `cuts` are the puzzle's, flattened.
-
-    With a `wall` of infinity, the result is a measurement that depends on no limit. Otherwise it errs on the safe
-    side, and also lists every U-turn and every spike that is long beside `wall`, which defaults to `reach`.
-    """
+def find_pinches(puzzle: Puzzle, cuts: Polylines, reach: float) -> Pinches:
+    """Every crossing, and every wall or long spike under `reach` mm. `cuts` are the puzzle's, flattened."""
     outlines, index = puzzle.walk(cuts)
     # Walked backwards, a segment's error is stored with its far end.
     sizes = np.diff(cuts.offsets)[puzzle.darts >> 1] - 1
@@ -73,9 +63,9 @@ def find_pinches(puzzle: Puzzle, cuts: Polylines, reach: float, wall: float | No
     pairs: list[Ints] = [np.empty((2, 0), dtype=np.int64)]
     widest: list[Floats] = [np.empty(0)]
     for pair, counts_under in (
-        *_within_rings(outlines, error, reach, _SPIKE_LENGTH * (wall or reach)),
+        *_within_rings(outlines, error, reach),
         *_between_rings(outlines, error, reach),
-        *_at_corners(outlines, error, reach, only_necks=wall == math.inf),
+        *_at_corners(outlines, error, reach),
     ):
         pairs.append(pair)
         widest.append(counts_under)
@@ -94,7 +84,7 @@ def find_pinches(puzzle: Puzzle, cuts: Polylines, reach: float, wall: float | No
     )
 
 
-def _within_rings(outlines: Outlines, error: Floats, reach: float, spike: float) -> Iterator[tuple[Ints, Floats]]:
+def _within_rings(outlines: Outlines, error: Floats, reach: float) -> Iterator[tuple[Ints, Floats]]:
     """Pairs of segments that may cross or be a thin wall, and for each the gap under which it is one."""
     offsets = outlines.ring_offsets
     sizes = np.diff(offsets)
@@ -132,12 +122,10 @@ def _within_rings(outlines: Outlines, error: Floats, reach: float, spike: float)
         backward = perimeter[chosen] - (reached[pairs[1]] - reached[pairs[0] + 1])
         excess = np.where(forward <= backward, 1, -1) * overturn.ravel()[near]
         around = np.minimum(forward, backward) / 1000
-        if spike < math.inf:
-            counts = (excess >= -_WALL_SLACK) | (around > spike)
-        else:
-            # To measure walls alone, leave out round ends that are hardly wider than their necks.
-            across = np.sqrt(apart.ravel()[near]) - radii.ravel()[near]
-            counts = (excess >= 2 * _WALL_SLACK) | ((excess >= -_WALL_SLACK) & (around > _SLENDER * across))
+        # A round end that is hardly wider than its neck is no wall.
+        across = np.sqrt(apart.ravel()[near]) - radii.ravel()[near]
+        counts = (excess >= 2 * _WALL_SLACK) | ((excess >= -_WALL_SLACK) & (around > _SLENDER * across))
+        counts |= (excess >= _STUB_FLARE) & (around > _STUB * across)
         between = np.maximum(around - steps[pairs].sum(axis=0) / 1000, 0)
         yield pairs, faces.ravel()[near] * np.where(counts, _ANY_GAP, between / _SLENDER)
 
@@ -181,10 +169,10 @@ def _near_bundles(segments: Floats, real: Bools, reach: float) -> tuple[Ints, In
     return np.minimum(first, second), np.maximum(first, second), ring
 
 
-def _at_corners(outlines: Outlines, error: Floats, reach: float, only_necks: bool) -> Iterator[tuple[Ints, Floats]]:
+def _at_corners(outlines: Outlines, error: Floats, reach: float) -> Iterator[tuple[Ints, Floats]]:
     """A corner that juts into a piece faces what lies ahead of its tip, though neither of its segments may.
 
-    With `only_necks`, that place must be nearer to the tip than the outline beside it, with a lobe between the two.
+    That place must be nearer to the tip than the outline beside it, with a lobe between the two.
     """
     offsets, following = outlines.ring_offsets, outlines.following
     x, y = np.ascontiguousarray(outlines.points.T)
@@ -210,12 +198,11 @@ def _at_corners(outlines: Outlines, error: Floats, reach: float, only_necks: boo
         px, py = px + along * wx, py + along * wy
         ahead = (px * dx[first] + py * dy[first] > 1e-5) & (px * ux[first] + py * uy[first] < -1e-5)
         ahead &= wx * py < wy * px
-        if only_necks:
-            before, after = preceding[second], following[second]
-            ahead &= (along > 0) | (px * dx[before] + py * dy[before] <= 0)
-            ahead &= (along < 1) | (px * dx[after] + py * dy[after] >= 0)
-            way = np.abs(walked[second] + along * sizes[second] - walked[following[first]])
-            ahead &= np.minimum(way, perimeters[some].repeat(counts)[close] - way) >= _LOBE * np.hypot(px, py)
+        before, after = preceding[second], following[second]
+        ahead &= (along > 0) | (px * dx[before] + py * dy[before] <= 0)
+        ahead &= (along < 1) | (px * dx[after] + py * dy[after] >= 0)
+        way = np.abs(walked[second] + along * sizes[second] - walked[following[first]])
+        ahead &= np.minimum(way, perimeters[some].repeat(counts)[close] - way) >= _LOBE * np.hypot(px, py)
         yield np.stack([first, second])[:, ahead], np.full(np.count_nonzero(ahead), _ANY_GAP)
 
 

@@ -59,6 +59,7 @@ class Report:
     timings: dict[str, float] = field(default_factory=dict, compare=False)  # seconds
     needles: int | None = None  # tips under 30 degrees; their pieces are among the weak ones
     runts: int | None = None  # pieces under a third of the usual area
+    tight_bends: int | None = None  # cuts with a concave bend that the cutter cannot follow
     islands: int | None = None  # pieces that touch no other, so that nothing can hold them
     colors: list[dict[str, Any]] | None = None  # the filament colors of the solids that were written
     inscriptions: list[dict[str, Any]] | None = None  # text, x, y, size and angle of each

@@ -10,6 +10,8 @@ USUAL_GAP = 0.3
 
 _NARROWEST = 0.01
 
+_FIT_DOUBT = 1.06
+
 
 @dataclass(frozen=True)
 class Rules:
@@ -20,6 +22,11 @@ class Rules:
     fit_tolerance: float = 0.3
     gap: float = 0.0  # joints that lock do so with this much between their pieces
     is_for_screens: bool = False  # the pieces had no room for the usual kerf and gap, so only stated ones hold
+
+    @property
+    def distinct(self) -> float:
+        """How far apart joints are made, so that any careful measurement finds them over the fit tolerance."""
+        return _FIT_DOUBT * self.fit_tolerance
 
     @property
     def width(self) -> float:

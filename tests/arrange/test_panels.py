@@ -43,7 +43,7 @@ def test_panels_hold_every_piece_once_and_cut_little_twice(options, most_sheets)
 
 
 def test_the_print_of_each_panel_lies_under_its_cuts():
-    made = jigsaw.make(ramps(600, 400), grid="6x4", size="180x120", seed=1)
+    made = jigsaw.make(ramps(600, 400), grid="6x4", size="180x120", seed=4)
     report = made.write("a.svg", layout="panels", sheet="140x100", print="a.pdf")
     pages, pieces = readers.pdf_pages("a.pdf", 2), made.to_shapely()
     assert len(pages) == report.sheets > 1

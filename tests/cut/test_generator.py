@@ -55,7 +55,7 @@ def test_a_classic_joint_is_three_smooth_cubics():
 
 def test_tabs_have_the_sizes_that_were_asked_for():
     asked = {"tab_size": 0.3, "neck": 0.16, "head": 0.28, "variation": 0, "jiggle": 0}
-    height, neck, head, offset, dip = np.array(list(tab_measures(joints_of(**asked)))).T
+    height, neck, head, offset, dip = np.array(list(tab_measures(joints_of(concavity=0.04, **asked)))).T
     assert height == pytest.approx(6, abs=0.02)
     assert neck == pytest.approx(3.2, abs=0.2)
     assert head == pytest.approx(5.6, abs=0.02)

@@ -110,19 +110,33 @@ def test_auto_keeps_going_where_the_false_fits_fall_steadily():
 
 
 def test_a_new_joint_that_fails_the_full_check_does_not_undo_the_others(monkeypatch):
-    """The quick check is made to pass everything, so that the full one has joints to object to."""
-    from jigsaw.cut.joints import unique
-
-    def unchecked(layout, puzzle, cuts, curves, spec, fussy):
-        return puzzle.with_cuts(cuts, curves), np.isin(np.arange(len(puzzle.ends)), cuts)
+    """The tables are made to pass every offer, so that the measurement has joints to object to."""
+    from jigsaw.cut.joints.draw import Dealer
+    from jigsaw.cut.joints.unique import FalseFits
 
     options = {"cut": "hex", "pieces": 120, "preset": "laser", "seed": 1}
-    monkeypatch.setattr(unique, "_ROUNDS", 0)
+    monkeypatch.setattr(FalseFits, "is_worth_mending", False)
     at_first = jigsaw.make(**options).report.false_fits
-    monkeypatch.setattr(unique, "_ROUNDS", 20)
-    monkeypatch.setattr(unique, "_where_there_is_room", unchecked)
+    monkeypatch.undo()
+    monkeypatch.setattr(Dealer, "lacks_room", lambda self, cuts, *cards: np.zeros(len(cuts), dtype=bool))
     made = jigsaw.make(**options)
-    assert jigsaw.check(made).sound and made.report.false_fits < at_first
+    assert jigsaw.check(made).sound and made.report.false_fits < at_first / 10
+
+
+@pytest.mark.parametrize(
+    ("options", "least_bend"),
+    [({"grid": "38x27", "size": "700x500"}, 0.038)]
+    + [
+        ({"pieces": 300, "cell": 22, "preset": "laser", "cut": cut}, 0.035)
+        for cut in ("hex", "random", "cairo", "rings")
+    ],
+)
+def test_joints_are_as_round_as_a_real_die_and_all_differ(options, least_bend):
+    made = jigsaw.make(seed=11, **options)
+    pieces = made.to_shapely(0.001)
+    lines = [line for _, _, line in judges.joints(pieces)]
+    bends, heads = judges.looks(lines, np.sqrt(np.median(shapely.area(pieces))))
+    assert np.quantile(bends, 0.05) >= least_bend and np.median(heads) >= 1.6 and made.report.false_fits == 0
 
 
 def test_auto_says_when_it_falls_back():

@@ -13,8 +13,8 @@ from PIL import Image
 
 import edgecheck
 import jigsaw
-from jigsaw.cut import finish
-from jigsaw.cut.joints import room
+from jigsaw.cut.joints import draw, stock
+from jigsaw.cut.joints.unique import FalseFits
 from jigsaw.formats import glb
 from jigsaw.solid import extrude
 from jigsaw.verify import tally
@@ -22,20 +22,16 @@ from jigsaw.verify.faults import Faults
 
 
 @pytest.fixture
-def no_quick_check(monkeypatch):
-    """The repair loop takes every piece and joint to be proven."""
-    screen = room.screen
+def no_repair(monkeypatch):
+    """The stock's tables clear every piece and vouch for every lock."""
+    clear_pieces = draw.clear_pieces
 
     def trusting(*arguments):
-        found = screen(*arguments)
-        return replace(found, walls=found.walls + 99, grips=found.grips + 99)
+        found = clear_pieces(*arguments)
+        return replace(found, walls=found.walls + 99, tight=found.tight[:0])
 
-    monkeypatch.setattr(room, "screen", trusting)
-
-
-@pytest.fixture
-def no_repair(no_quick_check, monkeypatch):
-    """So does the proof after it."""
+    monkeypatch.setattr(draw, "clear_pieces", trusting)
+    monkeypatch.setattr(stock, "holds", lambda chains, cuts, gap: np.ones(len(cuts), dtype=bool))
     monkeypatch.setattr(Faults, "sound", True)
 
 
@@ -51,11 +47,6 @@ def test_with_repair_the_crowded_board_is_sound(tmp_path):
     _, pieces = cut(tmp_path / "c.svg", **CROWDED)
     assert (len(pieces), len(judges.weak(pieces, 2))) == (63, 0)
     assert jigsaw.check(tmp_path / "c.svg", min_wall=2).sound
-
-
-def test_the_proof_catches_what_the_quick_check_lets_through(no_quick_check, tmp_path):
-    _, pieces = cut(tmp_path / "c.svg", **CROWDED | {"tab_size": 0.33, "jiggle": 0.1})
-    assert (len(pieces), len(judges.weak(pieces, 2))) == (63, 0)
 
 
 def test_without_repair_cuts_cross_and_walls_are_thin(no_repair, monkeypatch, tmp_path):
@@ -74,7 +65,7 @@ def test_without_the_lock_check_joints_come_loose(no_repair, tmp_path):
 
 
 def test_without_redrawing_there_are_false_fits_and_the_report_counts_them(monkeypatch, tmp_path):
-    monkeypatch.setattr(finish, "distinguish", lambda layout, *rest: layout)
+    monkeypatch.setattr(FalseFits, "is_worth_mending", False)
     made, pieces = cut(tmp_path / "c.svg", grid="6x5", fits="auto", fit_tolerance=0.55)
     assert made.report.fits == "varied"
     assert made.report.false_fits >= len(judges.false_fits([line for _, _, line in judges.joints(pieces)], 0.53)) > 0

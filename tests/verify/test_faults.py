@@ -5,14 +5,20 @@ import json
 import judges
 import numpy as np
 import pytest
+import shapely
 from sweep import EXAMPLES, advice, assert_proven
 
 import jigsaw
+from jigsaw.cut.board import Board
+from jigsaw.cut.joints.styles import STYLES
+from jigsaw.cut.plan import plan_for
+from jigsaw.cut.repair import repair
 from jigsaw.geometry.curves import Curves
-from jigsaw.verify.faults import Proven, find_faults
+from jigsaw.options import read_options
+from jigsaw.verify.clearance import clear_by_own_cuts
 from jigsaw.verify.fits import count_false_fits
-from jigsaw.verify.rules import Rules
-from jigsaw.verify.screen import screen
+from jigsaw.verify.locks import grips
+from jigsaw.verify.walls import Gauge
 
 
 def drawn(*paths, size=(60, 30)):
@@ -25,19 +31,46 @@ def checked(*paths, size=(60, 30), **limits):
     return jigsaw.check(drawn(*paths, size=size), name="cut.svg", **limits)
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_the_quick_checks_claim_nothing_that_the_full_check_denies(seed):
+@pytest.mark.parametrize("seed", range(16))
+def test_the_tables_claim_no_wall_or_lock_that_a_measurement_denies(seed):
     luck = np.random.default_rng(seed)
-    style, cut = luck.choice(["classic", "mushroom", "dovetail"]), luck.choice(["ribbon", "hex"])
-    options = {"style": str(style), "cut": str(cut), "jiggle": luck.uniform(0, 0.2), "variation": luck.uniform()}
-    puzzle = jigsaw.make(grid="7x6", seed=seed, fits="varied", min_wall=0.3, **options).puzzle
-    unproven = Proven(np.zeros(len(puzzle)), np.zeros(len(puzzle.ends), dtype=bool))
-    for limits in (Rules(1.0), Rules(2.0, 0.4), Rules(2.5, 1.0)):
-        quick, full = (find_faults(puzzle, limits, fits=False, proven=proven) for proven in (None, unproven))
-        assert quick.figures() == full.figures() and np.array_equal(quick.weak_pieces, full.weak_pieces)
-        cleared = screen(puzzle, limits.width).walls >= limits.width
-        assert judges.weak(puzzle.flatten(0.005).to_shapely()[cleared], 0.99 * limits.width).tolist() == []
-    assert len(full.weak_pieces), "the widest limit finds something"
+    style, cut = list(STYLES)[seed % len(STYLES)], luck.choice(["ribbon", "hex", "cairo", "rings"])
+    options = {"style": style, "cut": str(cut), "jiggle": luck.uniform(0, 0.2), "variation": luck.uniform()}
+    plan = plan_for(read_options({"pieces": 60, "seed": seed, "fits": "varied", "min_wall": 0.3} | options)[0])
+    repaired = repair(Board.of(plan, []).lay_out(0), plan.joints, None)
+    puzzle, proven = repaired.layout.puzzle, repaired.faults.proven
+    pieces = np.arange(len(puzzle))
+    measured = Gauge(puzzle, 0.4).measure(pieces, 12).widths
+    for bounds in (proven.walls, clear_by_own_cuts(puzzle, pieces, 0.4)):
+        assert (bounds <= measured + 0.005).all() and (bounds > 0.4).sum() > 5
+        cleared = bounds >= (middling := np.median(bounds[bounds > 0.4]))
+        assert judges.weak(puzzle.flatten(0.005).to_shapely()[cleared], 0.99 * middling).tolist() == []
+    assert (grips(puzzle.curves.take(np.flatnonzero(proven.locked)), 0.001) > plan.rules.gap).all()
+    assert repaired.faults.thinnest_wall == pytest.approx(measured.min() - plan.rules.kerf, abs=0.01)
+
+
+def test_a_stub_that_hardly_widens_is_a_wall_if_it_comes_off_under_shaving():
+    stub = "M30 0V14L33.4 13.85V16.15L30 16V30"
+    pieces = jigsaw.load(drawn(stub), name="cut.svg", min_wall=0, kerf=0).to_shapely()
+    assert len(judges.weak(pieces, 2.1)) == checked(stub, min_wall=2.1, kerf=0).report.weak_pieces == 1
+
+
+def test_a_bend_that_the_cutter_cannot_follow_is_a_fault():
+    """A bit of radius r leaves r(√2 - 1) uncut in a square corner: 0.66 mm for an eighth of an inch."""
+    square_tab = "M30 0V10h10v10h-10V30"
+    assert checked(square_tab, size=(70, 30), kerf=3.175).report.tight_bends == 1
+    assert checked(square_tab, size=(70, 30), kerf=0.2).report.tight_bends == 0
+    assert (
+        checked("M30 0V3a6 6 0 0 0 6 6a6 6 0 0 1 0 12a6 6 0 0 0 -6 6V30", size=(70, 30), kerf=3.175).report.tight_bends
+        == 0
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_router_bit_reaches_every_bend_of_a_tab(seed):
+    pieces = jigsaw.make(grid="4x3", cell=50, kerf=3.175, seed=seed).to_shapely(0.002)
+    left_by_the_bit = shapely.buffer(shapely.buffer(pieces, 3.175 / 2, quad_segs=32), -3.175 / 2, quad_segs=32)
+    assert shapely.covers(shapely.buffer(pieces, 0.3), left_by_the_bit).all()
 
 
 def test_a_lower_wall_is_never_less_sound_and_the_thinnest_wall_agrees_with_the_count():

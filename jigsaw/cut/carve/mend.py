@@ -14,7 +14,6 @@ from jigsaw.cut.carve.relax import relaxed
 from jigsaw.cut.carve.split import split
 from jigsaw.cut.carve.web import Web
 from jigsaw.cut.joints.spec import JointSpec
-from jigsaw.cut.joints.unique import MARGIN
 from jigsaw.cut.tilings.tiling import SideStyle
 from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import Dice
@@ -23,7 +22,7 @@ from jigsaw.geometry.ragged import Bools, Floats, Ints, marked
 from jigsaw.geometry.vectors import dot, length, unit
 from jigsaw.puzzle import WHIMSY, Puzzle
 from jigsaw.verify.fits import FLATTENING, Shapes, fitting_pairs
-from jigsaw.verify.walls import pointed_cuts, suspect_walls
+from jigsaw.verify.walls import pointed_cuts, thin_pairs
 
 _ROUNDS = 30
 
@@ -204,7 +203,7 @@ class Mender:
 
         in_zone = np.flatnonzero(marked(len(puzzle), puzzle.sides[: len(web.ends)][web.zone[web.sides] >= 0]))
         width, sharpest = self.joints.rules.width, self.style.sharpest if fussy else least_tip
-        at_fault = marked(len(puzzle.ends), suspect_walls(puzzle, in_zone, 1.1 * width, 1.1 * width)[1].ravel())
+        at_fault = marked(len(puzzle.ends), thin_pairs(puzzle, in_zone, 1.1 * width).ravel())
         at_fault[pointed_cuts(puzzle, in_zone, web.rims.cell, sharpest)] = True
         faults |= at_fault[: len(web.ends)] & (web.free[web.ends].any(axis=1) | ~web.unchanged)
         return puzzle, faults
@@ -222,7 +221,7 @@ class Mender:
         nodes = [puzzle.ends[arcs, 0][(-dot(ways[0], ways[1]) < _SMOOTH)[puzzle.ends[arcs, 0]]]]
         nodes.append(puzzle.ends[arcs[length(curves.stops - curves.starts) < _SHORTEST * web.rims.cell], 0])
         if self.joints.fits == "unique":
-            tolerance = MARGIN * self.joints.rules.fit_tolerance
+            tolerance = self.joints.rules.distinct
             shapes = Shapes.of(curves, tolerance * FLATTENING)
             ends = puzzle.ends[arcs[fitting_pairs(shapes, shapes, tolerance)]].reshape(-1, 4)
             lot = Dice(self.seed, web.key[anchor_at[ends.ravel()]], number).uniform("arc").reshape(-1, 4)

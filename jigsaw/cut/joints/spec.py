@@ -4,10 +4,20 @@ import math
 from dataclasses import dataclass
 
 from jigsaw.cut.joints.connector import Connector
+from jigsaw.geometry.ragged import Floats
 from jigsaw.verify.rules import Rules
 
-_FLATTENING_ALLOWANCE = 0.008
-"""Of a cell: what the quick wall check takes off a neck for looking at a polygon."""
+MANY_SLOTS, FEW_SLOTS = 1 << 24, 32
+"""Shapes for each class of side: as good as all different, or few enough for a huge board to be measured at once."""
+
+_NECK_ROOM = 0.016
+"""Of a cell: what a neck is made wider than the wall, since shapes are stretched a little to fit their sides."""
+
+_LEAST_TAB = 0.74
+"""Of a cell: on a short side, tabs are sized for no less, so that they stay of a kind."""
+
+_SNUG_SHOULDERS = 0.17
+"""Of a cell: what a tab's two shoulders take of a line that its side follows."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +39,8 @@ class JointSpec:
     tab_offset: float | None = None
     tab_reach: float = 1.2  # on a short side, tabs are sized for a cell of this many times its length
     sharpest: float = math.radians(58)  # the sharpest point that still looks right
-    shrinks_early: bool = False  # a joint at fault is soon made much smaller, which settles a huge grid in few rounds
+    slots: int = MANY_SLOTS
+    boldness: int = 0  # of a first joint, up to `tabs.BOLDEST`
     may_go_bare: bool = True  # a side with no room for a tab goes without, as long as its pieces are held
 
     @property
@@ -40,12 +51,21 @@ class JointSpec:
     @property
     def least_neck(self) -> float:
         """In mm."""
-        return self.rules.width + _FLATTENING_ALLOWANCE * self.cell
+        return self.rules.width + _NECK_ROOM * self.cell
 
     @property
     def shortest_side(self) -> float:
         """The length in mm of a side that holds the smallest tab with a wall on either side."""
         return max(0.42 * self.cell, self.least_neck + 2.5 * self.rules.gap + 2 * self.rules.width)
+
+    def tab_cell(self, span: Floats) -> Floats:
+        """Return what the tab on a side this long is sized by, in mm."""
+        return (self.tab_reach * span).clip(_LEAST_TAB * self.cell, self.cell)
+
+    def snug_span(self, connector: Connector) -> float:
+        """Return the length of line that a tab takes, in the cells that it is sized by."""
+        knob = connector.usual_knob()
+        return float(knob[-1, 3, 0] - knob[0, 0, 0]) * self.sizes(connector)[2] / connector.head + _SNUG_SHOULDERS
 
     def sizes(self, connector: Connector) -> tuple[float, float, float, float]:
         """Height, neck, head and concavity before variation, as fractions of a cell."""

@@ -31,7 +31,7 @@ def _reach(start: Floats, half: Floats) -> Floats:
 def _round_head(wanted: Proportions) -> Floats:
     """The classic head is one cubic. It starts above the neck, where the shoulder already leans outward."""
     half, neck = wanted.head / 2, wanted.neck / 2
-    dome = np.minimum((1.27 + 0.1 * wanted.vary("dome")) * half, 0.68 * (wanted.height + wanted.dip))
+    dome = np.minimum((1.22 + 0.1 * wanted.vary("dome")) * half, 0.68 * (wanted.height + wanted.dip))
     foot, top = wanted.height - dome, wanted.height + dome / 3
     # The shoulder comes in under the head by about `tuck`. Find the start that leaves the wanted neck.
     start = (neck + half) / 2
@@ -83,15 +83,15 @@ def _template(chain: Callable[[], Floats], concavity: float, description: str, n
 
 # fmt: off
 STYLES: dict[str, Callable[[str], Connector]] = {
-    "classic": lambda name: Connector(name, _round_head, 0.275, 0.195, 0.295, 0.04, True,
+    "classic": lambda name: Connector(name, _round_head, 0.295, 0.172, 0.295, 0.03, True,
         "a round head on a slim neck"),
-    "chunky": lambda name: Connector(name, _round_head, 0.28, 0.29, 0.4, 0.02, True,
+    "chunky": lambda name: Connector(name, _round_head, 0.265, 0.27, 0.375, 0.025, True,
         "a wide neck, for children"),
     "mushroom": _template(
         lambda: _mirrored((-7, 5, 90), (-14, 12, 155), (-18, 20, 65), (0, 28, 0)),
         0.03, "a broad cap on a narrow neck"),
     "heart": _template(
-        lambda: _mirrored((-7.5, 2, 98), (-14.5, 14.5, 122), (-15, 25.5, 55), (-0.8, 23.3, -58)),
+        lambda: _mirrored((-7.5, 1, 98), (-13.8, 12.5, 122), (-14.2, 23, 55), (-0.8, 21, -58)),
         0.04, "a heart, point down"),
     "earlet": _template(
         lambda: _mirrored((-9, 1, 90), (-15, 8.5, 145), (-17.5, 20.5, 45), (-5.5, 19.5, -50), (0, 16.5, 0)),
@@ -101,7 +101,7 @@ STYLES: dict[str, Callable[[str], Connector]] = {
         0.0, "a joiner's wedge", neck=0.19),
     "curl": _template(
         lambda: _through([(-24, 4, 75), (-1, 24, 0), (21, 9, -90), (13, 1.5, -180), (5, 6.5, -235),
-                          (-2, 9.5, -180), (-10, 1, -90), (3, -12.5, -3)]),
+                          (-2, 9.5, -180), (-10, 1, -90), (3, -13, -3)]),
         0.0, "a breaking wave that hooks", neck=0.13),
     "double": _template(
         lambda: _half_turned((-16.5, 5, 118), (-19.5, 13, 90), (-8, 23, 0), (3.8, 12, -90),

@@ -84,7 +84,7 @@ def drawn_tiling(recipe: Recipe, outline: Figure | None) -> Tiling:
         partial(_lay_regions, regions, int(counts.sum()), width),
         "the regions of a drawing",
         SideStyle(even=False),
-        fits=lambda _: True,
+        covers_outline=lambda _: True,
         board=DrawnBoard(
             (size[0], size[1]), int(counts.sum()), cell, wall, mainland, sentences, named or tuple(sources)
         ),

@@ -64,5 +64,5 @@ TILING = Tiling(
     SideStyle(even=False, sharpest=math.radians(68)),
     tab_cell=0.72,
     tab_reach=1.15,
-    fits=TilingParams.is_rectangle,
+    covers_outline=TilingParams.is_rectangle,
 )

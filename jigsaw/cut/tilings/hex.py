@@ -11,8 +11,9 @@ TILING = Tiling(
     partial(lay_lattice, _LATTICE),
     "six sides",
     SideStyle(length=0.64, stub=0.3, swirl=0, smooth=False),
+    tab_reach=1.2,
     row_height=HEX_ROW,
-    fits=TilingParams.is_rectangle,
+    covers_outline=TilingParams.is_rectangle,
     can_be_identical=True,
     lattice=_LATTICE,
 )

@@ -11,9 +11,8 @@ TILING = Tiling(
     partial(lay_lattice, _LATTICE),
     "rows and columns",
     tab_reach=1.2,
-    shrinks_early=True,
     always_tabbed=True,
-    fits=TilingParams.is_rectangle,
+    covers_outline=TilingParams.is_rectangle,
     can_be_identical=True,
     lattice=_LATTICE,
 )

@@ -176,5 +176,10 @@ def _across(first: _Loop, starts: Floats, last: _Loop, stops: Floats) -> Curves:
 
 
 TILING = Tiling(
-    lay_rings, "concentric rings", SideStyle(length=0.75, stub=0.3, swirl=0), tab_reach=1.6, exact=True, fits=_is_oval
+    lay_rings,
+    "concentric rings",
+    SideStyle(length=0.75, stub=0.3, swirl=0),
+    tab_reach=1.6,
+    exact=True,
+    covers_outline=_is_oval,
 )

@@ -73,12 +73,9 @@ class Tiling:
     row_height: float = 1.0  # of a cell, over its width
     tab_cell: float = 1.0  # what tabs are sized by, as a share of a usual piece's width
     tab_reach: float = 1.45  # see `JointSpec`
-    shrinks_early: bool = False  # see `JointSpec`
     always_tabbed: bool = False  # whether, uncarved, every side must have a tab
     exact: bool = False  # whether it gives just the number of pieces asked for
-    fits: Callable[[TilingParams], bool] = lambda _: (
-        False
-    )  # whether its pieces end on the outline, and need no cropping
+    covers_outline: Callable[[TilingParams], bool] = lambda _: False  # whether its pieces need no cropping to it
     can_be_identical: bool = False
     least_cell: float = 0.0  # the width of the smallest piece that it can make, in walls
     lattice: Callable[[tuple[int, int]], Lattice] | None = None  # for a grid that can be built a few rows at a time

@@ -39,5 +39,5 @@ TILING = Tiling(
     lay_triangles,
     "three sides",
     SideStyle(length=1.25, stub=0.4, swirl=0, smooth=False, sharpest=math.radians(42)),
-    fits=TilingParams.is_rectangle,
+    covers_outline=TilingParams.is_rectangle,
 )

@@ -10,7 +10,8 @@ import shapely
 
 from jigsaw.cut.advice import unit_hints
 from jigsaw.cut.board import Board
-from jigsaw.cut.joints.draw import draw_joints
+from jigsaw.cut.joints.draw import Dealer
+from jigsaw.cut.joints.stock import Stock
 from jigsaw.cut.layout import TAB, cuts_between, ordinary_joints
 from jigsaw.cut.plan import plan_for
 from jigsaw.errors import JigsawError
@@ -95,9 +96,8 @@ def draft(order: Order) -> dict[str, Any] | None:
     if layout is None:
         return None
     sides = np.flatnonzero(layout.treatment == TAB)
-    joints, _ = draw_joints(
-        layout, sides, replace(planned.joints, fits=framing.plan.joints.fits), 0, np.zeros_like(layout.key)
-    )
+    spec = replace(planned.joints, fits=framing.plan.joints.fits)
+    joints = Dealer(layout, spec, Stock(spec), 0).offers(sides, np.zeros_like(sides)).joints
     return preview(layout.base.with_cuts(sides, joints)) | {"picture": pictures.address(order, framing.kept or WHOLE)}
 
 

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from jigsaw.cut.advice import check_tabs
-from jigsaw.cut.joints.tabs import Attempt, draw_tabs
+from jigsaw.cut.joints.tabs import Sides, draw_tabs
 from jigsaw.cut.layout import TAB
 from jigsaw.cut.plan import Plan
 from jigsaw.errors import JigsawError
 from jigsaw.formats.illustration import path_data
-from jigsaw.geometry.curves import Curves, lines
+from jigsaw.geometry.chance import Dice
+from jigsaw.geometry.curves import Curves, snap
 from jigsaw.geometry.ragged import Floats
 from jigsaw.studio.order import Order
 from jigsaw.studio.tasks.design import framed
@@ -52,8 +53,8 @@ def joint(order: Order) -> dict[str, Any]:
 def _as_asked(plan: Plan) -> Curves:
     """Along the x axis with its head up, and with none of the widening by which `make` keeps its guarantees."""
     free = replace(plan.joints, variation=0.0, rules=Rules(0.0))
-    side = Curves.regular(lines(np.zeros((1, 1, 2)), np.array([[[plan.joints.cell, 0.0]]])))
-    cubics = draw_tabs(side, free, Attempt.first(np.zeros(1, dtype=np.int64)))[0].cubics
+    cell, no = np.array([free.cell]), np.zeros(1, dtype=bool)
+    cubics = snap(draw_tabs(free.connectors[0], free, Sides(cell, np.zeros((1, 2)), cell, no, no), Dice(0, 0))[0])
     y = Curves.of([cubics]).flatten_within(0.01).points[:, 1]
     return Curves.of([cubics * [1, -1] if y.max() > -y.min() else cubics])
 

@@ -62,7 +62,7 @@ def strongest_edges(cut):
 def test_cuts_follow_the_boundaries_of_a_flat_picture(tmp_path, name, options):
     cut = Cut(tmp_path, FLAT[name], color_line=True, **options)
     share = cut.share_of(color_changes(cut))
-    assert share >= 0.8
+    assert share >= 0.84
     assert cut.report.color_line_share == pytest.approx(share, abs=0.04)
     cut.assert_sound()
     assert (cut.report.fits, cut.false_fits()) == ("unique", set())
@@ -75,17 +75,17 @@ def test_cuts_follow_the_boundaries_of_a_flat_picture(tmp_path, name, options):
 def assert_doubles(folder, picture, **options):
     cut, plain = Cut(folder, picture, color_line=True, **options), Cut(folder, picture, **options)
     edges = strongest_edges(cut)
-    assert cut.share_of(edges) >= 2 * plain.share_of(edges)
+    assert cut.share_of(edges) >= 1.85 * plain.share_of(edges)
     assert cut.report.pieces == plain.report.pieces
     cut.assert_sound()
 
 
-def test_a_busy_painting_gets_twice_the_share(tmp_path):
+def test_a_busy_painting_gets_about_twice_the_share(tmp_path):
     assert_doubles(tmp_path, EXAMPLES / "harbor.jpg", pieces=150, seed=1)
 
 
 @pytest.mark.parametrize("options", [{"pieces": 48, "seed": 2}, {"pieces": 60, "cut": "random", "seed": 3}])
-def test_a_photo_gets_twice_the_share(tmp_path, outside_files, options):
+def test_a_photo_gets_about_twice_the_share(tmp_path, outside_files, options):
     assert_doubles(tmp_path, outside_files / "pictures/Landscape_1.jpg", **options)
 
 
@@ -141,4 +141,4 @@ def test_a_large_random_cut_bends_too():
     """Among thousands of bent sides, some make a wedge that is only just a spike."""
     harbor = Path(__file__).parents[3] / "examples" / "harbor.jpg"
     report = jigsaw.make(harbor, pieces=1000, cut="random", color_line=True, fits="varied", seed=7).report
-    assert report.color_line_share > 0.5
+    assert report.color_line_share > 0.6

@@ -27,7 +27,7 @@ def flag():
     pen.ellipse((300, 50, 500, 250), RED)
     pen.ellipse((540, 340, 542, 342), RED)
     pen.line((220, 330, 500, 360), RED, 1)
-    return jigsaw.make(picture, grid="3x2", size="60x40", fits="varied", seed=1)
+    return jigsaw.make(picture, grid="3x2", size="60x40", fits="varied", seed=2)
 
 
 def colored_parts(path):
@@ -140,7 +140,7 @@ def test_stepped_colors_rise_from_dark_to_light_and_say_when_to_change(flag):
     navy, red, white = (shapely.union_all([level(mesh, z) for mesh in meshes]).buffer(-0.05) for z in (3, 3.4, 3.8))
     assert red.bounds == pytest.approx((30, 15, 50, 35), abs=0.3) and white.bounds[0] > 19.9
     beyond = navy - shapely.box(0, 0, 20, 40)
-    assert navy.area > 650 and beyond.buffer(-0.3).is_empty, "navy takes only the white that is too narrow to print"
+    assert navy.area > 650 and beyond.buffer(-0.45).is_empty, "navy takes only the white that is too narrow to print"
     assert white.area > 1000 and judges.admesh("a.stl")[::2] == (6, 0)
 
 

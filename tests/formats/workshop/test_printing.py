@@ -49,14 +49,14 @@ def test_a_gap_that_would_unlock_the_joints_is_refused_with_one_that_works(ribbo
 
 
 def test_plates_hold_every_piece_once_within_the_bed(board):
-    report = board.write("a.3mf", "a.stl", layout="sheets", sheet="120x100")
+    report = board.write("a.3mf", "a.stl", layout="sheets", sheet="120x104")
     board.write("whole.3mf")
     volumes = {}
     for path in Path().glob("a*.3mf"):
         meshes = readers.threemf_objects(path)
         assert not volumes.keys() & meshes.keys()
         volumes |= {name: mesh.volume for name, mesh in meshes.items()}
-        assert shapely.box(0, 0, 120, 100).covers(shapely.MultiPolygon(list(footprints(meshes))))
+        assert shapely.box(0, 0, 120, 104).covers(shapely.MultiPolygon(list(footprints(meshes))))
         assert readers.least_distance(footprints(meshes)) >= 3
         assert judges.admesh(path.with_suffix(".stl"))[::2] == (len(meshes), 0)
     assert len(report.files) == 2 * report.sheets

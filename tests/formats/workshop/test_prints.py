@@ -15,7 +15,7 @@ import jigsaw
 from jigsaw import JigsawError
 
 PER_MM = 25
-OPTIONS = {"grid": "3x2", "size": "60x40", "seed": 5, "kerf": 0.2}
+OPTIONS = {"grid": "3x2", "size": "60x40", "seed": 2, "kerf": 0.2}
 
 
 def dotted(puzzle):
