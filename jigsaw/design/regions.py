@@ -55,12 +55,12 @@ def as_a_map(puzzle: Puzzle, regions: tuple[Any, ...], recipe: Recipe, notes: li
 
 def _note_on_lost(lost: list[Region], size: tuple[float, float], recipe: Recipe) -> str:
     wall = MOST_WALL if recipe.min_wall is None else recipe.min_wall
-    needed = _SIZE_MARGIN * NARROWEST * (wall + (USUAL_KERF if recipe.kerf is None else recipe.kerf))
+    needed = NARROWEST * (wall + (USUAL_KERF if recipe.kerf is None else recipe.kerf))
     widths = 2 * shapely.length(shapely.maximum_inscribed_circle([each.shape for each in lost]))
     note = f"{plural(len(lost), 'region')} got no piece: {listed([each.name for each in lost])}."
     if not 0 < min(widths) < needed:
-        return f"{note} Beside the others, such a piece would be a runt."
-    larger = "x".join(str(10 * math.ceil(side * needed / min(widths) / 10)) for side in size)
+        return f"{note} Such a piece would be a runt beside the others, or have no room for tabs."
+    larger = "x".join(str(10 * math.ceil(side * _SIZE_MARGIN * needed / min(widths) / 10)) for side in size)
     return f"{note} At --size {larger}, every region is wide enough for one."
 
 

@@ -6,12 +6,16 @@ from shapely import affinity
 
 from edgecheck.words import plural
 from jigsaw.geometry.ragged import Bools, Floats
+from jigsaw.inputs.areas import parts_of
 from jigsaw.inputs.geojson import Map
 from jigsaw.inputs.mend_regions import Geometries, narrower_than
 
 _REACH = 4.0  # an island may lie this many times its own size beyond the rest
 _SEA = 0.02  # of the map's longer side: what is left between an island that was moved and the land
 _SPOTS = 40  # across the map, at which such an island is tried
+_STRAIT = 3.0  # mm: wider than a usual wall, so that cutting leaves it open
+_LONGEST_STRAIT = 0.15  # of the smaller coast: lands that are close for longer share a loosely drawn border
+_GRAZE = 0.01  # mm, so that no hairline of the old shore is left
 _DETAIL = 1 / 4000  # of the map's longer side: finer turns of a coast are smoothed away
 
 
@@ -48,13 +52,37 @@ def without_specks(whole: Map, size: tuple[float, float], narrowest: float) -> M
     origin, scale = shapely.total_bounds(parts)[:2], _scale(parts, size)
     parts = shapely.transform(parts, lambda points: (points - origin) * scale)
     parts = shapely.coverage_simplify(parts, _DETAIL * max(size))
+    parts = _with_open_straits(parts)
     present = np.unique(owner).tolist()
-    areas = np.array([shapely.MultiPolygon(list(parts[owner == each])) for each in present])
+    areas = np.array(
+        [
+            shapely.MultiPolygon(list(parts_of(shapely.GeometryCollection(list(parts[owner == each])), 2)))
+            for each in present
+        ]
+    )
     return Map([whole.names[each] for each in present], areas, whole.notes)
 
 
 def listed(names: list[str], most: int = 6) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def _with_open_straits(parts: Geometries) -> Geometries:
+    """Return the parts with their narrow straits widened. Closed, a strait would be a joint too short to hold."""
+    lands = parts_of(shapely.union_all(shapely.make_valid(parts)), 2)
+    lands, straits = lands[np.argsort(shapely.area(lands), kind="stable")], []
+    smaller, larger = shapely.STRtree(lands).query(lands, "dwithin", _STRAIT)
+    for one, other in zip(lands[smaller[smaller < larger]], lands[larger[smaller < larger]], strict=True):
+        facing = other & one.buffer(_STRAIT, quad_segs=4)
+        if (one.boundary & facing.buffer(_STRAIT, quad_segs=4)).length < _LONGEST_STRAIT * one.length:
+            straits.append(facing)
+    sea = shapely.union_all(straits)
+    is_shore = shapely.intersects(parts, sea)
+    # Only the larger land gives way. A part that would go altogether stays.
+    trimmed = [shapely.make_valid(part) - sea.buffer(_GRAZE) or part for part in parts[is_shore]]
+    parts = parts.copy()
+    parts[is_shore] = trimmed
+    return parts
 
 
 def _scale(parts: Geometries, size: tuple[float, float]) -> float:

@@ -45,6 +45,7 @@ _USUAL_MAP = (400.0, 400.0)  # mm that a map fits within, since it has no size o
 _FLATTENING = 1 / 20_000  # of the drawing's longer side
 _HAND_DRAWN = 1 / 200  # of the board's longer side: the widest gap, overlap or miss that is taken for a slip
 _HAND_DRAWN_PER_REGION = 1 / 12  # of a usual region's size, where that is less
+_SURVEYED_MM = 1.0  # in a map of named regions, a wider gap is water
 _NARROWEST_MM = 5  # a region that is nowhere this wide is too small to be a piece...
 _NARROWEST_PER_REGION = 1 / 4  # ...unless most regions are hardly wider
 
@@ -107,7 +108,7 @@ def _regions(sketch: _Sketch, size: tuple[float, float] | None, name: str, narro
     areas, lines = (_moved(some, bounds[:2], scale) for some in (sketch.areas, sketch.lines))
 
     notes = list(sketch.notes)
-    polygons = _mended(areas, lines, float(drawn_size.max()) * scale, narrowest, notes, name)
+    polygons = _mended(areas, lines, float(drawn_size.max()) * scale, narrowest, bool(sketch.names), notes, name)
     if len(polygons) < 2:
         raise JigsawError(
             f"{name} has {plural(len(polygons), 'region')}, and a puzzle needs two: "
@@ -195,14 +196,20 @@ def _moved(geometries: Geometries, origin: np.ndarray, scale: float) -> Geometri
 
 
 def _mended(
-    areas: Geometries, lines: Geometries, longer_side: float, narrowest: float | None, notes: list[str], name: str
+    areas: Geometries,
+    lines: Geometries,
+    longer_side: float,
+    narrowest: float | None,
+    is_named: bool,
+    notes: list[str],
+    name: str,
 ) -> Geometries:
     """Return the regions as a valid coverage, and append what was done to `notes`."""
     faces = mend.faces_between(np.concatenate([shapely.boundary(areas), lines]))
     if len(faces) > MOST_FACES:
         raise JigsawError(f"{name} encloses {len(faces):,} areas, and the limit is {MOST_FACES:,}")
     usual_size = math.sqrt(usual_area(shapely.area(faces))) if len(faces) else longer_side
-    slip = min(_HAND_DRAWN * longer_side, _HAND_DRAWN_PER_REGION * usual_size)
+    slip = min(_HAND_DRAWN * longer_side, _HAND_DRAWN_PER_REGION * usual_size, _SURVEYED_MM if is_named else math.inf)
     if narrowest is None:
         narrowest = min(_NARROWEST_MM, _NARROWEST_PER_REGION * usual_size)
 

@@ -142,3 +142,12 @@ def test_the_size_that_is_advised_keeps_every_region():
 def test_a_bad_map_is_refused_with_the_cause(data, words):
     with pytest.raises(jigsaw.JigsawError, match=words):
         jigsaw.read_regions(data)
+
+
+def test_a_narrow_strait_stays_open_and_a_loose_border_is_closed():
+    north, south = {"a": [box(0, 0, 2, 2)], "b": [box(2.002, 0, 4, 2)]}, {"c": [box(3.9, -2, 6, -0.005)]}
+    found, regions = bounds(geojson(**north, **south))
+    assert len(regions.islands) == 1
+    island = regions.polygons[regions.islands[0]]
+    assert island.bounds == pytest.approx(found["c"], abs=0.01)
+    assert min(island.distance(each) for each in regions.polygons if each is not island) > 2.9
