@@ -2,11 +2,13 @@
 
 import io
 import json
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 import shapely
+import trimesh
 from driving import (
     downloaded,
     drop,
@@ -21,6 +23,7 @@ from driving import (
     settled,
     small_design,
 )
+from manifold3d import Manifold
 from PIL import Image
 
 import jigsaw
@@ -187,6 +190,25 @@ def test_a_dropped_geojson_keeps_its_names_through_an_edit_and_another_cut(visit
     press(page, "Re-randomize")
     again = json.loads(saved_design(page))
     assert {piece["label"] for piece in again["pieces"]} == {each["text"] for each in again["inscriptions"]} == {*lands}
+
+
+def test_a_dropped_model_is_shown_edited_and_printed_as_itself(visit):
+    hill = Manifold.cube((120, 90, 3)) + Manifold.cylinder(15, 40, 4, 24).translate((60, 45, 1))
+    mesh = hill.to_mesh()
+    page = visit("design")
+    drop(
+        page, "#design-view", "hill.stl", trimesh.Trimesh(mesh.vert_properties, mesh.tri_verts).export(file_type="stl")
+    )
+    expect(fact(page, "Pieces")).to_have_text("12")
+    edit_joint(page, 5, 6, "Dissolve")
+    press(page, "Download…")
+    page.get_by_text("One file").click()
+    pieces = trimesh.load_mesh(io.BytesIO(downloaded(page, "Download")), "stl")
+    assert pieces.body_count == 11 and pieces.volume == pytest.approx(hill.volume(), rel=0.06)
+    page.get_by_role("button", name="Close").click()
+    page.get_by_role("link", name="Solid").click()
+    page.get_by_text("Whole puzzle", exact=True).click()
+    expect(fact(page, "Size")).to_have_text(re.compile(r"^119.7 . 89.7 . 16 mm"))
 
 
 def test_a_saved_puzzle_in_the_shape_of_its_picture_keeps_both_when_it_is_cut_again(visit):

@@ -51,7 +51,7 @@ def proof(order: Order) -> dict[str, Any]:
         "report": design.report.to_dict(),
         "figures": figures(design.puzzle, design.report),
         "inscriptions": [words.to_dict() for words in design.puzzle.inscriptions],
-        "picture": pictures.address(order, design.kept),
+        "picture": design.picture_address(order),
         "kept": design.kept,
         "sides": design.puzzle.sides[design.puzzle.joints].tolist(),  # of each joint
         "left_out": [note for note in design.report.notes if note.startswith(LEFT_OUT)],

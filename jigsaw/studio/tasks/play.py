@@ -30,7 +30,7 @@ def pieces(order: Order) -> dict[str, Any]:
     shapes = _shapes(puzzle.flatten(_SAME / 4)) if identical else np.arange(len(puzzle))
     for piece, path, shape in zip(playable["pieces"], piece_data(puzzle), shapes.tolist(), strict=True):
         piece.update(path=path, shape=shape)
-    picture = {"picture": pictures.address(order, design.kept), "checksum": pictures.checksum(order)}
+    picture = {"picture": design.picture_address(order), "checksum": pictures.checksum(order)}
     return board(puzzle) | playable | picture | {"identical": identical}
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import base64
 import copy
+import io
 import re
 from collections import OrderedDict
 from collections.abc import Callable
@@ -17,6 +19,7 @@ from jigsaw.inputs.crop import WHOLE, Box
 from jigsaw.jobs.edit import Editing
 from jigsaw.options import preset_names, read_options
 from jigsaw.puzzle import Puzzle
+from jigsaw.solid.model import ModelOnBoard
 from jigsaw.studio.order import Cut, Order, holds_artwork
 from jigsaw.studio.tasks import pictures
 from jigsaw.studio.tasks.saved import kept_cut, with_artwork
@@ -51,6 +54,18 @@ class Shown:
     @cached_property
     def polygons(self) -> Any:
         return self.made.to_shapely(CLOSE_ENOUGH)
+
+    def picture_address(self, order: Order) -> str | None:
+        """Return where the page finds what lies on the board: the picture, or else a model from above."""
+        return pictures.address(order, self.kept) or self._model_from_above
+
+    @cached_property
+    def _model_from_above(self) -> str | None:
+        design, data = self.made.design, io.BytesIO()
+        if not design.recipe.model:
+            return None
+        ModelOnBoard(design.recipe.model, design.size).shaded().save(data, "JPEG", quality=90)
+        return "data:image/jpeg;base64," + base64.b64encode(data.getvalue()).decode()
 
     @cached_property
     def saved(self) -> bytes:

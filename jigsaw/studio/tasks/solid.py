@@ -2,16 +2,18 @@
 
 import json
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from jigsaw.errors import JigsawError
 from jigsaw.formats.job import Job, check_bevel
-from jigsaw.geometry.ragged import Ints
+from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.options import Output
 from jigsaw.options.table import parsed
 from jigsaw.options.values import choice, whole
 from jigsaw.puzzle import Puzzle
+from jigsaw.solid.model import ModelOnBoard
 from jigsaw.solid.shade import shade
 from jigsaw.studio.order import Order
 from jigsaw.studio.tasks import pictures
@@ -23,6 +25,8 @@ MOST_SOLIDS = 2_100
 """Pieces shown at once, at the usual detail."""
 
 _USUAL = Output()
+_MOST_MODEL_TRIANGLES = 500_000
+_LEAST_UPWARD = 0.01  # of a normal, for its triangle to be part of the top
 
 
 def solid(order: Order, stage: str, piece: str) -> bytes:
@@ -50,10 +54,14 @@ def solid(order: Order, stage: str, piece: str) -> bytes:
     indices = {"front": front, "body": body[: 0 if flat else None], "rim": rim, "wires": wires}
     if stage == "outline":
         indices |= {"front": front[:0], "wires": rim}
+    height, model = 0 if flat else spec.thickness, info.recipe.model
+    if model and not flat:
+        vertices, indices = _of_model(ModelOnBoard(model, info.size), puzzle.select(chosen), (low + high) / 2)
+        height = float(vertices[:, 1].max())
     arrays = {"vertices": vertices} | {name: index.astype(np.uint32) for name, index in indices.items()}
     header = {
         "arrays": {name: array.size for name, array in arrays.items()},
-        "extent": [*(high - low).tolist(), 0 if flat else spec.thickness],
+        "extent": [*(high - low).tolist(), height],
         "size": puzzle.size,
         "pieces": len(puzzle),
         "piece": None if piece == "all" else int(puzzle.piece_id[chosen[0]]),
@@ -66,6 +74,30 @@ def solid(order: Order, stage: str, piece: str) -> bytes:
     text = json.dumps(header).encode()
     text += b" " * (-len(text) % 4)
     return b"".join([np.uint32(len(text)).tobytes(), text, *(array.tobytes() for array in arrays.values())])
+
+
+def _of_model(model: ModelOnBoard, pieces: Puzzle, middle: Floats) -> tuple[Any, dict[str, Ints]]:
+    """Return the vertices and the indices of pieces that are cut from a model. Each triangle has its own vertices."""
+    outlines, rows = pieces.flatten().to_shapely(), list[Any]()
+    for outline, block in zip(outlines, model.blocks(outlines), strict=True):
+        mesh = model.piece(block, outline).to_mesh()
+        center = np.reshape(outline.bounds, (2, 2)).mean(axis=0)
+        corners = (mesh.vert_properties[:, [0, 2, 1]] * [1, 1, -1] - [center[0], 0, center[1]])[mesh.tri_verts]
+        normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-12)
+        rest = np.broadcast_to([0, 0, *(center - middle)], (3 * len(corners), 4))
+        rows.append(np.hstack([corners.reshape(-1, 3), normals.repeat(3, axis=0), rest], dtype=np.float32))
+        if sum(map(len, rows)) > 3 * _MOST_MODEL_TRIANGLES:
+            raise JigsawError(f"up to {_MOST_MODEL_TRIANGLES:,} triangles are shown: download a GLB", "scope")
+    vertices = np.vstack(rows)
+    faces = np.arange(len(vertices)).reshape(-1, 3)
+    is_top = vertices[::3, 4] > _LEAST_UPWARD
+    return vertices, {
+        "front": faces[is_top],
+        "body": faces[~is_top],
+        "rim": faces[:0],
+        "wires": _edges(faces, once=False),
+    }
 
 
 def _detail(output: Output) -> int:

@@ -13,7 +13,7 @@ const COUNTS = [
 ];
 const FORGET = "Forget this design, its history and the files that you gave it? That cannot be undone.";
 
-/** `actions` has takeFile, takeMap and frame. */
+/** `actions` has takeFile, takeMap, takeModel and frame. */
 export function controls(form, figures, words, actions) {
   const tabSliders = Object.entries(TAB_SLIDERS).map(([name, limits]) => form.slider(name, limits));
   const reseed = button("Re-randomize", () => design.set({ seed: newSeed() }));
@@ -30,6 +30,7 @@ export function controls(form, figures, words, actions) {
       form.slider("pieces", { stops: COUNTS, clears: "grid" }),
       form.text("size", { label: ["Size", h("span.unit", " mm, cm or in")] }),
       cutField(form, actions.takeMap),
+      modelField(form, actions.takeModel),
       growth,
       form.slider("jiggle", { max: 0.3, usual: 0.07 }),
       form.text("seed", { placeholder: "", beside: reseed }),
@@ -133,6 +134,18 @@ function cutField(form, takeMap) {
   return [form.choice("cut", tiles, { kind: "tiles", write }), map, names];
 }
 
+function modelField(form, takeModel) {
+  const name = h("span.file-name");
+  // A saved puzzle has its model's footprint and size as options of their own.
+  const remove = button("Remove", () => design.set({ model: null, outline: null, size: null }), "quiet");
+  const show = (value) => {
+    fill(name, fileNameOf(value, "model"));
+    remove.hidden = !value;
+  };
+  const choose = fileButton("A 3D model…", ".stl,.3mf,.obj,.glb", takeModel, "quiet");
+  return form.custom("model", h("div.spread", choose, name, remove), show);
+}
+
 /** The tiles choose the first style. This adds a second, or replaces it with a drawing. */
 function moreStyles(form) {
   const styles = () => [design.options.style ?? "classic"].flat();
@@ -169,6 +182,6 @@ function pictureField(form, { takeFile, frame }) {
     if (key) ask("picture", { picture: key }).then(draw, () => (shown = null));
   };
   const content = h("div.picture", thumbnail, h("div", h("div.spread", name, other), row(choose)));
-  const hint = "Or drop a picture, a saved puzzle or a map anywhere. It stays on this computer.";
+  const hint = "Or drop a picture, a saved puzzle, a map or a model anywhere. It stays on this computer.";
   return [form.custom("picture", content, show, hint), tools, zoneList(form), source];
 }

@@ -1,4 +1,4 @@
-// What a chosen or dropped file does to the design: a picture, a saved puzzle, or a map whose regions become pieces.
+// What a chosen or dropped file does to the design: a picture, a saved puzzle, a map or a 3D model.
 import { ask, upload } from "../parts/api.js";
 import { design, keepCut, valueOf } from "../parts/state.js";
 import { merged } from "../parts/values.js";
@@ -12,6 +12,7 @@ const REDRAWN =
 export async function readFile(file) {
   if (/\.json(\.bak)?$/i.test(file.name)) return (await isMap(file)) ? readMap(file) : readSaved(file);
   if (/\.(svgz?|dxf|geojson|topojson)$/i.test(file.name)) return readMap(file);
+  if (/\.(stl|3mf|obj|glb)$/i.test(file.name)) return readModel(file);
   const picture = await upload("picture", file, "picture", true);
   return () => design.setPicture(picture);
 }
@@ -28,6 +29,14 @@ async function isMap(file) {
 export async function readMap(file) {
   const map = await upload("file", file, "cut", true);
   return () => design.set({ cut: valueOf(map), pieces: null, grid: null });
+}
+
+/** A model brings its own outline and size, shows no picture, and is for a printer. */
+export async function readModel(file) {
+  const model = await upload("file", file, "model", true);
+  const { seed, style } = design.options;
+  const options = { model: valueOf(model), pieces: "12", preset: ["print3d"], seed, style };
+  return () => design.replace({ picture: null, options: merged(options, {}) });
 }
 
 async function readSaved(file) {

@@ -10,7 +10,7 @@ import { reasonOf } from "../parts/words.js";
 import { controls } from "./design-controls.js";
 import { downloadDialog } from "./design-download.js";
 import { Edits } from "./design-edits.js";
-import { readFile, readMap } from "./design-files.js";
+import { readFile, readMap, readModel } from "./design-files.js";
 import { PictureDialog } from "./design-picture.js";
 import { Preview } from "./design-preview.js";
 import { Figures } from "./design-whimsies.js";
@@ -128,6 +128,7 @@ export function create() {
     controls(form, figures, words, {
       takeFile: (file) => take(readFile, file),
       takeMap: (file) => take(readMap, file),
+      takeModel: (file) => take(readModel, file),
       frame: () => framing.open().catch((error) => form.blame(error)),
     }),
     actions,

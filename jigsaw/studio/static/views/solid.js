@@ -64,7 +64,9 @@ export function create() {
     if (isNewCut && values.options.piece) return values.set({ piece: null });
     const { stage: name, scope, piece, wireframe, picture, spread } = values.options;
     [pieceField.hidden, spreadField.hidden] = [scope === "all", scope !== "all"];
-    about.textContent = STAGES[name];
+    const isOfModel = design.options.model && ["extruded", "beveled"].includes(name);
+    about.textContent = isOfModel ? "The outline is cut straight down through the model." : STAGES[name];
+    node.querySelector("[data-field=thickness]").parentNode.hidden = Boolean(design.options.model);
     viewer.look({ wireframe, picture, spread: parseFloat(spread) || 0 });
     const part = { stage: name, piece: scope === "all" ? "all" : piece };
     const asked = JSON.stringify([design.id, design.options, part]);
