@@ -11,11 +11,13 @@ from pathlib import Path
 
 import click
 
-from benches import figures, looks, piles, play, proofs, races, refusals, scaling, scan, sweep, waits
+from benches import figures, interfaces, looks, piles, play, proofs, races, refusals, scaling, scan, sweep, waits
 from benches.measure import table
 
 SECTIONS: dict[str, Callable[[bool, Path], list[dict[str, object]]]] = {
     "races": races.run,
+    "interfaces": interfaces.run,
+    "generators": races.generators,
     "scaling": scaling.run,
     "writers": scaling.writers,
     "proofs": proofs.run,

@@ -13,6 +13,7 @@ import trimesh
 import jigsaw
 from benches import peers, piles, sprites
 from benches.measure import Cost, command, expect, interleaved, make_command, timed
+from jigsaw.cut.joints.styles import STYLES
 
 Row = dict[str, object]
 
@@ -120,6 +121,34 @@ def _cut_lines(grid: tuple[int, int], rounds: int, folder: Path) -> list[Row]:
     return [
         _row(work, "piecemaker's cut lines", ours, piecemaker, 15),
         _row(work, "pyjigsaw's `Cut`", ours, pyjigsaw, 2.5),
+    ]
+
+
+def generators(quick: bool, folder: Path) -> list[Row]:
+    """From a seed to a checked SVG of 40,000 pieces, for hex and every style, against pyjigsaw's unchecked classic."""
+    grid, path = (12, 10) if quick else (200, 200), folder / "ours.svg"
+    kinds = {f"--style {name}": {"style": name} for name in list(STYLES)[: 1 if quick else None]}
+    kinds["--cut hex"] = {"cut": "hex"}
+
+    def ours(options: dict[str, Any]) -> None:
+        path.unlink(missing_ok=True)
+        expect(jigsaw.make(grid=grid, seed=7, fits="varied", outputs=path, **options).report.sound, "it is not sound")
+
+    def theirs() -> Cost:
+        return Cost(seconds := peers.pyjigsaw_cut(*grid), seconds)
+
+    others, *costs = interleaved(
+        1 if quick else 3, theirs, *(partial(timed, partial(ours, kind)) for kind in kinds.values())
+    )
+    return [
+        _row(
+            f"{work} (CPU)",
+            "pyjigsaw's `Cut`",
+            Cost(cost.cpu, cost.cpu),
+            others,
+            0 if quick else 4 if "classic" in work else 2,
+        )
+        for work, cost in zip(kinds, costs, strict=True)
     ]
 
 

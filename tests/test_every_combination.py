@@ -1,6 +1,7 @@
 """Every pair of tiling, style, outline, shape of board and format gives a sound file, or advice that does."""
 
 import base64
+import io
 import itertools
 import json
 import re
@@ -13,6 +14,7 @@ import numpy as np
 import pytest
 import shapely
 from PIL import Image
+from scipy import ndimage
 from sweep import advice
 
 import jigsaw
@@ -49,6 +51,13 @@ def pairs_of(case):
 CASES = pairwise_cases()
 
 
+def large_areas(mask, outside=False):
+    """The connected areas that are no specks, without the one at the corner if that is `outside`."""
+    labels, _ = ndimage.label(mask)
+    sizes = np.bincount(labels[labels != labels[0, 0] * outside])[1:]
+    return int((sizes > sizes.max() / 30).sum())
+
+
 def count_in(path, made):
     """The sound pieces that a reader finds in the file."""
     if path.suffix == ".svg":
@@ -56,12 +65,18 @@ def count_in(path, made):
         return len(regions) - len(judges.weak(regions, made.report.min_wall_mm))
     if path.suffix == ".pdf":
         subprocess.run([judges.program("qpdf"), "--check", path], check=True, capture_output=True)
-        return len(made)
+        page = subprocess.run([judges.program("pdftoppm"), "-r", "250", path], check=True, capture_output=True).stdout
+        white = np.asarray(Image.open(io.BytesIO(page))).min(axis=2) > 240
+        return large_areas(np.pad(white, 1, constant_values=True), outside=True)
     if path.suffix == ".png":
         covered = np.asarray(Image.open(path))[..., 3].mean() / 255
         area = shapely.union_all(made.to_shapely())
         assert covered == pytest.approx(area.area / area.envelope.area, abs=0.02)
-        return len(made)
+        pixels = np.asarray(Image.open(path))
+        gray = pixels[..., :3].mean(axis=2)
+        return large_areas(
+            (pixels[..., 3] > 250) & (ndimage.maximum_filter(gray, 3) - ndimage.minimum_filter(gray, 3) < 4)
+        )
     if path.suffix == ".html":
         packed = re.search(r'id="board"[^>]*>([^<]+)', path.read_text(encoding="utf-8"))[1]
         return len(json.loads(zlib.decompress(base64.b64decode(packed)))["pieces"])

@@ -65,7 +65,7 @@ def _rows(report: Report) -> Iterator[tuple[str, str]]:
     if report.crossings is not None:
         faults = [_count(report.crossings, "crossing"), _count(report.weak_pieces, "weak piece")]
         harmless = report.loose_joints and report.unheld_pieces == 0 and _has_tabs(report)
-        faults += [_count(report.loose_joints, "loose joint") + " (every piece is held by others)" * bool(harmless)]
+        faults += ["every piece held" if harmless else _count(report.loose_joints, "loose joint")]
         rarer = {"needle": report.needles, "unheld piece": report.unheld_pieces, "runt": report.runts}
         rarer["tight bend"] = report.tight_bends
         faults += [plural(count, noun) for noun, count in rarer.items() if count]

@@ -27,6 +27,7 @@ class Figure:
     # The edges of the picture that it was traced from, if any. They move and scale with the shape.
     frame: BaseGeometry = field(default_factory=shapely.Polygon)
     file: str = ""  # the name of the file that it came from, without the folders above it
+    is_built_in: bool = False
 
     def fitted(self, size: float) -> Figure:
         """Scaled so that its longer side is `size`, with the middle of its bounds on the origin."""

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Collection
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -51,4 +52,4 @@ def pick_whimsies(count: int, seed: int, theme: str | None = None, used: Collect
 @cache
 def built_in_figure(name: str) -> Figure:
     """The drawing of one of WHIMSIES."""
-    return figure_from_drawing(read_drawing(_ART / f"{name}.svg"), name, name)
+    return replace(figure_from_drawing(read_drawing(_ART / f"{name}.svg"), name, name), is_built_in=True)

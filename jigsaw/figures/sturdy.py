@@ -254,6 +254,9 @@ class _Repair:
         return shapely.MultiLineString(list(lines[shapely.length(lines) > min(self.width / 3, 1)]))
 
     def notes(self) -> list[str]:
+        """Return what was changed. Nobody can act on that for a built-in figure."""
+        if self.figure.is_built_in:
+            return []
         parts = len(parts_of(self.drawn, 2))
         changes = [note for note in self.changes if note]
         if parts > 1:

@@ -31,26 +31,27 @@ def only(column: Column, where: Bools) -> Column:
 
 def whole(values: Ints, lead: bytes = b" ") -> Column:
     """Integers from 0, each after the one character `lead`."""
-    groups = 1 + len(str(int(values.max(initial=0)))) // 4
+    width = len(str(int(values.max(initial=0))))
     table, cells = _groups(), []
-    for place in range(groups):
+    # Leading zeros are shown only after higher digits, and a lone 0 only in the last place.
+    unpadded = [table[10_000:], *[table[20_000:]] * (width // 4)]
+    for place in range((width - 1) // 4):
         higher = values // 10_000
-        # Leading zeros are shown only after higher digits, and a lone 0 only in the last place.
-        style = np.where(higher > 0, 0, 10_000 if place == 0 else 20_000)
-        cells.append(table.take(values - higher * 10_000 + style))
+        rest = values - higher * 10_000
+        cells.append(np.where(higher > 0, table.take(rest), unpadded[place].take(rest)))
         values = higher
-    cells[-1] = cells[-1] | literal(lead)[0]
-    return cells[::-1]
+    top = unpadded[len(cells)].take(values)
+    return [*([top | literal(lead)[0]] if width % 4 else [*literal(lead), top]), *cells[::-1]]
 
 
 def decimal(values: Floats, lead: bytes = b" ", places: int = 3) -> Column:
     """Rounded to 3 or 7 places, with no trailing zeros."""
     scaled = np.rint(values * 10.0**places).astype(np.int64)
-    negative = scaled < 0
-    scaled = np.abs(scaled)
+    sign: Column = []
+    if scaled.min(initial=0) < 0:
+        sign, lead, scaled = [*literal(lead), *literal(b"-", scaled < 0)], b"\0", np.abs(scaled)
     units = scaled // 10**places
-    part = scaled - units * 10**places
-    head = [*literal(lead), *literal(b"-", negative), *whole(units, b"\0")] if negative.any() else whole(units, lead)
+    head, part = [*sign, *whole(units, lead)], scaled - units * 10**places
     if places == 3:
         return [*head, _fractions().take(part)]
     first, rest = np.divmod(part, 10_000)

@@ -35,12 +35,11 @@ def prepare(job: Job, target: Path) -> Writer:
     return prepare_scene(job, _GlbWriter(job, target, kind, spec), spec)
 
 
-def _encode(kind: VertexFormat, colliders: bool, batch: Posed) -> tuple[Packed, list[str]]:
-    """The meshes, and the members of each node's JSON but for its mesh and its scale."""
+def _encode(kind: VertexFormat, colliders: bool, batch: Posed) -> tuple[Packed, list[tuple[int, str]]]:
+    """The meshes, and each piece's id with the members of its node's JSON but for its mesh and its scale."""
     more_extras = _colliders(batch.solids) if colliders else [""] * len(batch.pieces)
-    return kind.pack(batch.solids, shade(batch.solids, batch.pieces.size, METERS, kind.crease)), _nodes(
-        batch, more_extras
-    )
+    meshes = kind.pack(batch.solids, shade(batch.solids, batch.pieces.size, METERS, kind.crease))
+    return meshes, list(zip(batch.pieces.piece_id.tolist(), _nodes(batch, more_extras), strict=True))
 
 
 def _colliders(solids: Solids) -> list[str]:
@@ -123,10 +122,10 @@ class _GlbWriter(MeshWriter[Posed]):
         target = self._target
         return target.with_stem(f"{target.stem}-{part:03}") if self._job.output.part_size else target
 
-    def encoder(self) -> Callable[[Posed], tuple[Packed, list[str]]]:
+    def encoder(self) -> Callable[[Posed], tuple[Packed, list[tuple[int, str]]]]:
         return partial(_encode, self._kind, self._job.output.colliders)
 
-    def add(self, encoded: tuple[Packed, list[str]]) -> None:
+    def add(self, encoded: tuple[Packed, list[tuple[int, str]]]) -> None:
         meshes, nodes = encoded
         start = 0
         while start < len(nodes):

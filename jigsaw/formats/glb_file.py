@@ -44,20 +44,22 @@ class GlbFile:
         folder = str(Path(self._file.name).parent)
         self._lists = {name: SpooledTemporaryFile(_BLOCK, dir=folder) for name in _LISTS}  # noqa: SIM115
 
-    def add(self, batch: Packed, node_members: list[str], rows: slice) -> None:
+    def add(self, batch: Packed, node_members: list[tuple[int, str]], rows: slice) -> None:
         """Append these pieces. Each one's vertices come after its indices, unless an earlier piece had the same."""
         nodes, meshes, accessors, views = text = [list[str]() for _ in _LISTS]
         offsets, unwritten, kind = batch.offsets[rows.start : rows.stop + 1], batch.offsets[rows.start], self._kind
         columns = (batch.indices[rows], batch.bounds[rows], batch.scales[rows], node_members[rows])
         pieces = zip(pairwise(offsets), *columns, strict=True)
-        for number, ((start, stop), indices, bounds, scale, members) in enumerate(pieces, self.count):
+        for number, ((start, stop), indices, bounds, scale, (piece, members)) in enumerate(pieces, self.count):
             first = self._shared.get(indices)
             if first is None:
                 self._file.writelines([batch.vertices[unwritten:start].data, indices.data])
                 first, unwritten = self._list_indices(indices, number, accessors, views), start
             length = kind.stride * (stop - start)
             nodes.append(f'{{"mesh":{number},{members}{scale}}}')
-            meshes.append(kind.mesh(3 * number + kind.primitives * self._index_views, first))
+            primitives = kind.primitives_json(3 * number + kind.primitives * self._index_views, first)
+            # three.js gives each primitive the extras of its mesh, so a raycast's hit names its piece.
+            meshes.append(f'{{"primitives":{primitives},"extras":{{"id":{piece}}}}}')
             accessors.append(kind.vertex_accessors(number + self._index_views, stop - start, bounds))
             views.append(
                 f'{{"buffer":0,"byteOffset":{self._size},"byteLength":{length},"byteStride":{kind.stride},'
@@ -135,7 +137,7 @@ class GlbFile:
 
 def text_a_piece(count: int) -> int:
     """Bytes of JSON, with some to spare. Its numbers get longer with the count."""
-    return 1040 + 28 * len(str(count))
+    return 1060 + 29 * len(str(count))
 
 
 def _room_for(count: int) -> int:

@@ -76,8 +76,8 @@ class VertexFormat(ABC):
         """JSON for three: positions, normals and texture coordinates."""
 
     @abstractmethod
-    def mesh(self, positions: int, indices: int) -> str:
-        """JSON for a mesh, from the number of its first accessor of each kind."""
+    def primitives_json(self, positions: int, indices: int) -> str:
+        """The JSON of a mesh's primitives, from the number of its first accessor of each kind."""
 
     @abstractmethod
     def materials(self, picture: Picture | None) -> tuple[list[dict[str, Any]], Picture | None]:
@@ -107,11 +107,11 @@ class FloatVertices(VertexFormat):
             f'{floats},"byteOffset":24,"type":"VEC2"}}'
         )
 
-    def mesh(self, positions: int, indices: int) -> str:
+    def primitives_json(self, positions: int, indices: int) -> str:
         shared = f'"POSITION":{positions},"NORMAL":{positions + 1}'
         return (
-            f'{{"primitives":[{{"attributes":{{{shared},"TEXCOORD_0":{positions + 2}}},"indices":{indices},'
-            f'"material":0}},{{"attributes":{{{shared}}},"indices":{indices + 1},"material":1}}]}}'
+            f'[{{"attributes":{{{shared},"TEXCOORD_0":{positions + 2}}},"indices":{indices},'
+            f'"material":0}},{{"attributes":{{{shared}}},"indices":{indices + 1},"material":1}}]'
         )
 
     def materials(self, picture: Picture | None) -> tuple[list[dict[str, Any]], Picture | None]:
@@ -129,8 +129,8 @@ _POINTS_A_PIECE = 54
 _COARSEST = 0.03  # of a cell: how far an outline may stray from its curves to keep to that
 _SWATCH_SHARE = 1 / 64  # of the picture's height, for each of the two bands that are added below it
 _LEAST_SWATCH = 16  # pixels: a block of JPEG, so that the picture does not tint the cardboard
-_WALL_NORMALS = np.array([-0.55, 0.3])
-"""Their upward parts at the foot and at the top. The foot's serves the back too, and the top's makes up for that."""
+_WALL_NORMALS = np.array([-1, 0.45])
+"""Their upward parts at the foot and at the top. The foot's keeps the back flat, and the top's makes up for that."""
 
 
 @dataclass(frozen=True)
@@ -191,9 +191,9 @@ class CompactVertices(VertexFormat):
             f'{head}{_UNSIGNED_SHORT},"normalized":true,"byteOffset":12,"type":"VEC2"}}'
         )
 
-    def mesh(self, positions: int, indices: int) -> str:
+    def primitives_json(self, positions: int, indices: int) -> str:
         attributes = f'"POSITION":{positions},"NORMAL":{positions + 1},"TEXCOORD_0":{positions + 2}'
-        return f'{{"primitives":[{{"attributes":{{{attributes}}},"indices":{indices},"material":0}}]}}'
+        return f'[{{"attributes":{{{attributes}}},"indices":{indices},"material":0}}]'
 
     def materials(self, picture: Picture | None) -> tuple[list[dict[str, Any]], Picture | None]:
         from PIL import Image

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,7 @@ Spell = Callable[[Curves, Ints], tuple[list[bytes], Ints]]
 PUZZLE_LAYERS = ("cuts", "voids", "border")
 
 _BOUNDS_ERROR = 0.005  # mm
+_STROKES_AT_ONCE = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +35,7 @@ class Runs:
     size: Ints  # of its text
 
 
-@dataclass(frozen=True)
-class Stroke:
+class Stroke(NamedTuple):
     layer: str
     start: tuple[float, float]
     closed: bool
@@ -81,8 +81,9 @@ def encode_runs(spell: Spell, puzzle: Puzzle) -> tuple[Runs, bytes]:
     joined = (np.diff(key) == 1) & (ends[1:, 0] == ends[:-1, 1]) & (layer[1:] == layer[:-1])
     offsets = np.flatnonzero(np.concatenate([[True], ~joined, [True]]))
     texts, points = [], []
-    # A few thousand cuts at a time keeps the text's working arrays small.
-    batches = ragged.distinct(np.append(np.searchsorted(offsets, np.arange(0, len(edges), 2048)), len(offsets) - 1))
+    # A few thousand cubics at a time keeps the text's working arrays in the cache.
+    step = max(6000 * len(puzzle.ends) // max(len(puzzle.curves.cubics), 1), 1)
+    batches = ragged.distinct(np.append(np.searchsorted(offsets, np.arange(0, len(edges), step)), len(offsets) - 1))
     for low, high in pairwise(batches):
         text, count = spell(
             puzzle.curves.take(edges[offsets[low] : offsets[high]]), offsets[low : high + 1] - offsets[low]
@@ -119,10 +120,22 @@ class Spool:
         offsets = np.flatnonzero(np.concatenate([[True], ~joined, [True]]))
         closed = (start[offsets[:-1]] == stop[offsets[1:] - 1]).all(axis=1)
         points = ragged.reduce(np.add, runs.points[order], offsets)
-        for number, (first, last) in enumerate(pairwise(offsets)):
-            text = map(self._read, position[first:last].tolist(), size[first:last].tolist())
-            x, y = start[first].tolist()
-            yield Stroke(PUZZLE_LAYERS[layer[first]], (x, y), bool(closed[number]), int(points[number]), text)
+        for at in range(0, len(points), _STROKES_AT_ONCE):
+            some, bounds = slice(at, at + _STROKES_AT_ONCE), offsets[at : at + _STROKES_AT_ONCE + 1]
+            positions, sizes = (column[bounds[0] : bounds[-1]].tolist() for column in (position, size))
+            columns = (
+                layer[bounds[:-1]],
+                start[bounds[:-1]],
+                closed[some],
+                points[some],
+                bounds[:-1] - bounds[0],
+                bounds[1:] - bounds[0],
+            )
+            for number, (x, y), is_closed, count, first, last in zip(
+                *(column.tolist() for column in columns), strict=True
+            ):
+                text = map(self._read, positions[first:last], sizes[first:last])
+                yield Stroke(PUZZLE_LAYERS[number], (x, y), is_closed, count, text)
 
     def _read(self, position: int, size: int) -> bytes:
         self._file.seek(position)

@@ -23,7 +23,7 @@ def number(value: float) -> str:
 def spell_curves(cuts: Curves, offsets: Ints) -> tuple[list[bytes], Ints]:
     """Path commands for each run of chains, after its first point."""
     curved = ~cuts.straight
-    x1, y1, x2, y2, x, y = cuts.cubics.reshape(-1, 8)[:, 2:].T
+    x1, y1, x2, y2, x, y = np.ascontiguousarray(cuts.cubics.reshape(-1, 8)[:, 2:].T)
     handles = [*digits.decimal(x1, b"C"), *digits.decimal(y1), *digits.decimal(x2), *digits.decimal(y2)]
     end = digits.decimal(x, b"\0")
     end = [end[0] | np.where(curved, *(digits.literal(lead)[0] for lead in (b" ", b"L"))), *end[1:]]
@@ -38,7 +38,7 @@ def _write(file: BinaryIO, output: Output, contents: Contents, strokes: Iterable
     for head, (_, layer) in zip(heads, itertools.groupby(strokes, lambda stroke: stroke.layer), strict=True):
         file.write(head)
         for stroke in layer:
-            file.write(f'<path d="M{number(stroke.start[0])} {number(stroke.start[1])}'.encode())
+            file.write(b'<path d="M%.10g %.10g' % (round(stroke.start[0], 3), round(stroke.start[1], 3)))
             file.writelines(stroke.text)
             file.write(b'Z"/>\n' if stroke.closed else b'"/>\n')
     file.write(tail)

@@ -12,6 +12,8 @@ from jigsaw.geometry import ragged
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import dot, unit
 
+_IN_CACHE = 4096  # cubics
+
 RESOLUTION = 0.001
 """Cuts lie on a grid of this pitch, in mm, so that files hold exactly the curves that were checked."""
 
@@ -150,14 +152,16 @@ class Curves:
 
     def replaced(self, chains: Ints, others: Curves) -> Curves:
         """With the chosen chains swapped for `others`."""
-        index, offsets = ragged.take(self.offsets, chains)
-        if np.array_equal(offsets, others.offsets):
+        counts = self.counts.copy()
+        counts[chains] = others.counts
+        offsets = ragged.offsets_of(counts)
+        if np.array_equal(offsets, self.offsets):
             cubics = self.cubics.copy()
-            cubics[index] = others.cubics
-            return Curves(cubics, self.offsets)
-        order = np.arange(len(self))
-        order[chains] = len(self) + np.arange(len(others))
-        return Curves.concatenate([self, others]).take(order)
+        else:
+            cubics, kept = np.empty((offsets[-1], 4, 2)), np.flatnonzero(~ragged.marked(len(self), chains))
+            cubics[ragged.take(offsets, kept)[0]] = self.take(kept).cubics
+        cubics[ragged.take(offsets, chains)[0]] = others.cubics
+        return Curves(cubics, offsets)
 
     @cached_property
     def powers(self) -> Floats:
@@ -187,11 +191,13 @@ class Curves:
 
     def swept_areas(self) -> Floats:
         """The signed area that each chain sweeps as seen from the origin. Around a ring, these add up to its area."""
-        x0, y0, x1, y1, x2, y2, x3, y3 = self.cubics.reshape(-1, 8).T
-        chord = (x0 * y3 - x3 * y0) / 2
-        x1, y1, x2, y2, x3, y3 = x1 - x0, y1 - y0, x2 - x0, y2 - y0, x3 - x0, y3 - y0
-        bulge = 0.15 * (x1 * (y2 + y3) - y1 * (x2 + x3) + 2 * (x2 * y3 - x3 * y2))
-        return ragged.reduce(np.add, chord + bulge, self.offsets)
+        areas = np.empty(len(self.cubics))
+        for at in range(0, len(areas), _IN_CACHE):
+            x0, y0, x1, y1, x2, y2, x3, y3 = self.cubics[at : at + _IN_CACHE].reshape(-1, 8).T
+            chord = (x0 * y3 - x3 * y0) / 2
+            x1, y1, x2, y2, x3, y3 = x1 - x0, y1 - y0, x2 - x0, y2 - y0, x3 - x0, y3 - y0
+            areas[at : at + _IN_CACHE] = chord + 0.15 * (x1 * (y2 + y3) - y1 * (x2 + x3) + 2 * (x2 * y3 - x3 * y2))
+        return ragged.reduce(np.add, areas, self.offsets)
 
     def end_headings(self) -> Floats:
         """Shaped (n, 2, 2): the unit vector into each chain from its start, and from its stop."""

@@ -32,7 +32,7 @@ class Cropped(NamedTuple):
 def crop_to_fit(
     image: Image.Image, width_mm: float, height_mm: float, advise: bool = True
 ) -> tuple[Image.Image, str | None]:
-    """The largest middle part with the puzzle's proportions, and a note if anything was cropped.
+    """The largest middle part with the puzzle's proportions, and a note if 1% or more was cropped.
 
     `advise` names a size that would keep more, which is no use where the proportions are fixed.
     """
@@ -69,14 +69,14 @@ def crop_picture(
     if (width, height) != image.size:
         with our_limits():
             image = image.crop((left, top, left + width, top + height))
-    if not (spare_x or spare_y):
-        return Cropped(image, kept, None)
-
     lost = 1 - width * height / (full_width * full_height)
-    share = f"{lost:.0%}" if lost >= 0.01 else "under 1%"
+    if lost < 0.01:
+        return Cropped(image, kept, None)
     sides = _sides("left", "right", skip_x, spare_x) if spare_x else _sides("top", "bottom", skip_y, spare_y)
-    note = f"cropped {share} of the {'--crop box' if crop else 'picture'}, at the {sides}, to fit {_size(*size_mm)} mm"
-    if advise and lost >= 0.01:
+    note = (
+        f"cropped {lost:.0%} of the {'--crop box' if crop else 'picture'}, at the {sides}, to fit {_size(*size_mm)} mm"
+    )
+    if advise:
         note += f"; {_advice(size_mm, full_width / full_height)}"
     return Cropped(image, kept, note)
 

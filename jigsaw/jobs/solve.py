@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import time
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
@@ -19,9 +18,10 @@ from jigsaw.jobs.source import FileLike, Length, Names, Size, Source, parsed_cut
 from jigsaw.options.table import parsed
 from jigsaw.options.values import duration, whole
 from jigsaw.puzzle import Puzzle
+from jigsaw.solver.deadline import Deadline, OutOfTimeError
 from jigsaw.solver.doubles import find_double
 from jigsaw.solver.pieces import LoosePieces
-from jigsaw.solver.search import Arrangement, count_assemblies
+from jigsaw.solver.search import Arrangement, Count, count_assemblies
 from jigsaw.verify.holding import whimsy_pieces
 from jigsaw.verify.pinches import find_pinches
 from jigsaw.verify.report import with_lists
@@ -44,7 +44,7 @@ class Solution:
     notes: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
     distinct_assemblies: int = 1  # when swapping congruent pieces or turning a symmetric one makes no new one
-    _found: tuple[Puzzle, LoosePieces, list[Arrangement]] = field(kw_only=True, repr=False)
+    _found: tuple[Puzzle, LoosePieces | None, list[Arrangement]] = field(kw_only=True, repr=False)
 
     @property
     def summary(self) -> str:
@@ -62,7 +62,7 @@ class Solution:
         from jigsaw.solver.assemblies import assemblies
 
         puzzle, loose, arrangements = self._found
-        shown = list(islice(assemblies(loose, arrangements), max(min(most, self.assemblies), 1)))
+        shown = list(islice(assemblies(loose, arrangements), max(min(most, self.assemblies), 1))) if loose else [{}]
         part = f"; the first {len(shown):,}" if len(shown) < self.assemblies else ""
         return assemblies_svg(puzzle, shown, f"{self.summary.capitalize()} of {self.pieces:,} pieces{part}")
 
@@ -93,9 +93,12 @@ def solve(
     with Staging(opened.paths) as files:
         drawing = files.file(target) if target else None
         _expect_solvable(opened)
-        deadline = time.monotonic() + allowed
-        loose = LoosePieces.of(opened.puzzle, tolerance)
-        count = count_assemblies(loose, most, deadline)
+        deadline = Deadline.after(allowed)
+        try:
+            loose = LoosePieces.of(opened.puzzle, tolerance, deadline=deadline)
+            count = count_assemblies(loose, most, deadline)
+        except OutOfTimeError:
+            loose, count = None, Count(1, 1, "time", [])
         solution = Solution(
             count.assemblies,
             count.stopped_by is None,

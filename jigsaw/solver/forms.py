@@ -11,6 +11,7 @@ from jigsaw.errors import JigsawError
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.graphs import components
 from jigsaw.geometry.ragged import Ints
+from jigsaw.solver.deadline import NEVER, Deadline
 from jigsaw.verify.fits import Shapes, aligned, matches
 
 MOST_FITS = 500_000
@@ -28,7 +29,7 @@ class Forms:
     counterpart: list[int]  # for each form, the one that fits against it exactly
 
 
-def find_forms(sides: Curves, tolerance: float) -> Forms:
+def find_forms(sides: Curves, tolerance: float, deadline: Deadline = NEVER) -> Forms:
     """Raises JigsawError if so many sides fit within `tolerance` mm that a search would not end."""
     if not len(sides):
         return Forms(np.empty(0, dtype=np.int64), [], [])
@@ -38,9 +39,10 @@ def find_forms(sides: Curves, tolerance: float) -> Forms:
 
     def alike(within: float) -> Ints:
         """Return the (n, 2) pairs of forms that are within this distance of each other."""
-        own = 2 * _symmetric_shapes(distinct, error, within)
+        own = 2 * _symmetric_shapes(distinct, error, within, deadline)
         found, total = [np.stack([own, own + 1], axis=1)], 0
         for i, j, turned in matches(shapes, shapes, within):
+            deadline.check()
             found.append(np.stack([2 * i, 2 * j + turned], axis=1))
             total += len(i)
             if total > MOST_FITS:
@@ -82,10 +84,11 @@ def _group_copies(sides: Curves) -> tuple[Ints, Ints]:
     return forms, np.array(examples)
 
 
-def _symmetric_shapes(curves: Curves, error: float, tolerance: float) -> Ints:
+def _symmetric_shapes(curves: Curves, error: float, tolerance: float, deadline: Deadline) -> Ints:
     """Return the curves that fit themselves turned half round, after the best shift and turn."""
     found = [np.empty(0, dtype=np.int64)]
     for start in range(0, len(curves), _SHAPES_AT_ONCE):
+        deadline.check()
         # `matches` pairs a shape with itself only if it is given two sets.
         some, copies = (Shapes.of(curves.span(start, start + _SHAPES_AT_ONCE), error) for _ in range(2))
         found += [start + i[(i == j) & turned] for i, j, turned in matches(some, copies, tolerance)]

@@ -22,6 +22,7 @@ from jigsaw.geometry.polylines import points_along, way_along
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import cross, length, unit
 from jigsaw.puzzle import Puzzle
+from jigsaw.solver.deadline import NEVER, Deadline
 from jigsaw.solver.forms import CONGRUENT, find_forms
 from jigsaw.solver.poses import Points, Pose
 
@@ -65,24 +66,26 @@ class LoosePieces:
     tolerance: float
 
     @staticmethod
-    def of(puzzle: Puzzle, tolerance: float, seed: int = 0) -> LoosePieces:
-        """`puzzle` must be whole and in one part. `seed` decides the shuffle."""
+    def of(puzzle: Puzzle, tolerance: float, seed: int = 0, deadline: Deadline = NEVER) -> LoosePieces:
+        """`puzzle` must be whole and in one part. `seed` decides the shuffle. Raises OutOfTimeError."""
         tolerance = max(tolerance, 2 * CONGRUENT)
-        polygons = puzzle.flatten(min(tolerance, 0.3) / 10).to_shapely()
-        cell = math.sqrt(shapely.area(polygons).mean())
         curves, ring, rim = _sides(puzzle)
         piece = ragged.owners(puzzle.piece_offsets)[ring]
         flat = _is_flat(curves)
         forms = np.full(len(curves), FLAT)
-        curved = find_forms(curves.take(np.flatnonzero(~flat)), tolerance)
+        curved = find_forms(curves.take(np.flatnonzero(~flat)), tolerance, deadline)
         forms[~flat] = curved.of_side
         samples = _sampled(curves)
         marks = zip(samples[:, ::_PROBE_STEP].tolist(), forms.tolist(), samples, strict=True)
         sides = [Side(points[0], points[-1], form, tuple(points[1:-1]), row) for points, form, row in marks]
+        polygons = puzzle.flatten(min(tolerance, 0.3) / 10).to_shapely()
+        cell = math.sqrt(shapely.area(polygons).mean())
+        deadline.check()
         discs = shapely.get_coordinates(shapely.maximum_inscribed_circle(polygons, cell / 30)).reshape(-1, 2, 2)
         random_keys = mix(np.arange(len(puzzle), dtype=np.uint64) + np.uint64(seed << 32))
         bounds, sorter = ragged.offsets_of(np.bincount(piece)).tolist(), _TypeSorter()
         for number in np.argsort(random_keys).tolist():
+            deadline.check()
             span = slice(bounds[number], bounds[number + 1])
             own = _merge_straight_sides(sides[span], rim[span].tolist())
             home = Pose(

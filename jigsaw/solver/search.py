@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import cmath
 import math
-import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -20,6 +19,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from jigsaw.solver.deadline import Deadline, OutOfTimeError
 from jigsaw.solver.partial import OpenSide, PartialAssembly, Placement
 from jigsaw.solver.pieces import FLAT, LoosePieces, Side
 from jigsaw.solver.poses import Pose, PoseNumbers
@@ -44,12 +44,8 @@ class Count:
     arrangements: list[Arrangement]  # the first few
 
 
-class _OutOfTimeError(Exception):
-    pass
-
-
-def count_assemblies(loose: LoosePieces, limit: int, deadline: float) -> Count:
-    """Count until there are over `limit` assemblies, or `time.monotonic` passes `deadline`.
+def count_assemblies(loose: LoosePieces, limit: int, deadline: Deadline) -> Count:
+    """Count until there are over `limit` assemblies, or the `deadline` passes.
 
     The puzzle as it was cut always counts. If the search ends without finding it, the count is "stopped by shape".
     """
@@ -69,7 +65,7 @@ def count_assemblies(loose: LoosePieces, limit: int, deadline: float) -> Count:
                     kept.append(arrangement)
                 if total > limit:
                     return Count(limit, min(distinct, limit), "limit", kept)
-    except _OutOfTimeError:
+    except OutOfTimeError:
         stopped_by = "time"
     if turns := seen.add(home):
         return Count(min(total + swaps // turns, limit), distinct + 1, stopped_by or "shape", [home, *kept])
@@ -106,7 +102,7 @@ class _SeenArrangements:
 
 
 class _Search:
-    def __init__(self, loose: LoosePieces, deadline: float) -> None:
+    def __init__(self, loose: LoosePieces, deadline: Deadline) -> None:
         self._loose, self._partial, self._deadline = loose, PartialAssembly(loose), deadline
         self._with_form: dict[int, list[_Candidate]] = defaultdict(list)
         for number, kind in enumerate(loose.types):
@@ -148,7 +144,7 @@ class _Search:
             # Any assembly can be turned to bring here a side that fits no other.
             sides = [entry for entry in sides if entry[1].form != FLAT and not loose.mates[entry[1].form]][:1] or sides
         for number, side, every in sides:
-            self._check_deadline()
+            self._deadline.check()
             chord = side.stop - side.start
             for stop in _at_distance(rim, abs(chord), farthest, loose.tolerance):
                 turn = stop / chord / abs(stop / chord)
@@ -196,7 +192,7 @@ class _Search:
         yield from () if found else open_sides
 
     def _placements(self, open_side: OpenSide) -> Iterator[Placement]:
-        self._check_deadline()
+        self._deadline.check()
         partial, wanted = self._partial, open_side.stop - open_side.start
         for number, side, every in self._fitting(open_side.form):
             if partial.left[number]:
@@ -208,10 +204,6 @@ class _Search:
                     shift = (open_side.start + open_side.stop - turn * (side.start + side.stop)) / 2
                 if (placement := partial.try_placement(number, every, turn, shift)) and open_side in placement.closed:
                     yield placement
-
-    def _check_deadline(self) -> None:
-        if time.monotonic() > self._deadline:
-            raise _OutOfTimeError
 
 
 def _is_round(loose: LoosePieces) -> bool:

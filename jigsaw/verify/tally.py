@@ -70,7 +70,7 @@ class Tally:
             agrees, summary, expected = verdict.ok, verdict.summary, int(edgecheck.grid_counts(*grid).border)
         else:
             agrees, expected = True, None
-            summary = f"{describe(corner, edge, interior)}; the rectangular formula does not apply"
+            summary = describe(corner, edge, interior)
         if self.runs:
             key, start, stop = map(np.concatenate, zip(*self.runs, strict=True))
             order = np.argsort(key)

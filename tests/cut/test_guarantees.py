@@ -18,7 +18,7 @@ from jigsaw.verify.pinches import find_pinches
 LASER = {"kerf": 0.2, "min_wall": 2}
 
 
-def assert_sound(made, path, locks=True, compared=None):
+def assert_sound(made, path, locks=True):
     """By shapely alone, on the written file."""
     report, pieces = made.report, judges.svg_regions(path)
     assert len(pieces) == report.pieces
@@ -28,14 +28,14 @@ def assert_sound(made, path, locks=True, compared=None):
     assert loose == report.loose_joints
     assert not report.grid or loose == (0 if locks else len(joints))
     if report.fits == "unique":
-        assert judges.false_fits(joints[:compared], report.fit_tolerance_mm) == set()
+        assert judges.false_fits(joints, report.fit_tolerance_mm) == set()
     return pieces, joints
 
 
 @pytest.mark.long
 def test_the_headline_puzzle_has_no_fault_of_any_kind(tmp_path):
     made = jigsaw.make(grid="38x27", size="700x500", seed=7, fits="unique", outputs=tmp_path / "c.svg", **LASER)
-    assert len(assert_sound(made, tmp_path / "c.svg", compared=400)[1]) == 1987
+    assert len(assert_sound(made, tmp_path / "c.svg")[1]) == 1987
     assert made.report.false_fits == 0
 
 
@@ -210,5 +210,7 @@ def test_styles_differ_at_a_glance():
     assert shapely.is_simple(shapes).all()
 
 
-def test_a_false_fit_that_only_the_close_look_finds_is_removed_too():
-    assert jigsaw.make(grid="38x27", size="700x500", seed=46).report.false_fits == 0
+@pytest.mark.long
+@pytest.mark.parametrize("seed", range(40, 50))
+def test_the_last_false_fits_of_a_crowded_board_are_removed_too(seed):
+    assert jigsaw.make(grid="38x27", size="700x500", seed=seed).report.false_fits == 0

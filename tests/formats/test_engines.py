@@ -61,6 +61,18 @@ def test_three_shows_the_picture_upright_and_the_check_catches_a_flipped_file(pa
         assert (differences(run(page, THREE, FROM_ABOVE, file=f"flipped{axis}.glb"), puzzle.picture) > 20).mean() > 0.8
 
 
+@pytest.mark.parametrize("compact", [False, True])
+def test_three_picks_the_piece_under_a_ray_with_the_manuals_code(page, ribbon, tmp_path, compact):
+    ribbon.write(tmp_path / "pieces.glb", compact=compact)
+    aim = """
+    scene.updateMatrixWorld();
+    const down = new THREE.Vector3(0, -1, 0);
+    const above = (node) => new THREE.Raycaster(node.position.clone().setY(1), down);
+    return scene.children.map((node) => pick(above(node), scene.children).userData.id);
+    """
+    assert run(page, THREE, SNAP, aim, file="pieces.glb") == list(range(len(ribbon)))
+
+
 def test_three_solves_a_scattered_puzzle_with_the_snapping_code(page, ribbon, tmp_path):
     ribbon.write(tmp_path / "pieces.glb", scatter=True)
     assert (differences(run(page, THREE, FROM_ABOVE, file="pieces.glb"), ribbon.picture) > 20).all()

@@ -1,4 +1,3 @@
-import math
 from xml.etree import ElementTree
 
 import drawn
@@ -10,6 +9,7 @@ import shapely.affinity
 import jigsaw
 from jigsaw.geometry.curves import Curves
 from jigsaw.solver.assemblies import assemblies
+from jigsaw.solver.deadline import NEVER
 from jigsaw.solver.forms import find_forms
 from jigsaw.solver.pieces import LoosePieces
 from jigsaw.solver.search import count_assemblies
@@ -114,7 +114,7 @@ def test_every_assembly_fills_the_outline_whatever_the_shuffle():
     loaded = jigsaw.load(drawn.svg(board.short_lines()))
     for shuffle in range(2):
         loose = LoosePieces.of(loaded.puzzle, 0.3, shuffle)
-        found = list(assemblies(loose, count_assemblies(loose, 1000, math.inf).arrangements))
+        found = list(assemblies(loose, count_assemblies(loose, 1000, NEVER).arrangements))
         assert (len(found), found[0]) == (brute_force(board), {})
         for assembly in found:
             pieces = loaded.to_shapely()
@@ -132,6 +132,7 @@ def test_limits_are_reported():
     assert (short.assemblies, short.complete, short.stopped_by) == (count - 1, False, "limit")
     late = jigsaw.solve(data, seconds=1e-9)
     assert (1 <= late.assemblies <= count, late.complete, late.stopped_by) == (True, False, "time")
+    assert late.svg().count('id="assembly-') == 1
 
 
 def test_the_command(tmp_path):
