@@ -57,10 +57,11 @@ def _bernstein(steps):
     return np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t * t * (1 - t), t**3])
 
 
-def svg_strokes(path, steps=24):
-    """The points of each stroke of an SVG made of absolute M, L, C and Z."""
-    strokes = []
-    for element in ElementTree.parse(path).iterfind(".//{*}path"):
+def svg_strokes(path, steps=24, without=None):
+    """The points of each stroke of an SVG made of absolute M, L, C and Z, but for those of one group."""
+    strokes, tree = [], ElementTree.parse(path)
+    left_out = set(tree.iterfind(f".//{{*}}g[@id='{without}']/{{*}}path"))
+    for element in (element for element in tree.iterfind(".//{*}path") if element not in left_out):
         for command, text in re.findall(r"([A-Za-z])([^A-Za-z]*)", element.get("d")):
             points = np.array(text.split(), dtype=float).reshape(-1, 2)
             if command == "M":
@@ -74,7 +75,7 @@ def svg_strokes(path, steps=24):
 
 def svg_regions(path):
     """Every region that the cuts enclose. Cuts that cross make extra ones."""
-    lines = shapely.union_all([shapely.LineString(points) for points in svg_strokes(path)])
+    lines = shapely.union_all([shapely.LineString(points) for points in svg_strokes(path, without="engraving")])
     return shapely.get_parts(shapely.polygonize(shapely.get_parts(lines)))
 
 

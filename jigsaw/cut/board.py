@@ -10,13 +10,12 @@ import numpy as np
 
 from jigsaw.cut.effort import SKETCH
 from jigsaw.cut.joints.spec import JointSpec
-from jigsaw.cut.layout import TAB, Layout, ordinary_joints
+from jigsaw.cut.layout import TAB, Layout
 from jigsaw.cut.plan import Plan, nearest_grid
 from jigsaw.cut.repair import repair
 from jigsaw.cut.tilings.tiling import TilingParams
 from jigsaw.errors import Unmet
-from jigsaw.geometry.vectors import length
-from jigsaw.puzzle import ORDINARY, WHIMSY, Puzzle
+from jigsaw.puzzle import ORDINARY, Puzzle
 
 if TYPE_CHECKING:
     from shapely import Polygon
@@ -37,12 +36,6 @@ _NEAR = 4.0
 """In cells: the pieces that are recut around two figures this close may touch."""
 
 _MOST_TURNS = 4
-
-_LARGE_WHIMSY = 6.0
-"""In square cells: a whimsy this large gets tabs."""
-
-_GENTLE_ARC = 1.12
-"""An arc of a whimsy can carry a tab if it is under this many times as long as its chord."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +134,7 @@ class Board:
             layout = self._inlaid(self._with_joints(layout), carver)
         if layout and self.kept:
             layout = self.kept.put_back(layout)
-        return layout and with_tabbed_whimsies(layout, self.inlays, self.joints)
+        return layout
 
     def _inlaid(self, layout: Layout, carver: Carver) -> Layout | None:
         """A figure is cut in after any earlier one near it, so that adding it leaves that one's surroundings alone.
@@ -200,24 +193,3 @@ def _zones(plan: Plan, shape: Polygon) -> tuple[dict[str, list[Zone]], Kept | No
     if not zones["keep"] or plan.piece_count == 1:
         return zones, None
     return zones, Kept.of(zones["keep"], shape, plan.corner_radius, plan.joints, sturdy_wall(plan.joints))
-
-
-def with_tabbed_whimsies(layout: Layout, inlays: list[Inlay], joints: JointSpec) -> Layout:
-    """With tabs on the long, gentle arcs of those of these whimsies that are large. Letters keep their outline."""
-    large = [
-        inlay
-        for inlay in inlays
-        if inlay.pieces and not inlay.stamp.is_text and inlay.area > _LARGE_WHIMSY * joints.cell**2
-    ]
-    if not (large and joints.locks and layout.usual_treatment == TAB):
-        return layout
-    import shapely
-
-    base, curves = layout.base, layout.base.curves
-    arcs = base.cuts_of(base.role == WHIMSY) & (base.sides.min(axis=1) >= 0) & ~ordinary_joints(base)
-    arcs &= shapely.dwithin(
-        shapely.MultiPolygon([inlay.shape for inlay in large]), shapely.points(curves.starts), joints.rules.width
-    )
-    chords = length(curves.stops - curves.starts)
-    arcs &= (chords > 1.2 * joints.shortest_side) & (curves.lengths() < _GENTLE_ARC * chords)
-    return replace(layout, treatment=np.where(arcs, TAB, layout.treatment))

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import shapely
 
-from jigsaw.cut.board import with_tabbed_whimsies
 from jigsaw.cut.carve.outline import sturdy_wall
 from jigsaw.cut.carve.place import Site, Wish, place
 from jigsaw.cut.carve.rims import Rims, rims_of
@@ -268,7 +267,7 @@ class Editor:
             np.asarray(shapely.dwithin(figure, nodes, _UNGROWN_REACH * self.joints.cell))[layout.base.ends].any(axis=1)
         )
         result = carver.inlay(self._ungrown(layout, near), inlays[0].rims(), count)
-        return result and with_tabbed_whimsies(result, inlays, self.joints)
+        return result
 
     def _emptied(self, layout: Layout, carver: Carver, piece: int) -> Layout | None:
         base = layout.base

@@ -137,7 +137,7 @@ class GlbFile:
 
 def text_a_piece(count: int) -> int:
     """Bytes of JSON, with some to spare. Its numbers get longer with the count."""
-    return 1060 + 29 * len(str(count))
+    return 1064 + 28 * len(str(count))
 
 
 def _room_for(count: int) -> int:

@@ -151,11 +151,15 @@ class _Placer:
             order = np.argsort(-score, kind="stable")
         sway = 0 if wish.option == "void" or is_word else _TEXT_SWAY if stamp.is_text else _SWAY
         angles = np.rint(dice.signed("angle") * sway) + 0.0
-        turns = (0, 35, -35, 90) if self._snug and wish.placed.angle is None and not is_word else (0,)
+        turns = (0, 2 * sway, -2 * sway) if self._snug and wish.placed.angle is None and sway else (0,)
         for gap in gaps:
             for turn in turns:
                 for spot in order[: _TRIES * (1 if is_word else 3)].tolist():
-                    angle = float(angles[spot]) + turn if wish.placed.angle is None else wish.placed.angle
+                    angle = (
+                        float(np.clip(angles[spot] + turn, -sway, sway))
+                        if wish.placed.angle is None
+                        else wish.placed.angle
+                    )
                     x, y = self._spots[spot].tolist()
                     inlay = Inlay(wish.option, wish.placed.title, stamp, x, y, angle)
                     if not (self._obstacle(inlay, gap) or self._avoided.intersects(inlay.shape)):

@@ -199,14 +199,19 @@ def test_awkward_whimsies_have_no_tabs_and_ordinary_neighbors(whimsy):
     assert shapely.area(pieces[puzzle.role == ORDINARY]).max() < 1.6 * 400
 
 
-def test_a_large_whimsy_gets_tabs_and_the_count_stays():
+def test_a_large_whimsy_keeps_its_outline_and_the_count_stays():
     made, pieces = judge(pieces=101, size="300x210", whimsy="heart@150,105,110", seed=1)
     puzzle = made.puzzle
     styles = [puzzle.styles[style] for style in puzzle.edge_style[puzzle.cuts_of(puzzle.role == WHIMSY)]]
-    assert styles.count("classic") > len(styles) / 2
+    assert "classic" not in styles
     assert abs(len(made) - 101) <= 3
     areas = shapely.area(pieces[puzzle.role == ORDINARY])
     assert np.quantile(areas, 0.95) < 2 * np.quantile(areas, 0.05)
+
+
+def test_crowded_figures_are_turned_no_further_than_the_manual_says():
+    made = jigsaw.make(pieces=60, outline="heart", whimsies=7, seed=3, fits="varied")
+    assert 10 < max(abs(whimsy["angle"]) for whimsy in made.report.whimsies) <= 28
 
 
 def test_copies_of_one_whimsy_make_no_false_fits():
