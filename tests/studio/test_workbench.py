@@ -91,7 +91,8 @@ def test_tilings_have_pictures_and_a_dropped_map_becomes_the_pieces(visit):
     page = small_design(visit)
     expect(page.locator(".tiling path[d]")).to_have_count(8)
     squares = '<rect width="60" height="50"/><rect x="60" width="60" height="50" fill="red"/>'
-    drop(page, "#design-view", "map.svg", f'<svg xmlns="http://www.w3.org/2000/svg">{squares}</svg>'.encode())
+    sheet = 'xmlns="http://www.w3.org/2000/svg" width="120mm" height="50mm" viewBox="0 0 120 50"'
+    drop(page, "#design-view", "map.svg", f"<svg {sheet}>{squares}</svg>".encode())
     expect(fact(page, "Pieces")).to_have_text("2")
     page.get_by_text("Cairo").click()
     expect(fact(page, "Pieces")).to_have_text("96")
