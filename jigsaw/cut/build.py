@@ -24,7 +24,8 @@ from jigsaw.verify.report import TrickFigures
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_MARGIN = 14  # rows
+_MARGIN = 21
+"""Rows. Each hand of cards and each round in which neighbors give way reaches one further, which comes to about 17."""
 
 _FEW_FITS = 6
 """With no more false fits than this left over, another layout may leave none."""

@@ -41,6 +41,10 @@ _WIDEN_PATCHES, _ROUND_EVERYWHERE, _SWELL, _GIVE_UP = 2, 6, 12, 30
 _CLOSED, _THICKENED = "closed narrow gaps", "thickened thin parts"
 
 
+class TooSmallError(JigsawError):
+    """A figure is hardly larger than a wall is thick."""
+
+
 def sturdy(figure: Figure, size_mm: float, wall_mm: float, *, keep_holes: bool) -> tuple[Figure, list[str]]:
     """One valid polygon, `size_mm` on its longer side and centered on the origin, and notes on what changed.
 
@@ -52,7 +56,7 @@ def sturdy(figure: Figure, size_mm: float, wall_mm: float, *, keep_holes: bool) 
         raise JigsawError(f"a figure needs a positive size and wall, not {size_mm:g} and {wall_mm:g} mm")
     width = max(MARGIN * wall_mm, _FINEST * size_mm)
     if size_mm < _SMALLEST * width:
-        raise JigsawError(
+        raise TooSmallError(
             f"{figure.name} is too small at {size_mm:.3g} mm for walls of {wall_mm:.3g} mm; "
             f"it needs at least {math.ceil(_SMALLEST * width)} mm"
         )

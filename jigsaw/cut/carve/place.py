@@ -13,6 +13,7 @@ from shapely.geometry.base import BaseGeometry
 
 from jigsaw.cut.carve.stamps import Inlay, Stamp, Stamper
 from jigsaw.errors import JigsawError, Unmet
+from jigsaw.figures.sturdy import TooSmallError
 from jigsaw.figures.zones import Zone
 from jigsaw.geometry.chance import Dice
 from jigsaw.geometry.vectors import length
@@ -70,6 +71,11 @@ def place(wishes: list[Wish], site: Site, stamper: Stamper, size: float | None, 
                 if is_last and snug:
                     raise
                 continue
+            except TooSmallError as error:
+                # A size that we chose is the board's fault, and advice on the board is found by trying.
+                if size or any(wish.placed.size for wish in wishes):
+                    raise
+                raise Unmet("room", f"the board is too small for its figures ({error})") from None
             notes += dict.fromkeys(note for inlay in inlays for note in inlay.stamp.notes)
             if scale < 1:
                 notes.append(f"Figures were shrunk to {scale:.0%} of their usual size to fit.")

@@ -14,7 +14,7 @@ from jigsaw.cut.carve.outline import rings_of, smoothed
 from jigsaw.cut.carve.rims import Rim
 from jigsaw.errors import JigsawError
 from jigsaw.figures.figure import Figure
-from jigsaw.figures.sturdy import sturdy
+from jigsaw.figures.sturdy import TooSmallError, sturdy
 from jigsaw.geometry.curves import Curves, snap
 from jigsaw.geometry.fit import fit_cubics
 from jigsaw.geometry.polylines import as_arrays
@@ -177,7 +177,8 @@ class Stamper:
             try:
                 stamp = self._single(figure, size) if figure else self._word_of_size(value, size)
             except JigsawError as error:
-                raise JigsawError(f"--{option}: {error}", option) from None
+                kind = TooSmallError if isinstance(error, TooSmallError) else JigsawError
+                raise kind(f"--{option}: {error}", option) from None
             self._stamps[key] = replace(stamp, artwork=value if is_built_in(value) else figure)
         return self._stamps[key]
 

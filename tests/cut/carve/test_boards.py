@@ -214,6 +214,13 @@ def test_crowded_figures_are_turned_no_further_than_the_manual_says():
     assert 10 < max(abs(whimsy["angle"]) for whimsy in made.report.whimsies) <= 28
 
 
+def test_a_name_too_long_for_its_board_is_refused_with_a_board_that_holds_it():
+    options = {"pieces": 12, "whimsy": "letters:Jürgen", "preset": "laser", "seed": 87}
+    with pytest.raises(jigsaw.JigsawError, match="too small for its figures") as refusal:
+        jigsaw.make(**options)
+    assert len(jigsaw.make(**options | refusal.value.advice[0].options).report.whimsies) == 6
+
+
 def test_copies_of_one_whimsy_make_no_false_fits():
     made, _ = judge(cut="random", pieces=70, whimsy=["cat"] * 4, seed=1)
     assert made.report.fits == "unique"
