@@ -24,7 +24,7 @@ MOST_TRIANGLES = 2_000_000
 _KINDS = ("stl", "3mf", "obj", "glb")
 _MOST_BYTES = 400_000_000
 _AT_ONCE = 100_000  # triangles
-_OFF_THE_GRID = np.array([np.pi, np.e]) * 1e-6  # mm, so that no sounding runs down an edge between two triangles
+_OFF_THE_GRID = np.sqrt([10, 7]) * 1e-6  # mm, so that no sounding runs down an edge between two triangles
 
 
 @dataclass(frozen=True, eq=False)

@@ -106,7 +106,7 @@ def test_identical_makes_every_joint_fit_every_other(style, tmp_path):
 
 @pytest.mark.long
 def test_auto_keeps_going_where_the_false_fits_fall_steadily():
-    assert jigsaw.make(cut="hex", pieces=500, preset="laser", seed=1).report.false_fits == 0
+    assert jigsaw.make(cut="hex", pieces=500, cell=25, preset="laser", seed=1).report.false_fits == 0
 
 
 def test_a_new_joint_that_fails_the_full_check_does_not_undo_the_others(monkeypatch):

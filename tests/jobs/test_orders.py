@@ -171,17 +171,17 @@ def test_art_lines_up_with_its_own_outline_and_has_no_white_rim(outline, tmp_pat
 
 @pytest.mark.parametrize("name", ["I❤️U", *(pytest.param(name, marks=pytest.mark.long) for name in COMMON_NAMES)])
 def test_a_name_fits_a_100_piece_a4_board(name):
-    made = jigsaw.make(pieces=100, size="A4", preset="laser", whimsy=f"text:{name}", seed=1)
+    made = jigsaw.make(pieces=100, size="297x210", preset="laser", whimsy=f"text:{name}", seed=1)
     assert len(made.report.whimsies) == 1 and not any("hard to read" in note for note in made.report.notes)
 
 
-def test_a_guest_book_has_even_pieces_around_a_heart_with_tabs():
+def test_a_guest_book_has_even_pieces_around_a_whole_heart():
     made = jigsaw.make(pieces=101, size="500x400", whimsy="heart@250,200,170", inscribe="Ann & Tom", seed=1)
     puzzle, areas = made.puzzle, shapely.area(made.to_shapely())
     heart, ordinary = made.report.whimsies[0]["piece"], areas[puzzle.role == 0]
     styles = [puzzle.styles[style] for style in puzzle.edge_style[(puzzle.sides == heart).any(axis=1)]]
     assert len(ordinary) == 100 and np.quantile(ordinary, 0.95) < 2 * np.quantile(ordinary, 0.05)
-    assert styles.count("classic") >= 6 and made.pieces[heart].polygon.contains(engraved(made))
+    assert "classic" not in styles and made.pieces[heart].polygon.contains(engraved(made))
 
 
 def test_a_name_board_has_even_letters_and_warns_of_small_ones(tmp_path):
