@@ -162,7 +162,11 @@ class _Board:
             self._put(others, dealer.offers(others, np.zeros_like(others)))
         if len(plain := cuts[is_plain]):
             self.cards[missing & (layout.treatment == GROWN)] = UNMEASURED
-            self._put(plain, dealer.with_room(plain, self.cards, self._proven.walls, self.trail), is_cleared=True)
+            self._put(
+                plain,
+                dealer.with_room(plain, self.cards, self._proven.walls, self.trail, not self._round),
+                is_cleared=True,
+            )
         if (to_grow := missing & (layout.treatment == GROWN)).any():
             from jigsaw.cut.joints.grown import with_growth
 

@@ -2,14 +2,14 @@
 
 import unicodedata
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import shapely
-import uharfbuzz as hb
 from fontTools.pens.svgPathPen import SVGPathPen
 from shapely import affinity
 from shapely.geometry.base import BaseGeometry
 
+from jigsaw.errors import require
 from jigsaw.inputs.areas import filled
 from jigsaw.inputs.shapes import Shape
 from jigsaw.inputs.svg_path import parse_path
@@ -33,6 +33,7 @@ class Face:
     """One font file. A variable font is set to `weight`, or as near to it as it goes."""
 
     def __init__(self, data: bytes, weight: int = REGULAR) -> None:
+        self._hb = hb = require("uharfbuzz", "text", "Lettering")
         face = hb.Face(hb.Blob(data))
         self.is_readable = bool(face.glyph_count)
         self._em, self._font = face.upem, hb.Font(face)
@@ -58,13 +59,13 @@ class Face:
             glyphs.append(Glyph(text[start : stops[start]], shape, cursor / self._em))
         return glyphs
 
-    def _buffer(self, text: str, is_right_to_left: bool, ligatures: bool) -> hb.Buffer:
-        buffer = hb.Buffer()
+    def _buffer(self, text: str, is_right_to_left: bool, ligatures: bool) -> Any:
+        buffer = self._hb.Buffer()
         buffer.add_codepoints(list(map(ord, text)))
         buffer.direction = "rtl" if is_right_to_left else "ltr"
         buffer.language = "und"  # or the machine's locale would choose among a font's forms
         buffer.guess_segment_properties()
-        hb.shape(self._font, buffer, None if ligatures else _NO_LIGATURES)
+        self._hb.shape(self._font, buffer, None if ligatures else _NO_LIGATURES)
         return buffer
 
     def _outline(self, glyph: int) -> BaseGeometry:

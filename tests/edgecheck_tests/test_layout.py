@@ -106,7 +106,7 @@ def test_without_a_grid_the_formula_does_not_apply():
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"version": 2}, "format version 2.*upgrade"),
+        ({"version": 3}, "format version 3.*upgrade"),
         ({"version": "1"}, "version"),
         ({"format": "other"}, "not a saved puzzle"),
         ({"grid": {"columns": 2.5, "rows": 2}}, "grid"),

@@ -35,7 +35,7 @@ def laid_on(outline, true):
 
     def evenly(polygon):
         ring = shapely.orient_polygons(polygon).exterior
-        places = shapely.get_coordinates(shapely.line_interpolate_point(ring, np.arange(400) / 400, normalized=True))
+        places = shapely.get_coordinates(shapely.line_interpolate_point(ring, np.arange(1600) / 1600, normalized=True))
         return (places - places.mean(axis=0)) @ [1, 1j]
 
     ours, theirs = evenly(shapely.Polygon(outline)), evenly(true)

@@ -22,6 +22,9 @@ LEVELS_A_SIZE = 4
 _HANDS = ((1, 0), (3, 0), (3, 0), (3, 1), (3, 1), (3, 2))
 """A side is dealt these hands until the tables find room for a card: so many cards, so many sizes smaller."""
 
+_LATER_HANDS = ((1, 0), (3, 1))
+"""After the first round, where few sides are left and the level makes them smaller."""
+
 _SALTS, _OFFERS_A_SIZE = 64, 20
 """One cut's offers have salts under this. After so many, they are a size smaller, for a tab that is hemmed in."""
 
@@ -68,7 +71,7 @@ class Dealer:
         )
         return plain[cuts] & ~layout.guide.is_near(layout.base.curves.take(cuts)) if layout.guide else plain[cuts]
 
-    def with_room(self, cuts: Ints, cards: Ints, walls: Floats, trail: list[Ints | None]) -> Dealt:
+    def with_room(self, cuts: Ints, cards: Ints, walls: Floats, trail: list[Ints | None], is_first: bool) -> Dealt:
         """Return joints for these plain cuts that the tables find room for, as far as a few tries do.
 
         `cards` has every cut's, and `walls` every piece's bound; both are brought up to date. The cuts of each try
@@ -77,7 +80,8 @@ class Dealer:
         base, key = self.layout.base, self.layout.key
         chords = Chords.of(base.curves.take(cuts))
         classes, tight, may = self.stock.classes(chords), np.stack([cuts, cuts], axis=1), marked(len(key), cuts)
-        for hand, (count, smaller) in enumerate(_HANDS if self.spec.slots > 1 else _HANDS[:1]):
+        hands = _HANDS if is_first else _LATER_HANDS
+        for hand, (count, smaller) in enumerate(hands if self.spec.slots > 1 else hands[:1]):
             trail.append(cuts)
             dealt = holders = giving_way(tight, may, key, self.stream + hand) if hand else cuts
             if not len(dealt):
