@@ -63,6 +63,7 @@ _SHORT_SIDE = 0.85
 """Of the length that holds the smallest usual tab: a side under this goes bare."""
 
 _STREAMS_A_ROUND = 16
+_AT_ONCE = 2048
 
 
 @dataclass(frozen=True, eq=False)
@@ -276,7 +277,8 @@ class _Board:
             self.stock.direction[self.cards],
             np.flatnonzero((self.cards == UNMEASURED) | self.stock.is_two_way[self.cards]),
         )
-        directions[unknown] = tab_directions(flatten_cuts(self.layout.puzzle.curves.take(unknown)))
+        for some in (unknown[at : at + _AT_ONCE] for at in range(0, len(unknown), _AT_ONCE)):
+            directions[some] = tab_directions(flatten_cuts(self.layout.puzzle.curves.take(some)))
         return np.asarray(directions)
 
 

@@ -14,7 +14,7 @@ from jigsaw.verify import holding
 from jigsaw.verify.bends import tight_bends
 from jigsaw.verify.clearance import clear_by_own_cuts
 from jigsaw.verify.fits import count_false_fits
-from jigsaw.verify.locks import holds
+from jigsaw.verify.locks import holds, may_double_back
 from jigsaw.verify.rules import Rules
 from jigsaw.verify.walls import Gauge
 
@@ -164,6 +164,7 @@ def with_false_fits(faults: Faults, puzzle: Puzzle, rules: Rules, joints: Ints) 
 def _locks(puzzle: Puzzle, joints: Ints, known: Bools, gap: float, kerf: float) -> tuple[Bools, Bools]:
     """Return the cuts that lock at the gap, and those that do at the kerf. Of these joints, no other does."""
     firm, unproven = known.copy(), joints[~known[joints]]
+    unproven = unproven[may_double_back(puzzle.curves.take(unproven))]
     if not len(unproven):
         return firm, firm
     flattened = puzzle.curves.take(unproven).flatten_within(min(_LOCK_TOLERANCE, max(puzzle.size) / 5000))

@@ -23,6 +23,13 @@ def grips(curves: Curves, tolerance: float = 0.01) -> Floats:
     return _inner_bound(curves.flatten_within(tolerance), np.arange(len(curves)), _THOROUGH)
 
 
+def may_double_back(curves: Curves) -> Bools:
+    """False for the cuts whose control points all advance along their chord, which cannot lock."""
+    chords = np.repeat(curves.stops - curves.starts, curves.counts, axis=0)
+    advances = np.einsum("nka,na->kn", np.diff(curves.cubics, axis=1), chords).min(axis=0)
+    return np.asarray(ragged.reduce(np.minimum, advances, curves.offsets) <= 0)
+
+
 def holds(cuts: Chains, edges: Ints, gap: float) -> Bools:
     """Whether each of these cuts is proven to lock with `gap` mm between its pieces."""
     result = _inner_bound(cuts, edges, _QUICK) > gap

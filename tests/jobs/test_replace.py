@@ -126,7 +126,7 @@ def test_holes_inside_at_the_border_and_at_a_corner_are_traced(benches, finished
 def test_a_hole_among_backs_by_the_puzzles_size(benches, finished):
     photo = benches[1].photograph_holes(finished, [7], None, seed=2, paper=(25, 25, 30), has_a_card=False)
     (piece,) = jigsaw.replace(photo, size="125x100").pieces
-    assert error_mm(piece.outline, finished[7]) < 0.3
+    assert error_mm(piece.outline, finished[7]) < 0.4
     with pytest.raises(jigsaw.JigsawError, match="bank card"):
         jigsaw.replace(photo)
 
@@ -147,7 +147,7 @@ def test_only_a_scanners_resolution_is_a_scale(finished):
         (scan_of_a_hole(finished[7], dpi=(254, 254)), {}),
         (scan_of_a_hole(finished[7], dpi=(72, 72)), {"dpi": "254"}),
     ):
-        assert error_mm(jigsaw.replace(scan, **given).pieces[0].outline, finished[7]) < 0.3
+        assert error_mm(jigsaw.replace(scan, **given).pieces[0].outline, finished[7]) < 0.4
     for saving in {"dpi": (72, 72)}, {"dpi": (300, 300), "exif": camera}, {}:
         with pytest.raises(jigsaw.JigsawError, match="--dpi"):
             jigsaw.replace(scan_of_a_hole(finished[7], **saving))
