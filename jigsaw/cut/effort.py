@@ -10,6 +10,9 @@ class Effort:
     repairs: int  # of each layout
     minds_fits: bool  # if False, only soundness is of interest: false fits are neither removed nor counted
     judges: bool = True  # if False, the whole board is not judged, since it is not yet the puzzle
+    most_crowded: float = (
+        1.0  # the share of the tabs that may lack room after the first round, before the board is given up
+    )
 
 
 FULL = Effort(least_layouts=2, most_layouts=8, repairs=6, minds_fits=True)
@@ -17,7 +20,7 @@ FULL = Effort(least_layouts=2, most_layouts=8, repairs=6, minds_fits=True)
 TRIAL = Effort(least_layouts=1, most_layouts=2, repairs=6, minds_fits=False)
 """For learning whether a change of settings works."""
 
-BRIEF = Effort(least_layouts=1, most_layouts=2, repairs=3, minds_fits=False)
+BRIEF = Effort(least_layouts=1, most_layouts=2, repairs=3, minds_fits=False, most_crowded=0.36)
 """For a sample board or a split, where a fresh start is cheaper than many repairs."""
 
 ROWS = Effort(least_layouts=1, most_layouts=1, repairs=1, minds_fits=False, judges=False)

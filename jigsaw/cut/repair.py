@@ -92,6 +92,13 @@ def repair(
         dealer = Dealer(board.layout, joints, board.stock, (stream << 20) + number * _STREAMS_A_ROUND)
         if not board.layout.drawn.all():
             board.deal_missing(dealer)
+            tabs = board.layout.treatment == TAB
+            if (
+                not number
+                and len(layout.base) >= _FAIR_SAMPLE
+                and (tabs & ~board.layout.drawn).sum() > effort.most_crowded * tabs.sum()
+            ):
+                raise Unmet("walls", is_final=True)
         elif fits and fits.is_worth_mending:
             dealer = replace(dealer, stream=((stream + 1) << 20) - 1 - fits.rounds)
             fits.settle(board.try_joints(*fits.better_joints(dealer, board.cards)))
