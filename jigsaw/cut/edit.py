@@ -32,7 +32,7 @@ from jigsaw.trace import fused, fused_at, without_cuts
 from jigsaw.verify.classify import tab_directions
 from jigsaw.verify.faults import Faults, find_faults, is_sound_as_cut_file
 
-_ATTEMPTS = 5
+_ATTEMPTS = 9
 _CLOSELY = 0.01  # mm
 
 _JUNCTION_ATTEMPTS = 2
