@@ -10,9 +10,7 @@ class Effort:
     repairs: int  # of each layout
     minds_fits: bool  # if False, only soundness is of interest: false fits are neither removed nor counted
     judges: bool = True  # if False, the whole board is not judged, since it is not yet the puzzle
-    most_crowded: float = (
-        1.0  # the share of the tabs that may lack room after the first round, before the board is given up
-    )
+    most_crowded: float = 1.0  # a board is given up if a larger share of its tabs lacks room after the first round
 
 
 FULL = Effort(least_layouts=2, most_layouts=8, repairs=6, minds_fits=True)
@@ -24,6 +22,7 @@ BRIEF = Effort(least_layouts=1, most_layouts=2, repairs=3, minds_fits=False, mos
 """For a sample board or a split, where a fresh start is cheaper than many repairs."""
 
 ROWS = Effort(least_layouts=1, most_layouts=1, repairs=1, minds_fits=False, judges=False)
+"""For some rows of a grid, which are judged once their margin is cut off."""
 
 SKETCH = Effort(least_layouts=1, most_layouts=1, repairs=1, minds_fits=True, judges=False)
 """For a board that is still to be carved."""

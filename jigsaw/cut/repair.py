@@ -92,12 +92,7 @@ def repair(
         dealer = Dealer(board.layout, joints, board.stock, (stream << 20) + number * _STREAMS_A_ROUND)
         if not board.layout.drawn.all():
             board.deal_missing(dealer)
-            tabs = board.layout.treatment == TAB
-            if (
-                not number
-                and len(layout.base) >= _FAIR_SAMPLE
-                and (tabs & ~board.layout.drawn).sum() > effort.most_crowded * tabs.sum()
-            ):
+            if not number and _is_crowded(board.layout, effort.most_crowded):
                 raise Unmet("walls", is_final=True)
         elif fits and fits.is_worth_mending:
             dealer = replace(dealer, stream=((stream + 1) << 20) - 1 - fits.rounds)
@@ -119,6 +114,12 @@ def repair(
     if effort.minds_fits and (joints.fits != "varied" or len(puzzle) <= MOST_AUTO_UNIQUE):
         faults = with_false_fits(faults, puzzle, joints.rules, puzzle.joints)
     return Repaired(board.layout, faults, board.directions(), board.trail)
+
+
+def _is_crowded(layout: Layout, share: float) -> bool:
+    """Return whether over this share of the tabs lack a joint, on a board that is large enough to tell."""
+    tabs = layout.treatment == TAB
+    return len(layout.base) >= _FAIR_SAMPLE and bool((tabs & ~layout.drawn).sum() > share * tabs.sum())
 
 
 def unwanted_fits(layout: Layout, faults: Faults) -> float:
