@@ -7,8 +7,8 @@ from edgecheck.errors import EdgecheckError
 from edgecheck.formula import grid_counts, is_integer
 
 MAX_BOX_TOTAL = 100_000
-_PANORAMA = 2.0  # long side over short side
-_LONGEST = 3.3
+LONGEST_GRID = 3.3  # long side over short side
+_PANORAMA = 2.0  # the same, beyond which grids are rare
 _MOST_OBLONG_PIECE = 1.2
 # Grids that are often met under each label, the most usual first. Other exact totals in a usual shape follow them.
 _COMMON_GRIDS = {
@@ -57,7 +57,7 @@ def box_scenarios(box_total: int, size_mm: tuple[float, float] | None = None) ->
         grids = [
             (c, r)
             for c, r in grids
-            if c <= r * _PANORAMA or (c <= r * _LONGEST and box_total <= c * r <= box_total * 1.01)
+            if c <= r * _PANORAMA or (c <= r * LONGEST_GRID and box_total <= c * r <= box_total * 1.01)
         ]
         grids.sort(key=lambda grid: (grid[0] / grid[1], grid))
     else:

@@ -1,6 +1,6 @@
 """A puzzle put together: where each piece goes, which places stay empty, and what that means."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 Place = tuple[int, int]
 _MOST_NAMED = 80  # holes; the map and the JSON have them all
+_SHARPER = "Sharper pictures may help: pieces face down on a dark cloth, from above, or a scan."
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +48,7 @@ class Hole:
     @property
     def description(self) -> str:
         """Such as "the third piece from the left on the top edge: an edge piece with two tabs and a blank"."""
-        piece = describe_piece(self.kind, *(self.sides.count(side) for side in ("tab", "blank", "plain")))
+        piece = describe_piece(self.kind, self.sides)
         unknown = self.sides.count(None)
         return f"{self.where}: {piece}" + (f" ({plural(unknown, 'side')} not known)" if unknown else "")
 
@@ -107,10 +108,10 @@ class Assembly:
         if not self.placed:
             return "No pieces could be joined for sure."
         grid = self.grid and f"{self.grid[0]}x{self.grid[1]}"
+        placed = f"{self.placed:,} of {self.scan.pieces:,}" if self.unplaced else f"All {self.placed:,}"
+        placed += " pieces go together"
         if self.is_whole:
-            pieces = f"{self.placed:,} of the" if self.unplaced else f"All {self.placed:,}"
-            return f"{pieces} pieces go together into a whole {grid} puzzle."
-        placed = f"{self.placed:,} of {plural(self.scan.pieces, 'piece')} go together"
+            return f"{placed} into a whole {grid} puzzle."
         empty = f", and leave {plural(len(self.holes), 'place')} empty" if self.holes else ""
         return f"{placed} on a {grid} grid{empty}." if grid else f"{placed}{empty}. The grid is not known yet."
 
@@ -121,10 +122,11 @@ class Assembly:
         if not self.placed:
             if 2 * sum(map(len, self.trades)) > self.scan.pieces:
                 return (*trades, "With so many alike, only their picture sides can tell them apart.")
-            return (*trades, "Sharper pictures may help: pieces face down on a dark cloth, from above, or a scan.")
-        lines = [self._hole_line(hole) for hole in self.holes[:_MOST_NAMED]]
-        if len(self.holes) > _MOST_NAMED:
-            lines.append(f"The map shows {plural(len(self.holes) - _MOST_NAMED, 'more place')}.")
+            return (*trades, _SHARPER)
+        # Of a place with no piece beside it, there is nothing to say.
+        lines = [_hole_line(hole) for hole in self.holes if any(hole.neighbors)][:_MOST_NAMED]
+        if unnamed := len(self.holes) - len(lines):
+            lines.append(f"The map shows {plural(unnamed, 'more empty place')}.")
         if self.strays:
             verb, they = ("fits", "It") if len(self.strays) == 1 else ("fit", "They")
             lines.append(
@@ -132,10 +134,12 @@ class Assembly:
             )
         if unsure := [number for number in self.unplaced if number not in self.strays]:
             groups = len({placement.group for placement in self.placements.values()}) - 1
-            joined = f" Some form {plural(groups, 'group')} of their own." if groups else ""
+            joined = f" The map shows {plural(groups, 'group')} among them." if groups else ""
             lines.append(f"{_pieces(unsure)} could not be placed for sure.{joined}")
         lines += trades
-        if len(self.holes) > len(unsure):
+        if len(unsure) > self.placed:
+            lines.append(_SHARPER)
+        elif len(self.holes) > len(unsure):
             where = "among the doubtful shapes, " if self.scan.doubtful else ""
             lines.append(f"Look {where}in the box and around the table, and check that every piece is in a picture.")
         if self.holes:
@@ -143,12 +147,6 @@ class Assembly:
                 "Left and right are as on the map. If the pieces lie face down, the picture side is its mirror image."
             )
         return tuple(lines)
-
-    @staticmethod
-    def _hole_line(hole: Hole) -> str:
-        beside = listed(number for number in hole.neighbors if number)
-        line = f"Hole {hole.label} is {hole.description}." + (f" It lies next to {beside}." if beside else "")
-        return f"{line} Try {listed(hole.candidates, 4)} there." if hole.candidates and beside else line
 
     def map_picture(self, form: Literal["jpeg", "png"] = "jpeg") -> bytes:
         """One picture file of the pieces' own images put together, each with its number, and the holes marked."""
@@ -181,5 +179,10 @@ class Assembly:
         return result
 
 
-def _pieces(numbers: list[int] | tuple[int, ...]) -> str:
+def _hole_line(hole: Hole) -> str:
+    line = f"Hole {hole.label} is {hole.description}. It lies next to {listed(filter(None, hole.neighbors))}."
+    return f"{line} Try {listed(hole.candidates, 4)} there." if hole.candidates else line
+
+
+def _pieces(numbers: Sequence[int]) -> str:
     return f"Piece{'' if len(numbers) == 1 else 's'} {listed(numbers, 20)}"

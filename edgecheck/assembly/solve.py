@@ -13,6 +13,7 @@ from edgecheck.assembly.pieces import Pieces
 from edgecheck.assembly.twins import twin_sides
 from edgecheck.assembly.views import Views, adjusted
 from edgecheck.formula import grid_counts
+from edgecheck.scan.grids import Counts, grids_within
 from edgecheck.scan.masks import Array
 
 Grid = tuple[int, int]
@@ -141,11 +142,15 @@ def _is_snug(filling: Filling, evidence: Evidence) -> bool:
 
 
 def _likely_grids(pieces: Pieces, fixed: Group | None, given: Grid | None) -> list[Grid]:
-    """The grids from which losing pieces at random would most likely leave these numbers of each class."""
-    if given:
-        return [given, given[::-1]]
+    """The grids from which losing pieces at random would most likely leave these numbers of each class.
+
+    A `given` grid comes first. It is easily miscounted, so a grid that the pieces would just fill may follow it.
+    """
     flats = pieces.is_flat.reshape(-1, 4).sum(axis=1)[~pieces.is_spare]
     interior, edge, corner = np.bincount(flats, minlength=3).tolist()
+    if given:
+        whole = [gaps.grid for gaps in grids_within(Counts(corner, edge, interior, 0, 0), 0, 0)]
+        return [turned for grid in (given, *whole) for turned in (grid, grid[::-1])]
     most = int(len(flats) / (1 - _MOST_ABSENT)) + 1
 
     def cost(grid: Grid) -> float:

@@ -10,6 +10,7 @@ import click
 from edgecheck.cli.options import json_option
 from edgecheck.cli.show import say
 from edgecheck.errors import EdgecheckError
+from edgecheck.failures import FINDING
 from edgecheck.typed import parse_grid
 from edgecheck.words import printable
 
@@ -75,16 +76,19 @@ def scan(
         click.echo(json.dumps((assembly or result).to_dict()))
     else:
         _show(result, assembly, is_marked=bool(marked or (output and not assembly)))
-    is_open = result.doubtful or (result.skipped and not result.agrees)
-    sys.exit(int(bool(is_open or result.differs)))
+    is_undecided = result.doubtful or (result.skipped and not result.agrees)
+    sys.exit(FINDING if is_undecided or result.differs else 0)
 
 
 def _show(result: "Scan", assembly: "Assembly | None", is_marked: bool) -> None:
     click.echo(result.summary)
     for check in result.checks:
         click.echo(f"  {_TITLES[check.name]:<21}{check.status:<13}{check.message}")
-    if result.advice and not (assembly and assembly.grid and not result.doubtful):  # the holes say it better
+    holes_say_it_better = assembly and assembly.grid and not result.doubtful
+    if result.advice and not holes_say_it_better:
         say("", *result.advice)
+    if result.scenarios and not assembly:
+        say("To let the pieces show the grid and its holes, add --assemble.")
     if result.doubtful:
         number = next(shape.number for shape in result.shapes if shape.doubt)
         see = "" if is_marked else f"To see the marks, add {'--marked' if assembly else '-o'} marked.jpg. "

@@ -6,13 +6,16 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from edgecheck.assembly import Assembly, assemble
 from edgecheck.errors import EdgecheckError
+from edgecheck.extras import require
 from edgecheck.missing.result import MissingPiece, MissingPieces
 from edgecheck.scan import NoPieces, named_pictures, scan_pictures
 from edgecheck.scan.result import PictureSource, PieceKind
 
 __all__ = ["MissingPiece", "MissingPieces", "missing_pieces"]
 
-_MOST_HOLES = 12  # a count takes each hole for a piece; more shapes than this are loose pieces
+# A count takes each hole for a piece. So the shapes are loose pieces only if some go together, or there are many.
+_FEWEST_JOINED = 3
+_MOST_HOLES = 12
 
 
 def missing_pieces(
@@ -23,29 +26,29 @@ def missing_pieces(
     size_mm: tuple[float, float] | None = None,
     grid: tuple[int, int] | None = None,
     settled: Mapping[int, Sequence[PieceKind] | None] | None = None,
+    holes: Iterable[str] = (),
 ) -> MissingPieces:
     """Outline the piece for each hole, from pictures of all loose pieces, their `Assembly`, or a picture of a hole.
 
     The scale is `dpi`, or the finished puzzle's `size_mm`, or else a bank card in a picture, or else a scan's own
     resolution. `grid` and `settled` are for loose pieces, as in `scan_pictures` and `Scan.with_settled`.
-    Raises EdgecheckError if there is no hole or no scale.
+    `holes` picks some by their labels. Raises EdgecheckError if there is no hole or no scale.
     """
     if dpi is not None and size_mm is not None:
         raise EdgecheckError("give either --dpi or --size, not both")
-    if not all(0 < value < math.inf for value in (1 if dpi is None else dpi, *(size_mm or ()))):
+    if not all(0 < value < math.inf for value in (dpi, *(size_mm or ())) if value is not None):
         raise EdgecheckError("--dpi and --size must be above 0")
-    if isinstance(pictures, Assembly):
-        assembly: Assembly | None = pictures
-    else:
-        named = [(name, _readable_twice(source)) for name, source in named_pictures(pictures)]
-        assembly = _assembled(named, grid, settled or {})
-    if assembly:
-        from edgecheck.missing.from_neighbors import from_neighbors
-
-        return from_neighbors(assembly, face_down, dpi, size_mm)
+    require("cv2", "scan", "reading pictures")
     from edgecheck.missing.from_holes import from_holes
+    from edgecheck.missing.from_neighbors import from_neighbors
 
-    return from_holes(named, face_down, dpi, size_mm)
+    wanted = [label.upper() for label in holes]
+    if isinstance(pictures, Assembly):
+        return from_neighbors(pictures, wanted, face_down, dpi, size_mm)
+    named = [(name, _readable_twice(source)) for name, source in named_pictures(pictures)]
+    if assembly := _assembled(named, grid, settled or {}):
+        return from_neighbors(assembly, wanted, face_down, dpi, size_mm)
+    return from_holes(named, wanted, face_down, dpi, size_mm)
 
 
 def _readable_twice(source: PictureSource) -> PictureSource:
@@ -63,4 +66,4 @@ def _assembled(
     except NoPieces:
         return None
     assembly = assemble(scan.with_settled(settled))
-    return assembly if assembly.placed > 2 or scan.pieces > _MOST_HOLES else None
+    return assembly if assembly.placed >= _FEWEST_JOINED or scan.pieces > _MOST_HOLES else None

@@ -6,13 +6,13 @@ import cv2
 import numpy as np
 
 from edgecheck.missing.result import View
+from edgecheck.missing.scale import OTHER_PROPORTIONS
 from edgecheck.scan.masks import Array, resized
 
 _MATCHED_PIXELS = 2_000_000
 _MOST_FEATURES = 6000
 _CLEARLY_BEST = 0.78  # of the distance to the next likeliest feature
 _FEWEST_MATCHES = 14
-_OTHER_PROPORTIONS = 1.12
 
 
 def places_in(picture: Array, view: View) -> list[Array]:
@@ -28,7 +28,7 @@ def places_in(picture: Array, view: View) -> list[Array]:
     shapes = np.array([sides[first] / sides[(first + 1) % 4] for first in (0, 1, 0, 1)])
     misfits = np.abs(np.log(shapes * size[1] / size[0]))
     matrices = []
-    for first in np.flatnonzero(misfits <= misfits.min() + math.log(_OTHER_PROPORTIONS)):
+    for first in np.flatnonzero(misfits <= misfits.min() + math.log(OTHER_PROPORTIONS)):
         kept = np.minimum(size, size[::-1] * (shapes[first], 1 / shapes[first]))  # the middle, as `make` crops
         corners = (size - kept) / 2 + kept * np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) - 0.5
         frame = np.roll(view.frame, -first, axis=0)

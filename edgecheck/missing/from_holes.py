@@ -1,6 +1,6 @@
 """Pieces for the holes that pictures of a finished puzzle show."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -9,7 +9,7 @@ from edgecheck.assembly.reading import hole_label
 from edgecheck.assembly.views import mapped
 from edgecheck.errors import EdgecheckError
 from edgecheck.missing.rectangles import find_puzzle
-from edgecheck.missing.result import MissingPiece, MissingPieces, View
+from edgecheck.missing.result import MissingPiece, MissingPieces, View, chosen_labels
 from edgecheck.missing.scale import NO_SCALE, Ruler, require_a_likely_size, ruler_for
 from edgecheck.missing.tracing import TracedHole, trace_holes
 from edgecheck.scan.grids import describe_piece
@@ -25,37 +25,47 @@ _MOST_LOOKALIKES = 2  # shapes on a bare ground. More of them are loose pieces
 
 def from_holes(
     pictures: Sequence[tuple[str, PictureSource]],
+    wanted: Collection[str],
     face_down: bool,
     dpi: float | None,
     size_mm: tuple[float, float] | None,
 ) -> MissingPieces:
-    pieces: list[MissingPiece] = []
-    notes, sources = [], []
+    found: dict[str, tuple[MissingPiece, TracedHole]] = {}
+    sources = []
+    mirror = -1 if face_down else 1
     for name, source in pictures:
         for pixels in read_pages(source, name):
-            holes = trace_holes(pixels)
-            if not holes or (len(holes) > _MOST_LOOKALIKES and not any(hole.is_among_cuts for hole in holes)):
-                raise EdgecheckError(
-                    f"{name} shows neither loose pieces that go together nor a hole in a finished puzzle. Put plain "
-                    "paper under the hole, in a color that the pieces around it do not have, and take it from above"
-                )
+            holes = _holes_in(pixels, name)
             ruler, frame = _measured(pixels, holes, name, dpi, size_mm, scanned_resolution(source))
-            to_mm = np.diag([-1 if face_down else 1, 1, 1]) @ _upright(ruler.matrix, holes)
+            to_mm = np.diag([mirror, 1, 1]) @ _upright(ruler.matrix, holes)
             corners = None if frame is None else _clockwise_from_top_left(mapped(to_mm, frame))
             view = View(None if face_down else partial(_as_seen, pixels, to_mm), corners)
             for hole in holes:
-                outline, label = (
-                    as_points(mapped(to_mm, hole.outline))[:: -1 if face_down else 1],
-                    hole_label(len(pieces)),
-                )
+                outline = as_points(mapped(to_mm, hole.outline))[::mirror]  # clockwise again
                 require_a_likely_size(area_of(outline) / hole.pieces, ruler.source)
-                pieces.append(MissingPiece(label, _description(hole, name, pixels.shape), outline, view))
-                if not hole.is_among_cuts:
-                    notes.append(f"No seams show around hole {label}. If it is a loose piece, this is a copy of it.")
-                if hole.pieces > 1:
-                    notes.append(f"Hole {label} is about {hole.pieces} pieces large, and gets one piece that fills it.")
+                label = hole_label(len(found))
+                found[label] = MissingPiece(label, _description(hole, name, pixels.shape), outline, view), hole
             sources.append(ruler.source)
-    return MissingPieces(tuple(pieces), " and ".join(dict.fromkeys(sources)), tuple(notes))
+    labels = chosen_labels(list(found), wanted)
+    notes = tuple(note for label in labels for note in _notes_on(label, found[label][1]))
+    return MissingPieces(tuple(found[label][0] for label in labels), " and ".join(dict.fromkeys(sources)), notes)
+
+
+def _holes_in(pixels: Array, name: str) -> list[TracedHole]:
+    holes = trace_holes(pixels)
+    if not holes or (len(holes) > _MOST_LOOKALIKES and not any(hole.is_among_cuts for hole in holes)):
+        raise EdgecheckError(
+            f"{name} shows neither loose pieces that go together nor a hole in a finished puzzle. Put plain "
+            "paper under the hole, in a color that the pieces around it do not have, and take it from above"
+        )
+    return holes
+
+
+def _notes_on(label: str, hole: TracedHole) -> Iterator[str]:
+    if not hole.is_among_cuts:
+        yield f"No seams show around hole {label}. If it is a loose piece, this is a copy of it."
+    if hole.pieces > 1:
+        yield f"Hole {label} is about {hole.pieces} pieces large, and gets one piece that fills it."
 
 
 def _upright(to_mm: Array, holes: list[TracedHole]) -> Array:
@@ -100,10 +110,7 @@ def _description(hole: TracedHole, name: str, shape: tuple[int, ...]) -> str:
     middle = hole.outline.mean()
     down = ("top", "middle", "bottom")[int(3 * middle.imag / shape[0])]
     across = (" left", "", " right")[int(3 * middle.real / shape[1])]
-    fit = fit_piece(as_points(hole.outline)) if hole.pieces == 1 else None
-    piece = (
-        describe_piece(kind_of(fit.sides), *map(fit.sides.count, ("tab", "blank", "plain")))
-        if fit
-        else "several pieces"
-    )
+    piece = "several pieces" if hole.pieces > 1 else "a piece"
+    if hole.pieces == 1 and (fit := fit_piece(as_points(hole.outline))):
+        piece = describe_piece(kind_of(fit.sides), fit.sides)
     return f"at the {down}{across} of {name}: {piece}"

@@ -1,7 +1,7 @@
 """Pieces for the empty places of an assembly, each outlined by its neighbors."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 
 import numpy as np
@@ -14,26 +14,30 @@ from edgecheck.assembly.outlines import Outlines
 from edgecheck.assembly.views import mapped
 from edgecheck.errors import EdgecheckError
 from edgecheck.missing.rectangles import crossing, fitted_line
-from edgecheck.missing.result import MissingPiece, MissingPieces, View
-from edgecheck.missing.scale import NO_SCALE, require_a_likely_size, ruler_for
+from edgecheck.missing.result import MissingPiece, MissingPieces, View, chosen_labels
+from edgecheck.missing.scale import NO_SCALE, OTHER_PROPORTIONS, require_a_likely_size, ruler_for
 from edgecheck.scan import ScannedPicture
 from edgecheck.scan.masks import Array, as_complex, as_points
 from edgecheck.words import listed
 
-_OTHER_PROPORTIONS = 1.12  # a box rounds the size that it states, but not by this much
+_OTHER_SCALE = 1.12  # pieces of one die, in pictures of one resolution, differ in size by less
+_NEAR_A_CARD = 3  # in piece widths: farther away, the slant that a card shows is less exact
 _RENDERED_PIXELS = 2000
 _BLURRED_RADIUS = 0.07  # of a piece's width: blur alone rounds a corner nearly so much
 
 
 def from_neighbors(
-    assembly: Assembly, face_down: bool, dpi: float | None, size_mm: tuple[float, float] | None
+    assembly: Assembly, wanted: Collection[str], face_down: bool, dpi: float | None, size_mm: tuple[float, float] | None
 ) -> MissingPieces:
     board = assembly.board
     if board is None:
         raise EdgecheckError(
             "the pieces could not be put together; lay the puzzle, and take a photo of the hole instead"
         )
-    holes, notes = _holes_to_fill(assembly)
+    sure = _sure_holes(assembly)
+    holes = [sure[label] for label in chosen_labels(list(sure), wanted)]
+    unsure = [] if wanted else [hole.label for hole in assembly.holes if hole.label not in sure]
+    notes = _notes_on(assembly, holes, unsure)
     outlines = Outlines(board)
     to_mm, source = _by_size(board, outlines, size_mm) if size_mm else _by_rulers(board, assembly.scan.pictures, dpi)
     scale = math.sqrt(np.linalg.det(to_mm))
@@ -50,12 +54,13 @@ def from_neighbors(
     for hole in holes:
         sides = mapped(to_mm, outlines.of(complex(*hole.place)))
         radius = _corner_radius(board) * scale if hole.kind == "corner" else 0
-        pieces.append(MissingPiece(hole.label, hole.description, _closed(sides, hole.sides, radius), view))
+        description = f"seen from the back, {hole.description}" if face_down else hole.description
+        pieces.append(MissingPiece(hole.label, description, _closed(sides, hole.sides, radius), view))
     return MissingPieces(tuple(pieces), source, (*assembly.scan.notes, *notes), assembly)
 
 
-def _holes_to_fill(assembly: Assembly) -> tuple[list[Hole], list[str]]:
-    """Leave out the holes that a piece in the pictures may fill, and all that adjoin those."""
+def _sure_holes(assembly: Assembly) -> dict[str, Hole]:
+    """Return the holes by label, but for those that a piece in the pictures may fill, and all that adjoin those."""
     free = {hole.place for hole in assembly.holes}
     unsure = [hole.place for hole in assembly.holes if hole.candidates]
     while unsure:
@@ -63,7 +68,7 @@ def _holes_to_fill(assembly: Assembly) -> tuple[list[Hole], list[str]]:
         if place in free:
             free.remove(place)
             unsure += [(column + 1, row), (column - 1, row), (column, row + 1), (column, row - 1)]
-    holes = [hole for hole in assembly.holes if hole.place in free]
+    holes = {hole.label: hole for hole in assembly.holes if hole.place in free}
     if assembly.is_whole:
         raise EdgecheckError(f"the pieces make a whole puzzle of {assembly.placed:,}, so there is no hole to fill")
     if not holes or len(assembly.unplaced) > assembly.placed:
@@ -71,18 +76,21 @@ def _holes_to_fill(assembly: Assembly) -> tuple[list[Hole], list[str]]:
             f"no hole is sure: {assembly.placed:,} of {assembly.scan.pieces:,} pieces could be placed. See them with "
             "edgecheck scan --assemble, or lay the puzzle and take a photo of the hole instead"
         )
+    return holes
+
+
+def _notes_on(assembly: Assembly, holes: list[Hole], unsure: list[str]) -> list[str]:
+    """What to know about the pieces for these holes, and about the `unsure` ones, which get none."""
     notes = []
-    if open_holes := [hole.label for hole in assembly.holes if hole not in holes]:
-        notes.append(
-            f"No piece was made for {listed(open_holes)}, since a piece in the pictures may go there or beside it."
-        )
+    if unsure:
+        notes.append(f"No piece was made for {listed(unsure)}: a piece in the pictures may go there or beside it.")
     if shared := [hole.label for hole in holes if None in hole.sides]:
-        notes.append(f"The joints between {listed(shared)} show in no picture. They are new, and fit each other only.")
+        notes.append(f"Another hole lies beside {listed(shared)}. That joint is made up, and fits only its new piece.")
     if assembly.grid is None:
         notes.append("The pictures do not show the whole border. See first that every piece is in one of them.")
     if assembly.scan.doubtful or assembly.scan.skipped or assembly.strays:
         notes.append("Not all that the pictures show could be placed. See first whether some of it fills a hole.")
-    return holes, notes
+    return notes
 
 
 def _corner_radius(board: Board) -> float:
@@ -120,7 +128,7 @@ def _by_size(board: Board, outlines: Outlines, size_mm: tuple[float, float]) -> 
     frame = outlines.frame()
     lengths = np.abs(np.roll(frame, -1) - frame)
     scales = np.sort(size_mm) / np.sort([lengths[::2].mean(), lengths[1::2].mean()])
-    if scales.max() > _OTHER_PROPORTIONS * scales.min():
+    if scales.max() > OTHER_PROPORTIONS * scales.min():
         proportions = max(lengths[:2]) / min(lengths[:2])
         raise EdgecheckError(
             f"--size does not suit these pieces, whose puzzle is {proportions:.2f} times as long as wide"
@@ -130,42 +138,38 @@ def _by_size(board: Board, outlines: Outlines, size_mm: tuple[float, float]) -> 
 
 
 def _by_rulers(board: Board, pictures: Sequence[ScannedPicture], dpi: float | None) -> tuple[Array, str]:
-    """The stretch from the board to mm that the pieces in pictures with a known scale agree on."""
+    """Return the stretch from the board to mm that the pieces agree on, and its source. A card beats a resolution."""
     placed = np.array(list(board.main.tops.values())) // 4
-    metrics, weights, sources = [], [], []
+    corners = board.pieces.seen[:, 0].reshape(-1, 4)
+    measured = []  # each picture's ruler, its placed pieces and their width in pixels
     for index, picture in enumerate(pictures):
-        own = placed[board.pieces.pictures[4 * placed] == index].tolist()
-        if not own:
-            continue
-        pixels = picture.preview_pixels()
-        share = pixels.shape[1] / picture.size[0]
-        corners = board.pieces.seen[:, 0].reshape(-1, 4)[own] * share
-        stated = picture.dpi and (picture.dpi[0] * share, picture.dpi[1] * share)
-        width = float(np.median(np.abs(corners[:, 2] - corners[:, 0]))) / math.sqrt(2)
-        if not (ruler := ruler_for(pixels, corners.mean(axis=1), width, dpi and dpi * share, stated)):
-            continue
-        is_card = ruler.middle is not None
-        sources.append(
-            ruler.source if is_card else f"{dpi:g} dpi" if dpi else f"the scans' own {(picture.dpi or [0])[0]:.0f} dpi"
-        )
-        for piece, middle in zip(own, corners.mean(axis=1), strict=True):
-            to_mm = ruler.matrix @ np.diag([share, share, 1]) @ np.linalg.inv(board.matrix(piece))
+        if (own := placed[board.pieces.pictures[4 * placed] == index]).size:
+            width = float(np.median(np.abs(corners[own, 2] - corners[own, 0]))) / math.sqrt(2)
+            preview = picture.preview_pixels()
+            reduction = preview.shape[1] / picture.size[0]
+            if ruler := ruler_for(preview, corners[own].mean(axis=1), width, dpi, picture.dpi, reduction):
+                measured.append((ruler, own.tolist(), width))
+    if not measured:
+        raise EdgecheckError(NO_SCALE)
+    by_card = [entry for entry in measured if entry[0].middle is not None]
+    metrics, weights = [], []
+    for ruler, own, width in by_card or measured:
+        for piece in own:
+            to_mm = ruler.matrix @ np.linalg.inv(board.matrix(piece))
             arms = mapped(to_mm, board.laid[4 * piece : 4 * piece + 4, 0].mean() + np.array([0.5, 0.5j, -0.5, -0.5j]))
             stretch = as_points(arms[:2] - arms[2:])
             metrics.append(stretch @ stretch.T)
-            weights.append((is_card, 1 / (1 + (abs(middle - ruler.middle) / (3 * width)) ** 4) if is_card else 1))
-    if not metrics:
-        raise EdgecheckError(NO_SCALE)
-    by_card, nearness = np.array(weights).T
+            widths_away = 0 if ruler.middle is None else abs(corners[piece].mean() - ruler.middle) / width
+            weights.append(1 / (1 + (widths_away / _NEAR_A_CARD) ** 4))
     sizes = np.linalg.det(np.array(metrics)) ** 0.25
-    if not by_card.any() and sizes.max() > _OTHER_PROPORTIONS * sizes.min():
+    if not by_card and sizes.max() > _OTHER_SCALE * sizes.min():
         raise EdgecheckError(
             "the pictures differ in scale, so that resolution cannot hold for all; use a card or --size"
         )
-    values, axes = np.linalg.eigh(np.average(metrics, axis=0, weights=nearness * (by_card == by_card.max())))
+    values, axes = np.linalg.eigh(np.average(metrics, axis=0, weights=weights))
     matrix = np.eye(3)
     matrix[:2, :2] = axes @ np.diag(np.sqrt(values)) @ axes.T
-    return matrix, next(source for source in sources if "card" in source or not by_card.any())
+    return matrix, (by_card or measured)[0][0].source
 
 
 def _rendered(board: Board, pictures: Sequence[ScannedPicture], to_mm: Array) -> tuple[Array, Array]:

@@ -1,15 +1,29 @@
 """The pieces that a puzzle's holes need."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
+
+from edgecheck.errors import EdgecheckError
+from edgecheck.words import listed, quoted
 
 if TYPE_CHECKING:
     from edgecheck.assembly import Assembly
     from edgecheck.scan.masks import Array
 
 
-@dataclass(frozen=True)
+class NoSuchHole(EdgecheckError):
+    """A hole was asked for that no piece can be made for."""
+
+
+def chosen_labels(labels: Sequence[str], wanted: Collection[str]) -> list[str]:
+    """Return the labels that are wanted, or all if none is named. Raises NoSuchHole if one is not among them."""
+    if unknown := [label for label in wanted if label not in labels]:
+        raise NoSuchHole(f"no piece can be made for hole {quoted(unknown[0])}: choose from {listed(labels)}")
+    return [label for label in labels if label in wanted or not wanted]
+
+
+@dataclass(frozen=True, eq=False)
 class View:
     """What is known of a piece's surroundings, by which its place in the box's picture can be found.
 

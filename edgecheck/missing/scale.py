@@ -11,6 +11,7 @@ from edgecheck.scan.masks import Array
 
 _MM_AN_INCH = 25.4
 _PIECE_MM = (4.0, 250.0)
+OTHER_PROPORTIONS = 1.12  # a box rounds its size and crops its picture, but not by this factor
 NO_SCALE = (
     "the true size is not known, and a camera's dpi does not tell it. Lay a bank card beside the pieces or the hole, "
     "or give the scanner's resolution with --dpi, or the finished puzzle's size with --size"
@@ -27,18 +28,26 @@ class Ruler:
 
 
 def ruler_for(
-    pixels: Array, pieces: Array, width: float, dpi: float | None, stated: tuple[float, float] | None
+    pixels: Array,
+    pieces: Array,
+    width: float,
+    dpi: float | None,
+    stated: tuple[float, float] | None,
+    reduction: float = 1.0,
 ) -> Ruler | None:
-    """The `dpi` that was given, or else a card among pieces so many pixels wide, or else the resolution `stated`."""
+    """Return the ruler of the `dpi` that was given, or else of a card, or else of the resolution that is `stated`.
+
+    `pieces` are complex places and `width` is theirs, both in the picture. `pixels` is that picture times `reduction`.
+    """
     if dpi:
         return Ruler(np.diag([_MM_AN_INCH / dpi, _MM_AN_INCH / dpi, 1]), f"{dpi:g} dpi")
-    card = find_card(pixels, pieces, width)
+    card = find_card(pixels, pieces * reduction, width * reduction)
     if card and (card.is_rounded or not stated):  # against a scanner's word, it must clearly be a card
-        return Ruler(card.to_mm(CARD_MM), "the card in the photo", complex(card.corners.mean()))
+        to_mm = card.to_mm(CARD_MM) @ np.diag([reduction, reduction, 1])
+        return Ruler(to_mm, "the card in the photo", complex(card.corners.mean()) / reduction)
     if stated:
-        return Ruler(
-            np.diag([_MM_AN_INCH / stated[0], _MM_AN_INCH / stated[1], 1]), f"the scan's own {stated[0]:.0f} dpi"
-        )
+        across, down = stated
+        return Ruler(np.diag([_MM_AN_INCH / across, _MM_AN_INCH / down, 1]), f"the scan's own {across:.0f} dpi")
     return None
 
 

@@ -1,15 +1,17 @@
 """Compare the counts of a scan with full grids."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from edgecheck.box import LONGEST_GRID
 from edgecheck.formula import grid_counts
 from edgecheck.words import listed
 
 _KNOBS = {"corner": 2, "edge": 3, "interior": 4}  # tabs and blanks together, on a piece of each class
-_NUMBER_WORDS = ("no", "a", "two", "three", "four")
-_LONGEST = 3.3  # long side over short side, as for a box
+_NUMBER_WORDS = {1: "a", 2: "two", 3: "three", 4: "four"}
+_SIDE_NOUNS = {"tab": "tab", "blank": "blank", "plain": "wavy side"}
 
 
 class Counts(NamedTuple):
@@ -47,6 +49,11 @@ class GridGaps:
         """The sum of the absolute gaps."""
         return sum(map(abs, self.by_class.values()))
 
+    @property
+    def is_plausible(self) -> bool:
+        """Whether it is worth naming. A very long grid is, only if every count fits it."""
+        return self.size == 0 or self.grid[0] <= LONGEST_GRID * self.grid[1]
+
 
 def nearest_grids(counts: Counts, how_many: int) -> list[GridGaps]:
     """The grids with the smallest gaps, longer side first. A stray piece is less likely than an unseen one."""
@@ -57,7 +64,7 @@ def nearest_grids(counts: Counts, how_many: int) -> list[GridGaps]:
         for columns in (counts.interior // max(rows - 2, 1) + 2, counts.edge // 2 + 4 - rows, total // rows):
             grids |= {(near, rows) for near in range(columns - 1, columns + 3) if near >= rows}
     gaps = [GridGaps.of(grid, counts) for grid in grids]
-    gaps = [gap for gap in gaps if gap.size == 0 or gap.grid[0] <= _LONGEST * gap.grid[1]]
+    gaps = [gap for gap in gaps if gap.is_plausible]
 
     def rank(gap: GridGaps) -> tuple[int, int, int]:
         knobs = sum(abs(count) * _KNOBS[kind] for kind, count in gap.by_class.items())
@@ -77,15 +84,13 @@ def grids_within(counts: Counts, fewest: int, most: int) -> list[GridGaps]:
         for rows in range(2, math.isqrt(total + most) + 1)
         for columns in range(max(rows, math.ceil((total + fewest) / rows)), (total + most) // rows + 1)
     )
-    fitting = [gap for gap in gaps if min(gap.by_class.values()) >= 0]
-    return sorted(
-        (gap for gap in fitting if gap.size == 0 or gap.grid[0] <= _LONGEST * gap.grid[1]), key=lambda gap: gap.size
-    )
+    fitting = [gap for gap in gaps if min(gap.by_class.values()) >= 0 and gap.is_plausible]
+    return sorted(fitting, key=lambda gap: gap.size)
 
 
 def is_likely_a_border_pile(counts: Counts) -> bool:
     """Whether there is no interior piece, and too many others for a puzzle of only two rows."""
-    return counts.interior == 0 and counts.corner + counts.edge > 2 * 2 * _LONGEST
+    return counts.interior == 0 and counts.corner + counts.edge > 2 * 2 * LONGEST_GRID
 
 
 def describe_one_short(gaps: GridGaps, counts: Counts) -> str | None:
@@ -96,12 +101,12 @@ def describe_one_short(gaps: GridGaps, counts: Counts) -> str | None:
     tabs, remainder = divmod(_KNOBS[kind] + counts.blanks - counts.tabs, 2)
     if remainder or not 0 <= tabs <= _KNOBS[kind]:
         return None
-    return describe_piece(kind, tabs, _KNOBS[kind] - tabs)
+    return describe_piece(kind, ["tab"] * tabs + ["blank"] * (_KNOBS[kind] - tabs))
 
 
-def describe_piece(kind: str, tabs: int, blanks: int, plain: int = 0) -> str:
+def describe_piece(kind: str, sides: Sequence[str | None]) -> str:
     """Such as "an edge piece with two tabs and a blank"."""
-    counted = (tabs, "tab"), (blanks, "blank"), (plain, "wavy side")
-    sides = [f"{_NUMBER_WORDS[count]} {noun if count == 1 else noun + 's'}" for count, noun in counted if count]
+    counts = {noun: sides.count(side) for side, noun in _SIDE_NOUNS.items()}
+    named = [f"{_NUMBER_WORDS[count]} {noun if count == 1 else noun + 's'}" for noun, count in counts.items() if count]
     piece = f"{'a' if kind == 'corner' else 'an'} {kind} piece"
-    return f"{piece} with {listed(sides)}" if sides else piece
+    return f"{piece} with {listed(named)}" if named else piece

@@ -21,7 +21,6 @@ from edgecheck.scan.result import DOUBTS, Doubt, PieceKind, ScannedPicture, Shap
 from edgecheck.words import listed, plural, quoted, signed
 
 _SCENARIOS = 3
-_NUMBERS_LISTED = 12
 
 
 @dataclass(frozen=True)
@@ -118,8 +117,10 @@ class Scan:
 
     @cached_property
     def _nearest(self) -> list[GridGaps]:
-        is_open = self._known_grid is None and not self.doubtful and not self.is_border_only
-        return nearest_grids(self.counts, _SCENARIOS) if is_open else []
+        """The likeliest grids, if the counts must suggest one and are fit to."""
+        if self._known_grid or self.doubtful or self.is_border_only:
+            return []
+        return nearest_grids(self.counts, _SCENARIOS)
 
     @property
     def grid(self) -> tuple[int, int] | None:
@@ -228,10 +229,9 @@ class Scan:
         ]
 
     def _advice_on(self, doubt: Doubt) -> str | None:
-        numbers = [str(shape.number) for shape in self.shapes if shape.doubt == doubt]
-        marks = ", ".join(numbers if len(numbers) <= _NUMBERS_LISTED else [*numbers[:_NUMBERS_LISTED], "..."])
+        numbers = [shape.number for shape in self.shapes if shape.doubt == doubt]
         seen, remedy = DOUBTS[doubt]
-        return f"{plural(len(numbers), 'shape')} {seen} (marked {marks}). {remedy}" if numbers else None
+        return f"{plural(len(numbers), 'shape')} {seen} (marked {listed(numbers)}). {remedy}" if numbers else None
 
     def _scenario_line(self, number: int, gaps: GridGaps) -> str:
         sizes = ", ".join(f"{kind} {signed(gap)}" for kind, gap in gaps.by_class.items())
@@ -243,6 +243,9 @@ class Scan:
         where = "Look in the other piles first" if self.is_border_only else "Look in the box and around the table first"
         if self.unaccounted:
             return (f"One piece is unaccounted for: {self.unaccounted}. {where}.",)
+        is_balanced = self.counts.tabs == self.counts.blanks and not self._leeway.sideless
+        if is_balanced and gaps.size and not self.is_border_only and (whole := grids_within(self.counts, 0, 0)):
+            return (f"Every count fits a full {whole[0].name} grid. Recheck the grid before you look for pieces.",)
         sizes = (gaps.corner, gaps.edge) if self.is_border_only else gaps.by_class.values()
         lines = []
         if max(sizes) > 0:

@@ -14,13 +14,15 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 import edgecheck
+from edgecheck.missing.result import NoSuchHole
+from edgecheck.scan import named_pictures
 from edgecheck.typed import parse_grid
-from edgecheck.words import listed, quoted
+from edgecheck.words import quoted
 from jigsaw.errors import JigsawError
 from jigsaw.formats.staging import Staging
-from jigsaw.jobs.load import load
 from jigsaw.jobs.source import Size
 from jigsaw.jobs.spares import Spares
+from jigsaw.options import given_options, preset_options
 from jigsaw.options.table import parsed
 from jigsaw.options.values import size as parse_size
 
@@ -34,14 +36,16 @@ if TYPE_CHECKING:
     from jigsaw.options.typed import WriteOptions
 
 _SUFFIXES = (".svg", ".dxf", ".pdf", ".stl", ".3mf", ".glb", ".obj")
-# Notes on the board that only holds the pieces.
-_ABOUT_THE_STAND_IN = ("Wrote only", "This puzzle was made with no --kerf", "The pieces are cut apart")
+_FOR_THE_PRINT = ("print", "page", "print_bleed")
+_EVERY_WAY_UP = "The photos do not show which way up the picture goes, so the print has a patch for each way."
 
 
 @dataclass(frozen=True)
-class Written:
-    files: tuple[str, ...]
-    notes: tuple[str, ...]
+class ReplacementFiles:
+    """The files that were written, and what the user should know about them."""
+
+    files: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -58,58 +62,56 @@ class Replacement:
     places: tuple[Sequence[Floats], ...] = ()
     inputs: tuple[Path, ...] = ()
 
-    def write(self, *outputs: PathLike, **options: Unpack[WriteOptions]) -> Written:
+    def write(self, *outputs: PathLike, **options: Unpack[WriteOptions]) -> ReplacementFiles:
         """Write all of the files or none, with the options of `Jigsaw.write`. The pieces lie side by side."""
-        given: dict[str, Any] = dict(options)
-        patch = given.get("print")
-        if patch and not self.picture:
+        given = given_options(options)
+        if "print" in given and not self.picture:
             raise JigsawError("--print needs the picture on the box: give it with --picture", "picture")
-        for path in outputs:
-            if Path(path).suffix.lower() not in _SUFFIXES:
-                raise JigsawError(
-                    f"a new piece cannot be {quoted(Path(path).name)}: write one of {' '.join(_SUFFIXES)}"
-                )
-        is_open = any(len(places) > 1 for places in self.places)
+        for path in map(Path, outputs):
+            if path.suffix.lower() not in _SUFFIXES:
+                raise JigsawError(f"a new piece cannot be {quoted(path.name)}: write one of {' '.join(_SUFFIXES)}")
+        if "print" not in given or self._knows_way_up:
+            return self._write_pieces(outputs, given)
+        # The print holds more patches than there are pieces, so it is a board of its own.
+        paper = {name: given.pop(name) for name in _FOR_THE_PRINT if name in given}
         with Staging([*self.inputs, *map(Path, outputs)]) as files:
-            notes: list[str] = []
-            if patch and self.picture and is_open:
-                everyway = [
-                    (piece, place) for piece, places in zip(self.pieces, self.places, strict=True) for place in places
-                ]
-                spares = Spares.of([piece.outline for piece, _ in everyway])
-                made = load(spares.puzzle, picture=spares.painted(self.picture, [place for _, place in everyway]))
-                paper = {name: given.pop(name) for name in ("print", "page", "print_bleed") if name in given}
-                del paper["print"]
-                files.file(Path(patch).expanduser()).write(
-                    made.to_bytes("print", pieces=spares.ids, force=True, **paper)
-                )
-                notes.append(
-                    "The photos do not show which way up the picture goes, so the print has a patch for each way."
-                )
-            written = self._write(outputs, given, not is_open) if outputs or given.get("print") else Written((), ())
-        return Written((*written.files, *map(str, files.written)), (*written.notes, *notes))
+            files.file(Path(paper.pop("print")).expanduser()).write(self._patches_every_way_up(paper))
+            cut = self._write_pieces(outputs, given) if outputs else ReplacementFiles()
+        return ReplacementFiles((*cut.files, *map(str, files.written)), (*cut.notes, _EVERY_WAY_UP))
 
     def to_bytes(self, format: str, **options: Any) -> bytes:
         """The contents of one file, such as "svg", "stl" or "print"."""
         with TemporaryDirectory() as folder:
-            path = Path(folder, "lost.pdf" if format == "print" else f"lost.{format}")
-            self.write(**{"print": path, **options}) if format == "print" else self.write(path, **options)
+            if format == "print":
+                self.write(print=(path := Path(folder, "art.pdf")), **options)
+            else:
+                self.write(path := Path(folder, f"lost.{format}"), **options)
             return path.read_bytes()
-
-    def _write(self, outputs: Iterable[PathLike], options: dict[str, Any], has_art: bool) -> Written:
-        spares = Spares.of([piece.outline for piece in self.pieces])
-        art = spares.painted(self.picture, [places[0] for places in self.places]) if self.picture and has_art else None
-        options = {name: value for name, value in options.items() if value is not None}
-        options.setdefault("layout", "sheets" if "sheet" in options else "exploded")  # so that a kerf is made up for
-        # The hole dictates the shape, so a thin wall is pointed out, and refused only if a limit was asked for.
-        options.setdefault("force", options.get("min_wall") is None)
-        report = load(spares.puzzle, picture=art).write(*outputs, pieces=spares.ids, **options)
-        return Written(
-            tuple(report.files), tuple(note for note in report.notes if not note.startswith(_ABOUT_THE_STAND_IN))
-        )
 
     def to_dict(self) -> dict[str, Any]:
         return {"pieces": [piece.to_dict() for piece in self.pieces], "scale": self.scale, "notes": list(self.notes)}
+
+    @property
+    def _knows_way_up(self) -> bool:
+        return all(len(places) == 1 for places in self.places)
+
+    def _write_pieces(self, outputs: Iterable[PathLike], options: dict[str, Any]) -> ReplacementFiles:
+        spares = Spares.of([piece.outline for piece in self.pieces])
+        art = None
+        if self.picture and self._knows_way_up:
+            art = spares.painted(self.picture, [place for (place,) in self.places])
+        kerf = options.pop("kerf", preset_options(options.get("preset", ())).get("kerf", 0))
+        min_wall, force = options.pop("min_wall", None), options.pop("force", False)
+        board = spares.as_jigsaw(art, kerf, None if force else min_wall, self.inputs)
+        options.setdefault("layout", "sheets" if "sheet" in options else "exploded")  # so that a kerf is made up for
+        report = board.write(*outputs, **options)
+        return ReplacementFiles(tuple(report.files), tuple(report.notes))
+
+    def _patches_every_way_up(self, options: dict[str, Any]) -> bytes:
+        assert self.picture, "write refuses a print with no picture"
+        spares = Spares.of([piece.outline for piece, own in zip(self.pieces, self.places, strict=True) for _ in own])
+        art = spares.painted(self.picture, [place for own in self.places for place in own])
+        return spares.as_jigsaw(art).to_bytes("print", **options)
 
 
 def replace(
@@ -138,34 +140,27 @@ def replace(
             size_mm=None if size is None else parsed("size", parse_size(10, 20_000), size),
             grid=parse_grid(grid) if isinstance(grid, str) else grid,
             settled=settled,
+            holes=re.findall(r"[^\s,]+", holes if isinstance(holes, str) else ",".join(holes or ())),
         )
     except edgecheck.EdgecheckError as error:
-        raise JigsawError(str(error)) from None
-    pieces = _picked(found.pieces, holes)
-    sources = (
-        pictures.values()
-        if isinstance(pictures, Mapping)
-        else pictures
-        if isinstance(pictures, list | tuple)
-        else [pictures]
-    )
+        raise JigsawError(str(error), "hole" if isinstance(error, NoSuchHole) else None) from None
+    pieces = found.pieces
+    sources = [source for _, source in named_pictures(pictures)] if not isinstance(pictures, edgecheck.Assembly) else []
     inputs = tuple(Path(source) for source in (*sources, picture) if isinstance(source, str | os.PathLike))
     if picture is None:
         return Replacement(pieces, found.scale, found.notes, inputs=inputs)
     from jigsaw.inputs.picture import load_picture
 
     image = load_picture(Path(picture) if isinstance(picture, os.PathLike) else picture).convert("RGB")
-    views = {id(piece.view): piece for piece in pieces}  # pieces of one picture lie in the box's picture alike
-    places = {view: piece.places_in(np.asarray(image)) for view, piece in views.items()}
+    one_of_each = {piece.view: piece for piece in pieces}  # pieces that share a view share its places
+    places = {view: piece.places_in(np.asarray(image)) for view, piece in one_of_each.items()}
     if not all(places.values()):
         raise JigsawError(
             "the hole's place in the box's picture is not known. Take the photo picture side up with more of the "
             "puzzle in it, or show the whole puzzle and give its --size",
             "picture",
         )
-    return Replacement(
-        pieces, found.scale, found.notes, image, tuple(places[id(piece.view)] for piece in pieces), inputs
-    )
+    return Replacement(pieces, found.scale, found.notes, image, tuple(places[piece.view] for piece in pieces), inputs)
 
 
 def _resolution(value: Any) -> float:
@@ -176,13 +171,3 @@ def _resolution(value: Any) -> float:
     if not 10 <= dpi <= 20_000:
         raise ValueError("must be a number from 10 to 20,000, such as 300")
     return dpi
-
-
-def _picked(
-    pieces: tuple[edgecheck.MissingPiece, ...], holes: Iterable[str] | None
-) -> tuple[edgecheck.MissingPiece, ...]:
-    wanted = set(re.findall(r"[^\s,]+", ",".join([holes] if isinstance(holes, str) else holes or ()).upper()))
-    labels = [piece.label for piece in pieces]
-    if unknown := sorted(wanted - set(labels)):
-        raise JigsawError(f"no piece can be made for hole {quoted(unknown[0])}: choose from {listed(labels)}", "hole")
-    return tuple(piece for piece in pieces if piece.label in wanted or not wanted)

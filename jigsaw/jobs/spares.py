@@ -1,21 +1,28 @@
 """Lay loose outlines out as pieces of a puzzle, so that every writer can take them."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
+from jigsaw.errors import UnsoundError
 from jigsaw.geometry.curves import Curves, lines
 from jigsaw.geometry.fit import fit_cubics
 from jigsaw.geometry.ragged import Floats
+from jigsaw.jobs.board import Built
+from jigsaw.jobs.load import load
+from jigsaw.jobs.result import Jigsaw
+from jigsaw.jobs.source import Length
 from jigsaw.puzzle import Puzzle
 from jigsaw.trace import trace_curves
 
 _SPACING = 0.3  # of the largest piece, which leaves room for the bleed of a print
 _TOLERANCE = 0.03  # mm
-_ART_PIXELS = (300 / 25.4, 6000)  # to a mm, and along the board's longer side at most
+_ART_PIXELS_A_MM = 300 / 25.4
+_MOST_ART_PIXELS = 6000  # along the board's longer side
 
 
 @dataclass(frozen=True)
@@ -40,18 +47,32 @@ class Spares:
         corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * size
         chains = [side[None] for side in lines(corners, np.roll(corners, -1, axis=0))]
         for outline, shift in zip(outlines, shifts, strict=True):
-            cubics = fit_cubics(np.vstack([outline, outline[:1]]) + shift, _TOLERANCE)
-            chains.append(cubics)
+            chains.append(fit_cubics(np.vstack([outline, outline[:1]]) + shift, _TOLERANCE))
         puzzle = trace_curves((float(size[0]), float(size[1])), Curves.of(chains))
         holder = puzzle.piece_id[puzzle.piece_at(0.01 * pitch)]
         ids = [number for number in puzzle.piece_id.tolist() if number not in holder]
         return cls(puzzle, ids, shifts, np.stack([cells, cells + 1], axis=1) * pitch)
 
+    def as_jigsaw(
+        self, art: Image.Image | None, kerf: Length = 0, min_wall: Length = None, inputs: Iterable[Path] = ()
+    ) -> Jigsaw:
+        """Return the outlines alone, ready to write. No output may replace one of the `inputs`.
+
+        A hole dictates its piece's shape, so that has no verdict unless a `min_wall` is asked for. Then a fault
+        raises UnsoundError.
+        """
+        whole = load(self.puzzle, picture=art, kerf=kerf, min_wall=min_wall or 0)
+        if min_wall is not None and not whole.report.sound:
+            raise UnsoundError(whole.report)
+        report = replace(whole.report, sound=None, notes=())
+        outlines = whole.puzzle.select(whole.pieces.positions(self.ids))
+        return Jigsaw(whole.design, Built(outlines, report), report, inputs)
+
     def painted(self, picture: Image.Image, places: Sequence[Floats]) -> Image.Image:
         """A picture for the board. `places` are perspective matrices from each outline's mm to `picture`."""
         import cv2
 
-        per_mm = min(_ART_PIXELS[0], _ART_PIXELS[1] / max(self.puzzle.size))
+        per_mm = min(_ART_PIXELS_A_MM, _MOST_ART_PIXELS / max(self.puzzle.size))
         width, height = (round(length * per_mm) for length in self.puzzle.size)
         art, pixels = np.full((height, width, 3), 255, np.uint8), np.asarray(picture)
         for place, shift, box in zip(places, self.shifts, self.boxes, strict=True):

@@ -12,6 +12,7 @@ import shapely
 import trimesh
 from click.testing import CliRunner
 from PIL import Image, ImageDraw
+from scipy.spatial import KDTree
 from svgelements import SVG, Shape
 
 import edgecheck
@@ -41,14 +42,11 @@ def laid_on(outline, true):
     ours, theirs = evenly(shapely.Polygon(outline)), evenly(true)
     turns = np.fft.ifft(np.fft.fft(theirs) * np.fft.fft(ours).conj())
     ours = ours * np.exp(1j * np.angle(turns[abs(turns).argmax()]))
-    ring = shapely.LinearRing(np.column_stack([theirs.real, theirs.imag]))
+    tree = KDTree(np.column_stack([theirs.real, theirs.imag]))
     for _ in range(12):
-        nearest = shapely.line_interpolate_point(
-            ring, shapely.line_locate_point(ring, shapely.points(ours.real, ours.imag))
-        )
-        targets, ours = shapely.get_coordinates(nearest) @ [1, 1j], ours - ours.mean()
+        targets, ours = theirs[tree.query(np.column_stack([ours.real, ours.imag]))[1]], ours - ours.mean()
         ours = ours * np.exp(1j * np.angle(np.vdot(ours, targets - targets.mean()))) + targets.mean()
-    return shapely.Polygon(np.column_stack([ours.real, ours.imag])).buffer(0), shapely.Polygon(ring).buffer(0)
+    return [shapely.Polygon(np.column_stack([line.real, line.imag])).buffer(0) for line in (ours, theirs)]
 
 
 def error_mm(outline, true):
@@ -89,6 +87,7 @@ def test_a_piece_made_from_backs_is_picture_side_up(three_absent):
     assembly, lost = three_absent
     pieces = jigsaw.replace(assembly, face_down=True, size="120x80").pieces
     mirrored = shapely.transform(lost[1], lambda points: points * (-1, 1))
+    assert all(piece.description.startswith("seen from the back") for piece in pieces)
     assert min(error_mm(piece.outline, mirrored) for piece in pieces) < 0.3
     assert min(error_mm(piece.outline, lost[1]) for piece in pieces) > 1
 
@@ -100,6 +99,23 @@ def test_two_holes_side_by_side_get_a_joint_of_their_own(benches):
     true = (lost[0].buffer(0.01) | shapely.transform(lost[1], lambda points: np.add(points, (20, 0)))).buffer(-0.01)
     assert (first & second).area < 1 and (first.convex_hull & second).area > 10
     assert overlap(shapely.get_coordinates(both.exterior), true) > 0.97
+
+
+def test_picking_a_hole_leaves_out_the_notes_on_others():
+    assembly = edgecheck.assemble(edgecheck.scan_pictures(ROOT / "examples" / "pieces.jpg"))
+    absent = [assembly.shape_at(place) for place in [(1, 1), (2, 1), (4, 2)]]
+    assembly = edgecheck.assemble(assembly.scan.with_settled(dict.fromkeys(absent)))
+    lone, beside, _ = sorted(assembly.holes, key=lambda hole: hole.sides.count(None))
+    assert jigsaw.replace(assembly, face_down=True, dpi=100, holes=lone.label.lower()).notes == ()
+    made = jigsaw.replace(assembly, face_down=True, dpi=100, holes=[beside.label])
+    assert ([piece.label for piece in made.pieces], "made up" in made.notes[0]) == ([beside.label], True)
+
+
+def test_a_narrow_neck_raises_no_alarm_unless_a_wall_is_asked_for(three_absent, tmp_path):
+    made = jigsaw.replace(three_absent[0], size="45x30")
+    assert made.write(tmp_path / "lost.svg", preset="laser").notes == made.write(tmp_path / "lost.svg").notes == ()
+    with pytest.raises(jigsaw.UnsoundError):
+        made.write(tmp_path / "lost.svg", min_wall=2)
 
 
 @pytest.fixture(scope="module")

@@ -94,6 +94,19 @@ def test_a_hole_is_named_with_the_piece_that_it_needs(whole, cut, index, words):
     assert not {"lost", "missing"} & set(" ".join(assembly.advice).split())
 
 
+def test_a_miscounted_grid_is_put_right(whole):
+    assembly = assemble(replace(whole[0], given_grid=(9, 6)))
+    assert (assembly.grid, assembly.is_whole, assembly.scan.differs) == (GRID, True, True)
+    assert "not the one that was given" in assembly.scan.notes[-1]
+
+
+def test_only_places_beside_a_piece_are_named(whole):
+    right_end = [number for number, cell in cells_of(whole[1]).items() if cell[0] > 5]
+    assembly = assemble(replace(without(whole[0], right_end), given_grid=GRID))
+    named = [line for line in assembly.advice if line.startswith("Hole")]
+    assert (len(assembly.holes), len(named), "The map shows 12 more empty places." in assembly.advice) == (18, 6, True)
+
+
 def test_places_in_words():
     assert [where_on((30, 20), place) for place in [(2, 0), (29, 19), (0, 18), (10, 17)]] == [
         "the third piece from the left on the top edge",

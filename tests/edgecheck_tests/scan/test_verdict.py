@@ -108,3 +108,9 @@ def test_she_can_say_what_a_shape_is(grid):
     assert not scan.with_piece(9, "corner").agrees
     with pytest.raises(EdgecheckError, match="no shape is marked"):
         scan.with_piece(77)
+
+
+def test_a_miscounted_grid_sends_nobody_looking_for_pieces():
+    assert scan_of(grid_of_sides(9, 6).values(), (10, 6)).advice == (
+        "Every count fits a full 9x6 grid. Recheck the grid before you look for pieces.",
+    )
