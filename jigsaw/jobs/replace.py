@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -130,11 +130,10 @@ def replace(
     The true size comes from `dpi`, the finished puzzle's `size`, a bank card in a picture, or a scan's own
     resolution. `holes` picks some by their labels on the map. `picture` is the one on the box, for `print`.
     """
-    if isinstance(pictures, Iterator):
-        pictures = list(pictures)
+    named = {} if isinstance(pictures, edgecheck.Assembly) else dict(named_pictures(pictures))
     try:
         found = edgecheck.missing_pieces(
-            pictures,
+            pictures if isinstance(pictures, edgecheck.Assembly) else named,
             face_down=face_down,
             dpi=None if dpi is None else parsed("dpi", _resolution, dpi),
             size_mm=None if size is None else parsed("size", parse_size(10, 20_000), size),
@@ -145,8 +144,7 @@ def replace(
     except edgecheck.EdgecheckError as error:
         raise JigsawError(str(error), "hole" if isinstance(error, NoSuchHole) else None) from None
     pieces = found.pieces
-    sources = [source for _, source in named_pictures(pictures)] if not isinstance(pictures, edgecheck.Assembly) else []
-    inputs = tuple(Path(source) for source in (*sources, picture) if isinstance(source, str | os.PathLike))
+    inputs = tuple(Path(source) for source in (*named.values(), picture) if isinstance(source, str | os.PathLike))
     if picture is None:
         return Replacement(pieces, found.scale, found.notes, inputs=inputs)
     from jigsaw.inputs.picture import load_picture
