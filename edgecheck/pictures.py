@@ -40,7 +40,7 @@ def our_limits() -> Iterator[None]:
 
 
 @contextmanager
-def decoding(name: str) -> Iterator[None]:
+def _decoding(name: str) -> Iterator[None]:
     """Work on a picture within our limits. Whatever a decoder raises becomes an `EdgecheckError` that names it."""
     try:
         with our_limits():
@@ -57,12 +57,12 @@ def decoding(name: str) -> Iterator[None]:
 
 def pages(file: BinaryIO, name: str) -> Iterator[Image.Image]:
     """Yield a file's picture, or each page of a TIFF. A page is valid until the next is asked for."""
-    with decoding(name):
+    with _decoding(name):
         image = _open(file, name)
         # In other formats, further frames are previews, depth maps or an animation.
         frames = _tiff_pages(image, name) if isinstance(image, TiffImagePlugin.TiffImageFile) else [image.tell()]
     for frame in frames:
-        with decoding(name):
+        with _decoding(name):
             image.seek(frame)
             page = _loaded(image, file, name)
         yield page
@@ -70,7 +70,7 @@ def pages(file: BinaryIO, name: str) -> Iterator[Image.Image]:
 
 def upright_layers(image: Image.Image, name: str) -> tuple[Image.Image, Image.Image | None]:
     """Return new images, upright and without metadata: the colors, in mode L, RGB or CMYK, and any opacity."""
-    with decoding(name):
+    with _decoding(name):
         _require_size(image, name)
         image.load()
         color, alpha = _split_alpha(image)

@@ -17,8 +17,8 @@ def assemble(scan: Scan) -> Assembly:
     if scan.pieces > MAX_PIECES:
         raise EdgecheckError(f"{scan.pieces:,} pieces are over the limit of {MAX_PIECES:,} that can be put together")
     from edgecheck.assembly.board import Board
+    from edgecheck.assembly.concluding import read_board, trades_of
     from edgecheck.assembly.pieces import Pieces
-    from edgecheck.assembly.reading import read_board, trades_of
     from edgecheck.assembly.solve import solve
     from edgecheck.assembly.views import first_views
 

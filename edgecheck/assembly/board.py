@@ -5,14 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from edgecheck.assembly.groups import QUARTERS, STEPS, Group, side_toward
-from edgecheck.assembly.pieces import Pieces, next_side
+from edgecheck.assembly.groups import QUARTERS, STEPS, Grid, Group, cells_of, side_toward
+from edgecheck.assembly.pieces import Pieces
 from edgecheck.assembly.poses import Poses
-from edgecheck.assembly.solve import Grid, Solution
+from edgecheck.assembly.solve import Solution
 from edgecheck.scan.masks import Array
 
-_MAY_FIT = -1.0  # the mean evidence of the joints, if a piece may go in a place; or else
-_MAY_CLOSE = -2.0  # their mean surprise, on a die whose joints are alike
+# A piece may go in a place if its joints there have this mean evidence, or at least close this well. The second
+# serves a die whose joints are alike, on which no joint has much evidence.
+_MAY_FIT = -1.0
+_MAY_CLOSE = -2.0  # a mean surprise
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,11 @@ class Board:
     def main(self) -> Group:
         return self.solution.groups[0]
 
+    @property
+    def size(self) -> Grid:
+        """The grid, or with none the columns and rows that the main group spans."""
+        return self.grid or self.main.size
+
     @cached_property
     def _lines(self) -> Array:
         return self.solution.views.lines(self.pieces.seen, self.pieces.pictures).astype(complex)
@@ -73,7 +80,7 @@ class Board:
 
     def borders(self, cell: complex) -> list[bool]:
         """For each direction, whether the cell is known to lie on the border."""
-        columns, rows = self.grid or self.main.size
+        columns, rows = self.size
         is_last = [cell.imag == 0, cell.real == columns - 1, cell.imag == rows - 1, cell.real == 0]
         return [
             last and (self.grid is not None or known)
@@ -83,8 +90,7 @@ class Board:
     @cached_property
     def empty(self) -> list[complex]:
         """The empty cells in reading order. With no grid, only those that pieces or the border enclose."""
-        columns, rows = self.grid or self.main.size
-        cells = [complex(column, row) for row in range(rows) for column in range(columns)]
+        cells = cells_of(*self.size)
         inside, empty = set(cells), set(cells) - set(self.main.tops)
         leaking = [
             cell
@@ -105,12 +111,12 @@ class Board:
         evidence, tops = self.solution.evidence, (4 * np.array(pieces, int)[:, None] + np.arange(4)).ravel()
         facing = [(direction, side) for direction, side in enumerate(self.facing(cell)) if side is not None]
         for direction, is_border in enumerate(self.borders(cell)):
-            tops = tops[self.pieces.is_flat[next_side(tops, direction)] == is_border]
+            tops = tops[self.pieces.is_flat[side_toward(tops, direction)] == is_border]
         for direction, side in facing:
-            kinds = self.pieces.kinds[next_side(tops, direction)]
+            kinds = self.pieces.kinds[side_toward(tops, direction)]
             tops = tops[(kinds != self.pieces.kinds[side]) | (kinds == "plain")]
         if facing and tops.size:
-            pairs = np.array([(side, next_side(top, direction)) for top in tops.tolist() for direction, side in facing])
+            pairs = np.array([(side, side_toward(top, toward)) for top in tops.tolist() for toward, side in facing])
             weights, surprises = (
                 each(pairs).reshape(len(tops), -1).mean(axis=1) for each in (evidence.weigh, evidence.surprise)
             )

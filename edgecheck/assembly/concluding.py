@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from edgecheck.assembly.board import Board
-from edgecheck.assembly.result import Assembly, Hole, Placement, where_on
-from edgecheck.assembly.solve import Solution, joints_of
+from edgecheck.assembly.groups import joints_in
+from edgecheck.assembly.result import Assembly, Hole, Placement, hole_label, where_on
+from edgecheck.assembly.solve import Solution
 from edgecheck.assembly.twins import is_shown_elsewhere
 from edgecheck.scan import Scan, Shape
 from edgecheck.scan.result import Side, kind_of
@@ -18,7 +19,7 @@ _MOST_TRIALS = 400_000  # holes times unplaced pieces
 
 def read_board(scan: Scan, board: Board) -> Assembly:
     numbers = [shape.number for shape in board.pieces.shapes]
-    placed = {top // 4 for top in board.main.tops.values()}
+    placed = set(board.main.pieces)
     unplaced = [piece for piece in range(len(numbers)) if piece not in placed]
     is_tried = len(board.empty) * len(unplaced) <= _MOST_TRIALS
     candidates = {cell: board.may_fill(cell, unplaced) if is_tried else [] for cell in board.empty}
@@ -49,11 +50,6 @@ def _placements(board: Board, numbers: list[int]) -> dict[int, Placement]:
         for name, group in enumerate(groups, 1)
         for cell, top in group.tops.items()
     }
-
-
-def hole_label(index: int) -> str:
-    """A to Z, then AA and so on, since numbers stand for pieces."""
-    return (hole_label(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
 def _hole(board: Board, label: str, cell: complex, candidates: list[int]) -> Hole:
@@ -88,7 +84,7 @@ def trades_of(solution: Solution, counted: set[int]) -> tuple[tuple[int, ...], .
 def _settled(scan: Scan, board: Board, placed: set[int], homeless: list[int]) -> Scan:
     pieces, notes = board.pieces, list(scan.notes)
     kinds = pieces.kinds.tolist()
-    for joint in joints_of([board.main]).tolist():
+    for joint in joints_in(board.main.tops).tolist():
         for ours, theirs in joint, joint[::-1]:
             if kinds[ours] == "plain":  # the mate of a low tab is a blank, however shallow
                 kinds[ours] = _MATING[kinds[theirs]]
@@ -103,7 +99,7 @@ def _settled(scan: Scan, board: Board, placed: set[int], homeless: list[int]) ->
     repeats = [
         pieces.shapes[piece].number
         for piece in homeless
-        if pieces.is_spare[piece] or is_shown_elsewhere(piece, originals, solution.evidence, solution.twins)
+        if pieces.is_repeat[piece] or is_shown_elsewhere(piece, originals, solution.evidence, solution.twins)
     ]
     if repeats:
         notes.append(f"Not counted, since another picture shows the same piece: {listed(repeats)}.")

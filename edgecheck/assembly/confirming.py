@@ -16,6 +16,7 @@ def confirmed_clusters(links: dict[Link, float], sure: float) -> dict[int, int]:
     for first, second in links:
         near[first].append(second)
         near[second].append(first)
+    # Span the parts with trees. Each link that is in no tree then closes a loop, up to where its two ends meet.
     parents: dict[int, int] = {}
     depths: dict[int, int] = {}
     order: list[int] = []
@@ -28,7 +29,7 @@ def confirmed_clusters(links: dict[Link, float], sure: float) -> dict[int, int]:
                     parents[other], depths[other] = part, depths[part] + 1
                     queue.append(other)
         order += queue
-    in_a_loop = set()  # parts whose link to their parent is
+    in_a_loop = set()  # parts whose link to their parent lies in a loop
     for first, second in links:
         if parents.get(first) != second and parents.get(second) != first:
             while first != second:

@@ -42,7 +42,7 @@ def draw_map(assembly: Assembly, board: Board) -> Map:
     outlines = Outlines(board)
     holes = {hole.label: outlines.of(complex(*hole.place)) for hole in assembly.holes}
     shown = {shape.number for shape in assembly.scan.shapes if shape.counted}
-    groups = [[top // 4 for top in group.tops.values()] for group in board.solution.groups]
+    groups = [group.pieces for group in board.solution.groups]
     groups = [group for group in groups if board.pieces.shapes[group[0]].number in shown or len(group) > 1]
     shifts, size = _shelved(board, groups, list(holes.values()))
     unit = float(np.clip(_MAP_PIXELS / size.real, *_PIECE_PIXELS))

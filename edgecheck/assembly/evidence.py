@@ -13,16 +13,18 @@ from edgecheck.assembly.fitting import misfits
 from edgecheck.assembly.pieces import Pieces
 from edgecheck.scan.masks import Array
 
+_SHAPE, _COLOR = 0, 1  # the measures of how far two sides are apart, in the order of `Evidence._distances`
 _ROWS_AT_ONCE = 500
 _RANDOM_PAIRS = 1500
 _RIVAL = 4  # the rank of the candidate that shows how crowded a side's neighborhood is
-_THINNINGS = (4.5, 8.0)  # false fits that are half as wide are 2 to some such power times as rare
-_STEEPNESSES = (3.0, 12.0)  # the same for joints that are twice as wide as the usual one
-_MISREAD = 0.004  # the share of joints that are far wider than that rule allows, because an outline is wrong
+# Both chances follow a power of the distance between two sides. The powers are measured, and kept within these limits.
+_THINNINGS = (4.5, 8.0)  # false fits: the share that come within d grows as d to this power
+_STEEPNESSES = (3.0, 12.0)  # true joints: the share that are wider than d falls as d to this power
+_MISREAD = 0.004  # the share of true joints that are far wider still, because an outline is wrong
 _SHARP = 0.004  # the usual misfit in a good picture, in piece widths
-_AMPLE = 1.5
-_MOST_CAUTION = 3.0
-_FEW_PIECES = 100
+_AMPLE = 1.5  # a usual joint whose evidence exceeds the cost of choosing it by this much calls for no caution
+_MOST_CAUTION = 3.0  # the most extra evidence that poor pictures call for
+_FEW_PIECES = 100  # with more, caution falls in proportion
 _WORST_COLOR = -4.0  # print can change just at a cut, so color never rules a joint out
 
 
@@ -68,6 +70,7 @@ class _Chance:
     """How often two sides that are no joint come as near as a distance, in shape or in color."""
 
     def __init__(self, pairs: Array, distances: Array, others: Array, at_random: Array, choices: Array) -> None:
+        """`pairs` are the likely ones and `others` random ones, with their distances. A side has so many `choices`."""
         nearest = ranked(pairs, distances, len(choices), _RIVAL)[1]
         self._choices, self._rivals = choices, nearest[:, -1]
         at_random = at_random[at_random > nearest[others, 0].max(axis=1)]  # in a small puzzle, many are joints
@@ -152,7 +155,7 @@ class Evidence:
 
     @property
     def usual_misfit(self) -> float:
-        return self._joints[0].usual
+        return self._joints[_SHAPE].usual
 
     def _distances(self, pairs: Array) -> list[Array]:
         found = [misfits(self.lines, self.lines, pairs, self._free_scale)]
@@ -162,8 +165,7 @@ class Evidence:
         weights = self._narrowing[pairs].min(axis=1).clip(0)
         for index, (own, chance, joints) in enumerate(zip(distances, self._chances, self._joints, strict=True)):
             by_chance = chance(pairs, np.maximum(own, joints.close))
-            weight = self._surprise(index, pairs, own) - np.log(4 * by_chance * (1 - by_chance))
-            weights = weights + weight
+            weights = weights + (self._surprise(index, pairs, own) - np.log(4 * by_chance * (1 - by_chance)))
         kinds = self.pieces.kinds[pairs]
         cannot_meet = self.pieces.is_flat[pairs].any(axis=1) | ((kinds[:, 0] == kinds[:, 1]) & (kinds[:, 0] != "plain"))
         return np.where(cannot_meet, -np.inf, weights)
@@ -176,7 +178,7 @@ class Evidence:
         return np.asarray(sum(self._surprise(index, pairs, own) for index, own in enumerate(self._distances(pairs))))
 
     def _surprise(self, measure: int, pairs: Array, distances: Array) -> Array:
-        if measure:
+        if measure == _COLOR:
             return np.asarray(np.maximum(self._joints[measure].surprise(distances), _WORST_COLOR))
         return self._joints[measure].surprise(distances / self.pieces.raggedness[pairs].max(axis=1))
 

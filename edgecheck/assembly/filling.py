@@ -11,18 +11,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from edgecheck.assembly.evidence import Evidence
-from edgecheck.assembly.groups import STEPS, Group, contacts, side_toward
-from edgecheck.assembly.pieces import next_side
+from edgecheck.assembly.groups import STEPS, Grid, Group, cells_of, joints_in, side_toward
 from edgecheck.formula import grid_counts
 from edgecheck.scan.masks import Array
 
 MOST_LOOSE = 320  # pieces; the table of all their pairs grows with the square
-_WORK = 30_000_000  # layouts times cells times sides
-_LAYOUTS = (40, 600)
+_WORK = 30_000_000  # follow as many layouts as keep layouts times cells times sides below this
+_LAYOUTS = (40, 600)  # the fewest and the most that are followed at once
 _RIGHT_CLASS = math.log(2)  # the evidence in a tab facing a blank, which chance gives half the time
 _WEAK = -7.0  # the least that a joint weighs which has not been measured
-_MOST_MEASURED = 30_000
-_INSISTING = 15.0
+_MOST_MEASURED = 30_000  # pairs of sides; of more, only the likely ones are measured
+_INSISTING = 15.0  # the cost of an empty place that leaves a piece over, if every piece must go somewhere
 _TIE = 2.0  # two layouts that differ by less evidence are both likely
 _CAUTION = 1.7  # times the cost of choosing among the empty places: what a piece needs to stay
 
@@ -32,7 +31,7 @@ class Filling:
     """`tops` maps cells to the side that faces up. `evidence` is net of every choice and every empty place."""
 
     tops: dict[complex, int]
-    grid: tuple[int, int]
+    grid: Grid
     evidence: float
 
 
@@ -42,18 +41,18 @@ class Filler:
     def __init__(self, evidence: Evidence, fixed: Group | None) -> None:
         self._evidence, self._fixed = evidence, fixed
         pieces = evidence.pieces
-        is_loose = ~pieces.is_spare
+        is_loose = ~pieces.is_repeat
         is_open = ~pieces.is_flat
         if fixed:
-            is_loose[np.array(list(fixed.tops.values())) // 4] = False
-            is_open[np.array(fixed.joints(), int).ravel()] = False
+            is_loose[fixed.pieces] = False
+            is_open[joints_in(fixed.tops).ravel()] = False
         self._loose = np.flatnonzero(is_loose.repeat(4))
         # A row for each open side and a last one for an empty place; a column for each side of a loose piece.
         sides = np.flatnonzero(is_open)
         self._row_of = np.full(len(is_open) + 1, len(sides))
         self._row_of[sides] = np.arange(len(sides))
         table = np.vstack([self._weights(sides) + _RIGHT_CLASS, np.zeros(len(self._loose))]).astype(np.float32)
-        facing = [next_side(np.arange(len(self._loose)), direction) for direction in range(4)]
+        facing = [side_toward(np.arange(len(self._loose)), direction) for direction in range(4)]
         self._tables = [table[:, sides] for sides in facing]  # by the direction in which the loose piece is touched
         self._is_flat = pieces.is_flat[self._loose[np.column_stack(facing)]]
 
@@ -82,7 +81,7 @@ class Filler:
 
         With `insist`, every piece is put somewhere, if its tabs and blanks allow that.
         """
-        fixed = self.fixed_on(columns, rows)
+        fixed = self._fixed_on(columns, rows)
         if fixed is None:
             return None
         order = _filling_order(columns, rows, set(fixed))
@@ -99,7 +98,7 @@ class Filler:
                 elif step_of.get(near, step) < step:
                     tops = layouts[:, step_of[near]]
                     gains[:, :-1] += tables[direction][
-                        self._row_of[np.where(tops < 0, -1, next_side(tops, direction + 2))]
+                        self._row_of[np.where(tops < 0, -1, side_toward(tops, direction + 2))]
                     ]
             gains[:, :-1] -= math.log(4 * max(count - step, len(order) - step))
             gains[:, :-1][is_used[:, :-1].repeat(4, axis=1) | ~self._suits_border(cell, columns, rows)] = -np.inf
@@ -117,8 +116,8 @@ class Filler:
 
     def rivals(self, filling: Filling, tops: dict[complex, int]) -> tuple[list[tuple[int, int]], set[int]]:
         """For loose pieces among `tops`: pairs that could trade places, and those that suit an empty place as well."""
-        fixed = self.fixed_on(*filling.grid) or {}
-        cells = [cell for cell in _cells(*filling.grid) if cell not in fixed]
+        fixed = self._fixed_on(*filling.grid) or {}
+        cells = [cell for cell in cells_of(*filling.grid) if cell not in fixed]
         scores = np.zeros((len(cells), len(self._loose)), np.float32)
         for row, cell in zip(scores, cells, strict=True):
             row[~self._suits_border(cell, *filling.grid)] = -np.inf
@@ -141,7 +140,7 @@ class Filler:
         ]
         return np.asarray((self._is_flat == is_outside).all(axis=1))
 
-    def fixed_on(self, columns: int, rows: int) -> dict[complex, int] | None:
+    def _fixed_on(self, columns: int, rows: int) -> dict[complex, int] | None:
         """The fixed group's cells on this grid, or None if it does not lie on it."""
         if self._fixed is None:
             return {}
@@ -149,14 +148,10 @@ class Filler:
         return None if corner is None else {cell - corner: top for cell, top in self._fixed.tops.items()}
 
 
-def _cells(columns: int, rows: int) -> list[complex]:
-    return [complex(column, row) for row in range(rows) for column in range(columns)]
-
-
 def _filling_order(columns: int, rows: int, filled: set[complex]) -> list[complex]:
     """The empty cells, each next one having the most neighbors by then, so that a wrong piece soon shows."""
     neighbors = {
-        cell: sum(cell + step in filled for step in STEPS) for cell in _cells(columns, rows) if cell not in filled
+        cell: sum(cell + step in filled for step in STEPS) for cell in cells_of(columns, rows) if cell not in filled
     }
     order = []
     while neighbors:
@@ -171,11 +166,11 @@ def _filling_order(columns: int, rows: int, filled: set[complex]) -> list[comple
 def sure_part(
     filling: Filling, evidence: Evidence, fixed: Group | None, unsure: Iterable[int] = ()
 ) -> dict[complex, int]:
-    """The largest part of the layout that holds together. The more places stay empty, the more evidence that takes."""
+    """Return the largest part of the layout whose joints have evidence enough, without the `unsure` pieces."""
     tops = filling.tops
-    joints = np.array([joint for joint in contacts(tops, tops) if joint[0] < joint[1]], int).reshape(-1, 2)
+    joints = joints_in(tops)
     weights = (evidence.weigh(joints) + _RIGHT_CLASS).tolist()
-    settled = {top // 4 for top in fixed.tops.values()} if fixed else set()
+    settled = set(fixed.pieces) if fixed else set()
     pairs, full = (joints // 4).tolist(), grid_counts(*filling.grid)
     flats = evidence.pieces.is_flat.reshape(-1, 4).sum(axis=1)
     # A piece needs the more evidence the more empty places its class has, each in every way up that it can lie.
@@ -198,9 +193,10 @@ def sure_part(
 
 
 def _largest_cluster(joints: list[tuple[list[int], float]], settled: set[int], least: Array) -> set[int]:
-    """Join the two clusters with the most evidence between them, while that is the `least` that the smaller needs.
+    """Merge clusters of pieces, strongest link first, and return the largest. The `settled` pieces start as one.
 
-    Until a cluster is a ring of four, any evidence will do, since it must still be joined to the rest.
+    A link needs the `least` evidence of every piece in the smaller cluster. Up to four loose pieces merge on any
+    evidence, since they must still be joined to the rest.
     """
     members = {-1: set(settled)} | {piece: {piece} for joint, _ in joints for piece in joint if piece not in settled}
     links: dict[tuple[int, int], float] = {}

@@ -2,10 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from edgecheck.scan.masks import Array
 
 STEPS = (-1j, 1, 1j, -1)  # to the cell above, at the right, below and at the left
 QUARTERS = (1, 1j, -1, -1j)
 Joint = tuple[int, int]
+Grid = tuple[int, int]
+Sides = TypeVar("Sides", int, Array)  # one side or many. Side `4 * piece + index` runs clockwise
 
 
 def reach(cell: complex, direction: int) -> int:
@@ -13,9 +20,15 @@ def reach(cell: complex, direction: int) -> int:
     return round((cell * STEPS[direction].conjugate()).real)
 
 
-def side_toward(top: int, direction: int) -> int:
-    """The side that faces in a direction, on the piece whose side `top` faces up."""
-    return top - top % 4 + (top + direction) % 4
+def side_toward(top: Sides, direction: int) -> Sides:
+    """The side that faces in a direction when side `top` faces up: so many steps clockwise on the same piece."""
+    side: Sides = top - top % 4 + (top + direction) % 4
+    return side
+
+
+def cells_of(columns: int, rows: int) -> list[complex]:
+    """A grid's cells in reading order."""
+    return [complex(column, row) for row in range(rows) for column in range(columns)]
 
 
 @dataclass
@@ -39,8 +52,9 @@ class Group:
         turned = (self.bounds[(direction - quarters) % 4] for direction in range(4))
         return Group(tops, [(far + reach(shift, d), is_border) for d, (far, is_border) in enumerate(turned)])
 
-    def joints(self) -> list[Joint]:
-        return [(ours, theirs) for ours, theirs in contacts(self.tops, self.tops) if ours < theirs]
+    @property
+    def pieces(self) -> list[int]:
+        return [top // 4 for top in self.tops.values()]
 
     @property
     def has_a_corner(self) -> bool:
@@ -70,6 +84,12 @@ def contacts(ours: dict[complex, int], theirs: dict[complex, int]) -> Iterator[J
         for direction, step in enumerate(STEPS):
             if (other := theirs.get(cell + step)) is not None:
                 yield side_toward(top, direction), side_toward(other, direction + 2)
+
+
+def joints_in(*layouts: dict[complex, int]) -> Array:
+    """Every joint within each layout once, as a row with the lower side first."""
+    joints = [joint for tops in layouts for joint in contacts(tops, tops) if joint[0] < joint[1]]
+    return np.array(joints, int).reshape(-1, 2)
 
 
 def joined_bounds(groups: Iterable[Group]) -> list[tuple[int, bool]] | None:

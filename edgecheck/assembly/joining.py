@@ -12,16 +12,15 @@ import numpy as np
 
 from edgecheck.assembly.confirming import Link, confirmed_clusters
 from edgecheck.assembly.evidence import Evidence, ranked
-from edgecheck.assembly.groups import QUARTERS, STEPS, Group, Joint, contacts, joined_bounds
-from edgecheck.assembly.pieces import next_side
+from edgecheck.assembly.groups import QUARTERS, STEPS, Group, Joint, contacts, joined_bounds, joints_in, side_toward
 from edgecheck.scan.masks import Array
 
 _SURE = 5.0  # evidence beyond the cost of choosing
-_ON_TRIAL = 1.0
+_ON_TRIAL = 1.0  # evidence enough to make a move that later joints must bear out
 _LEAD = 3.0  # over the best other move for the same side
 _MATES = 5  # tried for each side
 _HOPELESS = 9.0  # a mate that trails a side's best by so much is not tried
-_WORST_JOINT = -9.0
+_WORST_JOINT = -9.0  # a move that makes a joint with less evidence is ruled out
 
 
 @dataclass(frozen=True)
@@ -54,10 +53,10 @@ class Joining:
         while self._round(_ON_TRIAL + caution):
             pass
         links: dict[Link, float] = defaultdict(float)
-        for joint in (joint for group in self.groups.values() for joint in group.joints()):
-            low, high = sorted(part_of[side // 4] for side in joint)
+        for ours, theirs in joints_in(*(group.tops for group in self.groups.values())).tolist():
+            low, high = sorted((part_of[ours // 4], part_of[theirs // 4]))
             if low != high:
-                links[low, high] += self._weights[joint] - caution
+                links[low, high] += self._weights[ours, theirs] - caution
         clusters = confirmed_clusters(links, _SURE + self._evidence.cost_of_choice)
         kept: dict[int, dict[complex, int]] = defaultdict(dict)
         for part, cell, top in zip(part_of, self._cell_of, self._top_of, strict=True):
@@ -91,6 +90,7 @@ class Joining:
         return taken
 
     def _leads(self, move: _Move, offers: dict[int, list[tuple[float, int]]]) -> bool:
+        """Whether no other mate comes near for any of its sides. `offers` are each side's mates, best first."""
         for joint in move.joints:
             for ours, theirs in joint, joint[::-1]:
                 for evidence, other in offers[ours] if not self._has_twin[ours] else []:  # its twin can go there
@@ -119,11 +119,11 @@ class Joining:
         rings, weights = ours[:, None], -costs[ours, ranks]
         rings = np.column_stack([rings, singles[:, 1]])
         for _ in range(3):  # each next joint is on the side that ends at the same corner
-            sides = next_side(rings[:, -1], -1)
+            sides = side_toward(rings[:, -1], -1)
             rows, ranks = np.nonzero(mates[sides] >= 0)
             rings = np.column_stack([rings[rows], sides[rows], mates[sides[rows], ranks]])
             weights = weights[rows] - costs[sides[rows], ranks]
-        is_closed = next_side(rings[:, -1], -1) == rings[:, 0]
+        is_closed = side_toward(rings[:, -1], -1) == rings[:, 0]
         rings, weights = rings[is_closed], weights[is_closed]
         groups = 1 + np.count_nonzero(np.diff(np.sort(group_of[rings[:, ::2]], axis=1)), axis=1)
         is_first = rings[:, 0] == np.where(is_joined[rings[:, ::2]], len(mates), rings[:, ::2]).min(axis=1)

@@ -6,10 +6,8 @@ import numpy as np
 
 from edgecheck.assembly.board import Board
 from edgecheck.assembly.groups import side_toward
-from edgecheck.assembly.pieces import next_side
-from edgecheck.assembly.views import evened
 from edgecheck.scan.masks import Array
-from edgecheck.scan.sides import without_specks
+from edgecheck.scan.sides import resampled_line, without_specks
 
 _CORNERS = (0, 1, 1 + 1j, 1j)  # of a cell, clockwise from the top left, where its sides start
 _POINTS = 64
@@ -25,7 +23,7 @@ class Outlines:
         for cell, top in board.main.tops.items():
             for direction, corner in enumerate(_CORNERS):
                 side = side_toward(top, direction)
-                found[cell + corner].append((board.laid[side, 0] + board.laid[next_side(side, -1), -1]) / 2)
+                found[cell + corner].append((board.laid[side, 0] + board.laid[side_toward(side, -1), -1]) / 2)
         self._names = np.array(list(found))
         self._places = np.array([np.mean(places) for places in found.values()])
         self._known = dict(zip(found, self._places, strict=True))
@@ -51,7 +49,7 @@ class Outlines:
 
     def frame(self) -> Array:
         """The four corners of a board whose grid is known, clockwise from the top left."""
-        columns, rows = self._board.grid or self._board.main.size
+        columns, rows = self._board.size
         return np.array([self.corner(complex(columns * corner.real, rows * corner.imag)) for corner in _CORNERS])
 
     def _exact(self, side: int) -> Array:
@@ -67,7 +65,7 @@ class Outlines:
         weights = 1 / np.abs(self._names - name) ** 4
         drift = self._places - self._terms(self._names) @ self._pitch
         place = complex((self._terms(np.array([name])) @ self._pitch)[0] + np.average(drift, weights=weights))
-        columns, rows = self._board.grid or self._board.main.size
+        columns, rows = self._board.size
         is_on = name.imag == 0, name.real == columns, name.imag == rows, name.real == 0
         borders = [line for direction in range(4) if is_on[direction] and (line := self._border(name, direction))]
         if not borders:
@@ -93,6 +91,6 @@ class Outlines:
         tabs = board.laid[board.pieces.kinds == "tab"]
         tabs = (tabs - tabs[:, :1]) / (tabs[:, -1:] - tabs[:, :1])
         usual = tabs[np.abs(tabs - tabs.mean(axis=0)).max(axis=1).argmin()]
-        usual = evened(usual[None], _POINTS)[0]
+        usual = resampled_line(usual, _POINTS)
         has_the_tab = (cell.real + cell.imag + direction) % 2 == 0
         return np.asarray(start + usual * (end - start) if has_the_tab else (end + usual * (start - end))[::-1])

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from edgecheck.assembly.fitting import normals_of
+from edgecheck.assembly.groups import side_toward
 from edgecheck.scan import Scan, ScannedPicture, Shape
 from edgecheck.scan.edges import colors_at
 from edgecheck.scan.masks import Array
@@ -19,11 +20,6 @@ _MOST_RAGGED = 2.5
 _LEAST_PRINT = 5.0  # in 8-bit Lab: how much the hue varies among pieces, or the lightness along one, if they have print
 _TEXTURE = 0.3  # how much of the change within a piece is expected across a joint too
 _SMOOTH = 15.0  # in 8-bit Lab: the difference that noise alone gives
-
-
-def next_side(sides: Array | int, steps: int) -> Array:
-    """The side so many steps clockwise on the same piece."""
-    return np.asarray(sides - sides % 4 + (sides + steps) % 4)
 
 
 @dataclass(frozen=True)
@@ -66,7 +62,7 @@ class Pieces:
         return np.asarray(self.kinds == "flat")
 
     @cached_property
-    def is_spare(self) -> Array:
+    def is_repeat(self) -> Array:
         """For each piece, whether an earlier picture seems to show it. Such a one is measured, but not placed."""
         return np.array([shape.doubt == "repeated" for shape in self.shapes])
 
@@ -100,8 +96,8 @@ class Pieces:
     def mating_groups(self) -> list[tuple[Array, Array]]:
         """Sides that are alike in class and in the flat sides beside them, with all that could be their mates."""
         sides = np.arange(len(self.kinds))
-        before, after = self.is_flat[next_side(sides, -1)], self.is_flat[next_side(sides, 1)]
-        kinds, groups = np.where(self.is_spare.repeat(4), "flat", self.kinds), []
+        before, after = self.is_flat[side_toward(sides, -1)], self.is_flat[side_toward(sides, 1)]
+        kinds, groups = np.where(self.is_repeat.repeat(4), "flat", self.kinds), []
         # A low tab and its blank may be read one as a wave and the other not.
         for kind, mates in (
             ("tab", ("blank", "plain")),

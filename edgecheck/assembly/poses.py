@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edgecheck.assembly.fitting import Contact
-from edgecheck.assembly.groups import QUARTERS, Group
-from edgecheck.assembly.pieces import next_side
+from edgecheck.assembly.groups import QUARTERS, Group, joints_in, side_toward
 from edgecheck.scan.masks import Array
 
 _UPRIGHT = 1e-3  # the pull of a piece toward the grid's axes, where a joint pulls with 1
@@ -24,8 +23,7 @@ class Poses:
     def of(cls, groups: list[Group], lines: Array, is_flat: Array) -> "Poses":
         poses = cls(np.ones(len(lines) // 4, complex), np.zeros(len(lines) // 4, complex))
         for group in groups:
-            pieces = np.array(list(group.tops.values())) // 4
-            poses.turns[pieces], poses.shifts[pieces] = _closed(group, lines, is_flat)
+            poses.turns[group.pieces], poses.shifts[group.pieces] = _closed(group, lines, is_flat)
         return poses
 
     def laid(self, lines: Array) -> Array:
@@ -34,7 +32,7 @@ class Poses:
 
 def _closed(group: Group, lines: Array, is_flat: Array) -> tuple[Array, Array]:
     tops = np.array(list(group.tops.values()))
-    sides = np.column_stack([next_side(tops, direction) for direction in range(4)])
+    sides = np.column_stack([side_toward(tops, direction) for direction in range(4)])
     has_flat = is_flat[sides].any(axis=1)
     quarter = lines.shape[1] // 4  # the middle half of a flat side is clear of rounded corners
     chords = np.where(
@@ -42,7 +40,7 @@ def _closed(group: Group, lines: Array, is_flat: Array) -> tuple[Array, Array]:
     )
     across = (chords / QUARTERS * (is_flat[sides] | ~has_flat[:, None])).sum(axis=1)
     turns = across.conj() / np.abs(across)
-    joints = np.array(group.joints(), int).reshape(-1, 2)
+    joints = joints_in(group.tops)
     index_of = np.zeros(len(lines) // 4, int)
     index_of[tops // 4] = np.arange(len(tops))
     ours, theirs = index_of[joints // 4].T

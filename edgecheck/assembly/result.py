@@ -53,6 +53,11 @@ class Hole:
         return f"{self.where}: {piece}" + (f" ({plural(unknown, 'side')} not known)" if unknown else "")
 
 
+def hole_label(index: int) -> str:
+    """A to Z, then AA and so on, since numbers stand for pieces."""
+    return (hole_label(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
 def where_on(grid: tuple[int, int], place: Place) -> str:
     """A place as someone would say it, counted from the nearer edges."""
     (column, row), (columns, rows) = place, grid

@@ -4,7 +4,7 @@ import numpy as np
 
 from edgecheck.assembly.evidence import Evidence
 from edgecheck.assembly.fitting import misfits
-from edgecheck.assembly.pieces import next_side
+from edgecheck.assembly.groups import side_toward
 from edgecheck.scan.masks import Array
 
 _ALIKE = 1.5  # times the misfit of a usual joint
@@ -18,7 +18,7 @@ _ROWS_AT_ONCE = 500
 def twin_sides(evidence: Evidence) -> Array:
     """Label the sides so that those which correspond on twin pieces have the same label."""
     pieces, lines = evidence.pieces, evidence.lines
-    around = np.column_stack([next_side(np.arange(len(lines)), steps) for steps in range(4)])
+    around = np.column_stack([side_toward(np.arange(len(lines)), steps) for steps in range(4)])
     outlines = lines[around, :-1:4].reshape(len(lines), -1)  # each piece, starting from each of its sides
     outlines = outlines - outlines.mean(axis=1, keepdims=True)
     sizes, count = np.linalg.norm(outlines, axis=1) ** 2, min(_NEAREST, len(lines))
@@ -54,7 +54,7 @@ def is_shown_elsewhere(piece: int, placed: Array, evidence: Evidence, twins: Arr
     if (is_elsewhere & (twins[tops] == twins[4 * piece])).any():
         return True
     own = lines[4 * piece : 4 * piece + 4, :-1:2].ravel()
-    around = np.column_stack([next_side(tops, steps) for steps in range(4)])
+    around = np.column_stack([side_toward(tops, steps) for steps in range(4)])
     theirs = lines[around, :-1:2].reshape(len(tops), -1)
     stretches = np.linalg.qr(np.column_stack([np.ones(len(own)), own, own.conj()]))[0]
     gaps = np.abs(theirs - theirs @ stretches.conj() @ stretches.T).mean(axis=1)

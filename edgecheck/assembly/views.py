@@ -9,6 +9,7 @@ import numpy as np
 
 from edgecheck.assembly.fitting import Contact, normals_of
 from edgecheck.scan.masks import Array
+from edgecheck.scan.sides import resampled_lines
 
 LINE_POINTS = 37
 # How far a first guess may be off: in scale, in stretch (two), in scale from the middle to the rim (two),
@@ -27,14 +28,6 @@ def mapped(matrices: Array, places: Array) -> Array:
         for row in range(3)
     )
     return np.asarray((x + 1j * y) / w)
-
-
-def evened(lines: Array, count: int) -> Array:
-    """Each line as `count` points at even steps."""
-    along = np.hstack([np.zeros((len(lines), 1)), np.abs(np.diff(lines)).cumsum(axis=1)])
-    starts = 2 * np.arange(len(lines))[:, None]  # so that one interpolation serves all lines
-    steps = starts + np.linspace(0, 1, count)
-    return np.asarray(np.interp(steps, (starts + along / along[:, -1:]).ravel(), lines.ravel()))
 
 
 @dataclass(frozen=True)
@@ -56,7 +49,7 @@ class Views:
         """The middle of the cut along each side, from its line in the pixels of its picture."""
         lines = mapped(self.matrices[pictures], seen)
         moves = (self.insets[pictures, :, None] * _inset_moves(lines)).sum(axis=1)
-        return evened(lines + moves, points).astype(np.complex64)
+        return resampled_lines(lines + moves, points).astype(np.complex64)
 
 
 def _inset_moves(lines: Array) -> Array:

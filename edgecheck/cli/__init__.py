@@ -15,7 +15,7 @@ from edgecheck.failures import Commands
 )
 @click.version_option(package_name="jigsawkit")
 def main() -> None:
-    """Check a jigsaw's sorted border pile against its grid.
+    """Check a jigsaw's border pile against its grid, or count and assemble its pieces from photos.
 
     Exit 0: all agrees. Exit 1: something is up for review. Exit 2: bad input, or a failure.
     """

@@ -10,6 +10,7 @@ from edgecheck.box import BOX_CAUTION, Scenario, box_scenarios
 from edgecheck.cli.options import NumbersCommand, count_value, json_option
 from edgecheck.cli.show import print_table, say
 from edgecheck.errors import EdgecheckError
+from edgecheck.failures import FINDING
 from edgecheck.formula import grid_counts
 from edgecheck.layout import check_layout, describe
 from edgecheck.reading import MODEL_LIMITS, Pile, Reading
@@ -42,7 +43,7 @@ def grid(size: tuple[str, ...], counted: int | None, mark: int, as_json: bool) -
         click.echo(json.dumps(facts))
     else:
         say(*lines, "", MODEL_LIMITS)
-    sys.exit(int(facts.get("review", False)))
+    sys.exit(FINDING if facts.get("review") else 0)
 
 
 @click.command(cls=NumbersCommand)
@@ -130,4 +131,4 @@ def layout(puzzle: str, size: str | None, as_json: bool) -> None:
         click.echo("\n  ".join([check.summary, *(fault.message for fault in check.faults[:_FAULTS_SHOWN])]))
         if len(check.faults) > _FAULTS_SHOWN:
             click.echo(f"  and {len(check.faults) - _FAULTS_SHOWN:,} more; --json lists them all")
-    sys.exit(int(not check.ok))
+    sys.exit(0 if check.ok else FINDING)

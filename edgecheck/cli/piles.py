@@ -12,7 +12,7 @@ import click
 from edgecheck.cli.options import count_value, json_option
 from edgecheck.cli.show import print_table, text_width
 from edgecheck.errors import EdgecheckError
-from edgecheck.failures import OWES_JSON
+from edgecheck.failures import FINDING, OWES_JSON
 from edgecheck.reading import Reading
 from edgecheck.words import plural, printable
 
@@ -70,7 +70,7 @@ def piles(
         with Staging([source if isinstance(source, str) else "/dev/stdin"]) as files:
             opened = {output: files.file(output) for output in forms}
             reading = read_piles(source, mark=mark, sheet=sheet, set_aside=set_aside)
-            if save:  # neither a closed pipe nor a broken history may cost the other
+            if save:  # last, so that a broken history does not stop the result, and even if printing it fails
                 at_the_end.callback(save_summary, reading)
             for note in reading.notes:
                 click.echo(f"Note: {note}", err=True)
@@ -80,7 +80,7 @@ def piles(
             click.echo(f"Wrote {printable(str(output))}", err=True)
         _print_reading(reading, form if form and (as_json or not outputs) else "text")
         click.get_current_context().meta[OWES_JSON] = False  # its one object is out
-    sys.exit(int(reading.review_count > 0))
+    sys.exit(FINDING if reading.review_count else 0)
 
 
 def _output_form(output: Path, form: str | None) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from edgecheck.missing.result import View
 from edgecheck.missing.scale import OTHER_PROPORTIONS
-from edgecheck.scan.masks import Array, resized
+from edgecheck.scan.masks import Array, reduced
 
 _MATCHED_PIXELS = 2_000_000
 _MOST_FEATURES = 6000
@@ -37,7 +37,7 @@ def places_in(picture: Array, view: View) -> list[Array]:
 
 
 def _features(pixels: Array) -> tuple[Array, Array | None]:
-    small = resized(pixels, min(1.0, math.sqrt(_MATCHED_PIXELS / pixels[..., 0].size)))
+    small = reduced(pixels, _MATCHED_PIXELS)
     found, described = cv2.SIFT.create(_MOST_FEATURES).detectAndCompute(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY), None)
     return (np.array([point.pt for point in found]) + 0.5) * pixels.shape[1] / small.shape[1] - 0.5, described
 

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from edgecheck.assembly.reading import hole_label
+from edgecheck.assembly.result import hole_label
 from edgecheck.assembly.views import mapped
 from edgecheck.errors import EdgecheckError
 from edgecheck.missing.rectangles import find_puzzle

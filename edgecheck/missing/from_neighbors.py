@@ -96,10 +96,10 @@ def _notes_on(assembly: Assembly, holes: list[Hole], unsure: list[str]) -> list[
 def _corner_radius(board: Board) -> float:
     """How round the puzzle's other corners are, in piece widths."""
     radii = []
-    for top in board.main.tops.values():
-        flats = [side for side in range(top - top % 4, top - top % 4 + 4) if board.pieces.is_flat[side]]
-        if len(flats) == 2 and (fit := board.pieces.shapes[top // 4].reading):
-            outline = mapped(board.matrix(top // 4), as_complex(fit.points))
+    for piece in board.main.pieces:
+        flats = [side for side in range(4 * piece, 4 * piece + 4) if board.pieces.is_flat[side]]
+        if len(flats) == 2 and (fit := board.pieces.shapes[piece].reading):
+            outline = mapped(board.matrix(piece), as_complex(fit.points))
             tip = crossing(*(each for side in flats for each in fitted_line(board.laid[side, 12:-12])))
             radii.append(np.abs(outline - tip).min() / (math.sqrt(2) - 1))
     return float(np.median(radii)) if radii and np.median(radii) > _BLURRED_RADIUS else 0.0
@@ -139,7 +139,7 @@ def _by_size(board: Board, outlines: Outlines, size_mm: tuple[float, float]) -> 
 
 def _by_rulers(board: Board, pictures: Sequence[ScannedPicture], dpi: float | None) -> tuple[Array, str]:
     """Return the stretch from the board to mm that the pieces agree on, and its source. A card beats a resolution."""
-    placed = np.array(list(board.main.tops.values())) // 4
+    placed = np.array(board.main.pieces)
     corners = board.pieces.seen[:, 0].reshape(-1, 4)
     measured = []  # each picture's ruler, its placed pieces and their width in pixels
     for index, picture in enumerate(pictures):
@@ -173,7 +173,7 @@ def _by_rulers(board: Board, pictures: Sequence[ScannedPicture], dpi: float | No
 
 
 def _rendered(board: Board, pictures: Sequence[ScannedPicture], to_mm: Array) -> tuple[Array, Array]:
-    placed = [top // 4 for top in board.main.tops.values()]
+    placed = board.main.pieces
     points = as_points(board.laid.reshape(len(board.pieces), -1)[placed].ravel())
     low, span = points.min(axis=0) - 0.1, np.ptp(points, axis=0) + 0.2
     unit = min(_RENDERED_PIXELS / span.max(), 150)

@@ -1,5 +1,6 @@
 """Tell which outlines of a patch of paper are holes in a puzzle: whole ones, and bays in its border."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -16,13 +17,13 @@ _MOST_BENDS = 120  # of a bay, as a polygon
 _MOST_RUNS = 200
 _STRAIGHT_ON = np.radians(5)
 _AROUND_A_CORNER = np.radians(18)  # off a right angle
-_TURNING_BACK = 35  # degrees: a smaller change of heart is noise
+_TURNING_BACK = 35  # degrees: an outline that turns back by less is only noisy
 _CORNER = 85  # degrees of turn within a sixth of a head; with more, it is the lobe beside a blank
 _KNOB_TURNS = (170, 330)
 
 
 @dataclass(frozen=True)
-class Gap:
+class Opening:
     """A clockwise line of complex points around a hole.
 
     At the border it is open, and starts and ends with `lead` and `tail` points of the puzzle's straight edge.
@@ -32,6 +33,15 @@ class Gap:
     lead: int = 0
     tail: int = 0
     is_at_a_corner: bool = False
+
+    @property
+    def flats(self) -> int:
+        """How many of its sides lie on the border."""
+        return bool(self.lead) + self.is_at_a_corner
+
+    def piece_width(self, pieces: int) -> float:
+        """The width of each, if so many pieces fill it."""
+        return math.sqrt(area_of(as_points(self.outline())) / pieces)
 
     def outline(self) -> Array:
         """The hole alone, closed along the border where it lies there."""
@@ -54,7 +64,7 @@ class Gap:
         )
 
 
-def gaps_in(mask: Array) -> Iterator[Gap]:
+def openings_in(mask: Array) -> Iterator[Opening]:
     """Yield what may be holes in one patch of paper."""
     contours, nesting = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
     for contour, (*_, parent) in zip(contours, nesting[0], strict=True):
@@ -63,11 +73,11 @@ def gaps_in(mask: Array) -> Iterator[Gap]:
             continue
         is_clear = ((points > 0) & (points < np.array(mask.shape[::-1]) - 1)).all(axis=1)
         if parent < 0 and is_clear.all():
-            yield Gap(as_complex(smoothed(points, 1)))
+            yield Opening(as_complex(smoothed(points, 1)))
         yield from _bays(points, is_clear)
 
 
-def _bays(points: Array, is_clear: Array) -> Iterator[Gap]:
+def _bays(points: Array, is_clear: Array) -> Iterator[Opening]:
     """Stretches between two straight runs that are one line, or the two lines of a corner."""
     polygon = cv2.approxPolyDP(np.ascontiguousarray(points), 2.0, True)[:, 0]
     bends = np.flatnonzero(np.isin(as_complex(points), as_complex(polygon)))
@@ -95,7 +105,7 @@ def _bays(points: Array, is_clear: Array) -> Iterator[Gap]:
     for first, second in np.argwhere(is_bay):
         lead, tail = (min(int(lengths[run]), round(2 * abs(span[first, second]))) for run in (first, second))
         line = places[ends[first] - lead : finish[first, second] + tail]
-        yield Gap(line, lead, tail, bool(is_corner[first, second]))
+        yield Opening(line, lead, tail, bool(is_corner[first, second]))
 
 
 def pieces_in(outline: Array, flats: int) -> int:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from edgecheck.scan.edges import colors_at, steepness_of
-from edgecheck.scan.masks import Array, area_of, as_complex, as_points, filled, grown, opened, resized, shrunk
+from edgecheck.scan.masks import Array, area_of, as_complex, as_points, filled, grown, opened, reduced, shrunk
 
 CARD_MM = (85.6, 53.98)  # ISO/IEC 7810, ID-1
 _SEARCH_PIXELS = 1_500_000
@@ -86,7 +86,7 @@ def _first_sharp(pixels: Array, likely: list[Rectangle], least: float) -> Rectan
 
 
 def _rectangles(pixels: Array) -> Iterator[Rectangle]:
-    small = resized(pixels, min(1.0, math.sqrt(_SEARCH_PIXELS / pixels[..., 0].size)))
+    small = reduced(pixels, _SEARCH_PIXELS)
     steepness, scale = steepness_of(small), pixels.shape[1] / small.shape[1]
     grain = max(float(np.percentile(steepness[::3, ::3], 15)), 0.3)
     is_edge = steepness > _EDGE_LEVELS[1] * grain

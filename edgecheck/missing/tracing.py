@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from edgecheck.missing.shapes import LEAST_WIDTH, Gap, gaps_in, pieces_in
+from edgecheck.missing.openings import LEAST_WIDTH, Opening, openings_in, pieces_in
 from edgecheck.scan.background import Contrast, centered_lab, color_distance, unshaded_distance
-from edgecheck.scan.edges import MOST_PIXELS_A_SIDE, colors_at, outward, snapped, steepness_of
+from edgecheck.scan.edges import colors_at, outward, snapped, steepness_of
 from edgecheck.scan.masks import (
     Array,
     Box,
@@ -20,6 +20,7 @@ from edgecheck.scan.masks import (
     filled,
     grown,
     opened,
+    reduced,
     regions,
     resized,
     shrunk,
@@ -38,11 +39,10 @@ _SAME_PAPER = 14.0
 
 @dataclass(frozen=True)
 class TracedHole:
-    """`outline` is clockwise complex points in pixels, about which `pieces` would fill it."""
+    """`outline` is clockwise complex points in pixels. About so many `pieces` would fill it. `paper` is Lab."""
 
     outline: Array
     pieces: int
-    flats: int
     paper: Array
     clarity: float
     is_among_cuts: bool  # whether any lines show around it, as the seams of a puzzle do
@@ -54,12 +54,11 @@ class TracedHole:
 
 def trace_holes(pixels: Array) -> list[TracedHole]:
     """The holes in an RGB picture, from top to bottom."""
-    scale = min(1.0, math.sqrt(_SEARCH_PIXELS / pixels[..., 0].size), MOST_PIXELS_A_SIDE / max(pixels.shape))
-    small = resized(pixels, scale)
+    small = reduced(pixels, _SEARCH_PIXELS)
     lab, steepness = centered_lab(cv2.GaussianBlur(small, (3, 3), 0)), steepness_of(small)
     found: list[TracedHole] = []
-    for gap, paper, pieces in _likely_gaps(lab, steepness):
-        enlarged = replace(gap, line=(gap.line + 0.5 + 0.5j) * pixels.shape[1] / small.shape[1] - (0.5 + 0.5j))
+    for opening, paper, pieces in _likely_openings(lab, steepness):
+        enlarged = replace(opening, line=(opening.line + 0.5 + 0.5j) * pixels.shape[1] / small.shape[1] - (0.5 + 0.5j))
         found += filter(None, [_traced(pixels, enlarged, paper, pieces)])
     holes: list[TracedHole] = []
     for hole in sorted(found, key=lambda hole: -hole.clarity):
@@ -94,7 +93,7 @@ def _even_patches(steepness: Array) -> list[tuple[Box, Array]]:
     return sorted(patches, key=lambda patch: -cv2.countNonZero(patch[1]))[:_MOST_PATCHES]
 
 
-def _likely_gaps(lab: Array, steepness: Array) -> Iterator[tuple[Gap, Array, int]]:
+def _likely_openings(lab: Array, steepness: Array) -> Iterator[tuple[Opening, Array, int]]:
     """Spread from each even patch over all that has its color, and yield the outlines that a die may have cut."""
     for inner, patch in _even_patches(steepness):
         paper, margin = np.median(lab[inner][patch > 0][::5], axis=0), min(max(patch.shape), 300)
@@ -111,23 +110,19 @@ def _likely_gaps(lab: Array, steepness: Array) -> Iterator[tuple[Gap, Array, int
             if not shrunk(spread != last, 1).any():  # so like the last that it can show nothing new
                 continue
             last = spread
-            for gap in gaps_in(spread.astype(np.uint8)):
-                outline = gap.outline()
-                if (pieces := pieces_in(outline, _flats(gap))) and _stands_apart(gap, pieces, plain):
+            for opening in openings_in(spread.astype(np.uint8)):
+                outline = opening.outline()
+                if (pieces := pieces_in(outline, opening.flats)) and _stands_apart(opening, pieces, plain):
                     # The light may change across a large sheet, so the paper's color is taken in this very hole.
                     color = np.median(lab[box][filled([as_points(outline)], seed.shape) > 0], axis=0)
-                    yield replace(gap, line=gap.line + complex(left, top)), color, pieces
+                    yield replace(opening, line=opening.line + complex(left, top)), color, pieces
 
 
-def _stands_apart(gap: Gap, pieces: int, distances: Array) -> bool:
+def _stands_apart(opening: Opening, pieces: int, distances: Array) -> bool:
     """Whether most of what lies around it differs from the paper, given each pixel's distance from that color."""
-    width = math.sqrt(area_of(as_points(gap.outline())) / pieces)
-    around = (gap.line + 0.1 * width * outward(gap.line))[None, gap.lead : len(gap.line) - gap.tail]
+    width = opening.piece_width(pieces)
+    around = (opening.line + 0.1 * width * outward(opening.line))[None, opening.lead : len(opening.line) - opening.tail]
     return bool((colors_at(distances, around) < _TOLERANCES[1]).mean() <= _MOST_LIKE_PAPER)
-
-
-def _flats(gap: Gap) -> int:
-    return bool(gap.lead) + gap.is_at_a_corner
 
 
 def _distances(lab: Array, paper: Array) -> tuple[Array, Array]:
@@ -135,20 +130,21 @@ def _distances(lab: Array, paper: Array) -> tuple[Array, Array]:
     return color_distance(lab - behind), unshaded_distance(lab, behind)
 
 
-def _traced(pixels: Array, gap: Gap, paper: Array, pieces: int) -> TracedHole | None:
-    """Move the gap's line onto the edge of the pieces around it. Returns None if it then is no hole."""
-    width = math.sqrt(area_of(as_points(gap.outline())) / pieces)
-    low = np.maximum(as_points(gap.line).min(axis=0) - width / 2, 0).astype(int)
-    high = (as_points(gap.line).max(axis=0) + width / 2).astype(int)
+def _traced(pixels: Array, opening: Opening, paper: Array, pieces: int) -> TracedHole | None:
+    """Move the opening's line onto the edge of the pieces around it. Returns None if it then is no hole."""
+    width = opening.piece_width(pieces)
+    low = np.maximum(as_points(opening.line).min(axis=0) - width / 2, 0).astype(int)
+    high = (as_points(opening.line).max(axis=0) + width / 2).astype(int)
     whole = pixels[low[1] : high[1], low[0] : high[0]]
     near = resized(whole, min(1.0, _TRACED_WIDTH / width))
     factor, origin = np.array(whole.shape[1::-1]) / near.shape[1::-1], low - 0.5
     width /= factor[0]
 
-    rough = as_complex((as_points(gap.line) - origin) / factor - 0.5)
+    rough = as_complex((as_points(opening.line) - origin) / factor - 0.5)
     along = np.append(0, np.abs(np.diff(rough)).cumsum())
     count = int(along[-1] / max(1, width / _POINTS_A_WIDTH))
-    lead, tail = (round(count * share) for share in (along[gap.lead] / along[-1], 1 - along[-1 - gap.tail] / along[-1]))
+    lead = round(count * along[opening.lead] / along[-1])
+    tail = round(count * (1 - along[-1 - opening.tail] / along[-1]))
     plain, unshaded = _distances(centered_lab(cv2.GaussianBlur(near, (3, 3), 0)), paper)
     # Here the paper takes the part of a piece, and the puzzle that of the background.
     papery = (3 / (1 + (unshaded / _TOLERANCES[0]) ** 2)).astype(np.float32)
@@ -158,15 +154,15 @@ def _traced(pixels: Array, gap: Gap, paper: Array, pieces: int) -> TracedHole | 
         line[edge] = resampled_line(line[edge], count - lead - tail)
         moved, clarity = snapped(near, Contrast(papery, papery, 1, ground), as_points(line)[None], reach * width)
         line = as_complex(moved[0])
-    gap = replace(gap, line=line, lead=lead, tail=tail)
-    outline = gap.outline()
+    opening = replace(opening, line=line, lead=lead, tail=tail)
+    outline = opening.outline()
 
     inside = filled([as_points(outline)], near.shape)
     beyond = cv2.distanceTransform(1 - inside, cv2.DIST_L2, 3) / width
     core, ring = depth(inside) > 0.13 * width, (beyond > 0.1) & (beyond < 0.45)
-    if not core.any() or (unshaded[core] > _TOLERANCES[1]).mean() > 0.03 or not _stands_apart(gap, pieces, plain):
+    if not core.any() or (unshaded[core] > _TOLERANCES[1]).mean() > 0.03 or not _stands_apart(opening, pieces, plain):
         return None
-    if not (pieces := pieces_in(outline, _flats(gap))):
+    if not (pieces := pieces_in(outline, opening.flats)):
         return None
     if pieces == 1 and (fit := fit_piece(as_points(outline))):
         outline = np.concatenate([without_specks(line)[:-1] for line in fit.side_lines])
@@ -174,4 +170,4 @@ def _traced(pixels: Array, gap: Gap, paper: Array, pieces: int) -> TracedHole | 
     ring &= depth(unshaded > _TOLERANCES[1]) > 0.06 * width  # not the rims of other things in the paper's color
     has_lines = np.count_nonzero(steepness[ring] > 1.5 + 4 * np.median(steepness[core])) > 0.01 * np.count_nonzero(ring)
     in_pixels = as_complex((as_points(outline) + 0.5) * factor + origin)
-    return TracedHole(in_pixels, pieces, _flats(gap), paper, float(np.log1p(clarity[0, edge]).mean()), bool(has_lines))
+    return TracedHole(in_pixels, pieces, paper, float(np.log1p(clarity[0, edge]).mean()), bool(has_lines))

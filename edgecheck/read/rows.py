@@ -53,7 +53,7 @@ def read_table(table: Table, mark: int | None, set_aside: bool) -> Reading:
         marks.add(row.cell("mark"))
         if isinstance(puzzle, Pile):
             piles.append(puzzle)
-            doubts += filter(None, [row.doubt(puzzle), row.doubt_of_shape(puzzle)])
+            doubts += filter(None, [row.doubt_of_total(puzzle), row.doubt_of_shape(puzzle)])
         elif puzzle:
             boxes.append(puzzle)
         counted += (puzzle and puzzle.observed) or 0
@@ -65,7 +65,7 @@ def read_table(table: Table, mark: int | None, set_aside: bool) -> Reading:
         raise EdgecheckError(problems + [Problem(None, None, text) for text in table.cautions])
     notes += [*table.cautions, *doubts[:_MOST_DOUBTS]]
     if len(doubts) > _MOST_DOUBTS:
-        notes.append(f"There is a like doubt in {plural(len(doubts) - _MOST_DOUBTS, 'more row')}.")
+        notes.append(f"Such notes are left out for {plural(len(doubts) - _MOST_DOUBTS, 'more row')}.")
     return Reading(tuple(piles), mark, tuple(boxes), tuple(dict.fromkeys(notes)))
 
 
@@ -148,7 +148,7 @@ class _Row:
             self._fail("observed", str(error))
             return None
 
-    def doubt(self, pile: Pile) -> str:
+    def doubt_of_total(self, pile: Pile) -> str:
         """A note if the grid is far from the row's own box total, as it is when a side was mistyped."""
         text = self.cell("box")
         try:
@@ -257,11 +257,8 @@ class _Row:
         columns, rows = self._parse("columns", parse_side), self._parse("rows", parse_side)
         if columns is None or rows is None:
             return None
-        if not self.is_blank("grid") and self._parse("grid", parse_grid) not in (
-            None,
-            (columns, rows),
-            (rows, columns),
-        ):
+        stated = None if self.is_blank("grid") else self._parse("grid", parse_grid)
+        if stated and sorted(stated) != sorted((columns, rows)):
             self._fail("grid", f"{quoted(self.cell('grid'))} disagrees with {columns} columns and {rows} rows")
         return columns, rows
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from edgecheck.errors import EdgecheckError
 from edgecheck.read.header import is_header
 from edgecheck.read.table import MAX_BYTES, SAVE_AS, Record, Table, cell_text, numbers_in, require_row_count
-from edgecheck.words import quoted
+from edgecheck.words import listed, quoted
 
 _STRICT_NAMESPACE = b"purl.oclc.org/ooxml/spreadsheetml"
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
@@ -45,7 +45,7 @@ def workbook_table(content: bytes, sheet: str | None) -> Table:
 
 
 def _listed(names: list[str]) -> str:
-    return ", ".join(map(quoted, names))
+    return listed(map(quoted, names), most=len(names))
 
 
 def _is_about_piles(record: Record) -> bool:

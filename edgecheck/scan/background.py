@@ -3,14 +3,13 @@
 Colors are in OpenCV's 8-bit Lab, in which a difference of about 4 is just visible.
 """
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
-from edgecheck.scan.masks import Array, Box, frame_mask, grown, opened, regions, resized
+from edgecheck.scan.masks import Array, Box, frame_mask, grown, opened, reduced, regions
 
 _SURVEY_PIXELS = 200_000  # light changes slowly, so a small copy shows the background well enough
 _LEAST_CONTRAST = 12.0  # above the ringing that JPEG leaves around edges
@@ -47,9 +46,9 @@ def likely_backgrounds(pixels: Array) -> Iterator[Array]:
     The first is the surface that most things lie on. In a dense heap that may be the pieces themselves, with their
     gaps as the things, so the second is the surface along the frame, if that is another.
     """
-    small = resized(pixels, min(1.0, math.sqrt(_SURVEY_PIXELS / pixels[..., 0].size)))
+    small = reduced(pixels, _SURVEY_PIXELS)
     lab = _centered(cv2.medianBlur(cv2.cvtColor(small, cv2.COLOR_RGB2Lab), 3))
-    steepness = color_distance(cv2.morphologyEx(lab, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)))
+    steepness = _change_among_neighbors(lab)
     limits = np.maximum(_EVEN_LIMITS, np.percentile(steepness, 10))
     choices = [(*_surrounding_region(steepness <= limit), limit) for limit in limits]
     best_score = max(score for score, _, _ in choices)
@@ -112,8 +111,12 @@ def measure_contrast(pixels: Array, background: Array) -> Contrast:
 def faint_edges(pixels: Array) -> Array:
     """Mark where the color changes more than the background's grain makes it, however little that is."""
     lab = cv2.GaussianBlur(centered_lab(pixels), (0, 0), 1.0)
-    steepness = color_distance(cv2.morphologyEx(lab, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)))
+    steepness = _change_among_neighbors(lab)
     return np.asarray(steepness > max(2.0, 2.5 * float(np.percentile(steepness[::2, ::2], 35))), np.uint8)
+
+
+def _change_among_neighbors(lab: Array) -> Array:
+    return color_distance(cv2.morphologyEx(lab, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)))
 
 
 def centered_lab(pixels: Array) -> Array:

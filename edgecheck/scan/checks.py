@@ -32,9 +32,9 @@ class Leeway:
 
     doubtful: int  # pieces that the doubtful shapes may be
     unclassed: int  # pieces that are counted in the total only
-    border: int  # of both those, the ones that may have a flat side
+    border: int  # doubtful and unclassed pieces that may have a flat side
     sideless: int  # pieces that are counted without their tabs and blanks
-    shows_a_flat: bool
+    shows_a_flat: bool  # whether a doubtful shape looks as if it had a flat side
     has_unseen_pictures: bool
 
     @classmethod

@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import math
 from dataclasses import dataclass, field, replace
 from statistics import fmean, median
 
@@ -11,9 +10,8 @@ import numpy as np
 from PIL import Image
 
 from edgecheck.errors import EdgecheckError
-from edgecheck.scan.edges import MOST_PIXELS_A_SIDE
-from edgecheck.scan.find import Findings, Unread, find_pieces
-from edgecheck.scan.masks import Array, resized
+from edgecheck.scan.find import DoubtfulShape, FoundShapes, find_pieces
+from edgecheck.scan.masks import Array, reduced
 from edgecheck.scan.picture import read_pages
 from edgecheck.scan.repeats import Arrangement
 from edgecheck.scan.resolution import scanned_resolution
@@ -51,7 +49,7 @@ class Collection:
             return
         self._names_by_digest[digest] = name
         found, size = find_pieces(pixels), (pixels.shape[1], pixels.shape[0])
-        if reason := _why_unusable(found, pixels, name):
+        if reason := _why_unusable(found, name):
             self.skipped.append(reason)
             return
         arrangement = Arrangement.of(found.pieces, [each.outline for each in found.doubts], size)
@@ -69,10 +67,10 @@ class Collection:
         self._arrangements.append(arrangement)
 
 
-def _why_unusable(found: Findings, pixels: Array, name: str) -> str | None:
+def _why_unusable(found: FoundShapes, name: str) -> str | None:
     if found.pieces:
         return None
-    if found.doubts and all(each.doubt == "small" for each in found.doubts):
+    if found.is_too_small:
         return f"no pieces were found in {name}, or none large enough to read; move closer"
     has_no_background = found.covered > 0.2 and any(each.doubt == "cut_off" for each in found.doubts)
     if not found.doubts or has_no_background:
@@ -83,7 +81,7 @@ def _why_unusable(found: Findings, pixels: Array, name: str) -> str | None:
     return None
 
 
-def _shapes(found: Findings, repeated: set[int], first_number: int) -> tuple[Shape, ...]:
+def _shapes(found: FoundShapes, repeated: set[int], first_number: int) -> tuple[Shape, ...]:
     """The pieces and the doubtful shapes, numbered in reading order."""
     shapes = [_piece(fit, index in repeated) for index, fit in enumerate(found.pieces)]
     shapes += map(_doubtful, found.doubts)
@@ -102,9 +100,9 @@ def _piece(fit: Fit, is_repeated: bool) -> Shape:
     return replace(shape, sides=(), doubt="repeated") if is_repeated else shape
 
 
-def _doubtful(unread: Unread) -> Shape:
-    place = _rounded(unread.outline.mean(axis=0), unread.outline)
-    return Shape(0, (), unread.doubt, *place, unread.most, unread.may_be_border, reading=unread.guess)
+def _doubtful(found: DoubtfulShape) -> Shape:
+    place = _rounded(found.outline.mean(axis=0), found.outline)
+    return Shape(0, (), found.doubt, *place, found.most, found.may_be_border, reading=found.guess)
 
 
 def _rounded(center: Array, outline: Array) -> tuple[Point, tuple[Point, ...]]:
@@ -114,8 +112,5 @@ def _rounded(center: Array, outline: Array) -> tuple[Point, tuple[Point, ...]]:
 
 
 def _preview(pixels: Array) -> bytes:
-    reduced = resized(
-        pixels, min(1.0, math.sqrt(_PREVIEW_PIXELS / pixels[..., 0].size), MOST_PIXELS_A_SIDE / max(pixels.shape))
-    )
-    Image.fromarray(reduced).save(jpeg := io.BytesIO(), "JPEG", quality=88)
+    Image.fromarray(reduced(pixels, _PREVIEW_PIXELS)).save(jpeg := io.BytesIO(), "JPEG", quality=88)
     return jpeg.getvalue()

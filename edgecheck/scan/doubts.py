@@ -16,6 +16,7 @@ from edgecheck.scan.masks import (
     filled,
     grown,
     opened,
+    origin_of,
     outer_outlines,
     regions,
     resized,
@@ -51,9 +52,8 @@ class _Limits(NamedTuple):
 # Nearly all clean outlines are within the strict limits.
 _STRICT = _Limits(roughness=14.5, bend=92, shallowest_knob=0.65, largest_knob=1.6, wobble=0.012)
 _LENIENT = _Limits(roughness=24, bend=130, shallowest_knob=0.5, largest_knob=2.1, wobble=1)
-_FACE_DOWN = _LENIENT._replace(
-    roughness=180, bend=180, shallowest_knob=0.35, largest_knob=3
-)  # no print can bite into an outline
+# On backs, no print can bite into an outline.
+_FACE_DOWN = _LENIENT._replace(roughness=180, bend=180, shallowest_knob=0.35, largest_knob=3)
 
 
 def leftover_shapes(
@@ -61,66 +61,70 @@ def leftover_shapes(
 ) -> tuple[list[tuple[Doubt, Array]], list[Array]]:
     """Outline whatever stands out and is not a counted piece, its shadow or dust: the doubts, and then the clutter."""
     piece_area = width**2
+    unexplained, gathered, clutter = _unexplained(foreground, contrast, rim, pieces, width)
+    shapes: list[tuple[Doubt, Array]] = []
+    lookalikes: list[tuple[Doubt, Array]] = []  # plain things that are small enough to be a patch of print
+    for box, near in regions(gathered, 0, margin=2):
+        mask = near & unexplained[box]
+        area, is_at_rim = np.count_nonzero(mask), (grown(mask, 1) & rim[box]).any()
+        is_dust = area < max(_DUST_PIXELS, (_DUST_AT_RIM if is_at_rim else _DUST) * piece_area)
+        if is_dust or is_grain(mask, contrast.plain[box], width):
+            continue
+        doubt: Doubt = "cut_off" if is_at_rim else _doubt_about(mask, contrast.within(box), width)
+        outline = outer_outlines(near)[0] + origin_of(box)
+        if not pieces or doubt == "faint" or (is_at_rim and area < piece_area) or not is_another_thing(mask, width):
+            shapes.append((doubt, outline))
+        elif area < piece_area:
+            lookalikes.append((doubt, outline))
+        else:
+            clutter.append(outline)
+    # Where print melts into the background, a plain patch may be all that shows of a piece.
+    if lookalikes and (any(doubt == "faint" for doubt, _ in shapes) or any(_melts(fit, contrast) for fit in pieces)):
+        return shapes + lookalikes, clutter
+    return shapes, clutter + [outline for _, outline in lookalikes]
+
+
+def _unexplained(
+    foreground: Array, contrast: Contrast, rim: Array, pieces: list[Fit], width: float
+) -> tuple[Array, Array, list[Array]]:
+    """Return the mask of what no piece, shadow or smear explains, the same with nearby fragments joined, and the
+    outlines of the thick smears."""
     distance = cv2.distanceTransform(1 - filled([fit.points for fit in pieces], foreground.shape), cv2.DIST_L2, 3)
     may_be_shadow = (distance < _SHADOW_REACH * width) & (contrast.unshaded <= contrast.floor)
-    rest = (foreground > 0) & (distance > 0.06 * width) & ~may_be_shadow
-    rest = opened(rest, max(1, 0.012 * width))
-    kept, reach = np.zeros_like(foreground), np.zeros_like(foreground)
+    rest = opened((foreground > 0) & (distance > 0.06 * width) & ~may_be_shadow, max(1, 0.012 * width))
     usual_sharpness = cache(lambda: np.median([_sharpness_of(fit, contrast, width) for fit in pieces[:7]] or [0]))
 
-    things: list[Array] = []
-
-    def is_a_mark(box: Box, mask: Array) -> bool:
-        """Whether it is a smear or a dim streak on the background."""
+    def is_a_smear(box: Box, mask: Array) -> bool:
+        """Whether it is a soft patch or a dim streak on the background."""
         plain = contrast.plain[box]
         if np.percentile(plain[mask > 0], 90) < _DIM * contrast.floor and is_grain(mask, plain, width):
             return True
         is_soft = sharpness(mask, plain, distance[box] > 0.1 * width, width) < _SOFT * usual_sharpness()
         return bool(is_soft) and not has_a_knob(mask, width)
 
-    for box, mask in regions(rest, _DUST * piece_area / 4, margin=round(0.2 * width)):
+    unexplained, gathered, smears = np.zeros_like(foreground), np.zeros_like(foreground), []
+    for box, mask in regions(rest, _DUST * width**2 / 4, margin=round(0.2 * width)):
         is_sliver_of_rim = (grown(mask, 1) & rim[box]).any() and not shrunk(mask > rim[box], 0.04 * width).any()
         if is_sliver_of_rim:
             continue
-        if is_a_mark(box, mask):
-            if shrunk(mask, _THICK * width).any():
-                things.append(outer_outlines(mask)[0] + np.array([box[1].start, box[0].start]))
-        else:
-            kept[box] |= mask
+        if not is_a_smear(box, mask):
+            unexplained[box] |= mask
             # Fragments that lie close together are most likely one piece that melts into the background.
-            is_fragment = cv2.countNonZero(mask) < AREAS[0] * piece_area
-            reach[box] |= grown(mask, 0.13 * width) if is_fragment else mask
-    shapes: list[tuple[Doubt, Array]] = []
-    lookalikes: list[tuple[Doubt, Array]] = []  # plain things that are small enough to be a patch of print
-    for box, near in regions(reach, 0, margin=2):
-        mask = near & kept[box]
-        area, is_at_rim = np.count_nonzero(mask), (grown(mask, 1) & rim[box]).any()
-        if area < max(_DUST_PIXELS, (_DUST_AT_RIM if is_at_rim else _DUST) * piece_area):
-            continue
-        if is_grain(mask, contrast.plain[box], width):
-            continue
-        outline = outer_outlines(near)[0]
-        inside = shrunk(filled(outer_outlines(mask), near.shape), 0.05 * width) > 0
-        is_scattered = len(outer_outlines(mask)) > 1
-        doubt: Doubt = "odd"
-        if is_at_rim:
-            doubt = "cut_off"
-        elif area > 1.5 * piece_area:
-            doubt = "touching"
-        elif not inside.any() or np.percentile(contrast.plain[box][inside], 5) < 2 * contrast.floor or is_scattered:
-            doubt = "faint"
-        shape = doubt, outline + np.array([box[1].start, box[0].start])
-        if not pieces or doubt == "faint" or (is_at_rim and area < piece_area) or not is_another_thing(mask, width):
-            shapes.append(shape)
-        elif area < piece_area:
-            lookalikes.append(shape)
-        else:
-            things.append(shape[1])
-    # Where print melts into the background, a plain patch may be all that shows of a piece.
-    may_melt = any(doubt == "faint" for doubt, _ in shapes) or any(
-        _melts(fit, contrast) for fit in pieces if lookalikes
-    )
-    return (shapes + lookalikes, things) if may_melt else (shapes, things + [outline for _, outline in lookalikes])
+            is_fragment = cv2.countNonZero(mask) < AREAS[0] * width**2
+            gathered[box] |= grown(mask, 0.13 * width) if is_fragment else mask
+        elif shrunk(mask, _THICK * width).any():
+            smears.append(outer_outlines(mask)[0] + origin_of(box))
+    return unexplained, gathered, smears
+
+
+def _doubt_about(mask: Array, contrast: Contrast, width: float) -> Doubt:
+    """Why a shape that is clear of the rim could not be read."""
+    if np.count_nonzero(mask) > 1.5 * width**2:
+        return "touching"
+    fragments = outer_outlines(mask)
+    inside = shrunk(filled(fragments, mask.shape), 0.05 * width) > 0
+    is_faint = len(fragments) > 1 or not inside.any() or np.percentile(contrast.plain[inside], 5) < 2 * contrast.floor
+    return "faint" if is_faint else "odd"
 
 
 def _sharpness_of(fit: Fit, contrast: Contrast, width: float) -> float:
@@ -150,7 +154,7 @@ def faint_shapes(pixels: Array, known: list[Array], width: float) -> Iterator[tu
             around = (grown(inside, 0.25 * width) > grown(inside, 0.1 * width)) & (is_free[box] > 0)
             is_like_a_piece = 0.7 < spans.min() <= spans.max() < 2.2 and spans.max() < 2 * spans.min()
             if is_like_a_piece and _differs(pixels[box][inside > 0], pixels[box][around]):
-                yield "faint", (outline + np.array([box[1].start, box[0].start])) / scale
+                yield "faint", (outline + origin_of(box)) / scale
 
 
 def _differs(inside: Array, around: Array) -> bool:

@@ -6,9 +6,18 @@ import cv2
 import numpy as np
 
 from edgecheck.scan.background import Contrast
-from edgecheck.scan.masks import Array, as_complex, as_points, filled, grown, opened, outer_outlines, shrunk
+from edgecheck.scan.masks import (
+    MOST_PIXELS_A_SIDE,
+    Array,
+    as_complex,
+    as_points,
+    filled,
+    grown,
+    opened,
+    outer_outlines,
+    shrunk,
+)
 
-MOST_PIXELS_A_SIDE = 32_000  # OpenCV interpolates no larger picture
 _STEP = 0.5  # pixels between the samples across an edge
 _SHADOWS_EDGE = 0.15  # the clarity that an edge keeps if what lies within it may be a shadow
 _STANDS_OUT = 1.5  # times the background's grain: such a contrast beyond an edge halves its clarity

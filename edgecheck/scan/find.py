@@ -11,7 +11,7 @@ from edgecheck.scan.background import Contrast, likely_backgrounds, measure_cont
 from edgecheck.scan.clump import AREAS, Clump, read_alone, read_clump
 from edgecheck.scan.clutter import has_a_knob, has_a_straight_side
 from edgecheck.scan.doubts import faint_shapes, is_clean, leftover_shapes, trusted, usual_knob
-from edgecheck.scan.edges import MOST_PIXELS_A_SIDE, snapped
+from edgecheck.scan.edges import snapped
 from edgecheck.scan.masks import (
     Array,
     Box,
@@ -21,7 +21,9 @@ from edgecheck.scan.masks import (
     frame_mask,
     grown,
     opened,
+    origin_of,
     outer_outlines,
+    reduction,
     regions,
     resized,
     shrunk,
@@ -46,7 +48,7 @@ _MOST_SECOND_LOOKS = 150
 
 
 @dataclass(frozen=True)
-class Unread:
+class DoubtfulShape:
     """A doubtful shape. It is at most `most` pieces, and `guess` is the likeliest reading, if there is one."""
 
     doubt: Doubt
@@ -57,25 +59,23 @@ class Unread:
 
 
 @dataclass(frozen=True)
-class Findings:
+class FoundShapes:
     """Pieces and doubtful outlines, in pixels of the picture as it was given."""
 
     pieces: list[Fit]
-    doubts: list[Unread]
+    doubts: list[DoubtfulShape]
     covered: float = 0  # the share of the picture that is not background
+    is_too_small: bool = False  # things stand out, but pieces of their size cannot be read
 
 
-def find_pieces(pixels: Array) -> Findings:
+def find_pieces(pixels: Array) -> FoundShapes:
     """Read an RGB picture."""
-    size = pixels[..., 0].size
-    survey_scale = min(1.0, math.sqrt(_SURVEY_PIXELS / size))
+    survey_scale = reduction(pixels, _SURVEY_PIXELS)
     background, surveyed_width = _survey(resized(pixels, survey_scale))
     if surveyed_width is None:
-        return Findings([], [])
+        return FoundShapes([], [])
     full_width = surveyed_width / survey_scale
-    scale = min(
-        1.0, _WORKING_WIDTH / full_width, math.sqrt(_MOST_PIXELS / size), MOST_PIXELS_A_SIDE / max(pixels.shape)
-    )
+    scale = min(_WORKING_WIDTH / full_width, reduction(pixels, _MOST_PIXELS))
     pixels, width = resized(pixels, scale), full_width * scale
 
     contrast = measure_contrast(pixels, background)
@@ -85,17 +85,15 @@ def find_pieces(pixels: Array) -> Findings:
     pieces = []
     if width >= _LEAST_WIDTH:
         for box, clump in _clumps(foreground, contrast, rim, AREAS[0] * width**2):
-            corner = np.array([box[1].start, box[0].start])
-            pieces += [fit.moved(corner) for fit in read_clump(clump, width**2)]
-    doubts, things = leftover_shapes(foreground, contrast, rim, pieces, width)
+            pieces += [fit.moved(origin_of(box)) for fit in read_clump(clump, width**2)]
+    doubts, clutter = leftover_shapes(foreground, contrast, rim, pieces, width)
     sure = trusted(pieces, contrast, [outline for doubt, outline in doubts if doubt in ("faint", "odd")])
     if len(sure) < len(pieces):
-        doubts, things = leftover_shapes(foreground, contrast, rim, sure, width)
-    doubts += faint_shapes(pixels, [fit.points for fit in sure] + [outline for _, outline in doubts] + things, width)
+        doubts, clutter = leftover_shapes(foreground, contrast, rim, sure, width)
+    doubts += faint_shapes(pixels, [fit.points for fit in sure] + [outline for _, outline in doubts] + clutter, width)
     if width < _LEAST_WIDTH:
-        found = Findings([], [_unread("small", outline, None, width) for _, outline in doubts])
-    else:
-        found = _after_a_second_look(pixels, contrast, _on_their_edges(pixels, contrast, sure, width), doubts, width)
+        return FoundShapes([], [], is_too_small=bool(doubts))
+    found = _after_a_second_look(pixels, contrast, _on_their_edges(pixels, contrast, sure, width), doubts, width)
     return replace(_enlarged(found, 1 / scale), covered=float((foreground | surround).mean()))
 
 
@@ -125,9 +123,9 @@ def _on_their_edges(pixels: Array, contrast: Contrast, pieces: list[Fit], width:
 
 def _after_a_second_look(
     pixels: Array, contrast: Contrast, pieces: list[Fit], doubts: list[tuple[Doubt, Array]], width: float
-) -> Findings:
+) -> FoundShapes:
     """Count the doubtful shapes whose edges leave no doubt, and keep a guess for the others."""
-    found = Findings(list(pieces), [])
+    found = FoundShapes(list(pieces), [])
     taken = filled([fit.points for fit in pieces], pixels.shape)
     for number, (doubt, outline) in enumerate(sorted(doubts, key=lambda shape: -area_of(shape[1]))):
         guess, is_sure = None, False
@@ -137,7 +135,7 @@ def _after_a_second_look(
             found.pieces.append(guess)
             taken |= filled([guess.points], pixels.shape)
         elif not any(_covers(fit, outline) for fit in found.pieces[len(pieces) :]):
-            found.doubts.append(_unread(doubt, outline, guess, width))
+            found.doubts.append(_doubtful(doubt, outline, guess, width))
     return found
 
 
@@ -147,15 +145,15 @@ def _covers(fit: Fit, outline: Array) -> bool:
     return area_of(outline) < fit.area and cv2.pointPolygonTest(fit.points.astype(np.float32), middle, False) > 0
 
 
-def _unread(doubt: Doubt, outline: Array, guess: Fit | None, width: float) -> Unread:
+def _doubtful(doubt: Doubt, outline: Array, guess: Fit | None, width: float) -> DoubtfulShape:
     shares = area_of(outline) / width**2
     is_one = guess is not None and area_of(outline) < 1.7 * guess.area
     most = 1 if is_one else max(1, math.ceil(shares / _SMALLEST_SHARE - 1), math.ceil(shares - 0.2))
     may_be_border = doubt not in ("odd", "touching") or has_a_straight_side(outline, width)
-    return Unread(doubt, outline, most, may_be_border, guess if is_one else None)
+    return DoubtfulShape(doubt, outline, most, may_be_border, guess if is_one else None)
 
 
-def _enlarged(found: Findings, factor: float) -> Findings:
+def _enlarged(found: FoundShapes, factor: float) -> FoundShapes:
     def enlarged(fit: Fit) -> Fit:
         return replace(fit, points=(fit.points + 0.5) * factor, area=fit.area * factor**2)
 
@@ -163,7 +161,7 @@ def _enlarged(found: Findings, factor: float) -> Findings:
         replace(each, outline=(each.outline + 0.5) * factor, guess=each.guess and enlarged(each.guess))
         for each in found.doubts
     ]
-    return Findings(list(map(enlarged, found.pieces)), doubts)
+    return FoundShapes(list(map(enlarged, found.pieces)), doubts)
 
 
 def _clumps(foreground: Array, contrast: Contrast, rim: Array, least_area: float) -> Iterator[tuple[Box, Clump]]:
@@ -240,7 +238,7 @@ def _surround(foreground: Array, contrast: Contrast, piece_width: float) -> Arra
             edges = (steepness > 1.5 * contrast.floor) & shrunk(np.pad(mask, 1), 6)[1:-1, 1:-1]
             bodies = opened(filled(outer_outlines(grown(edges, 1)), mask.shape), 0.05 * piece_width)
             things = [
-                outline + np.array([part[1].start, part[0].start])
+                outline + origin_of(part)
                 for part, body in regions(bodies, AREAS[0] * piece_width**2 / 2)
                 if not (body & near_frame[box][part]).any() and has_a_knob(body, piece_width)
                 for outline in outer_outlines(body)

@@ -1,5 +1,6 @@
-"""Small operations on masks, which are arrays of 0 and 1."""
+"""Small operations on pictures, outlines and masks, which are arrays of 0 and 1."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Box = tuple[slice, slice]
+
+MOST_PIXELS_A_SIDE = 32_000  # OpenCV interpolates no larger picture
 
 
 def as_complex(points: Array) -> Array:
@@ -79,6 +82,20 @@ def values_at(values: Array, points: Array) -> Array:
     """The values of the pixels nearest to (x, y) points."""
     x, y = points.round().astype(int).T
     return np.asarray(values[y.clip(0, values.shape[0] - 1), x.clip(0, values.shape[1] - 1)])
+
+
+def origin_of(box: Box) -> Array:
+    """The (x, y) of the box's top left pixel, which added to points in the box gives them in the picture."""
+    return np.array([box[1].start, box[0].start])
+
+
+def reduction(pixels: Array, most: float) -> float:
+    """The scale, 1 or less, at which the picture has at most so many pixels and OpenCV can interpolate it."""
+    return min(1.0, math.sqrt(most / pixels[..., 0].size), MOST_PIXELS_A_SIDE / max(pixels.shape))
+
+
+def reduced(pixels: Array, most: float) -> Array:
+    return resized(pixels, reduction(pixels, most))
 
 
 def resized(pixels: Array, scale: float) -> Array:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from edgecheck.scan.masks import Array
+from edgecheck.scan.masks import Array, as_complex
 from edgecheck.scan.sides import peaks, smoothed, turns
 
 _LONGEST_CONTACT = 0.45  # of a piece's width
@@ -36,7 +36,7 @@ def _notches(mask: Array, piece_width: float) -> tuple[Array, Array]:
     for contour in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
         if len(contour) >= 6 * arm:
             outline = smoothed(contour[::-1, 0], 0.7)
-            places = outline[:, 0] + 1j * outline[:, 1]
+            places = as_complex(outline)
             found = peaks(-turns(outline, arm), arm, _LEAST_NOTCH)
             pointing = 2 * places[found] - places[found - arm] - places[(found + arm) % len(places)]
             notches.append(places[found])

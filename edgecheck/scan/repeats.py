@@ -13,8 +13,10 @@ _UNIT_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
 # Both are fractions of a piece's side.
 _SAME_SHAPE = 0.035
 _SAME_PLACE = 0.07
-_LONE_LIMITS = (0.012, 0.025)  # for a lone piece, which has no neighbor to bear it out
-_CLEARLY = 0.7  # within those, it must be this much nearer than the next most like it
+# A lone piece has no neighbor to bear it out. So its shape must be nearer than `_CLEARLY` times the next best
+# match's distance, with that limit kept between `_LONE_LIMITS`.
+_LONE_LIMITS = (0.012, 0.025)
+_CLEARLY = 0.7
 _MANY_SHARED = 3  # fewer alike pieces may lie alike by chance, so the rest of the overlap must agree too
 _PAIRS_TRIED = 40
 

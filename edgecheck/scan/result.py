@@ -14,7 +14,7 @@ PictureSource = str | os.PathLike[str] | bytes | BinaryIO
 Side = Literal["flat", "tab", "blank", "plain"]
 PieceKind = Literal["corner", "edge", "interior", "piece"]  # the last is a piece whose class is not known
 Kind = Literal[PieceKind, "doubtful", "ignored"]
-Doubt = Literal["touching", "cut_off", "faint", "small", "odd", "repeated"]
+Doubt = Literal["touching", "cut_off", "faint", "odd", "repeated"]
 Point = tuple[float, float]
 
 # For each doubt: what was seen, and what to do about it.
@@ -25,11 +25,7 @@ DOUBTS: dict[Doubt, tuple[str, str]] = {
         "melting into the background",
         "Turn the pieces face down, and use a background that contrasts, such as a dark cloth.",
     ),
-    "small": ("too small to read", "Move closer, and take more pictures of fewer pieces."),
-    "odd": (
-        "without four clear sides",
-        "Take away what is no piece. Turn the rest face down on a dark cloth.",
-    ),
+    "odd": ("without four clear sides", "Take away what is no piece. Turn the rest face down on a dark cloth."),
     "repeated": ("seen in an earlier picture", "Show each piece in one picture only."),
 }
 
@@ -44,8 +40,8 @@ class Shape:
     """A piece, or something that could not be counted as one. At most one of `sides` and `doubt` is filled.
 
     `number` is its label in the marked picture. `outline` is in pixels of the upright picture, with y down.
-    A doubtful shape is at most `most` pieces. A settled one whose sides are not known `holds` the pieces that it
-    was said to be, or none. `reading` is the exact outline; for a doubtful shape it is a guess, if there is one.
+    A doubtful shape is at most `most` pieces. If the user said what a shape is and its sides are not known, `holds`
+    has a class for each piece in it. `reading` is the exact outline, or for a doubtful shape the best guess.
     """
 
     number: int

@@ -27,10 +27,7 @@ def read_by_edges(
     low = np.maximum(outline.min(axis=0) - _MARGIN * width, 0).astype(int)
     high = (outline.max(axis=0) + _MARGIN * width).astype(int)
     box = slice(low[1], high[1]), slice(low[0], high[0])
-    pixels, near = (
-        np.ascontiguousarray(pixels[box]),
-        contrast.within(box),
-    )
+    pixels, near = np.ascontiguousarray(pixels[box]), contrast.within(box)
     own = filled([outline - low], near.plain.shape)
     is_free = 1 - grown(taken[box], 0.06 * width)
     rough = [
@@ -42,8 +39,8 @@ def read_by_edges(
         return None, False
     grain = float(np.percentile(steepness_of(pixels), 35))
     readings = [
-        (fit, float((steepness < 2 * grain).mean()))
-        for points, steepness in zip(*snapped(pixels, near, np.array(rough), _REACH * width), strict=True)
+        (fit, float((clarity < 2 * grain).mean()))
+        for points, clarity in zip(*snapped(pixels, near, np.array(rough), _REACH * width), strict=True)
         if (fit := fit_piece(points)) and "plain" not in fit.sides and not has_a_printed_blank(fit, near)
     ]
     if not readings:

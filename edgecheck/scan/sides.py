@@ -19,7 +19,7 @@ _POINTS = 320  # on an outline, so about 50 on a flat side
 _ARM = 6  # points on either hand of a corner, over which its turn is measured
 _WORN = 3  # points on either hand of a corner that blur has moved
 _LEAST_TURN = 32
-_ROUND_ARM = 18  # the same for a rounded corner, which turns slowly
+_ROUND_ARM = 18  # in place of `_ARM` at a rounded corner, which turns slowly
 _LEAST_ROUND_TURN = 40
 _MOST_CANDIDATES = 13
 _QUADS_TRIED = 6
@@ -29,7 +29,7 @@ _WORST_RUNNER_UP = 70  # if the best corners give no piece, those that cost this
 _BLUNT = 0.45  # of the turn at the piece's sharpest corner
 _RIVAL_MARGIN = 25  # another choice of corners whose cost is this near must give the same sides
 
-_SPECK_TURNS = (45, 10)  # at one of a side's points: on a speck, and on each hand of it
+_SPECK_TURNS = (45, 10)  # the least turn at a speck of dust, and the least turn back on each hand of it
 
 _FLAT_WOBBLE = 0.022  # from the best straight line
 _PIXEL_WOBBLE = 0.9  # what the pixel grid alone gives a straight line, in pixels
@@ -129,10 +129,16 @@ def without_specks(line: Array) -> Array:
     return line
 
 
+def resampled_lines(lines: Array, count: int) -> Array:
+    """Each line of complex points as `count` points at even steps from its one end to the other."""
+    along = np.hstack([np.zeros((len(lines), 1)), np.abs(np.diff(lines)).cumsum(axis=1)])
+    starts = 2 * np.arange(len(lines))[:, None]  # so that one interpolation serves all lines
+    steps = starts + np.linspace(0, 1, count)
+    return np.asarray(np.interp(steps, (starts + along / along[:, -1:]).ravel(), lines.ravel()))
+
+
 def resampled_line(line: Array, count: int) -> Array:
-    """Complex points at even steps from one end of the line to the other."""
-    along = np.concatenate([[0], np.abs(np.diff(line)).cumsum()])
-    return np.asarray(np.interp(np.linspace(0, along[-1], count), along, line))
+    return np.asarray(resampled_lines(line[None], count)[0])
 
 
 def smoothed(outline: Array, sigma: float) -> Array:

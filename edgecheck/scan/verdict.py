@@ -221,12 +221,11 @@ class Scan:
         if self.grid or self.is_border_only:
             return []
         unclassed = self._leeway.unclassed
-        return [
-            f"If the doubtful shapes are {plural(more, 'piece') if more else 'no pieces'}, the counts may be those "
-            f"of a full {gaps.name} grid."
-            for gaps in grids_within(self.counts, unclassed, unclassed + self._leeway.doubtful)[:_SCENARIOS]
-            for more in [gaps.size - unclassed]
-        ]
+        lines = []
+        for gaps in grids_within(self.counts, unclassed, unclassed + self._leeway.doubtful)[:_SCENARIOS]:
+            pieces = plural(gaps.size - unclassed, "piece") if gaps.size > unclassed else "no pieces"
+            lines.append(f"If the doubtful shapes are {pieces}, the counts may be those of a full {gaps.name} grid.")
+        return lines
 
     def _advice_on(self, doubt: Doubt) -> str | None:
         numbers = [shape.number for shape in self.shapes if shape.doubt == doubt]

@@ -69,8 +69,10 @@ def _pile_stub(pile: Pile, needs_review: bool) -> str:
         "Counted": pile.observed,
     }
     gap = signed(pile.gap)
-    tear = f'<span class="gap{" long" * (len(gap) > 4)}">{gap}</span> <span class="status">{pile.status}</span>'
-    tear += ' <span class="review">Review</span>' * needs_review
+    classes = "gap long" if len(gap) > 4 else "gap"
+    tear = f'<span class="{classes}">{gap}</span> <span class="status">{pile.status}</span>'
+    if needs_review:
+        tear += ' <span class="review">Review</span>'
     return _stub(pile, pile.status, _diagram(pile.columns, pile.rows), facts, tear)
 
 
@@ -104,5 +106,5 @@ def _diagram(columns: int, rows: int) -> str:
         f'<rect class="ring" width="{across}" height="{down}" stroke-width="{2 * pen:.3f}"/>'
         f'<path class="inner" d="{inner}"/><path class="corners" d="{corners}"/>'
         f'<path class="cuts" d="{"".join(cuts)}" stroke-width="{pen:.3f}"/></svg>'
-        f"<figcaption>{columns} &times; {rows}{' (simplified)' * (shrink < 1)}</figcaption>"
+        f"<figcaption>{columns} &times; {rows}{' (simplified)' if shrink < 1 else ''}</figcaption>"
     )
