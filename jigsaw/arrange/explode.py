@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from jigsaw.geometry.ragged import Floats, Ints
 
-_STEPS = 6
+_STEPS = 6  # of the bisection for the least spread
 
 
 def explode(shapes: NDArray[Any]) -> tuple[Floats, Floats]:

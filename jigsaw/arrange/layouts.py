@@ -30,7 +30,7 @@ _AROUND_LOST_PIECES = 1.0  # mm
 
 
 @dataclass(frozen=True)
-class Stock:
+class Material:
     """The material or the printer's bed, and what the machine needs around things. Lengths are mm."""
 
     sheet: Size | None
@@ -43,6 +43,11 @@ class Stock:
     centered: bool = False  # in the middle of the sheet, rather than at its top left
     tower: float = 0.0  # the depth of a strip along the top that pieces leave free for a prime tower
 
+    @property
+    def rim_in_words(self) -> str:
+        """A clause to follow a size in a message, or "" if there is no rim."""
+        return f", with {self.rim:g} mm all round {self.rim_purpose}" if self.rim else ""
+
 
 @dataclass(frozen=True, eq=False)
 class Arranger:
@@ -51,46 +56,45 @@ class Arranger:
     puzzle: Puzzle
     cell: float
     partial: bool  # whether the puzzle is only some pieces of its board
-    stock: Stock
+    material: Material
     extras: dict[str, Polygon]  # by kind. A "tray" with an opening stays around an assembled puzzle if `framed`.
     framed: bool = False
     notes: list[str] = field(default_factory=list)
 
     def arrange(self, layout: str | None) -> list[Placing]:
         """One placing for each sheet. With no `layout`, the puzzle stays assembled if it fits the sheet."""
-        stock, whole = self.stock, self._extent()
-        if stock.tower and self.extras:  # a tray has one color, so it may fill a plate of its own
-            plain = replace(self, stock=replace(stock, tower=0))
+        material, whole = self.material, self._extent()
+        if material.tower and self.extras:  # a tray has one color, so it may fill a plate of its own
+            plain = replace(self, material=replace(material, tower=0))
             return replace(self, extras={}).arrange(layout) + plain._on_sheets(
-                plain._extra_blocks(stock.rim), stock.rim
+                plain._extra_blocks(material.rim), material.rim
             )
         is_too_large = not self._fits(np.ptp(whole, axis=0))
         if layout is None and is_too_large:
-            layout, needs = "sheets", np.ptp(whole, axis=0) + 2 * stock.rim + (0, stock.tower)
-            purpose = f", with {stock.rim:g} mm all round {stock.rim_purpose}" if stock.rim else ""
+            layout, needs = "sheets", np.ptp(whole, axis=0) + 2 * material.rim + (0, material.tower)
             self.notes.append(
-                f"The puzzle needs {_spelled(needs)} mm in one piece{purpose}, so its "
+                f"The puzzle needs {_spelled(needs)} mm in one piece{material.rim_in_words}, so its "
                 f"pieces were packed on sheets: --layout panels keeps them assembled.{self._would_fit_whole()}"
             )
         if layout == "sheets":
-            extras = self._extra_blocks(stock.rim)
-            return self._nested(extras) + self._on_sheets(extras, stock.rim)
+            extras = self._extra_blocks(material.rim)
+            return self._nested(extras) + self._on_sheets(extras, material.rim)
         if layout == "exploded":
-            return self._on_sheets([self._exploded(), *self._extra_blocks(stock.margin)], stock.margin)
+            return self._on_sheets([self._exploded(), *self._extra_blocks(material.margin)], material.margin)
         if layout == "panels" and is_too_large:
-            return self._on_sheets([*self._panels(), *self._extra_blocks(stock.rim)], stock.rim)
+            return self._on_sheets([*self._panels(), *self._extra_blocks(material.rim)], material.rim)
         everyone = np.arange(len(self.puzzle))
         frame = self.extras.get("tray") if self.framed else None
         if frame is not None and self._fits(_size_of(frame)):
             block = _block(_bounds(frame), everyone, Extra("tray", frame, Moves.by(np.zeros(2)), around_pieces=True))
-            return self._on_sheets([block, *self._extra_blocks(stock.rim, but="tray")], stock.rim)
-        return self._on_sheets([_block(whole, everyone), *self._extra_blocks(stock.rim)], stock.rim)
+            return self._on_sheets([block, *self._extra_blocks(material.rim, but="tray")], material.rim)
+        return self._on_sheets([_block(whole, everyone), *self._extra_blocks(material.rim)], material.rim)
 
     def _room(self, margin: float) -> Floats:
-        return np.subtract(self.stock.sheet or (np.inf, np.inf), (2 * margin, 2 * margin + self.stock.tower))
+        return np.subtract(self.material.sheet or (np.inf, np.inf), (2 * margin, 2 * margin + self.material.tower))
 
     def _fits(self, size: Floats) -> bool:
-        return fits(size.round(3), self._room(self.stock.rim))
+        return fits(size.round(3), self._room(self.material.rim))
 
     def _extent(self) -> Floats:
         if not self.partial:
@@ -104,7 +108,7 @@ class Arranger:
         for kind, area in self.extras.items():
             if kind == but:
                 continue
-            parts = [area] if fits(_size_of(area).round(3), room) else split(area, room, self.stock.seam_gap)
+            parts = [area] if fits(_size_of(area).round(3), room) else split(area, room, self.material.seam_gap)
             if len(parts) > 1:
                 self.notes.append(
                     f"The {kind} is larger than the sheet, so it is split into {len(parts)} parts that join with "
@@ -118,7 +122,7 @@ class Arranger:
         return blocks
 
     def _footprints(self) -> Floats:
-        return footprints(self.puzzle, self.stock.spacing / 2 + self.stock.growth, self.cell)
+        return footprints(self.puzzle, self.material.spacing / 2 + self.material.growth, self.cell)
 
     def _exploded(self) -> Placing:
         shifts, extent = explode(self._footprints())
@@ -127,31 +131,30 @@ class Arranger:
 
     def _panels(self) -> list[Placing]:
         low, high = piece_bounds(self.puzzle)
-        room, largest = self._room(self.stock.rim), np.sort(high - low, axis=1).max(axis=0)
+        room, largest = self._room(self.material.rim), np.sort(high - low, axis=1).max(axis=0)
         if not fits(largest, room):
             needs = [largest, *map(_size_of, self.extras.values())]
-            raise self._too_small("the largest piece", [size + 2 * self.stock.rim for size in needs])
+            raise self._too_small("the largest piece", [size + 2 * self.material.rim for size in needs])
         _check_count(math.ceil(self.puzzle.flatten().areas().sum() / room.prod()), MOST_PANEL_SHEETS)
-        sections = panels(self.puzzle, room, self.stock.spacing)
-        self.notes.append(f"The puzzle is parted along its joints into {len(sections):,} assembled sections.")
+        sections = panels(self.puzzle, room, self.material.spacing)
         return [_block(section.bounds, section.pieces) for section in sections]
 
     def _nested(self, extras: list[Placing]) -> list[Placing]:
         """Loose pieces, packed by their outlines. `extras` only have a say in the sheet that a refusal suggests."""
-        sheet, margin, shapes = self.stock.sheet, self.stock.margin, self._footprints()
+        sheet, margin, shapes = self.material.sheet, self.material.margin, self._footprints()
         assert sheet
         needed = least_room(shapes, self._room(margin), self.cell)
         if needed is not None:
-            others = [np.add(block.size, 2 * self.stock.rim) for block in extras]
+            others = [np.add(block.size, 2 * self.material.rim) for block in extras]
             raise self._too_small("the largest piece", [needed + 2 * margin, *others])
         sheets, headings, shifts = nest(shapes, self._room(margin), self.cell)
         _check_count(int(sheets.max()) + 1)
         moves, placings = Moves(headings, shifts), []
         for pieces in np.split(np.argsort(sheets, kind="stable"), np.cumsum(np.bincount(sheets))[:-1]):
             placing, shift = Placing(sheet, pieces, moves[pieces], pieces, apart=True), np.full(2, margin)
-            if self.stock.centered:
+            if self.material.centered:
                 corners = np.concatenate([moves[piece](_bounds(shapes[piece])) for piece in pieces.tolist()])
-                shift = (np.add(sheet, (0, self.stock.tower)) - corners.min(axis=0) - corners.max(axis=0)) / 2
+                shift = (np.add(sheet, (0, self.material.tower)) - corners.min(axis=0) - corners.max(axis=0)) / 2
             placings.append(placing.moved(Moves.by(shift)))
         return placings
 
@@ -159,9 +162,9 @@ class Arranger:
         """Side by side, each with its own margin, if one sheet has room. Else packed closely, and turned if need be."""
         if not blocks:
             return []
-        room, spacing = self._room(margin), self.stock.spacing
+        room, spacing = self._room(margin), self.material.spacing
         rows = [_in_a_row(blocks, axis, spacing + 2 * margin) for axis in (0, 1)]
-        if not self.stock.sheet:
+        if not self.material.sheet:
             row = min(rows, key=lambda row: max(row.size))
             return [replace(row.moved(Moves.by(np.full(2, margin))), size=as_size(np.add(row.size, 2 * margin)))]
         for row in rows:
@@ -185,14 +188,14 @@ class Arranger:
 
     def _positioned(self, block: Placing, margin: float) -> Placing:
         """On a whole sheet: centered, or near the top left, which leaves the largest offcut."""
-        assert self.stock.sheet
+        assert self.material.sheet
         half_spare = np.floor((self._room(margin) - block.size).clip(min=0) * 5) / 10
-        shift = margin + (half_spare if self.stock.centered else np.minimum(half_spare, _CLEAR_OF_EDGE))
-        return replace(block.moved(Moves.by(np.add(shift, (0, self.stock.tower)))), size=self.stock.sheet)
+        shift = margin + (half_spare if self.material.centered else np.minimum(half_spare, _CLEAR_OF_EDGE))
+        return replace(block.moved(Moves.by(np.add(shift, (0, self.material.tower)))), size=self.material.sheet)
 
     def _size_that_fits(self) -> str:
         """The --size, of the same proportions, at which the puzzle and its tray each fit a sheet, or else ""."""
-        size, room = np.array(self.puzzle.size), self._room(self.stock.rim)
+        size, room = np.array(self.puzzle.size), self._room(self.material.rim)
         around = np.max([size, *(_size_of(area) + _TRAY_SLACK for area in self.extras.values())], axis=0) - size
         scale = max(((way - around) / size).min() for way in (room, room[::-1]))
         width, height = np.floor(10 * scale * size + 1e-6) / 10
@@ -213,14 +216,14 @@ class Arranger:
         return self._too_small(what, needs, other)
 
     def _too_small(self, what: str, needs: list[Floats], other: str = "") -> JigsawError:
-        sheet = self.stock.sheet
+        sheet = self.material.sheet
         assert sheet
-        strip = np.array([0, self.stock.tower])
+        strip = np.array([0, self.material.tower])
         usable = sheet - strip
         least = np.sort(np.array([usable, *needs]), axis=1).max(axis=0)
         works = _spelled((least if usable[0] < usable[1] else least[::-1]) + strip)
-        purpose = f", with {self.stock.rim:g} mm all round {self.stock.rim_purpose}" if self.stock.rim else ""
-        purpose += f", and {self.stock.tower:g} mm for a prime tower" if self.stock.tower else ""
+        purpose = self.material.rim_in_words
+        purpose += f", and {self.material.tower:g} mm for a prime tower" if self.material.tower else ""
         return JigsawError(
             f"--sheet {sheet[0]:g}x{sheet[1]:g} is too small for {what}{purpose}: use --sheet {works}{other}",
             "sheet",

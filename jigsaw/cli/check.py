@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 import jigsaw
+from edgecheck.failures import FINDING
 from edgecheck.words import plural
 from jigsaw.cli import flags
 from jigsaw.cli.show import show_notes, show_report, show_rows
@@ -13,7 +14,7 @@ from jigsaw.verify.classify import SILHOUETTES
 from jigsaw.verify.meshes import MeshReport
 from jigsaw.verify.report import Report
 
-_MOST_LISTED = 12
+_MOST_FAULTS, _MOST_PATTERNS = 12, 24  # that are listed
 
 
 @click.command("check")
@@ -27,9 +28,9 @@ _MOST_LISTED = 12
     "--fit-tolerance", metavar="MM", help="Joints that differ by no more are a false fit (default as saved, or 0.3)."
 )
 def command(file: str, as_json: bool, **options: Any) -> int:
-    """Inspect anyone's SVG or DXF, a saved puzzle, or an STL, GLB, OBJ or 3MF.
+    """Inspect anyone's cut file or mesh, or a saved puzzle.
 
-    Exits 1 for crossings, weak pieces, a piece that no joint holds, or a mesh that is no proper solid.
+    It reads SVG, DXF, STL, GLB, OBJ and 3MF, and exits 1 if the puzzle is not sound.
 
     \b
     jigsaw check theirs.svg --min-wall 2 --kerf 0.2 -o marked.svg
@@ -45,14 +46,14 @@ def command(file: str, as_json: bool, **options: Any) -> int:
         show_rows("wrote", list(report.files))
     else:
         _show_meshes(report)
-    return 0 if verdict.sound else 1
+    return 0 if verdict.sound else FINDING
 
 
 def _silhouettes(counts: dict[str, int]) -> list[str]:
     listed = Counter(counts).most_common()
     width = len(f"{listed[0][1]:,}") if listed else 0
-    lines = [f"{count:>{width},} {pattern}  {_in_words(pattern)}" for pattern, count in listed[: 2 * _MOST_LISTED]]
-    rest = listed[2 * _MOST_LISTED :]
+    lines = [f"{count:>{width},} {pattern}  {_in_words(pattern)}" for pattern, count in listed[:_MOST_PATTERNS]]
+    rest = listed[_MOST_PATTERNS:]
     if rest:
         lines.append(f"{sum(count for _, count in rest):,} in {len(rest):,} other patterns: see --json")
     return lines
@@ -69,8 +70,8 @@ def _show_meshes(report: MeshReport) -> None:
     size = " x ".join(f"{side:,.7g}" for side in (*report.size_mm, report.thickness_mm))
     show_rows("mesh", [f"{size} mm, {report.triangles:,} triangles, {report.volume_mm3 / 1000:,.2f} cm3"])
     faults = [f"{name}: {fault}" for name, fault in report.faults.items()]
-    more = [f"and {len(faults) - _MOST_LISTED:,} more: see --json"] if len(faults) > _MOST_LISTED else []
+    more = [f"and {len(faults) - _MOST_FAULTS:,} more: see --json"] if len(faults) > _MOST_FAULTS else []
     if faults:
-        show_rows("NOT SOUND", faults[:_MOST_LISTED] + more)
+        show_rows("NOT SOUND", faults[:_MOST_FAULTS] + more)
     else:
         show_rows("sound", ["every piece is closed, consistently wound and right side out"])

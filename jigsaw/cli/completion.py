@@ -5,7 +5,7 @@ from click.shell_completion import get_completion_class
 @click.command("completion")
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 def command(shell: str) -> None:
-    """Print the script that completes commands, options and names in a shell.
+    """Print the script for tab completion in a shell.
 
     \b
     eval "$(jigsaw completion bash)"     in ~/.bashrc, or with zsh in ~/.zshrc

@@ -19,7 +19,9 @@ from jigsaw.options import Output, Recipe
 @flags.preset
 @flags.as_json
 def command(outputs: tuple[str, ...], as_json: bool, **options: Any) -> None:
-    """Write one joint at a range of kerfs (SVG, DXF, PDF) or gaps (STL, 3MF), to find your own.
+    """Write test pieces, to find your kerf or your printer's gap.
+
+    SVG, DXF and PDF get one joint at a range of kerfs, and STL and 3MF at a range of gaps.
 
     \b
     jigsaw coupon -o coupon.svg

@@ -4,7 +4,7 @@ import click
 
 import jigsaw
 from jigsaw.cli import flags
-from jigsaw.cli.show import progress_bar, show_report
+from jigsaw.cli.show import progress_bar, show_notes, show_report
 from jigsaw.options import Output
 
 _CHANGES = {
@@ -44,7 +44,9 @@ class _InOrder(flags.Grouped):
 @flags.preset
 @flags.as_json
 def command(file: str, outputs: tuple[str, ...], font: str | None, as_json: bool, **options: Any) -> None:
-    """Change a few cuts of a saved puzzle, in the order given, and keep the rest.
+    """Change a few cuts of a saved puzzle, and keep the rest.
+
+    Changes are made in the order given.
 
     \b
     jigsaw edit puzzle.json --ids -o ids.png
@@ -56,4 +58,4 @@ def command(file: str, outputs: tuple[str, ...], font: str | None, as_json: bool
         report = jigsaw.edit(file, *changes, font=font).write(*outputs, progress=progress, **options)
     show_report(report, as_json)
     if not (report.files or as_json):
-        click.echo("note: Nothing was written. Add -o edited.json, or any other format.", err=True)
+        show_notes(["Nothing was written. Add -o edited.json, or any other format."])

@@ -35,7 +35,7 @@ class _Text(click.types.StringParamType):
         from click.shell_completion import CompletionItem
 
         names = [CompletionItem(name) for name in self._names() if name.startswith(incomplete)]
-        return names or [CompletionItem(incomplete, "file")] * self._takes_path
+        return [CompletionItem(incomplete, "file")] if self._takes_path and not names else names
 
 
 FILE = _Text(takes_path=True)
@@ -50,6 +50,14 @@ def _names_for(option: str, spec: Spec) -> Iterable[str]:
     return known.get(option) or [word for word in spec.metavar.split("|") if word.islower()]
 
 
+class _UnderTopic(click.Option):
+    """A command's own option that is listed with those of a topic, rather than in the short help."""
+
+    def __init__(self, *arguments: Any, topic: str, **settings: Any) -> None:
+        super().__init__(*arguments, **settings)
+        self.topic = topic
+
+
 class Grouped(click.Command):
     """A command that takes the options of some tables. With `common` ones, its help leaves the rest to --help-on."""
 
@@ -62,7 +70,7 @@ class Grouped(click.Command):
         **settings: Any,
     ) -> None:
         super().__init__(*arguments, **settings)
-        self._topics: dict[str, str] = {}
+        self._topics = {each.name or "": each.topic for each in self.params if isinstance(each, _UnderTopic)}
         self._common = None if common is None else list(common)
         for table in tables:
             for name, spec in specs(table).items():
@@ -103,12 +111,19 @@ class Grouped(click.Command):
                 formatter.write_dl(listed, col_max=_HELP_COLUMN)
 
 
+class _Switch(click.Option):
+    """A flag whose --no- form, which only undoes a saved puzzle's option, is left out of the help."""
+
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str]:
+        return self.opts[0], self.help or ""
+
+
 def _as_option(name: str, spec: Spec) -> click.Option:
     default = f"{spec.default:g}" if isinstance(spec.default, float) else spec.default
-    is_shown = spec.default not in (None, (), False) and name != "jobs"
+    is_shown = spec.default not in (None, (), False) and name != "jobs"  # the command has its own default for jobs
     text = f"{spec.help.removesuffix('.')} (default {default})." if is_shown else spec.help
     if not spec.metavar:
-        return click.Option([f"{flag(name)}/--no-{flag(name)[2:]}", name], help=text, default=None)
+        return _Switch([f"{flag(name)}/--no-{flag(name)[2:]}", name], help=text, default=None)
     kind = _Text(partial(_names_for, name, spec), spec.takes_path)
     return click.Option([flag(name), name], help=text, metavar=spec.metavar, multiple=spec.repeatable, type=kind)
 
@@ -153,4 +168,6 @@ preset = click.option(
 )
 min_wall = click.option("--min-wall", metavar="MM", help="Least wall allowed (default as saved, or a tenth of a cell).")
 kerf = click.option("--kerf", metavar="MM", help="Width that the cutter removes (default as saved, or 0).")
-timings = click.option("--timings", is_flag=True, help="Show the time of each stage, and peak memory.")
+timings = click.option(
+    "--timings", cls=_UnderTopic, topic="output", is_flag=True, help="Show the time of each stage, and peak memory."
+)

@@ -6,13 +6,14 @@ from typing import Any
 import click
 
 import jigsaw
+from edgecheck.failures import FAILED
 from edgecheck.words import printable
 from jigsaw.cli import flags
-from jigsaw.cli.show import progress_bar, show_report
+from jigsaw.cli.show import progress_bar, show_notes, show_report
 from jigsaw.formats import FORMATS, PICTURES
 from jigsaw.options import Output, Recipe
 
-_COMMON = ("pieces", "size", "cut", "style", "outline", "whimsy", "whimsies", "keep", "seed", "sheet")
+_COMMON = ("pieces", "size", "cut", "style", "outline", "whimsy", "whimsies", "keep", "seed", "print", "sheet")
 
 _MOST_JOBS = 8
 """By default. Each job holds a band of the grid, some 400 MB."""
@@ -46,7 +47,7 @@ def command(picture: tuple[str, ...], outputs: tuple[str, ...], as_json: bool, t
         made = jigsaw.make(*picture, outputs=outputs, progress=progress, **options)
     show_report(made.report, as_json, timings)
     if not (made.report.files or as_json or made.report.crossings is None):
-        click.echo("note: Nothing was written. Add -o cut.svg, or any other format.", err=True)
+        show_notes(["Nothing was written. Add -o cut.svg, or any other format."])
     return 0
 
 
@@ -75,4 +76,4 @@ def _make_each(
         click.echo(json.dumps({"puzzles": [outcome.to_dict() for outcome in done], "failed": failed}))
     elif failed:
         click.echo(f"jigsaw: made {len(done) - failed} of {len(done)} puzzles", err=True)
-    return 2 if failed else 0
+    return FAILED if failed else 0

@@ -16,7 +16,10 @@ from edgecheck.words import plural, printable
 if TYPE_CHECKING:
     from jigsaw.verify.report import Report
 
-_PATIENCE = 0.7
+_Row = tuple[str, str]  # a label and its text
+
+_PATIENCE = 0.7  # seconds of work before a progress bar appears
+_MOST_FILES = 8  # that are listed
 
 
 def show_notes(notes: Iterable[str]) -> None:
@@ -35,14 +38,31 @@ def show_report(report: Report, as_json: bool, timings: bool = False) -> None:
         click.echo(json.dumps(report.to_dict() | ({"timings": report.timings} if timings else {})))
     else:
         click.secho(report.border_check, bold=True)
-        for label, text in _rows(report):
-            show_rows(label, [text])
+        _show_table(*_board_rows(report), *_fit_rows(report), *_design_rows(report), *_output_rows(report))
     if timings:
         _show_timings(report)
 
 
+def show_export(report: Report, is_whole: bool) -> None:
+    """Show what was written. The counts and the proof are those of the whole board, so single pieces go without."""
+    show_notes(report.notes)
+    if is_whole:
+        click.secho(report.border_check, bold=True)
+        _show_table(*_board_rows(report))
+    _show_table(*_output_rows(report))
+
+
+def _show_table(*rows: _Row) -> None:
+    for label, text in rows:
+        show_rows(label, [text])
+
+
 def _count(number: int | None, noun: str) -> str:
     return f"{noun}s not measured" if number is None else plural(number, noun)
+
+
+def _meters(mm: float) -> str:
+    return f"{mm / 1000:,.2f} m"
 
 
 def _duration(seconds: float) -> str:
@@ -52,59 +72,52 @@ def _duration(seconds: float) -> str:
 
 
 def _has_tabs(report: Report) -> bool:
+    """Whether most pieces have a tab or a blank."""
     patterns = (report.silhouettes or {}).items()
     return 2 * sum(count for pattern, count in patterns if {"T", "B"} & set(pattern)) > report.pieces
 
 
-def _rows(report: Report) -> Iterator[tuple[str, str]]:
-    from jigsaw.formats.job import CUT
-
+def _board_rows(report: Report) -> Iterator[_Row]:
     board = [f"{report.size_mm[0]:,.7g} x {report.size_mm[1]:,.7g} mm"]
     board += [f"grid {report.grid[0]}x{report.grid[1]}"] if report.grid else []
     yield "board", ", ".join(board + ([] if report.seed is None else [f"seed {report.seed}"]))
-    if report.crossings is not None:
-        faults = [_count(report.crossings, "crossing"), _count(report.weak_pieces, "weak piece")]
-        harmless = report.loose_joints and report.unheld_pieces == 0 and _has_tabs(report)
-        faults += ["every piece held" if harmless else _count(report.loose_joints, "loose joint")]
-        rarer = {"needle": report.needles, "unheld piece": report.unheld_pieces, "runt": report.runts}
-        rarer["tight bend"] = report.tight_bends
-        faults += [plural(count, noun) for noun, count in rarer.items() if count]
-        faults += [f"{plural(report.islands, 'island')} not held"] if report.islands else []
-        yield "sound" if report.sound else "NOT SOUND", ", ".join(faults)
-        kerf = f", after a kerf of {report.kerf_mm:g} mm" if report.kerf_mm else ""
-        yield (
-            "walls",
-            f"thinnest {report.thinnest_wall_mm:g} mm{kerf}; least allowed {report.min_wall_mm:g} mm",
-        )
-        fits = _count(report.false_fits, "false fit")
-        fits += "" if report.false_fits is None else f" at {report.fit_tolerance_mm:g} mm"
-        fits += (
-            ", all of them between the swappable pieces"
-            if (report.assemblies or 1) > 1 and report.fits == "unique"
-            else ""
-        )
-        yield "fits", f"{report.fits}: {fits}" if report.fits else fits
-    is_cut = not report.files or report.cut_time_s or any(name.lower().endswith(CUT) for name in report.files)
-    if report.cut_length_mm is not None and is_cut:
-        twice = f", {report.double_cut_mm / 1000:,.2f} m of it twice" if report.double_cut_mm else ""
-        yield (
-            "cutting",
-            f"{report.cut_length_mm / 1000:,.2f} m{twice}, with {(report.travel_mm or 0) / 1000:,.2f} m of travel",
-        )
-    if report.score_length_mm:
-        yield "scoring", f"{report.score_length_mm / 1000:,.2f} m"
-    if report.cut_time_s is not None:
-        yield "time", f"{_duration(report.cut_time_s)} at that feed rate"
-    if report.thickness_mm is not None:
-        gap = f"a gap of {report.gap_mm:g} mm" if report.gap_mm else "no gap"
-        yield "solids", f"{report.thickness_mm:g} mm thick, with {gap}"
-    if report.colors:
-        yield (
-            "colors",
-            ", ".join(f"{each['filament']}: {each['color']} ({each['share']:.0%})" for each in report.colors),
-        )
-    if report.sheets is not None:
-        yield "packed on", _count(report.sheets, "sheet" if is_cut else "plate")
+    if report.crossings is None:  # a huge grid, whose curves were not built
+        return
+    yield "sound" if report.sound else "NOT SOUND", ", ".join(_faults(report))
+    kerf = f", after a kerf of {report.kerf_mm:g} mm" if report.kerf_mm else ""
+    yield "walls", f"thinnest {report.thinnest_wall_mm:g} mm{kerf}; least allowed {report.min_wall_mm:g} mm"
+
+
+def _faults(report: Report) -> Iterator[str]:
+    yield _count(report.crossings, "crossing")
+    yield _count(report.weak_pieces, "weak piece")
+    # Such loose joints are the outlines of whimsies, or sides with no room for a tab. Their count would only alarm.
+    are_harmless = report.loose_joints and report.unheld_pieces == 0 and _has_tabs(report)
+    yield "every piece held" if are_harmless else _count(report.loose_joints, "loose joint")
+    for count, noun in (
+        (report.needles, "needle"),
+        (report.unheld_pieces, "unheld piece"),
+        (report.runts, "runt"),
+        (report.tight_bends, "tight bend"),
+    ):
+        if count:
+            yield plural(count, noun)
+    if report.islands:
+        yield f"{plural(report.islands, 'island')} not held"
+
+
+def _fit_rows(report: Report) -> Iterator[_Row]:
+    if report.crossings is None:
+        return
+    fits = _count(report.false_fits, "false fit")
+    if report.false_fits is not None:
+        fits += f" at {report.fit_tolerance_mm:g} mm"
+    if (report.assemblies or 1) > 1 and report.fits == "unique":
+        fits += ", all of them between the swappable pieces"
+    yield "fits", f"{report.fits}: {fits}" if report.fits else fits
+
+
+def _design_rows(report: Report) -> Iterator[_Row]:
     for label, figures in (("whimsies", report.whimsies), ("voids", report.voids)):
         if figures:
             yield label, ", ".join(figure["name"] for figure in figures)
@@ -117,13 +130,31 @@ def _rows(report: Report) -> Iterator[tuple[str, str]]:
     if report.decoys is not None:
         yield "decoys", f"{_count(report.decoys, 'inner piece')} would fool a sort by flat sides"
     if report.assemblies is not None:
-        yield (
-            "assemblies",
-            f"{report.assemblies:,} by shape" + ", one of them with the right picture" * (report.assemblies > 1),
-        )
+        picture = ", one of them with the right picture" if report.assemblies > 1 else ""
+        yield "assemblies", f"{report.assemblies:,} by shape{picture}"
+
+
+def _output_rows(report: Report) -> Iterator[_Row]:
+    from jigsaw.formats.job import CUT
+
+    is_cut = not report.files or report.cut_time_s or any(name.lower().endswith(CUT) for name in report.files)
+    if report.cut_length_mm is not None and is_cut:
+        twice = f", {_meters(report.double_cut_mm)} of it twice" if report.double_cut_mm else ""
+        yield "cutting", f"{_meters(report.cut_length_mm)}{twice}, with {_meters(report.travel_mm or 0)} of travel"
+    if report.score_length_mm:
+        yield "scoring", _meters(report.score_length_mm)
+    if report.cut_time_s is not None:
+        yield "time", f"{_duration(report.cut_time_s)} at that feed rate"
+    if report.thickness_mm is not None:
+        gap = f"a gap of {report.gap_mm:g} mm" if report.gap_mm else "no gap"
+        yield "solids", f"{report.thickness_mm:g} mm thick, with {gap}"
+    if report.colors:
+        yield "colors", ", ".join("{filament}: {color} ({share:.0%})".format(**each) for each in report.colors)
+    if report.sheets is not None:
+        yield "packed on", _count(report.sheets, "sheet" if is_cut else "plate")
     if report.files:
-        more = f" and {len(report.files) - 8:,} more" if len(report.files) > 8 else ""
-        yield "wrote", ", ".join(report.files[:8]) + more
+        more = len(report.files) - _MOST_FILES
+        yield "wrote", ", ".join(report.files[:_MOST_FILES]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _show_timings(report: Report) -> None:

@@ -19,7 +19,7 @@ from jigsaw.jobs.solve import DRAWN, LIMIT, SECONDS
 @flags.one_output("output", "FILE.svg", "Draw the assemblies.")
 @click.option("--draw", metavar="N", default=str(DRAWN), help=f"Draw at most this many (default {DRAWN}).")
 def command(file: str, as_json: bool, **options: Any) -> int:
-    """Assemble a puzzle's shuffled pieces by shape alone, and count the ways.
+    """Count the ways that a puzzle goes together by shape alone.
 
     \b
     jigsaw solve cut.svg -o assemblies.svg

@@ -12,9 +12,7 @@ _STEPS_A_STROKE = 7  # points along an outline for each mean width of a stroke
 _SPUR = 1.7  # a branch that is shorter than this many half widths of the stroke only leads into a corner
 _DOT = 0.45  # a dot is drawn as a ring of this share of its radius
 _BLOB = 2.5  # a shape whose middle line is shorter than this many half widths is no stroke
-_ROUND = (
-    8.5  # such a shape is a dot if its outline is under this many half widths long, and else a sign such as a heart
-)
+_ROUND = 8.5  # half widths: such a shape with a shorter outline is a dot, and else a sign such as a heart
 _SMOOTHINGS = 6
 _MOST_RINGS = 40  # in one stroke; wider strokes get their rings farther apart
 

@@ -5,19 +5,18 @@ from pathlib import Path
 
 import numpy as np
 import shapely
-from PIL import Image, ImageChops, ImageDraw
+from PIL import Image, ImageChops
 from shapely.geometry.base import BaseGeometry
 
 from edgecheck.pictures import our_limits
 from jigsaw.errors import JigsawError
 from jigsaw.figures.figure import Figure, as_area, without_holes
-from jigsaw.figures.load import is_file_spec
-from jigsaw.figures.raster import figure_from_picture, is_cut_out
-from jigsaw.inputs.areas import parts_of
+from jigsaw.figures.load import is_file_spec, silhouette_names
+from jigsaw.figures.raster import draw_area, figure_from_picture, is_cut_out
 from jigsaw.inputs.crop import Box, pixel_box
-from jigsaw.inputs.drawing import is_drawing
-from jigsaw.inputs.files import display_name, one_line, read_bytes
+from jigsaw.inputs.files import display_name, read_bytes
 from jigsaw.inputs.picture import MAX_BYTES, PictureSource, load_with_alpha
+from jigsaw.inputs.sniff import is_drawing
 
 # Edge pixels are mixed with the background that was removed, so this much of the rim is painted over too.
 _FRINGE_PIXELS, _FRINGE_SHARE = 2.0, 0.002
@@ -56,8 +55,7 @@ def cut_out(
     if isinstance(outline, str) and outline.strip().lower() == "picture":
         mask, name, source = None, "picture", display_name(picture, "the picture")
     elif isinstance(outline, str | Path | bytes) and is_file_spec(outline):
-        source = display_name(outline, "the silhouette")
-        name = "silhouette" if isinstance(outline, bytes) else one_line(Path(outline).stem)
+        name, source = silhouette_names(outline)
         data = read_bytes(outline, source, MAX_BYTES)
         if is_drawing(data):
             return None
@@ -91,11 +89,7 @@ def _inside(shape: BaseGeometry, size: tuple[int, int]) -> Image.Image:
     """A mask of the pixels that lie well inside the shape."""
     core = shapely.buffer(shape, -max(_FRINGE_PIXELS, _FRINGE_SHARE * max(size))) or shape
     mask = Image.new("L", size)
-    draw = ImageDraw.Draw(mask)
-    # Larger parts come first, so that an island in a hole is drawn after the hole.
-    for part in sorted(parts_of(core, 2), key=lambda part: -part.envelope.area):
-        for number, ring in enumerate(shapely.get_rings(part)):
-            draw.polygon(shapely.get_coordinates(ring).ravel().tolist(), fill=0 if number else 255)
+    draw_area(mask, core, 255)
     return mask
 
 

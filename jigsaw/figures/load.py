@@ -10,12 +10,14 @@ from jigsaw.errors import JigsawError
 from jigsaw.figures.figure import Figure
 from jigsaw.figures.library import WHIMSIES, built_in_figure
 from jigsaw.figures.vector import MAX_SEGMENTS, figure_from_drawing
-from jigsaw.inputs.drawing import is_drawing, read_drawing
+from jigsaw.inputs.drawing import read_drawing
 from jigsaw.inputs.files import display_name, one_line, read_bytes
 from jigsaw.inputs.shapes import MAX_BYTES
+from jigsaw.inputs.sniff import is_drawing
 from jigsaw.inputs.tangles import overlaying
+from jigsaw.options.shapes import TEXT, is_text
 
-__all__ = ["OUTLINES", "WHIMSIES", "is_file_spec", "load_figure"]
+__all__ = ["OUTLINES", "WHIMSIES", "is_file_spec", "load_figure", "silhouette_names"]
 
 OUTLINES = ("circle", "ellipse", "heart", "hexagon")
 
@@ -33,10 +35,10 @@ def load_figure(spec: str | Path | bytes, *, font: str | Path | None = None) -> 
     """
     if isinstance(spec, str):
         word = spec.strip().lower()
-        if word.startswith("text:"):
+        if is_text(word):
             from jigsaw.figures.lettering import figure_from_text
 
-            return figure_from_text(spec.strip()[len("text:") :], font)
+            return figure_from_text(spec.strip()[len(TEXT) :], font)
         if word in _POLYGONS:
             sides, height = _POLYGONS[word]
             angles = [math.tau * side / sides for side in range(sides)]
@@ -45,8 +47,7 @@ def load_figure(spec: str | Path | bytes, *, font: str | Path | None = None) -> 
             return built_in_figure(word)
         if not is_file_spec(spec):
             raise _unknown(spec.strip())
-    source = display_name(spec, "the silhouette")
-    name = "silhouette" if isinstance(spec, bytes) else one_line(Path(spec).stem)
+    name, source = silhouette_names(spec)
     data = read_bytes(spec, source, MAX_BYTES)
     if is_drawing(data):
         with overlaying(source):
@@ -58,12 +59,17 @@ def load_figure(spec: str | Path | bytes, *, font: str | Path | None = None) -> 
         return figure_from_picture(*load_with_alpha(data, source), name, source)
 
 
+def silhouette_names(file: str | Path | bytes) -> tuple[str, str]:
+    """Return what a file's figure is called, and what messages call the file."""
+    return "silhouette" if isinstance(file, bytes) else one_line(Path(file).stem), display_name(file, "the silhouette")
+
+
 def is_file_spec(spec: str | Path | bytes) -> bool:
     """True if `load_figure` would read a file for this, whether or not the file is there."""
     if not isinstance(spec, str):
         return True
     word = spec.strip().lower()
-    if word.startswith("text:") or word in _POLYGONS or word in WHIMSIES:
+    if is_text(word) or word in _POLYGONS or word in WHIMSIES:
         return False
     return bool(set(word) & set("./\\")) or (len(word) <= _LONGEST_NAME and Path(spec).is_file())
 

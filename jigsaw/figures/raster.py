@@ -5,13 +5,15 @@ import math
 import contourpy
 import numpy as np
 import shapely
-from PIL import Image, ImageFilter, ImageOps
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
+from shapely.geometry.base import BaseGeometry
 
 from jigsaw.errors import JigsawError
 from jigsaw.figures.figure import Figure, as_area, as_lines
 from jigsaw.figures.line_art import filled_if_line_art
 from jigsaw.figures.stairs import stair_size, without_stairs
 from jigsaw.geometry.ragged import Floats
+from jigsaw.inputs.areas import parts_of
 
 _SIDE = 1000  # pixels at which every picture is traced
 _FAINT = 24  # of 255: JPEG noise and paper grain stay below this
@@ -44,6 +46,15 @@ def figure_from_picture(color: Image.Image, alpha: Image.Image | None, name: str
     if not shape.area:
         raise JigsawError(f"{source} has nothing filled in; use a dark shape on white, or transparency")
     return filled_if_line_art(Figure(name, shape, lines, frame=shapely.box(0, 0, *color.size)))
+
+
+def draw_area(blank: Image.Image, area: BaseGeometry, color: int | str) -> None:
+    """Paint an area, given in pixels, on an image that is all zeros."""
+    draw = ImageDraw.Draw(blank)
+    # Larger parts come first, so that an island in a hole is drawn after the hole.
+    for part in sorted(parts_of(area, 2), key=lambda part: -part.envelope.area):
+        for is_hole, ring in enumerate(shapely.get_rings(part)):
+            draw.polygon(shapely.get_coordinates(ring).ravel().tolist(), fill=0 if is_hole else color)
 
 
 def _background(color: Image.Image, source: str) -> tuple[int, ...]:

@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from edgecheck.words import listed
 from jigsaw.errors import JigsawError
 from jigsaw.figures.figure import (
     ARC_STEPS,
@@ -139,8 +140,8 @@ class _Repair:
         holes = self.empty_holes()
         return closed(self.shape | holes, self.radius) - holes if holes else closed(self.shape, self.radius)
 
-    def change(self, shape: BaseGeometry, note: str) -> None:
-        if abs(shape.area - self.shape.area) > 0.15 * self.width**2:
+    def change(self, shape: BaseGeometry, note: str | None = None) -> None:
+        if note and abs(shape.area - self.shape.area) > 0.15 * self.width**2:
             self.changes[note] = None
         shape = as_area(shapely.make_valid(shape.simplify(self.noise)))
         self.shape = shapely.MultiPolygon([part for part in shape.geoms if part.area > (20 * self.noise) ** 2])
@@ -232,7 +233,7 @@ class _Repair:
         while len(parts := parts_of(self.shape, 2)) > 1:
             pairs = shapely.STRtree(parts).query_nearest(parts, exclusive=True, all_matches=False)
             bridges = [self.bridge_between(*parts[pair]) for pair in np.unique(np.sort(pairs.T), axis=0)]
-            self.change(shapely.union_all([*parts, *bridges]), "")
+            self.change(shapely.union_all([*parts, *bridges]))
 
     def bridge_between(self, a: BaseGeometry, b: BaseGeometry) -> BaseGeometry:
         """A strut, and across a narrow split a web along all of it, so that no long slot is left."""
@@ -258,11 +259,12 @@ class _Repair:
         return shapely.MultiLineString(list(lines[shapely.length(lines) > min(self.width / 3, 1)]))
 
     def notes(self) -> list[str]:
-        """Return what was changed. Nobody can act on that for a built-in figure."""
-        if self.figure.is_built_in:
+        """Return what was left out of the user's own artwork, what was joined, and all that was touched up.
+
+        Built-in figures and lettering get none, since the user cannot redraw those.
+        """
+        if self.figure.is_built_in or self.figure.is_text:
             return []
         parts = len(parts_of(self.drawn, 2))
-        changes = [note for note in self.changes if note]
-        if parts > 1:
-            changes.insert(0, f"joined {parts} separate parts")
-        return [f"{self.figure.name}: {note}" for note in (*self.figure.notes, *changes)]
+        joined = f"joined {parts} separate parts" if parts > 1 else ""
+        return [f"{self.figure.name}: {note}" for note in (*self.figure.notes, joined, listed(self.changes)) if note]

@@ -1,1 +1,1 @@
-"""Readers for the files that users bring: pictures, and SVG or DXF drawings."""
+"""Readers for the files that users bring: pictures, drawings, maps, cut files and meshes."""

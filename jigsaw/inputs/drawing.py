@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import re
 import zlib
 from dataclasses import replace
 from pathlib import Path
@@ -13,14 +12,9 @@ from edgecheck.text import read_text
 from jigsaw.errors import JigsawError
 from jigsaw.inputs.files import display_name, read_bytes, too_large
 from jigsaw.inputs.shapes import MAX_BYTES, MAX_CUBICS, Drawing, Shape, Subpath, UnreadableError
+from jigsaw.inputs.sniff import BINARY_DXF, GZIP, is_drawing, is_svg
 
-__all__ = ["Drawing", "Shape", "Subpath", "is_drawing", "read_drawing"]
-
-_BINARY_DXF = b"AutoCAD Binary DXF"
-_GZIP = b"\x1f\x8b"
-# Both may follow a byte order mark, and have the NULs of UTF-16 between their letters.
-_SVG_START = re.compile(rb"[\xef\xbb\xbf\xfe\xff]*(\0?\s)*+\0?<")
-_DXF_START = re.compile(rb"[\xef\xbb\xbf\xfe\xff]*\s*(999 *[\r\n]\n?[^\r\n]*\s+)*0\s+SECTION")
+__all__ = ["Drawing", "Shape", "Subpath", "read_drawing"]
 
 
 def read_drawing(source: str | Path | bytes, name: str | None = None, most_segments: int = MAX_CUBICS) -> Drawing:
@@ -32,28 +26,19 @@ def read_drawing(source: str | Path | bytes, name: str | None = None, most_segme
     data = read_bytes(source, name, MAX_BYTES)
     try:
         with np.errstate(all="ignore"):  # the readers refuse coordinates that overflowed
-            return _read(_unzipped(data, name) if data.startswith(_GZIP) else data, most_segments)
+            return _read(_unzipped(data, name) if data.startswith(GZIP) else data, most_segments)
     except UnreadableError as error:
         raise JigsawError(f"{name} {error}") from None
 
 
-def is_drawing(data: bytes) -> bool:
-    """Whether a file's content is for `read_drawing`, rather than a picture or something else."""
-    return data.startswith((_GZIP, _BINARY_DXF)) or bool(_SVG_START.match(data)) or _is_text_dxf(data)
-
-
-def _is_text_dxf(data: bytes) -> bool:
-    return bool(_DXF_START.match(data[:20_000].replace(b"\0", b"")))
-
-
 def _read(data: bytes, most_segments: int) -> Drawing:
-    if data.startswith(_BINARY_DXF):
+    if data.startswith(BINARY_DXF):
         from jigsaw.inputs.dxf import read_dxf
 
         return read_dxf(data, most_segments)
     if is_drawing(data):
         text = read_text(data)
-        if _SVG_START.match(data):
+        if is_svg(data):
             from jigsaw.inputs.svg import read_svg
 
             drawing = read_svg(text.content, most_segments)

@@ -22,7 +22,7 @@ _Cascade = Callable[[Image.Image, float, int, int], list[tuple[int, int, int]]]
 """From an image, a scale step, a least side and a least count of overlapping windows, to boxes: left, top, side."""
 
 
-class Face(NamedTuple):
+class Head(NamedTuple):
     """A circle around a head, in fractions of the picture from its top left."""
 
     x: float  # of the width
@@ -41,7 +41,7 @@ class _Detector(NamedTuple):
     mirrored: bool = False
 
 
-def find_faces(picture: Image.Image) -> list[Face]:
+def find_faces(picture: Image.Image) -> list[Head]:
     """The faces in an upright picture, largest first. Only OpenCV 4 finds those that are seen from the side."""
     scale = min(_SEARCH_SIDE / max(picture.size), 2)
     size = max(round(picture.width * scale), 1), max(round(picture.height * scale), 1)
@@ -52,7 +52,7 @@ def find_faces(picture: Image.Image) -> list[Face]:
             if all(math.dist((x, y), other[:2]) > 0.6 * max(side, other[2]) for other in faces):
                 faces.append((x, y, side))
     faces.sort(key=lambda face: -face[2])
-    return [Face(x / gray.width, y / gray.height, _HEAD * side / gray.width) for x, y, side in faces]
+    return [Head(x / gray.width, y / gray.height, _HEAD * side / gray.width) for x, y, side in faces]
 
 
 def _detectors() -> list[_Detector]:

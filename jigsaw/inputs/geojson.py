@@ -18,7 +18,6 @@ from jigsaw.inputs.projection import projected, unwrapped, valid_union
 MOST_POINTS = 2_000_000  # counting a shared arc each time that it is used
 MOST_AREAS = 10_000
 
-_START = re.compile(rb"[\xef\xbb\xbf\xfe\xff]*(\0?\s)*+\0?\{")
 _NAME_KEY = re.compile("name|nam|nom|navn|naam|nazw|naze|label|title", re.IGNORECASE)
 _NO_AREA = (None, "Point", "MultiPoint", "LineString", "MultiLineString")
 _LONGEST_NAME = 80
@@ -34,10 +33,6 @@ class Map(NamedTuple):
 class _Feature(NamedTuple):
     properties: dict[str, Any]
     polygons: list[list[Floats]]  # each as its rings
-
-
-def is_map(data: bytes) -> bool:
-    return bool(_START.match(data))
 
 
 def read_map(data: bytes, name: str) -> Map:

@@ -55,7 +55,7 @@ def dissolved(faces: Geometries, owner: Ints) -> Geometries:
     return parts_of(shapely.GeometryCollection(joined), 2)
 
 
-def extend_loose_ends(lines: Geometries, reach: float) -> Mended:
+def extend_loose_ends(lines: Geometries, reach: float) -> Geometries:
     """Return the lines, and a link from each loose end to the nearest line within `reach`."""
     chains = shapely.get_parts(shapely.line_merge(shapely.multilinestrings(_noded(lines))))
     ends = np.stack([shapely.get_point(chains, 0), shapely.get_point(chains, -1)], axis=1)
@@ -75,7 +75,7 @@ def extend_loose_ends(lines: Geometries, reach: float) -> Mended:
             start, stop = shapely.get_coordinates(link)
             # It goes a little past the line, so that rounding cannot leave it short.
             links.append(shapely.LineString([start, stop + (stop - start) * _TOUCHING / link.length]))
-    return Mended(np.array([*chains, *links], dtype=object), len(links))
+    return np.array([*chains, *links], dtype=object)
 
 
 def close_gaps(regions: Geometries, unclaimed: Geometries, width: float) -> Mended:

@@ -15,13 +15,13 @@ from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.inputs.areas import parts_of
 from jigsaw.inputs.files import display_name, read_bytes
 from jigsaw.inputs.meshes import Mesh, read_meshes
+from jigsaw.inputs.sniff import mesh_kind
 
 if TYPE_CHECKING:
     from manifold3d import Manifold
 
 MOST_TRIANGLES = 2_000_000
 
-_KINDS = ("stl", "3mf", "obj", "glb")
 _MOST_BYTES = 400_000_000
 _AT_ONCE = 100_000  # triangles
 _OFF_THE_GRID = np.sqrt([10, 7]) * 1e-6  # mm, so that no sounding runs down an edge between two triangles
@@ -68,10 +68,11 @@ def read_model(path: str) -> Model:
     """Read STL, 3MF, OBJ or GLB, and join its bodies. Raises JigsawError, with the place, if one is not closed."""
     from manifold3d import Manifold, OpType
 
-    name, kind = display_name(path, "the model"), Path(path).suffix[1:].lower()
-    if kind not in _KINDS:
+    name = display_name(path, "the model")
+    data = read_bytes(path, name, _MOST_BYTES)
+    if not (kind := mesh_kind(data, path)):
         raise JigsawError(f"{name} is no model: give an STL, 3MF, OBJ or GLB file")
-    meshes = read_meshes(read_bytes(path, name, _MOST_BYTES), kind, name)
+    meshes = read_meshes(data, kind, name)
     if (count := sum(len(mesh.faces) for mesh in meshes)) > MOST_TRIANGLES:
         raise JigsawError(f"{name} has {count:,} triangles, and the limit is {MOST_TRIANGLES:,}: simplify it")
     if kind == "obj":  # its objects and groups may be parts of one surface

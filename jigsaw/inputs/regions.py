@@ -18,13 +18,14 @@ from jigsaw.inputs import mend_regions as mend
 from jigsaw.inputs.areas import extent, filled, parts_of, traced
 from jigsaw.inputs.drawing import read_drawing
 from jigsaw.inputs.files import display_name, read_bytes
-from jigsaw.inputs.geojson import is_map, read_map
+from jigsaw.inputs.geojson import read_map
 from jigsaw.inputs.islands import without_specks
 from jigsaw.inputs.mend_regions import Geometries
 from jigsaw.inputs.page import cropped_lines, on_the_page, window
 from jigsaw.inputs.rebuild.choose import CutFile, choose_cuts
 from jigsaw.inputs.rebuild.extras import usual_area
 from jigsaw.inputs.shapes import MAX_BYTES, Shape
+from jigsaw.inputs.sniff import is_json
 from jigsaw.inputs.tangles import overlaying, require_untangled
 
 
@@ -91,7 +92,7 @@ def read_regions(
         name = name or display_name(file, "the drawing")
         data = read_bytes(file, name, MAX_BYTES)
         with overlaying(name):
-            if is_map(data):
+            if is_json(data):
                 size = size or _USUAL_MAP
                 return _regions(_sketch_of_map(data, name, size, narrowest or _NARROWEST_MM), size, name, narrowest)
             return _regions(_sketch_of_drawing(data, name, keeps_its_size=size is None), size, name, narrowest)
@@ -204,7 +205,7 @@ def _mended(
     notes: list[str],
     name: str,
 ) -> Geometries:
-    """Return the regions as a valid coverage, and append what was done to `notes`."""
+    """Return the regions as a valid coverage, and append to `notes` what changed by more than a slip of the hand."""
     faces = mend.faces_between(np.concatenate([shapely.boundary(areas), lines]))
     if len(faces) > MOST_FACES:
         raise JigsawError(f"{name} encloses {len(faces):,} areas, and the limit is {MOST_FACES:,}")
@@ -220,23 +221,17 @@ def _mended(
     unclaimed = regions[:0]
     if len(lines):
         edges = shapely.boundary(regions)
-        network, linked = mend.extend_loose_ends(np.concatenate([lines, edges]), slip)
-        faces = mend.faces_between(network)
+        faces = mend.faces_between(mend.extend_loose_ends(np.concatenate([lines, edges]), slip))
         # A hole in the filled shapes stays empty, unless a line runs around it.
         is_filled = mend.containing(regions, faces) >= 0
-        outlined = mend.faces_between(mend.extend_loose_ends(lines, slip).geometries) if len(regions) else faces
+        outlined = mend.faces_between(mend.extend_loose_ends(lines, slip)) if len(regions) else faces
         faces = faces[is_filled | (mend.containing(outlined, faces) >= 0)]
         is_between_copies = mend.narrower_than(faces, slip)
         regions, unclaimed = faces[~is_between_copies], faces[is_between_copies]
-        if linked:
-            notes.append(f"joined {plural(linked, 'line end')} that fell short by under {slip:.2g} mm")
     if not len(regions):
         return regions
 
-    regions, gaps = mend.close_gaps(regions, unclaimed, slip)
-    if gaps:
-        notes.append(f"closed the gaps under {slip:.2g} mm between regions")
-    regions, slivers = mend.merge_slivers(regions, narrowest)
+    regions, slivers = mend.merge_slivers(mend.close_gaps(regions, unclaimed, slip).geometries, narrowest)
     if slivers:
         notes.append(f"merged {plural(slivers, 'region')} under {narrowest:.2g} mm wide into a neighbor")
     is_speck = mend.narrower_than(regions, min(slip, narrowest))

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from jigsaw.cut.sizes import usual_cell
 from jigsaw.errors import JigsawError
 from jigsaw.formats.saved import LARGEST_FILE
+from jigsaw.inputs import sniff
 from jigsaw.inputs.colors import parse_color
-from jigsaw.inputs.drawing import is_drawing, read_drawing
+from jigsaw.inputs.drawing import read_drawing
 from jigsaw.inputs.files import one_line, read_bytes
 from jigsaw.inputs.rebuild.choose import CutFile
 from jigsaw.jobs.result import Jigsaw
@@ -56,15 +57,7 @@ class File:
 
     @property
     def mesh_kind(self) -> str | None:
-        """The format of a mesh: by content where that tells, else by name."""
-        data, suffix = self.data, self.name.lower().rpartition(".")[2]
-        if data.startswith(b"glTF"):
-            return "glb"
-        if len(data) == 84 + 50 * int.from_bytes(data[80:84], "little") or data[:5].lower() == b"solid":
-            return "stl"
-        if data.startswith(b"PK\3\4") and b"3dmodel" in data[-65536:].lower():
-            return "3mf"
-        return suffix if suffix in ("stl", "glb", "obj", "3mf") and not is_drawing(data) else None
+        return sniff.mesh_kind(self.data, self.name)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,15 +81,14 @@ class Source:
                 return Source(source)
             return Source(source.puzzle, paths=source._inputs, own_rules=source.design.rules)
         file = source if isinstance(source, File) else File.read(source, name)
-        # `read_drawing` says what to do with a PDF, PostScript or DWG.
-        if is_drawing(file.data) or file.data.startswith((b"%PDF", b"%!PS", b"AC10")):
+        if sniff.is_drawing(file.data) or sniff.is_unreadable_drawing(file.data):  # the reader explains the latter
             from jigsaw.inputs.rebuild.read import MOST_SEGMENTS, rebuild
 
             rebuilt = rebuild(read_drawing(file.data, file.name, MOST_SEGMENTS), file.name, wanted)
             return Source(rebuilt.puzzle, file.name, file.paths, rebuilt=rebuilt)
         if file.mesh_kind:
             raise JigsawError(f"{file.name} is a mesh, which has no cut lines: give the SVG, DXF or saved puzzle")
-        if file.name.lower().endswith(".json") or file.data[:200].lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")[:1] == b"{":
+        if file.name.lower().endswith(".json") or sniff.is_json(file.data):
             from jigsaw.formats.saved.read import read_saved
 
             refuse_cut_file_options(wanted, file.name)

@@ -6,9 +6,9 @@ from jigsaw.options.table import Options, option
 from jigsaw.options.values import path, switch, whole
 
 
-# fmt: off
 @dataclass(frozen=True)
 class GameOptions(Options):
+    # fmt: off
     sprites: str | None = option(None, path, "DIR", "game",
         "Write an RGBA PNG for each piece, and pieces.json, into this folder.")
     atlas: str | None = option(None, path, "FILE.json", "game",
@@ -27,4 +27,4 @@ class GameOptions(Options):
         "Write a small GLB with one draw call a piece. Engines must read KHR_mesh_quantization.")
     colliders: bool = option(False, switch, "", "game",
         "Give each piece of a GLB a few convex parts, for a physics engine.")
-# fmt: on
+    # fmt: on

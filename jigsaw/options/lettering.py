@@ -17,9 +17,9 @@ class Lettering:
     scores_holes: bool = False
 
 
-# fmt: off
 @dataclass(frozen=True)
 class LetteringOptions(Options):
+    # fmt: off
     font: Any = option(None, name_or_object, "FILE", "shapes",
         "A TTF or OTF font for text:, letters: and --inscribe.")
     face: str | None = option(None, choice("script", "serif", "round"), "script|serif|round", "shapes",
@@ -28,7 +28,7 @@ class LetteringOptions(Options):
         "Engrave the letters of inscriptions solid, as one line along each stroke, or hollow.")
     letter_holes: str | None = option(None, choice("open", "scored"), "open|scored", "shapes",
         "Cut out the holes of a name's letters, or only score them (default scored on a picture, else open).")
-# fmt: on
+    # fmt: on
 
     @property
     def lettering(self) -> Lettering:

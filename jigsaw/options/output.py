@@ -23,11 +23,11 @@ def _title(value: Any) -> str | None:
     return text or None
 
 
-# fmt: off
 @dataclass(frozen=True)
 class Output(GameOptions, WorkshopOptions):
     """A puzzle remembers these, so that a lost piece comes out like the others."""
 
+    # fmt: off
     thickness: float = option(3.0, length(0.05, 1000), "MM", "solids",
         "Thickness of a piece.")
     bevel: float | None = option(None, length(0, 1000), "MM", "solids",
@@ -42,7 +42,7 @@ class Output(GameOptions, WorkshopOptions):
         "Detail of STL, 3MF and DXF: how far a straight step may stray from the curve (default 0.05; DXF 0.02).")
 
     ids: bool = option(False, switch, "", "output",
-        "Write each piece's id on a preview, to name pieces and joints for jigsaw edit.")
+        "Write each piece's id on a preview, to name it for --piece or jigsaw edit.")
     preview_size: int | None = option(None, _pixels, "PX", "output",
         "Longer side of a PNG or JPEG preview (default 1,400 to 4,000, by the count of pieces).")
     title: str | None = option(None, _title, "TEXT", "output",
@@ -53,7 +53,7 @@ class Output(GameOptions, WorkshopOptions):
         "Cores to use on a large grid; the command uses all, up to 8. The bytes do not depend on it.")
     part_size: int | None = option(None, whole(1, 100_000_000), "N", "output",
         "Split a GLB into numbered parts of this many pieces.")
-# fmt: on
+    # fmt: on
 
     def remembered(self) -> "Output":
         """Return these options without those that concern one run: where it writes, and on how many cores."""

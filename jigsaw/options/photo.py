@@ -1,16 +1,15 @@
 """The options that choose a part of the picture, and those that protect parts of the board."""
 
+import math
 import numbers
 import os
 from dataclasses import dataclass
 from typing import Any
 
 from jigsaw.options.table import Options, option
-from jigsaw.options.values import fields_of, fraction, is_numbers, length, name_or_object, switch
+from jigsaw.options.values import FARTHEST, fields_of, fraction, is_numbers, length, name_or_object, switch
 
 FACES = "faces"
-
-_FARTHEST = 1_000_000.0
 
 
 def _fractions(value: Any, count: int, example: str) -> tuple[float, ...]:
@@ -18,7 +17,7 @@ def _fractions(value: Any, count: int, example: str) -> tuple[float, ...]:
     parts = fields_of(value)
     if len(parts) != count:
         raise ValueError(f"{value!r} is not {count} numbers: type it like {example}, in fractions of the picture")
-    return tuple(map(fraction(-_FARTHEST, _FARTHEST), parts))
+    return tuple(map(fraction(-math.inf, math.inf), parts))
 
 
 def _crop(value: Any) -> tuple[float, ...]:
@@ -54,13 +53,13 @@ def _zone(value: Any) -> Any:
         raise ValueError(
             f"{value!r} is not a zone: give X,Y,DIAMETER in mm, such as 120,80,50, a mask picture or faces"
         )
-    x, y = map(length(-_FARTHEST, _FARTHEST), parts[:2])
-    return x, y, length(1, _FARTHEST)(parts[2])
+    x, y = map(length(-FARTHEST, FARTHEST), parts[:2])
+    return x, y, length(1, FARTHEST)(parts[2])
 
 
-# fmt: off
 @dataclass(frozen=True)
 class PhotoOptions(Options):
+    # fmt: off
     focus: tuple[float, float] | str | None = option(None, _focus, "X,Y", "picture",
         "The point that cropping keeps nearest the middle, in fractions of the picture from its top left; or faces.")
     crop: tuple[float, float, float, float] | None = option(None, _crop, "X,Y,W,H", "picture",
@@ -71,7 +70,7 @@ class PhotoOptions(Options):
         "Keep whimsies and voids off a zone: a disk on the board in mm, every face, or what a mask picture marks. Repeatable.")
     keep: tuple[Any, ...] = option((), _zone, "X,Y,D|faces|FILE", "picture",
         "Keep cuts and figures off a zone, so that it lies within one piece: a disk in mm, every face, or a mask. Repeatable.")
-# fmt: on
+    # fmt: on
 
     def __post_init__(self) -> None:
         # Three bare numbers are one disk, not three zones, and the rows of an array are one mask.

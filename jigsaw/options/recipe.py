@@ -19,7 +19,7 @@ from jigsaw.options.values import (
 )
 
 MOST_PIECES = 100_000_000
-LONGEST_SIDE = 20_000
+LONGEST_SIDE = 20_000  # pieces
 LARGEST_MM = 1_000_000.0
 
 
@@ -29,9 +29,9 @@ def _cut(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) and value.strip().isalpha() else value
 
 
-# fmt: off
 @dataclass(frozen=True)
 class Recipe(TrickOptions, ShapeOptions, PhotoOptions):
+    # fmt: off
     grid: tuple[int, int] | None = option(None, grid(LONGEST_SIDE), "CxR", "layout",
         "Columns and rows of pieces.")
     pieces: int | None = option(None, whole(1, MOST_PIECES), "N", "layout",
@@ -76,7 +76,7 @@ class Recipe(TrickOptions, ShapeOptions, PhotoOptions):
         "No false fits, plain randomness, or every joint the same. auto is unique up to 5,000 pieces if it can be.")
     fit_tolerance: float = option(0.3, length(0.01, 100), "MM", "guarantees",
         "Joints that differ by no more than this are a false fit.")
-# fmt: on
+    # fmt: on
 
     def on_a_picture(self) -> "Recipe":
         """Return the recipe with the defaults of a board that has a picture, through which no letter is punched."""

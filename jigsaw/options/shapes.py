@@ -8,13 +8,12 @@ from typing import Any
 from jigsaw.errors import JigsawError
 from jigsaw.options.lettering import LetteringOptions
 from jigsaw.options.table import option
-from jigsaw.options.values import choice, length, name_or_object, switch, whole
+from jigsaw.options.values import FARTHEST, choice, length, name_or_object, switch, whole
 
 MOST_FIGURES = 2_000
-LETTERS = "letters:"
+TEXT, LETTERS = "text:", "letters:"
 THEME_NAMES = ("animals", "garden", "sea", "sky", "storybook", "woodland")
 
-_FARTHEST = 1_000_000.0
 _PLACED = re.compile(r"(.*)@((?:[-+.,;\s\d\N{MINUS SIGN}\N{DEGREE SIGN}\"]|mm|cm|inch|in|deg)*)", re.DOTALL | re.I)
 _HOW = "type it like cat@120,80 or cat@120,80,40,15 (x, y and size in mm, then degrees clockwise)"
 _HOW_TO_INSCRIBE = 'type it like "Anna & Tom@120,80,10" (x, y and the height of capitals, in mm)'
@@ -35,13 +34,7 @@ class Placed:
     angle: float | None = None
 
     def __post_init__(self) -> None:
-        parsers = {"x": length(0, _FARTHEST), "y": length(0, _FARTHEST), "size": length(1, _FARTHEST), "angle": _angle}
-        for name, parse in parsers.items():
-            try:
-                value = getattr(self, name)
-                object.__setattr__(self, name, None if value is None else parse(value))
-            except (ValueError, TypeError) as error:
-                raise JigsawError(f"the {name} of {self.name}: {error}") from None
+        _parse_place(self, self.name, least=0)
         object.__setattr__(self, "figure", name_or_object(self.figure))
         if (self.x is None) != (self.y is None):
             raise JigsawError(f"{self.name} needs both x and y: {_HOW}")
@@ -54,7 +47,7 @@ class Placed:
     def title(self) -> str:
         """Its name in reports and saved puzzles. The folders above a file are private."""
         name = getattr(self.figure, "file", "") or self.name
-        return name if is_text(name) or is_letters(name) else os.path.basename(name)
+        return name if is_lettering(name) else os.path.basename(name)
 
     def typed(self, name: str) -> str:
         """As it is typed, with `name` for its figure."""
@@ -70,7 +63,7 @@ class Placed:
         if not match:
             return Placed(value)
         fields = _fields(match[2])
-        if len(fields) == 1 and (is_text(value) or is_letters(value)):
+        if len(fields) == 1 and is_lettering(value):
             return Placed(value)
         if not 2 <= len(fields) <= 4:
             raise JigsawError(f"{value!r} has no place after its @: {_HOW}")
@@ -93,13 +86,7 @@ class Inscription:
     def __post_init__(self) -> None:
         if not isinstance(self.text, str) or not self.text.strip():
             raise JigsawError(f"an inscription needs words: {_HOW_TO_INSCRIBE}")
-        anywhere = length(-_FARTHEST, _FARTHEST)
-        for name, parse in {"x": anywhere, "y": anywhere, "size": length(1, _FARTHEST), "angle": _angle}.items():
-            try:
-                value = getattr(self, name)
-                object.__setattr__(self, name, None if value is None else parse(value))
-            except (ValueError, TypeError) as error:
-                raise JigsawError(f"the {name} of an inscription: {error}") from None
+        _parse_place(self, "an inscription", least=-FARTHEST)
         if (self.x is None) != (self.y is None):
             raise JigsawError(f"an inscription needs both x and y: {_HOW_TO_INSCRIBE}")
 
@@ -121,6 +108,17 @@ class Inscription:
         return Inscription(match[1].strip(), *fields)
 
 
+def _parse_place(thing: Placed | Inscription, title: str, least: float) -> None:
+    """Turn a new object's x, y, size and angle into numbers. `least` is the lowest x or y."""
+    position = length(least, FARTHEST)
+    for name, parse in {"x": position, "y": position, "size": length(1, FARTHEST), "angle": _angle}.items():
+        try:
+            value = getattr(thing, name)
+            object.__setattr__(thing, name, None if value is None else parse(value))
+        except (ValueError, TypeError) as error:
+            raise JigsawError(f"the {name} of {title}: {error}") from None
+
+
 def _typed(name: str, *numbers: float | None) -> str:
     place = ",".join("" if number is None else f"{number:.10g}" for number in numbers).rstrip(",")
     return f"{name}@{place}" if place else name
@@ -132,12 +130,17 @@ def _fields(place: str) -> list[Any]:
 
 def is_text(figure: Any) -> bool:
     """Whether this names a figure of letters, as text:Anna does."""
-    return isinstance(figure, str) and figure.lower().startswith("text:")
+    return isinstance(figure, str) and figure.lower().startswith(TEXT)
 
 
 def is_letters(figure: Any) -> bool:
     """Whether this names a word with a piece for each letter, as letters:EMMA does."""
     return isinstance(figure, str) and figure.lower().startswith(LETTERS)
+
+
+def is_lettering(figure: Any) -> bool:
+    """Whether this names either kind of figure that is set in a font."""
+    return is_text(figure) or is_letters(figure)
 
 
 def _angle(value: Any) -> float:
@@ -166,9 +169,9 @@ def _whimsy_count(value: Any) -> int:
     return whole(0, MOST_FIGURES)(value)
 
 
-# fmt: off
 @dataclass(frozen=True)
 class ShapeOptions(LetteringOptions):
+    # fmt: off
     outline: Any = option(None, name_or_object, "NAME|FILE", "shapes",
         "The puzzle's own shape: circle, ellipse, heart, hexagon, a whimsy's name, text:A, an SVG or PNG silhouette, or picture for the picture's opaque part.")
     model: Any = option(None, name_or_object, "FILE", "shapes",
@@ -187,22 +190,24 @@ class ShapeOptions(LetteringOptions):
         "Engrave words, centered on X,Y, with capitals SIZE mm tall; \\n starts a new line. With no place, they go on the largest piece. Repeatable.")
     engrave_names: bool = option(False, switch, "", "shapes",
         "Engrave each region's name on its piece, where --cut is a map.")
+    # fmt: on
 
     @property
     def figures(self) -> list[tuple[str, Placed]]:
         """Each whimsy and then each void that is named, with the name of its option. Words lie level unless turned."""
         named = [(name, Placed.of(value)) for name in ("whimsy", "void") for value in getattr(self, name)]
-        return [(name, replace(each, angle=each.angle or 0.0) if is_text(each.figure) else each) for name, each in named]
+        return [
+            (name, replace(each, angle=each.angle or 0.0) if is_text(each.figure) else each) for name, each in named
+        ]
 
     @property
     def scores_words(self) -> bool:
         """Whether an inscription, or the holes of a name's letters, must be scored."""
-        names = (Placed.of(value).figure for value in self.whimsy)
-        return bool(self.inscribe or self.engrave_names) or (self.letter_holes == "scored" and any(is_text(name) or is_letters(name) for name in names))
+        has_names = any(is_lettering(Placed.of(value).figure) for value in self.whimsy)
+        return bool(self.inscribe or self.engrave_names) or (self.letter_holes == "scored" and has_names)
 
     @property
     def has_words(self) -> bool:
         """Whether anything is set in a font."""
         figures = (self.outline, *(placed.figure for _, placed in self.figures))
-        return bool(self.inscribe or self.engrave_names) or any(is_text(figure) or is_letters(figure) for figure in figures)
-# fmt: on
+        return bool(self.inscribe or self.engrave_names) or any(map(is_lettering, figures))

@@ -8,9 +8,9 @@ from jigsaw.options.values import fraction, switch, whole
 USUAL_STRENGTH = 0.8
 
 
-# fmt: off
 @dataclass(frozen=True)
 class TrickOptions(Options):
+    # fmt: off
     color_line: bool = option(False, switch, "", "tricks",
         "Bend the cuts to follow the picture's strong boundaries.")
     color_strength: float | None = option(None, fraction(0, 1), "F", "tricks",
@@ -19,6 +19,7 @@ class TrickOptions(Options):
         "Make a puzzle that goes together by shape in exactly N ways: 1, 2, 4, 6, 8, 12, 16, 24, 32 and so on.")
     decoys: int = option(0, whole(0, 100_000), "N", "tricks",
         "Give this many inner pieces a straight side or a false corner.")
+    # fmt: on
 
     @property
     def follows_colors(self) -> bool:
@@ -32,4 +33,3 @@ class TrickOptions(Options):
     @property
     def plays_tricks(self) -> bool:
         return self.follows_colors or self.assemblies is not None or self.decoys > 0
-# fmt: on

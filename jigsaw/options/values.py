@@ -7,6 +7,8 @@ from typing import Any
 
 from edgecheck.lengths import GROUPED, is_quantity, millimeters, plain, quantity, sides, two_parts
 
+FARTHEST = 1_000_000.0  # mm from the board's top left, of any place that is typed
+
 PAGES = {"a4": (210.0, 297.0), "a3": (297.0, 420.0), "letter": (215.9, 279.4), "legal": (215.9, 355.6), "tabloid": (279.4, 431.8)}  # fmt: skip
 
 

@@ -69,9 +69,9 @@ def _feed(value: Any) -> float:
     return round(length(0.01 * seconds, 10_000 * seconds)(distance) / seconds, 9)
 
 
-# fmt: off
 @dataclass(frozen=True)
 class WorkshopOptions(Options):
+    # fmt: off
     layout: str | None = option(None, choice("assembled", "exploded", "sheets", "panels"), "assembled|exploded|sheets|panels", "output",
         "Pieces in their places, spread apart, packed on sheets, or in assembled sections that fit them (default assembled, if that fits --sheet).")
     sheet: tuple[float, float] | None = option(None, size(1, 100_000), "WxH", "output",
@@ -127,9 +127,9 @@ class WorkshopOptions(Options):
         "Width of the printer's nozzle. No island of color is smaller, and engraved lines are half as wide again.")
     stl_pieces: str | None = option(None, path, "DIR", "output",
         "Write an STL for each piece into this folder.")
+    # fmt: on
 
     def color_of(self, layer: str) -> str:
         """As #rrggbb."""
         chosen = dict(entry.rpartition("=")[::2] for entry in self.stroke_color)
         return chosen.get(layer, LAYERS[layer] if layer in SCORED else chosen.get("", LAYERS[layer]))
-# fmt: on

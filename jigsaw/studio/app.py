@@ -28,8 +28,8 @@ from jigsaw.studio.uploads import LARGEST_UPLOAD, Gone, Uploads
 
 T = TypeVar("T")
 
-MOST_WAITING = 16
-LARGEST_QUESTION = 1_000_000
+MOST_WAITING = 16  # requests
+LARGEST_QUESTION = 1_000_000  # bytes, of any request but an upload
 
 
 class _Studio(Flask):

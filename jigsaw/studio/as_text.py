@@ -13,10 +13,11 @@ from jigsaw.studio.order import OFFERED, Order
 def as_typed(name: str, value: Any) -> str:
     """Return one value of an option, which is text, numbers or a switch."""
     if isinstance(value, tuple | list):
-        return ("x" if OFFERED[name].metavar.endswith(("WxH", "CxR")) else ",").join(
-            as_typed(name, each) for each in value
-        )
-    return str(value).lower() if isinstance(value, bool) else str(value).removesuffix(".0" * isinstance(value, float))
+        between = "x" if OFFERED[name].metavar.endswith(("WxH", "CxR")) else ","
+        return between.join(as_typed(name, each) for each in value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def advice_for_the_page(advice: Iterable[Advice], order: Order | None) -> list[dict[str, Any]]:

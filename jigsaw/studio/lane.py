@@ -19,7 +19,7 @@ from jigsaw.inputs.files import one_line
 
 T = TypeVar("T")
 
-_GLANCE = 0.05
+_GLANCE = 0.05  # seconds between looks at whether the caller still waits
 _GRACE = 0.7
 """Seconds that an abandoned task gets to finish, which is about what a new worker costs."""
 

@@ -17,7 +17,7 @@ from jigsaw.inputs.files import one_line
 from jigsaw.jobs.edit import CHANGES
 from jigsaw.options import Output, Recipe, read_options, specs
 from jigsaw.options.photo import FACES
-from jigsaw.options.shapes import is_letters, is_text
+from jigsaw.options.shapes import is_lettering
 from jigsaw.options.table import Spec, flag, parsed
 from jigsaw.options.values import fields_of, fraction, name_or_object, whole
 from jigsaw.studio.uploads import Upload, Uploads
@@ -26,7 +26,7 @@ MOST_PIECES = 10_000
 MOST_REPEATS = 60
 MOST_EDITS = 200
 
-_WRITTEN = {name: spec for name, spec in specs(Output).items() if spec.metavar.startswith(("FILE", "DIR"))}
+_WRITTEN = {name: spec for name, spec in specs(Output).items() if spec.takes_path}
 
 OFFERED = {name: spec for name, spec in (specs(Recipe) | specs(Output)).items() if name not in {*_WRITTEN, "jobs"}}
 """The options that the page may set. Where a file is written is never up to it."""
@@ -36,13 +36,13 @@ TARGETS = {kind: (kind if kind in _WRITTEN else "outputs", name) for kind, name 
 
 _FIGURES = ("outline", "whimsy", "void")
 _PLACEABLE = ("whimsy", "void")
-_ZONES = ("avoid", "keep")
+ZONES = ("avoid", "keep")
 _BUILT_IN = {
     "style": tuple(STYLES),
     "cut": tuple(TILINGS),
     "outline": (*OUTLINES, *WHIMSIES, "picture"),
     **dict.fromkeys(_PLACEABLE, OUTLINES + WHIMSIES),
-    **dict.fromkeys(_ZONES, (FACES,)),
+    **dict.fromkeys(ZONES, (FACES,)),
 }
 _DISK = re.compile(r"-?[\d.]+,-?[\d.]+,[\d.]+", re.ASCII)
 _IDS_AND_PLACE = re.compile(r"\d+(:\d+|@[-\d.,]+)?", re.ASCII)
@@ -55,7 +55,7 @@ LONGEST_VALUE = 200
 
 
 @dataclass(frozen=True)
-class Cut:
+class KeptCut:
     """A cut that the browser keeps: a saved puzzle, which leaves out its picture since that is an upload already."""
 
     saved: Upload
@@ -77,7 +77,7 @@ class Artwork:
 class Order:
     picture: Upload | None
     options: dict[str, Any]  # for `jigsaw.make`
-    cut: Cut | None = None  # with none, the options are cut anew
+    cut: KeptCut | None = None  # with none, the options are cut anew
     edits: tuple[tuple[str, str], ...] = ()  # for `jigsaw.edit`, still to be made
     uploads: tuple[Upload, ...] = ()  # those that the options and the edits name
     is_from_first_release: bool = False  # which kept edits, but not the cut that they were made on
@@ -168,11 +168,11 @@ def holds_artwork(value: Any) -> bool:
     return any(isinstance(each, Artwork) for each in (value if isinstance(value, tuple) else [value]))
 
 
-def _cut(given: Any, uploads: Uploads) -> Cut:
+def _cut(given: Any, uploads: Uploads) -> KeptCut:
     if not isinstance(given, dict):
         raise JigsawError("the cut must be a JSON object")
     kept, size = given.get("kept"), given.get("picture_bytes")
-    return Cut(
+    return KeptCut(
         uploads.get(str(given.get("key")), "picture"),
         parsed("crop", lambda box: Box(*map(fraction(-1, 2), fields_of(box))), kept) if kept else None,
         parsed("picture", whole(1, 2**40), size) if size else None,
@@ -184,9 +184,9 @@ def is_offered(name: str, text: str) -> bool:
     """Whether the page may give an option this text, which names no upload."""
     if not names_a_file(OFFERED[name]):
         return True
-    if name in _FIGURES and (is_text(text) or is_letters(text)):
+    if name in _FIGURES and is_lettering(text):
         return True
-    if name in _ZONES and _DISK.fullmatch(text):
+    if name in ZONES and _DISK.fullmatch(text):
         return True
     found = _PLACED.fullmatch(text)
     return bool(found and found["name"] in _BUILT_IN.get(name, ()) and (name in _PLACEABLE or not found["place"]))

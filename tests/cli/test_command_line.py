@@ -68,7 +68,7 @@ def test_make_and_check_share_their_keys_and_agree(run):
         ("--grid 3x3 -o nowhere/x.stl", "no folder"),
         ("--grid 3x3 -o folder.glb", "a folder"),
         ("--grid 3x3 cut.dxf", "put -o before it"),
-        ("--pieces 500 --size 70x50 --preset laser", "70x50cm"),
+        ("--pieces 500 --size 30x20 --preset laser", "30x20cm"),
         ("--grid 3x3 broken.jpg", "broken.jpg"),
         ("--grid 3x3 absent\x1b[2J.jpg", "absent"),
         ("--grid 3x3 photo.png -o photo.png", "is an input"),
@@ -167,6 +167,13 @@ def test_export_is_held_to_its_presets_kerf_and_wall(run):
     assert json.loads(run("export p.json --preset laser --kerf 0 -o a.svg --json")[1])["kerf_mm"] == 0
 
 
+def test_exporting_one_piece_tells_only_of_that_piece(run):
+    run("make --grid 3x2 --seed 1 -o p.json")
+    whole, one = (run(f"export p.json {more}-o a.svg")[1] for more in ("", "--piece 4 "))
+    assert whole.startswith("6 pieces") and "walls" in whole and "not measured" not in whole
+    assert [line.split()[0] for line in one.splitlines()] == ["cutting", "wrote"]
+
+
 def test_a_print_job_reports_its_solids_and_no_cutting(run):
     out = run("make --grid 3x2 --seed 1 --gap 0.25 -o p.stl -o p.json")[1]
     assert "3 mm thick, with a gap of 0.25 mm" in out
@@ -188,6 +195,7 @@ def test_the_help_is_short_and_every_option_is_under_a_topic(capsys):
 
     short, whole = printed("-h"), printed("--help-on", "all")
     assert len(short.splitlines()) < 55 and "--pieces" in short and "--concavity" not in short
+    assert "--timings" in whole and "--timings" not in short
     assert "--concavity" in printed("--help-on", "connectors")
     assert [name for name in (*specs(Recipe), *specs(Output)) if f"  {flag(name)} " not in whole] == []
 

@@ -44,11 +44,11 @@ def assert_sturdy(shape):
 def test_a_common_name_keeps_its_letters_at_a_size_that_fits_a4(name):
     figure = load_figure(f"text:{name}")
     size = least_text_size(figure, WALL)
-    piece, notes = sturdy(figure, size, WALL, keep_holes=True)
+    piece, _ = sturdy(figure, size, WALL, keep_holes=True)
     assert size < 215
     assert_sturdy(piece.shape)
     assert len(piece.shape.interiors) == sum(letter in WITH_A_HOLE for letter in name)
-    assert piece.lines.is_empty and not notes
+    assert piece.lines.is_empty
     assert (piece.shape ^ figure.fitted(size).shape).area < 0.02 * piece.shape.area
 
 
@@ -57,7 +57,7 @@ def test_under_its_least_size_a_name_loses_its_slots():
     size = least_text_size(figure, WALL)
     assert least_text_size(figure, 2 * WALL) == pytest.approx(2 * size, abs=2)
     piece, notes = sturdy(figure, 0.55 * size, WALL, keep_holes=True)
-    assert "Emma: closed narrow gaps" in notes
+    assert not notes, "a user cannot redraw the letters"
     assert piece.shape.area > 1.1 * figure.fitted(0.55 * size).shape.area
 
 

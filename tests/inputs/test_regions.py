@@ -92,7 +92,7 @@ def test_a_hand_drawn_map_gives_its_countries_back(way, seed=1):
     assert regions.size == pytest.approx(SIZE, abs=1.5)
     for country in land:
         assert shapely.area(shapely.intersection(found, country)).max() > 0.96 * country.area
-    assert any(word in " ".join(regions.notes) for word in ("gaps", "line end"))
+    assert not any(word in " ".join(regions.notes) for word in ("gaps", "line end")), "slips are mended in silence"
 
 
 def test_a_clean_map_is_left_alone():

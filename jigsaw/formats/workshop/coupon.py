@@ -15,10 +15,10 @@ from jigsaw.puzzle import Puzzle
 from jigsaw.solid.booleans import grooves, mesh_of, prism
 from jigsaw.solid.inset import shrink
 
-_SPACING = 3.0
+_SPACING = 3.0  # mm between pieces
 _PAIRS_A_ROW = 2
-_FLATNESS = 0.01
-_GROOVE_DEPTH = 0.6
+_FLATNESS = 0.01  # mm
+_GROOVE_DEPTH = 0.6  # mm
 _GROOVE_WIDTH = 0.15  # of a number's height
 
 

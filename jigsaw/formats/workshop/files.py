@@ -46,6 +46,6 @@ def marking(file: BinaryIO, suffix: str) -> Iterator[None]:
 def pdf_file(job: Job, target: Path, option: str) -> BinaryIO:
     """The file that an option such as --paper names."""
     if target.suffix.lower() != ".pdf":
-        page = ", and set the page size with --page" * (target.name.lower() in PAGES)
+        page = ", and set the page size with --page" if target.name.lower() in PAGES else ""
         raise JigsawError(f"--{option} names a PDF to write: use --{option} {option}.pdf{page}", option)
     return job.files.file(target)

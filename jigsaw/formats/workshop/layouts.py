@@ -3,7 +3,7 @@
 import numpy as np
 from shapely import Polygon
 
-from jigsaw.arrange.layouts import Arranger, Stock
+from jigsaw.arrange.layouts import Arranger, Material
 from jigsaw.arrange.placing import Placing, fits
 from jigsaw.errors import JigsawError
 from jigsaw.formats.job import Job
@@ -30,16 +30,16 @@ def check_layout(job: Job) -> None:
         job.note("These pieces do not lock together: --tray adds a tray to hold them.")
 
 
-def lay_out(job: Job, puzzle: Puzzle, stock: Stock, extras: dict[str, Polygon], *, framed: bool) -> list[Placing]:
+def lay_out(job: Job, puzzle: Puzzle, material: Material, extras: dict[str, Polygon], *, framed: bool) -> list[Placing]:
     """A placing for each sheet. Their count and the arranger's notes go into the report."""
-    arranger = Arranger(puzzle, job.design.cell, job.is_partial, stock, extras, framed)
+    arranger = Arranger(puzzle, job.design.cell, job.is_partial, material, extras, framed)
     layout = job.output.layout
-    if layout is None and job.is_partial and stock.sheet and "sheet" not in job.asked:
+    if layout is None and job.is_partial and material.sheet and "sheet" not in job.asked:
         # A lost piece is cut as the others were: apart, if the whole board did not fit the sheet.
-        layout = None if fits(job.design.size, np.subtract(stock.sheet, 2 * stock.rim)) else "sheets"
+        layout = None if fits(job.design.size, np.subtract(material.sheet, 2 * material.rim)) else "sheets"
     placings = arranger.arrange(layout)
     for note in arranger.notes:
         job.note(note)
-    if stock.sheet:
+    if material.sheet:
         job.written.sheets = max(len(placings), job.written.sheets or 0)
     return placings

@@ -18,7 +18,7 @@ from jigsaw.formats.workshop.layouts import check_layout
 from jigsaw.formats.workshop.marks import registration_marks
 from jigsaw.formats.workshop.pictures import paint, warn_if_coarse
 from jigsaw.formats.workshop.sheets import cut_placings, cut_sheets
-from jigsaw.formats.workshop.tiles import Tiling
+from jigsaw.formats.workshop.tiles import PageGrid
 from jigsaw.geometry.curves import snap
 from jigsaw.puzzle import Puzzle
 
@@ -43,7 +43,7 @@ def _write(job: Job, file: BinaryIO, puzzle: Puzzle) -> None:
                 continue
             content = partial(_draw, canvas, job, puzzle, placing, _areas(job, puzzle, placing))
             if job.output.page:
-                Tiling.of(placing.size, job.output.page).draw(canvas, f"Sheet {number}", content)
+                PageGrid.of(placing.size, job.output.page).draw(canvas, f"Sheet {number}", content)
             else:
                 with pdf.page(canvas, placing.size):
                     content(shapely.box(0, 0, *placing.size))

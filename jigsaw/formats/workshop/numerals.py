@@ -27,7 +27,7 @@ _GLYPHS = {
     ".": "M.3 9.6V10",
 }
 _WIDTHS = {".": 0.6}
-_BETWEEN = 2.2
+_BETWEEN = 2.2  # from one numeral to the next
 _TALLEST_ID = 6.0  # mm
 _CLEARANCE = 0.3  # mm between a number and other scored lines
 
@@ -40,7 +40,8 @@ def _strokes(character: str) -> Floats:
 def _lettered(text: str, center: Floats, height: float, mirrored: bool) -> list[Floats]:
     """Chains of cubics. A number that would read as another upside down gets a point after it."""
     turned = text[::-1].translate(str.maketrans("69", "96"))
-    text += "." * (set(text) <= set("0689") and turned != text and turned[0] != "0")
+    if set(text) <= set("0689") and turned != text and turned[0] != "0":
+        text += "."
     chains, x = [], 0.0
     for character in text:
         chains.append(_strokes(character) + np.array([x, 0]))
@@ -54,12 +55,6 @@ def piece_numbers(
 ) -> list[Curves]:
     """Each piece's id, at most `share` of a cell tall. `clear_of` holds other lines on the same face, by position."""
     return labels(pieces, list(map(str, pieces.piece_id.tolist())), min(share * cell, _TALLEST_ID), mirrored, clear_of)
-
-
-def inner_lines(pieces: Puzzle) -> dict[int, Curves]:
-    """The lines that are drawn on these pieces, by position, for those that have any."""
-    drawn = pieces.engraving
-    return {at: drawn[number] for at, number in enumerate(pieces.piece_id.tolist()) if number in drawn}
 
 
 def labels(

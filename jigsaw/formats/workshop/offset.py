@@ -10,10 +10,10 @@ from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.geometry.vectors import cross, dot, length, perpendicular
 
-_ACCURACY = 0.003
+_ACCURACY = 0.003  # mm by which a parallel curve may stray
 _MOST_HALVINGS = 4
-_FLATNESS = 0.004
-_SMOOTH_JOIN = 0.95  # cosine
+_FLATNESS = 0.004  # mm
+_SMOOTH_JOIN = 0.95  # the cosine of the sharpest turn that needs no arc
 
 
 def grown(rings: Curves, piece_offsets: Ints, distance: float) -> tuple[Curves, Ints]:
@@ -101,7 +101,7 @@ def _joined(rings: Curves, distance: float) -> Curves:
 
 
 def _trimmed(cubics: Floats, distance: Floats) -> Floats:
-    """Without about this much of their start."""
+    """Return the cubics without about the first `distance` mm of each."""
     t = distance / np.maximum(length(cubics[:, 3] - cubics[:, 0]), 1e-9)
     for _ in range(2):
         t = t.clip(0, 0.9)

@@ -12,8 +12,9 @@ import numpy as np
 from jigsaw.errors import JigsawError
 from jigsaw.formats.job import Job
 from jigsaw.formats.part import Part
+from jigsaw.formats.workshop.engraving import inner_lines, note_engraving
 from jigsaw.formats.workshop.models import model_of
-from jigsaw.formats.workshop.numerals import inner_lines, piece_numbers
+from jigsaw.formats.workshop.numerals import piece_numbers
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.ragged import Ints
 from jigsaw.puzzle import Puzzle
@@ -27,7 +28,7 @@ from jigsaw.solid.triangulate import MOST_EXAMPLES
 MOST_IN_COLOR = 5_000
 """Pieces. Each takes some hundredths of a second, and a color print of more takes weeks."""
 
-_AT_ONCE = 256
+_AT_ONCE = 256  # pieces
 _FINEST_EDGE = 0.002  # mm: a cut through a model leaves shorter edges, whose ends would meet when they are rounded
 _NUMBER_HEIGHT = 1 / 4  # of a cell; taller than a laser's, since a groove is wider than a scored line
 _MOST_RELIEF_TRIANGLES = 20_000_000
@@ -58,10 +59,7 @@ class PartMaker:
             self._relief = Relief.of(
                 picture.image, puzzle.size, output.relief, output.relief_step, output.invert_relief
             )
-        if "engrave" in job.asked and output.engrave and not inner_lines(puzzle):
-            job.note("--engrave has nothing to score: no whimsy here has inner lines.")
-        if not job.engraves and inner_lines(puzzle):
-            job.note_lines_left_out()
+        note_engraving(job, puzzle)
 
     def __call__(self, positions: Ints) -> Iterator[Part]:
         """The parts of the pieces at these positions, in that order."""

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from jigsaw.arrange.layouts import Stock
+from jigsaw.arrange.layouts import Material
 from jigsaw.arrange.placing import Placing
 from jigsaw.errors import JigsawError
 from jigsaw.formats.job import Job, Writer
@@ -60,8 +60,8 @@ def _plates(job: Job, puzzle: Puzzle, tray: Tray | None, tower: float = 0) -> li
     margin = output.bed_margin if output.sheet else 0.0
     purpose = "for the skirt (--bed-margin)"
     seam = max(gap, _LEAST_SEAM_GAP)
-    stock = Stock(output.sheet, output.spacing, margin, margin, purpose, 0, seam, centered=True, tower=tower)
-    plates = lay_out(job, puzzle, stock, {"tray": tray.area} if tray else {}, framed=False)
+    material = Material(output.sheet, output.spacing, margin, margin, purpose, 0, seam, centered=True, tower=tower)
+    plates = lay_out(job, puzzle, material, {"tray": tray.area} if tray else {}, framed=False)
     with_tray = [str(number) for number, plate in enumerate(plates, 1) if plate.extras]
     if len(plates) > 1 and with_tray:
         job.note(f"The tray is on {'plates' if len(with_tray) > 1 else 'plate'} {', '.join(with_tray)}.")

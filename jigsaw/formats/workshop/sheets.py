@@ -8,17 +8,18 @@ from typing import BinaryIO
 import numpy as np
 import shapely
 
-from jigsaw.arrange.layouts import Stock
+from jigsaw.arrange.layouts import Material
 from jigsaw.arrange.placing import Moves, Placing, Size
 from jigsaw.arrange.tour import rings_in_lanes, short_tour
 from jigsaw.cut.order import in_cutting_order
 from jigsaw.errors import JigsawError
 from jigsaw.formats.job import Job, Writer
 from jigsaw.formats.strokes import PUZZLE_LAYERS, Contents, LineFormat, Spell, Stroke, bounds_of, layer_of_cuts
+from jigsaw.formats.workshop.engraving import inner_lines, note_engraving
 from jigsaw.formats.workshop.files import numbered_files
 from jigsaw.formats.workshop.layouts import check_layout, lay_out
 from jigsaw.formats.workshop.marks import MARGIN, registration_marks
-from jigsaw.formats.workshop.numerals import inner_lines, piece_numbers
+from jigsaw.formats.workshop.numerals import piece_numbers
 from jigsaw.formats.workshop.offset import as_curves, grown
 from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import Curves, snap
@@ -29,10 +30,10 @@ from jigsaw.options.workshop import LAYERS, SCORED
 from jigsaw.puzzle import OUTSIDE, Puzzle
 from jigsaw.solid.tray import tray_plan
 
-_WIDEST_USUAL_KERF = 0.3
-_MOST_OVERLAP = 0.2
+_WIDEST_USUAL_KERF = 0.3  # mm
+_MOST_OVERLAP = 0.2  # mm between neighbors, past which they cannot be pressed together
 _TRAY_PLAY = 0.15
-"""Between a snug puzzle and its frame, all round."""
+"""In mm, between a snug puzzle and its frame, all round."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,12 +107,9 @@ def _cut_sheets(job: Job, puzzle: Puzzle) -> list[Sheet]:
         job.note("A cut that two pieces share cannot be moved, so --grow needs --layout exploded or sheets.")
     if "numbers" in job.asked and output.numbers and not output.mirror:
         job.note("The numbers are engraved on the side that faces up: --mirror makes that the back.")
-    if "engrave" in job.asked and output.engrave and not scored["engraving"]:
-        job.note("--engrave has nothing to score: no whimsy here has inner lines.")
     if output.mirror and scored["engraving"]:
         job.note("With --mirror, inner lines and inscriptions are engraved on the back.")
-    if not job.engraves and inner_lines(puzzle):
-        job.note_lines_left_out()
+    note_engraving(job, puzzle)
     return sheets
 
 
@@ -123,8 +121,8 @@ def cut_placings(job: Job, puzzle: Puzzle) -> list[Placing]:
 def _cut_placings(job: Job, puzzle: Puzzle) -> list[Placing]:
     output = job.output
     rim = MARGIN if output.marks or output.print else 0.0
-    stock = Stock(output.sheet, output.spacing, MARGIN, rim, "for registration marks", max(_growth(job), 0))
-    return lay_out(job, puzzle, stock, _tray(job, puzzle) if output.tray else {}, framed=True)
+    material = Material(output.sheet, output.spacing, MARGIN, rim, "for registration marks", max(_growth(job), 0))
+    return lay_out(job, puzzle, material, _tray(job, puzzle) if output.tray else {}, framed=True)
 
 
 def scored_lines(job: Job, puzzle: Puzzle) -> dict[str, dict[int, Curves]]:

@@ -14,23 +14,25 @@ from jigsaw.formats import pdf
 from jigsaw.formats.workshop.marks import segments
 from jigsaw.geometry.ragged import Floats
 
+MOST_PAGES = 500
+
+# In mm.
 MARGIN = 10.0
 OVERLAP = 10.0
-MOST_PAGES = 500
 
 _FOOTER = 12.0
 _TICK = 3.0
 
 
 @dataclass(frozen=True, eq=False)
-class Tiling:
+class PageGrid:
     page: Floats
     extent: Floats
 
     @staticmethod
-    def of(extent: Size, page: Size) -> "Tiling":
+    def of(extent: Size, page: Size) -> "PageGrid":
         """On upright pages, unless pages on their side take fewer."""
-        best = min((Tiling(np.array(way), np.array(extent)) for way in (page, page[::-1])), key=len)
+        best = min((PageGrid(np.array(way), np.array(extent)) for way in (page, page[::-1])), key=len)
         if len(best) > MOST_PAGES:
             raise JigsawError(
                 f"that takes {len(best):,} pages, past the limit of {MOST_PAGES}: use a larger --page", "page"
@@ -67,9 +69,11 @@ class Tiling:
                 content(shapely.box(*start, *(start + shown)))
                 canvas.restoreState()
                 _seams(canvas, corner, shown, [(column > 0, row > 0), (column < columns - 1, row < rows - 1)])
-                place = f", row {row + 1} of {rows}, column {column + 1} of {columns}" * (len(self) > 1)
-                advice = " Trim the top and left at the ticks, and match ticks." * (len(self) > 1)
-                _footer(canvas, self.page[1] - MARGIN, f"{title}{place}. Print at 100%.{advice}")
+                text = f"{title}. Print at 100%."
+                if len(self) > 1:
+                    place = f"row {row + 1} of {rows}, column {column + 1} of {columns}"
+                    text = f"{title}, {place}. Print at 100%. Trim the top and left at the ticks, and match ticks."
+                _footer(canvas, self.page[1] - MARGIN, text)
 
 
 def _seams(canvas: Canvas, corner: Floats, shown: Floats, continued: list[tuple[bool, bool]]) -> None:

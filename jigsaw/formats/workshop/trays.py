@@ -39,7 +39,6 @@ class Tray:
             self._pocket = shapely.union_all(shapely.buffer(self.pieces.flatten(_FLATNESS).to_shapely(), play))
             board = int(puzzle.piece_id[puzzle.role != WHIMSY][0])
             lines, level = puzzle.engraving.get(board, Curves.of([])), self._height
-            job.note("The board around the letters is printed as one with the tray, which has a pocket for each.")
         else:
             self._pocket = shapely.MultiPolygon(list(pockets))
             lines, level = floor_lines(job, puzzle), self._floor

@@ -11,8 +11,8 @@ from jigsaw.geometry.polylines import distinct_points
 from jigsaw.geometry.ragged import Floats
 from jigsaw.inputs.files import one_line
 from jigsaw.inputs.meshes.mesh import Mesh, blocks_of_lines, require_within_limits
+from jigsaw.inputs.sniff import STL_HEAD
 
-_HEAD = 84  # bytes, which end with the count of triangles
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
 _AT_ONCE = 50_000  # triangles
 _VERTEX = re.compile(r"\bvertex\s+(\S+\s+\S+\s+\S+)", re.I)
@@ -20,16 +20,16 @@ _SOLID = re.compile(r"^[ \t]*solid\b(?:(?![ \t]+facet\b)([^\n]*))?", re.I | re.M
 
 
 def read_stl(data: bytes) -> Iterator[Mesh]:
-    promised = int.from_bytes(data[_HEAD - 4 : _HEAD], "little")
-    held, spare = divmod(len(data) - _HEAD, _FACET.itemsize)
+    promised = int.from_bytes(data[STL_HEAD - 4 : STL_HEAD], "little")
+    held, spare = divmod(len(data) - STL_HEAD, _FACET.itemsize)
     if (held != promised or spare) and b"facet" in data[:2000].replace(b"\0", b"").lower():
         yield from _solids(read_text(data).content)
         return
     if held < promised or (spare and not promised):
         raise JigsawError("is not a whole STL file: its length does not match its count of triangles")
     # Programs that stream their output leave the count at 0, and some pad the file. Slicers read both.
-    is_padded = spare or not np.frombuffer(data, np.uint8)[_HEAD + _FACET.itemsize * promised :].any()
-    corners = np.frombuffer(data, _FACET, promised if is_padded else held, _HEAD)["corners"]
+    is_padded = spare or not np.frombuffer(data, np.uint8)[STL_HEAD + _FACET.itemsize * promised :].any()
+    corners = np.frombuffer(data, _FACET, promised if is_padded else held, STL_HEAD)["corners"]
     require_within_limits(len(corners))
     yield _joined("", (corners[at : at + _AT_ONCE].reshape(-1, 3) for at in range(0, len(corners), _AT_ONCE)))
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from edgecheck.words import listed
 from jigsaw.errors import JigsawError
 from jigsaw.inputs.shapes import Shape
 
@@ -85,6 +86,4 @@ def _layers(shapes: Sequence[Shape]) -> list[str]:
 
 
 def _listed(names: list[str]) -> str:
-    if len(names) > _MOST_LISTED:
-        return f"{', '.join(names[:_MOST_LISTED])} and {len(names) - _MOST_LISTED:,} more"
-    return ", ".join(names) or "none"
+    return listed(names, _MOST_LISTED) or "none"

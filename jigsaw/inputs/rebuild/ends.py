@@ -18,7 +18,7 @@ HOOK_REACH = 3  # in tolerances: past where a crossing is welded into its juncti
 
 
 @dataclass(frozen=True, eq=False)
-class Chains:
+class Joined:
     """Segments joined end to end."""
 
     curves: Curves
@@ -39,7 +39,7 @@ class Network:
     mended: int  # ends that were moved onto their junction
 
 
-def chain_segments(segments: Segments, stops: Bools | None = None) -> Chains:
+def chain_segments(segments: Segments, stops: Bools | None = None) -> Joined:
     """Join segments through every vertex that has just two, unless it is among the `stops`."""
     tail = segments.ends.ravel()
     through = segments.degrees == 2 if stops is None else (segments.degrees == 2) & ~stops
@@ -60,7 +60,7 @@ def chain_segments(segments: Segments, stops: Bools | None = None) -> Chains:
             offsets.append(len(walked))
     darts, bounds = np.array(walked, dtype=np.int64), np.array(offsets)
     curves = Curves(segments.curves.along(darts).cubics, bounds)
-    return Chains(curves, np.stack([tail[darts[bounds[:-1]]], tail[darts[bounds[1:] - 1] ^ 1]], axis=1), darts >> 1)
+    return Joined(curves, np.stack([tail[darts[bounds[:-1]]], tail[darts[bounds[1:] - 1] ^ 1]], axis=1), darts >> 1)
 
 
 def join_ends(drawn: Segments, tolerance: float, reach: float) -> Network:

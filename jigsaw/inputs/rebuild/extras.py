@@ -35,7 +35,7 @@ def longest_sides(regions: Puzzle, chosen: Bools) -> Bools:
     return cuts
 
 
-def narrower_than(regions: Puzzle, width: float) -> Bools:
+def are_slivers(regions: Puzzle, width: float) -> Bools:
     """Whether each region's mean width, which is twice its area over its perimeter, is under `width`."""
     return 2 * regions.flatten(width / 10).areas() < width * _perimeters(regions)
 
@@ -53,7 +53,7 @@ def find_specks(regions: Puzzle, cell: float, drawn_junctions: Floats) -> Bools:
     is_hook = ragged.reduce(np.logical_or, at_junction[regions.ends.ravel()[regions.darts]], regions.dart_offsets)
     # A loop that touches nothing is a hole or a mark.
     is_loop = (np.diff(regions.dart_offsets) == 1) & ~_are_free_loops(regions)
-    return np.asarray(tiny & (is_loop | is_hook) & narrower_than(regions, _SPECK_WIDTH * cell))
+    return np.asarray(tiny & (is_loop | is_hook) & are_slivers(regions, _SPECK_WIDTH * cell))
 
 
 def find_frames(regions: Puzzle, cell: float) -> Bools:

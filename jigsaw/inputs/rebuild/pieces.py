@@ -29,7 +29,7 @@ class NoPuzzleError(JigsawError):
 
 
 @dataclass(frozen=True, eq=False)
-class Pieces:
+class Enclosed:
     puzzle: Puzzle  # in the file's coordinates, with no corners yet
     segments: Segments  # all that bound a piece, a void or a hole
     strays: Floats  # cubics that part no two pieces
@@ -37,7 +37,7 @@ class Pieces:
     notes: tuple[str, ...]
 
 
-def find_pieces(segments: Segments, cell: float, tolerance: float, sliver: float, drawn_junctions: Floats) -> Pieces:
+def find_pieces(segments: Segments, cell: float, tolerance: float, sliver: float, drawn_junctions: Floats) -> Enclosed:
     """Trace the regions, dropping lines until each one that is left parts two of them.
 
     Regions under `sliver` mm wide lie between two copies of one line, and are closed up.
@@ -59,7 +59,7 @@ def find_pieces(segments: Segments, cell: float, tolerance: float, sliver: float
         dropped = regions.sides[:, 0] == regions.sides[:, 1]
         strays += [dead_ends, regions.curves.take(np.flatnonzero(dropped)).cubics]
         if sliver and not dropped.any():
-            dropped = extras.longest_sides(regions, extras.narrower_than(regions, sliver))
+            dropped = extras.longest_sides(regions, extras.are_slivers(regions, sliver))
         if not dropped.any() and (specks := extras.find_specks(regions, cell, drawn_junctions)).any():
             low, high = regions.select(np.flatnonzero(specks)).flatten().bounds()
             speck_sizes += (high - low).max(axis=1).tolist()
@@ -81,7 +81,7 @@ def find_pieces(segments: Segments, cell: float, tolerance: float, sliver: float
         notes.append(f"read {plural(holes, 'small loop')} inside a piece as holes, not as pieces")
     if marks:
         notes.append(f"ignored {plural(marks, 'small loop')} beside the puzzle")
-    return Pieces(puzzle, segments, np.concatenate(strays), holes, tuple(notes))
+    return Enclosed(puzzle, segments, np.concatenate(strays), holes, tuple(notes))
 
 
 def _has_every_region(regions: Puzzle) -> bool:
@@ -90,7 +90,7 @@ def _has_every_region(regions: Puzzle) -> bool:
     return len(regions) >= len(regions.ends) - len(regions.nodes) + parts
 
 
-def add_corners(pieces: Pieces, cell: float, widest_radius: float) -> Puzzle:
+def add_corners(pieces: Enclosed, cell: float, widest_radius: float) -> Puzzle:
     """Return the puzzle with a node at each corner of its outline. `widest_radius` is a round corner's, in mm."""
     puzzle, segments = pieces.puzzle, pieces.segments
     outlines = _outlines(puzzle)

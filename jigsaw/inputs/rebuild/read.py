@@ -18,7 +18,7 @@ from jigsaw.inputs.rebuild.ends import join_ends
 from jigsaw.inputs.rebuild.extras import usual_area
 from jigsaw.inputs.rebuild.grid import numbered_as_grid
 from jigsaw.inputs.rebuild.missing_border import lacks_its_border
-from jigsaw.inputs.rebuild.pieces import NoPuzzleError, Pieces, add_corners, find_pieces
+from jigsaw.inputs.rebuild.pieces import Enclosed, NoPuzzleError, add_corners, find_pieces
 from jigsaw.inputs.rebuild.segments import Segments, pairs_within
 from jigsaw.inputs.shapes import Drawing, Shape, Subpath, Units
 from jigsaw.inputs.tangles import overlaying
@@ -173,7 +173,7 @@ def _bounds(puzzle: Puzzle, error: float) -> tuple[Floats, Floats]:
     return points.min(axis=0), np.ptp(points, axis=0)
 
 
-def _with_corners_and_grid(pieces: Pieces, cell: float) -> Puzzle:
+def _with_corners_and_grid(pieces: Enclosed, cell: float) -> Puzzle:
     if len(pieces.puzzle) > 1 and not len(pieces.puzzle.joints):
         return pieces.puzzle
     puzzle = numbered_as_grid(add_corners(pieces, cell, _USUAL_CORNER * cell))
@@ -185,7 +185,7 @@ def _with_corners_and_grid(pieces: Pieces, cell: float) -> Puzzle:
 
 
 def _with_added_border(
-    shapes: Sequence[Shape], file: Curves, pieces: Pieces, cell: float, page: tuple[float, float] | None
+    shapes: Sequence[Shape], file: Curves, pieces: Enclosed, cell: float, page: tuple[float, float] | None
 ) -> Rebuilt | None:
     """Rebuild a file for a board that is already cut to size, whose lines end on a rectangle that is not drawn.
 
@@ -220,7 +220,7 @@ def _rough_cell(file: Curves, total_length: float) -> float:
     return float(min(_LINE_PER_CELL * width * height / total_length, width, height))
 
 
-def _expect_puzzle(pieces: Pieces, shapes: Sequence[Shape], has_border_layer: bool) -> None:
+def _expect_puzzle(pieces: Enclosed, shapes: Sequence[Shape], has_border_layer: bool) -> None:
     """One outline is a puzzle only in our own file of a lost piece, which names its border and its voids."""
     if len(pieces.puzzle) == 1 and pieces.holes and any(shape.stroke for shape in shapes):
         raise NoPuzzleError("holds no puzzle: it has one outline with holes in it, and no cuts across it")

@@ -163,9 +163,8 @@ def split_where_they_meet(segments: Segments, tolerance: float) -> tuple[Segment
     if len(segment):
         segments = weld(segments.split(segment, t), tolerance)
     repeated = _find_repeats(segments, 2 * tolerance)
-    return _split_at_crossings(segments.take(~repeated) if repeated.any() else segments, tolerance), segments.take(
-        repeated
-    )
+    once = segments.take(~repeated) if repeated.any() else segments
+    return _split_at_crossings(once, tolerance), segments.take(repeated)
 
 
 def _squares(points: Floats, radius: float) -> NDArray[Any]:

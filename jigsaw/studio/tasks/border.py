@@ -55,14 +55,16 @@ def reading(rows: str | Upload, mark: str) -> dict[str, Any]:
         read = parse_piles(rows if isinstance(rows, str) else rows.path.read_bytes(), mark=limit, set_aside=True)
     except EdgecheckError as error:
         lines, more = [_for_the_page(str(problem)) for problem in error.problems], len(error.problems) - _MOST_PROBLEMS
-        raise JigsawError("\n".join(lines[:_MOST_PROBLEMS] + [f"and {more:,} more"] * (more > 0)), field) from None
+        if more > 0:
+            lines[_MOST_PROBLEMS:] = [f"and {more:,} more"]
+        raise JigsawError("\n".join(lines), field) from None
     if len(read.piles) + len(read.set_aside) > MOST_ROWS:
         raise JigsawError(f"the studio shows up to {MOST_ROWS:,} rows: for more, use edgecheck piles", field)
     return read.overall() | {
         "puzzles": len(read.piles),
         "review": read.review_count,
         "summary": read.summary,
-        "names": ", ".join(pile.label for pile in read.piles[:3]) + ", …" * (len(read.piles) > 3),
+        "names": ", ".join(pile.label for pile in read.piles[:3]) + (", …" if len(read.piles) > 3 else ""),
         "notes": [_for_the_page(note) for note in read.notes],
         "stubs": _for_the_page(stubs_html(read)),
         "csv": to_csv(read),

@@ -39,13 +39,13 @@ _FEWEST_LOOSE = 3  # pieces that go together; with fewer, the photos are taken t
 
 
 @dataclass(frozen=True)
-class Box:
+class RealBox:
     photos: tuple[Upload, ...]
     grid: str
     said: tuple[tuple[str, str], ...]  # a shape's id, and a key of _SAID
 
 
-def read_box(body: dict[str, Any], uploads: Uploads) -> Box:
+def read_box(body: dict[str, Any], uploads: Uploads) -> RealBox:
     """From {"photos": [key], "grid": text, "said": {a shape's id: what it is}}."""
     keys, said = body.get("photos"), body.get("said", {})
     if not isinstance(keys, list) or not 1 <= len(keys) <= MOST_PHOTOS:
@@ -55,15 +55,15 @@ def read_box(body: dict[str, Any], uploads: Uploads) -> Box:
     if SAMPLE in keys:
         raise JigsawError("the sample shows no loose pieces", "photos")
     photos = tuple(uploads.get(str(key), "photos") for key in keys)
-    return Box(photos, str(body.get("grid", "")).strip(), tuple(sorted(said.items())))
+    return RealBox(photos, str(body.get("grid", "")).strip(), tuple(sorted(said.items())))
 
 
-def count(box: Box) -> dict[str, Any]:
+def count(box: RealBox) -> dict[str, Any]:
     """Return the verdict, and each picture with its address and its shapes."""
     return _described(box, _settled(box))
 
 
-def assembled(box: Box) -> dict[str, Any]:
+def assembled(box: RealBox) -> dict[str, Any]:
     """Return what `count` does, with all that putting the pieces together settles, and the `assembly`."""
     assembly = _assembly(box)
     described = {"summary": assembly.summary, "advice": assembly.advice, "placed": assembly.placed}
@@ -84,7 +84,7 @@ def assembled(box: Box) -> dict[str, Any]:
     return _described(box, assembly.scan) | {"assembly": described}
 
 
-def spare(box: Box, given: dict[str, str], picture: Upload | None, folder: Path) -> tuple[Path, dict[str, Any]]:
+def spare(box: RealBox, given: dict[str, str], picture: Upload | None, folder: Path) -> tuple[Path, dict[str, Any]]:
     """Write what `jigsaw replace` does. Return the file, and what the user should know about it."""
     kind = parsed("format", choice(*FORMATS), given["format"])
     made = jigsaw.replace(
@@ -102,7 +102,7 @@ def spare(box: Box, given: dict[str, str], picture: Upload | None, folder: Path)
     return path, {"notes": [f"Measured by {made.scale}.", *sizes[:6], *made.notes[:6], *written.notes[:6]]}
 
 
-def _loose_pieces(box: Box) -> edgecheck.Assembly | None:
+def _loose_pieces(box: RealBox) -> edgecheck.Assembly | None:
     try:
         assembly = _assembly(box)
     except JigsawError as error:
@@ -141,7 +141,7 @@ def _scanned(photos: tuple[Upload, ...]) -> tuple[edgecheck.Scan, list[tuple[Upl
     return scan, sources
 
 
-def _ids(box: Box) -> list[list[str]]:
+def _ids(box: RealBox) -> list[list[str]]:
     """Return an id for each shape of each picture. Unlike its number, that stays when another photo is removed."""
     scan, sources = _scanned(box.photos)
     return [
@@ -150,7 +150,7 @@ def _ids(box: Box) -> list[list[str]]:
     ]
 
 
-def _settled(box: Box) -> edgecheck.Scan:
+def _settled(box: RealBox) -> edgecheck.Scan:
     scan = _scanned(box.photos)[0]
     with _blaming("grid"):
         grid = parse_grid(box.grid) if box.grid else None
@@ -160,12 +160,12 @@ def _settled(box: Box) -> edgecheck.Scan:
 
 
 @lru_cache(maxsize=2)
-def _assembly(box: Box) -> edgecheck.Assembly:
+def _assembly(box: RealBox) -> edgecheck.Assembly:
     with _blaming("assembly"):
         return edgecheck.assemble(_settled(box))
 
 
-def _described(box: Box, scan: edgecheck.Scan) -> dict[str, Any]:
+def _described(box: RealBox, scan: edgecheck.Scan) -> dict[str, Any]:
     pictures = []
     for picture, (photo, page), ids in zip(scan.pictures, _scanned(box.photos)[1], _ids(box), strict=True):
         if not photo.preview_of(page).exists():

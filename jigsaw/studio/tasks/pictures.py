@@ -15,7 +15,7 @@ from jigsaw.figures.cutout import cut_out
 from jigsaw.inputs.crop import WHOLE, Box, pixel_box
 from jigsaw.inputs.picture import load_picture
 from jigsaw.options import Recipe
-from jigsaw.studio.order import Cut, Order
+from jigsaw.studio.order import KeptCut, Order
 from jigsaw.studio.uploads import Upload
 
 MOST_PIXELS = 120_000_000
@@ -58,7 +58,7 @@ def source(order: Order) -> Image.Image | Path | None:
     return order.picture.path if "outline" in order.options else opened(order.picture.path)
 
 
-def on_board(order: Order, cut: Cut) -> Picture | None:
+def on_board(order: Order, cut: KeptCut) -> Picture | None:
     """Return the picture that a kept cut was made with."""
     if order.picture is None:
         return None

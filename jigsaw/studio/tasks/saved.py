@@ -8,29 +8,37 @@ from pathlib import Path
 from typing import Any
 
 import shapely
-from PIL import Image, ImageDraw
+from PIL import Image
 from shapely.geometry.base import BaseGeometry
 
 from jigsaw.design import Design
 from jigsaw.design.picture import format_of
 from jigsaw.errors import JigsawError
+from jigsaw.figures.raster import draw_area
 from jigsaw.figures.zones import PictureZone
 from jigsaw.formats.saved.read import read_saved
 from jigsaw.formats.saved.values import recorded
 from jigsaw.formats.saved.write import saved_bytes
-from jigsaw.inputs.areas import parts_of
 from jigsaw.options import read_options
 from jigsaw.options.photo import FACES
 from jigsaw.options.shapes import Inscription, Placed
 from jigsaw.puzzle import Puzzle
 from jigsaw.studio.as_text import as_typed
-from jigsaw.studio.order import LONGEST_VALUE, MOST_PIECES, MOST_REPEATS, OFFERED, Artwork, holds_artwork, is_offered
+from jigsaw.studio.order import (
+    LONGEST_VALUE,
+    MOST_PIECES,
+    MOST_REPEATS,
+    OFFERED,
+    ZONES,
+    Artwork,
+    holds_artwork,
+    is_offered,
+)
 from jigsaw.studio.uploads import Upload, key_of
 
 _DONE_TO_THE_PICTURE = ("crop", "focus", "turn_to_fit")
 """A saved puzzle holds its picture as these left it."""
 
-_ZONES = ("keep", "avoid")
 _MASK_SIDE = 2000  # pixels
 _PAINTS = {"keep": "#00ff7f", "avoid": "#00d9ff"}  # as the page paints them
 
@@ -53,7 +61,7 @@ def contents(upload: Upload) -> dict[str, Any]:
     options, titles = options_as_text({name: values[name] for name in names if values[name] != implied.get(name)}, cut)
     if not options.keys() & {"pieces", "grid"} and isinstance(design.recipe.cut, str):
         options |= {"pieces": str(len(saved.puzzle)), "size": as_typed("size", design.size)}
-    files = {name: (f"{name}.png", mask) for name in _ZONES if (mask := _mask(design, name))}
+    files = {name: (f"{name}.png", mask) for name in ZONES if (mask := _mask(design, name))}
     if design.picture:
         data = design.picture.stored
         files["picture"] = f"{upload.path.stem}.{format_of(data).replace('jpeg', 'jpg')}", data
@@ -84,8 +92,8 @@ def options_as_text(values: dict[str, Any], cut: bytes) -> tuple[dict[str, Any],
     for name, value in values.items():
         if not OFFERED[name].repeatable:
             options[name] = None if value is None else text(name, 0, value)
-        elif name in _ZONES:
-            faces = [FACES] * any(getattr(zone, "origin", zone) == FACES for zone in value)
+        elif name in ZONES:
+            faces = [FACES] if any(getattr(zone, "origin", zone) == FACES for zone in value) else []
             options[name] = faces + [as_typed(name, zone) for zone in value if _is_numbers(zone)]
         elif len(value) > MOST_REPEATS:
             options[name] = [f"artwork:{key}:all"]
@@ -138,9 +146,7 @@ def _mask(design: Design, name: str) -> bytes | None:
         return None
     width, height = (max(round(side * _MASK_SIDE / max(design.size)), 1) for side in design.size)
     mask, data = Image.new("RGBA", (width, height)), io.BytesIO()
-    for part in sorted(parts_of(shapely.union_all(shapely.make_valid(areas)), 2), key=lambda part: -part.envelope.area):
-        for is_hole, ring in enumerate(shapely.get_rings(part)):
-            points = (shapely.get_coordinates(ring) * (width, height)).ravel().tolist()
-            ImageDraw.Draw(mask).polygon(points, fill="#0000" if is_hole else _PAINTS[name])
+    area = shapely.union_all(shapely.make_valid(areas))
+    draw_area(mask, shapely.transform(area, lambda points: points * (width, height)), _PAINTS[name])
     mask.save(data, "PNG")
     return data.getvalue()

@@ -20,7 +20,7 @@ from jigsaw.jobs.edit import Editing
 from jigsaw.options import preset_names, read_options
 from jigsaw.puzzle import Puzzle
 from jigsaw.solid.model import ModelOnBoard
-from jigsaw.studio.order import Cut, Order, holds_artwork
+from jigsaw.studio.order import KeptCut, Order, holds_artwork
 from jigsaw.studio.tasks import pictures
 from jigsaw.studio.tasks.saved import kept_cut, with_artwork
 from jigsaw.studio.uploads import key_of
@@ -140,7 +140,7 @@ def _made(order: Order) -> Shown:
     return _remembered(("made", _cut_key(order)), make)
 
 
-def _reopened(order: Order, cut: Cut) -> Shown:
+def _reopened(order: Order, cut: KeptCut) -> Shown:
     """Return the kept cut, proven for the order's wall and kerf. Raises JigsawError if it falls short of them."""
     recipe = read_options(with_artwork(order.cut_options))[0]
     made = jigsaw.load(cut.saved.path, min_wall=recipe.min_wall, kerf=recipe.kerf)

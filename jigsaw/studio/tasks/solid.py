@@ -37,9 +37,9 @@ def solid(order: Order, stage: str, piece: str) -> bytes:
     """
     stage = parsed("stage", choice(*STAGES), stage)
     design, output = shown(order), order.output
-    puzzle, info = design.puzzle, design.made.design
-    check_bevel(output, info.cell)
-    spec = Job(info, output, len(puzzle)).solid_spec(for_printing=False)
+    puzzle, asked = design.puzzle, design.made.design
+    check_bevel(output, asked.cell)
+    spec = Job(asked, output, len(puzzle)).solid_spec(for_printing=False)
     chosen = _chosen(puzzle, piece, MOST_SOLIDS * _detail(_USUAL) // _detail(output))
     solids = (spec if stage == "beveled" else replace(spec, bevel=0.0))(puzzle.select(chosen))
     surfaces, flat = shade(solids, puzzle.size), stage in STAGES[:2]
@@ -54,9 +54,9 @@ def solid(order: Order, stage: str, piece: str) -> bytes:
     indices = {"front": front, "body": body[: 0 if flat else None], "rim": rim, "wires": wires}
     if stage == "outline":
         indices |= {"front": front[:0], "wires": rim}
-    height, model = 0 if flat else spec.thickness, info.recipe.model
+    height, model = 0 if flat else spec.thickness, asked.recipe.model
     if model and not flat:
-        vertices, indices = _of_model(ModelOnBoard(model, info.size), puzzle.select(chosen), (low + high) / 2)
+        vertices, indices = _of_model(ModelOnBoard(model, asked.size), puzzle.select(chosen), (low + high) / 2)
         height = float(vertices[:, 1].max())
     arrays = {"vertices": vertices} | {name: index.astype(np.uint32) for name, index in indices.items()}
     header = {

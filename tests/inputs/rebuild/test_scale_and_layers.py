@@ -68,11 +68,11 @@ def test_the_size_is_the_puzzles_and_never_stretches_it():
 def test_several_colors_are_noted_and_can_be_chosen():
     data = in_mm(f'<g stroke="rgb(0, 0, 255)">{SCORE}</g>')
     report = jigsaw.check(data).report
-    assert (report.pieces, "2 colors as cuts (#000000, #0000ff)" in report.notes[0]) == (16, True)
+    assert (report.pieces, "2 colors as cuts (#000000 and #0000ff)" in report.notes[0]) == (16, True)
     for color in ("black", "#000", "000000", ["Black"]):
         report = jigsaw.check(data, cut_color=color).report
         assert (report.pieces, report.notes) == (12, ())
-    with pytest.raises(jigsaw.JigsawError, match="it has #000000, #0000ff"):
+    with pytest.raises(jigsaw.JigsawError, match="it has #000000 and #0000ff"):
         jigsaw.check(data, cut_color="red")
     with pytest.raises(jigsaw.JigsawError, match="is not a color"):
         jigsaw.check(data, cut_color="blak")
@@ -82,10 +82,10 @@ def test_several_layers_are_noted_and_can_be_chosen(tmp_path):
     layer = '<g inkscape:groupmode="layer" inkscape:label="{}"><g id="g12" fill="none" stroke="red">{}</g></g>'.format
     file = tmp_path / "cut.svg"
     file.write_text(f"<svg>{layer('Through', LINES)}{layer('Score', SCORE)}</svg>")
-    assert "2 layers as cuts (Through, Score)" in drawn.run("check", file)[2]
+    assert "2 layers as cuts (Through and Score)" in drawn.run("check", file)[2]
     assert drawn.run("check", file, "--cut-layer", "through", "--json")[1]["pieces"] == 12
     assert drawn.run("solve", file, "--cut-layer", "Through", "--size", "80x60", "--json")[1]["pieces"] == 12
-    assert "it has Through, Score" in drawn.run("check", file, "--cut-layer", "Cut")[2]
+    assert "it has Through and Score" in drawn.run("check", file, "--cut-layer", "Cut")[2]
 
 
 @pytest.mark.parametrize("renamed", ['id="{}"', 'id="{}-3"', 'id="{}_1_"', 'id="g7" inkscape:label="{}"'])
