@@ -1,8 +1,11 @@
 """What the studio's browser tests do to a page, as its user would."""
 
+import base64
 import io
 import shlex
+import time
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -13,15 +16,40 @@ from PIL import Image
 import jigsaw
 from jigsaw.cli import main
 
-expect = pytest.importorskip("playwright.sync_api", reason="playwright is not installed").expect
-expect.set_options(timeout=20_000)
+_playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
+_PATIENCE = 20  # seconds
+_ONE_LOOK = 250  # ms: after as long, Playwright's own assertions look only twice a second
 
 MARKUP = "<img src=x onerror=alert(1)>"
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
 
 
+class expect:
+    """Playwright's assertions, begun again and again so that they pass as soon as they can."""
+
+    def __init__(self, subject):
+        self._assertions = _playwright.expect(subject)
+
+    def __getattr__(self, name):
+        def check(*arguments, **settings):
+            deadline = time.monotonic() + _PATIENCE
+            while time.monotonic() < deadline:
+                with suppress(AssertionError):
+                    return getattr(self._assertions, name)(*arguments, timeout=_ONE_LOOK, **settings)
+            return getattr(self._assertions, name)(*arguments, **settings)
+
+        return check
+
+
 def settled(page, state="ready"):
-    return page.wait_for_selector(f".view[data-state={state}]:visible") and page.locator(".view:visible")
+    expect(page.locator(f".view[data-state={state}]:visible")).to_be_visible()
+    return page.locator(".view:visible")
+
+
+def go_to(page, view):
+    """Wait for the view too, since the one before may have controls of the same names."""
+    page.locator(f"nav a[href='#{view}']").click()
+    expect(page.locator(f"#{view}-view")).to_be_visible()
 
 
 def field(page, label):
@@ -42,6 +70,7 @@ def fact(page, term):
 
 
 def middle(locator):
+    expect(locator).to_be_visible()
     box = locator.bounding_box()
     return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
 
@@ -116,9 +145,12 @@ def edit_joint(page, one, other, name):
 
 
 def drop(page, selector, name, data, kind=""):
-    script = """([name, bytes, type]) => {
+    script = """([name, base64, type]) => {
+        const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
         const transfer = new DataTransfer();
-        transfer.items.add(new File([new Uint8Array(bytes)], name, { type }));
+        transfer.items.add(new File([bytes], name, { type }));
         return transfer;
     }"""
-    page.dispatch_event(selector, "drop", {"dataTransfer": page.evaluate_handle(script, [name, list(data), kind])})
+    # Playwright is very slow to pass a file as a list of numbers.
+    transfer = page.evaluate_handle(script, [name, base64.b64encode(data).decode(), kind])
+    page.dispatch_event(selector, "drop", {"dataTransfer": transfer})

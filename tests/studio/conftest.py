@@ -90,7 +90,8 @@ def visit(studio, browser):
 
     def open_view(view, refusals=False, beside=None, studio=studio, **settings):
         settings = {"viewport": {"width": 1100, "height": 720}, "reduced_motion": "reduce"} | settings
-        contexts.append(browser.new_context(permissions=["clipboard-read", "clipboard-write"], **settings))
+        if not beside:
+            contexts.append(browser.new_context(permissions=["clipboard-read", "clipboard-write"], **settings))
         page = (beside.context if beside else contexts[-1]).new_page()
 
         def logged(message):

@@ -5,7 +5,7 @@ import json
 import re
 
 import pytest
-from driving import drop, expect, fact, field, on_board, press, saved_design, settled, small_design
+from driving import drop, expect, fact, field, go_to, on_board, press, saved_design, settled, small_design
 from PIL import Image
 from playing import KEPT, first_release_puzzle
 
@@ -137,7 +137,7 @@ def restored(visit, name):
 
 def test_an_edited_design_of_the_first_release_opens_whole_and_says_once_that_it_was_redrawn(visit):
     page = restored(visit, "1.0-edited.json")
-    page.get_by_role("link", name="Design").click()
+    go_to(page, "design")
     expect(page.locator("#design-view .provenance")).to_contain_text("drawn anew")
     expect(page.locator(".picture .file-name")).to_have_text("gran.png")
     first = saved_design(page)
@@ -148,19 +148,19 @@ def test_an_edited_design_of_the_first_release_opens_whole_and_says_once_that_it
     assert saved_design(page) == first
     expect(page.locator("#design-view .provenance")).to_be_hidden()
 
-    page.get_by_role("link", name="Play").click()
+    go_to(page, "play")
     expect(fact(page, "Joined")).to_have_text("3 of 23")
     expect(fact(page, "Moves")).to_have_text("3")
-    page.get_by_role("link", name="Design").click()
+    go_to(page, "design")
     press(page, "Undo"), press(page, "Undo"), press(page, "Undo")
     expect(fact(page, "Pieces")).to_have_text("24")
 
 
 def test_a_saved_puzzle_that_the_first_release_had_open_keeps_its_cut_and_its_game(visit):
     page = restored(visit, "1.0-opened.json")
-    page.get_by_role("link", name="Play").click()
+    go_to(page, "play")
     expect(fact(page, "Joined")).to_have_text("2 of 12")
-    page.get_by_role("link", name="Design").click()
+    go_to(page, "design")
     expect(page.locator("#design-view .provenance")).to_contain_text("the cut of gift.json")
     expect(page.locator("#design-view [value=laser]").first).to_be_checked()
     now, then = json.loads(saved_design(page)), json.loads(first_release_puzzle())

@@ -16,6 +16,7 @@ from driving import (
     expect,
     fact,
     field,
+    go_to,
     loaded,
     press,
     run_commands,
@@ -182,6 +183,7 @@ def test_a_dropped_geojson_keeps_its_names_through_an_edit_and_another_cut(visit
     page = visit("design")
     drop(page, "#design-view", "lands.json", json.dumps({"type": "FeatureCollection", "features": features}).encode())
     expect(fact(page, "Pieces")).to_have_text("3")
+    page.locator("[data-field=size] input").fill("90x60")  # the work of filling letters grows with their size
     field(page, "Engrave the regions' names").check()
     edit_joint(page, *sorted(max(loaded(page).puzzle.sides.tolist(), key=min)), "Flip")
     drop(page, "#design-view", "again.json", saved_design(page))
@@ -206,7 +208,7 @@ def test_a_dropped_model_is_shown_edited_and_printed_as_itself(visit):
     pieces = trimesh.load_mesh(io.BytesIO(downloaded(page, "Download")), "stl")
     assert pieces.body_count == 11 and pieces.volume == pytest.approx(hill.volume(), rel=0.06)
     page.get_by_role("button", name="Close").click()
-    page.get_by_role("link", name="Solid").click()
+    go_to(page, "solid")
     page.get_by_text("Whole puzzle", exact=True).click()
     expect(fact(page, "Size")).to_have_text(re.compile(r"^119.7 . 89.7 . 16 mm"))
 

@@ -17,6 +17,7 @@ from driving import (
     expect,
     fact,
     field,
+    go_to,
     middle,
     pixels,
     press,
@@ -35,9 +36,9 @@ def test_a_design_downloads_as_its_copied_command_writes_it(visit, tmp_path, mon
     picture = tmp_path / f"Ann's {MARKUP}.png"
     Image.linear_gradient("L").resize((300, 200)).save(picture)
     page = visit("design")
+    field(page, "Pieces").fill("24")
     field(page, "Choose a picture…").set_input_files(picture)
     expect(page.locator(".picture .file-name")).to_have_text(picture.name)
-    field(page, "Pieces").fill("54")
     press(page, "Re-randomize")
     expect(field(page, "Seed")).not_to_have_value("1")
     field(page, "Seed").fill("7")
@@ -66,7 +67,7 @@ def test_errors_stand_beside_their_field_and_a_bad_move_springs_back(visit):
     expect(field(page, "Pieces")).to_have_accessible_description("'lots' is not a whole number")
     field(page, "Choose a picture…").set_input_files({"name": "a.png", "mimeType": "image/png", "buffer": b"no"})
     expect(page.locator("#design-view [data-field=picture] .error")).to_contain_text("a.png is not a JPEG")
-    field(page, "Pieces").fill("48")
+    field(page, "Pieces").fill("24")
     page.get_by_text("Whimsies and outline").click()
     press(page, "Add heart")
     settled(page)
@@ -151,7 +152,7 @@ def test_the_solid_is_drawn_at_each_stage_with_its_picture_upright(visit, tmp_pa
     page = visit("design")
     field(page, "Choose a picture…").set_input_files(tmp_path / "quarters.png")
     expect(page.locator(".picture .file-name")).to_have_text("quarters.png")
-    page.get_by_role("link", name="Solid").click()
+    go_to(page, "solid")
     canvas, counts, looks = page.locator("canvas"), [], []
     canvas.wait_for()
     for stage in ("Outline", "Triangles", "Extruded", "Beveled"):
@@ -377,11 +378,11 @@ def test_each_picture_has_its_own_game_and_a_new_cut_says_where_the_last_one_is(
     def play_with(color):
         data = io.BytesIO()
         Image.new("RGB", (300, 200), color).save(data, "PNG")
-        page.get_by_role("link", name="Design").click()
+        go_to(page, "design")
         drop(page, "#design-view", f"{color}.png", data.getvalue(), "image/png")
         expect(page.locator(".picture .file-name")).to_have_text(f"{color}.png")
-        settled(page).page.get_by_role("link", name="Play").click()
-        page.wait_for_selector("#play-view[data-state=ready]:visible")
+        go_to(settled(page).page, "play")
+        expect(page.locator("#play-view[data-state=ready]")).to_be_visible()
         return Table(page)
 
     table = play_with("red")
@@ -392,10 +393,10 @@ def test_each_picture_has_its_own_game_and_a_new_cut_says_where_the_last_one_is(
     play_with("red")
     expect(fact(page, "Joined")).to_have_text("2 of 6")
 
-    page.get_by_role("link", name="Design").click()
+    go_to(page, "design")
     press(page, "Re-randomize")
     page.locator("#design-view .panel .segments").get_by_text("Page").click()
-    page.get_by_role("link", name="Play").click()
+    go_to(page, "play")
     expect(page.locator("#play-view .provenance")).to_contain_text("Yours, at 2 of 6, is kept")
     press(page, "Back to that game")
     expect(fact(page, "Joined")).to_have_text("2 of 6")
@@ -406,7 +407,7 @@ def test_mixed_styles_can_be_played_with_identical_joints(visit):
     page = small_design(visit, "12")
     page.get_by_text("Tabs", exact=True).click()
     field(page, "Mix with").select_option("heart")
-    page.get_by_role("link", name="Play").click()
+    go_to(page, "play")
     field(page, "Identical joints").check()
     expect(page.get_by_text("Left out with identical joints: the second style.")).to_be_visible()
 
@@ -421,7 +422,7 @@ def test_build_and_solid_follow_an_edit_from_another_tab(visit):
     press(other, "Step")
     expect(other.locator("#build-view .facts")).to_contain_text("id 2")
 
-    other.get_by_role("link", name="Solid").click()
+    go_to(other, "solid")
     field(settled(other).page, "Piece").fill("1")
     expect(other.locator("[data-field=piece] .error")).to_contain_text("no piece 1")
     field(other, "Piece").fill("0")

@@ -24,15 +24,17 @@ from jigsaw.errors import JigsawError
 from jigsaw.studio import uploads
 from jigsaw.studio.command import command_for, join_for_windows
 from jigsaw.studio.lane import Abandoned, Lane, TaskFailed
-from jigsaw.studio.order import OFFERED, TARGETS, names_a_file, read_order
+from jigsaw.studio.order import LONGEST_VALUE, OFFERED, TARGETS, names_a_file, read_order
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+LANDS = b'<svg viewBox="0 0 9 6"><path d="M0 0H4L5 6H0Z"/><path d="M4 0H9V6H5Z" fill="red"/></svg>'
 BLOB = b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><path d="M1 1H8L5 4L8 8H1L3 4Z"/></svg>'
+TOO_LONG_TO_TYPE = f"Hi{' ' * LONGEST_VALUE}Al@80,80,4"
 
 
-def photo(size=(151, 97)):
-    data = io.BytesIO()
-    Image.fromarray(np.random.default_rng(1).integers(0, 255, (*size[::-1], 3), dtype=np.uint8)).save(data, "PNG")
+def photo(size=(151, 97), noisy=True):
+    data, shape = io.BytesIO(), (*size[::-1], 3)
+    pixels = np.random.default_rng(1).integers(0, 255, shape, dtype=np.uint8) if noisy else np.zeros(shape, np.uint8)
+    Image.fromarray(pixels).save(data, "PNG")
     return data.getvalue()
 
 
@@ -130,11 +132,11 @@ def test_a_box_takes_only_uploads(studio, task):
 @pytest.mark.parametrize(
     "options",
     [
-        {"cut": EXAMPLES / "map.svg", "size": "200x150"},
+        {"cut": LANDS, "size": "90x60"},
         {"pieces": 12, "style": ["M0 0H41C30 30 70 30 59 0H100", "heart"], "preset": "kids", "stroke_color": "red"},
         {"pieces": 48, "outline": BLOB, "void": BLOB, "whimsy": "text:Al@80,40"},
         {"grid": "4x3", "inscribe": jigsaw.Inscription("Al", 30, 30, 5, 20), "corner_radius": "20%", "page": "a4"},
-        {"grid": "3x3", "cell": 80, "sheet": "600x400", "inscribe": "\\n".join(["Hi " * 14] * 5) + "@120,120,4"},
+        {"grid": "2x2", "cell": 80, "sheet": "600x400", "inscribe": TOO_LONG_TO_TYPE, "strokes": "outline"},
     ],
 )
 def test_the_options_of_a_reopened_puzzle_cut_it_again(studio, options):
@@ -248,8 +250,8 @@ def test_the_preview_is_the_puzzle_that_downloads(studio, tmp_path, monkeypatch)
 
 @pytest.mark.parametrize("options", [{}, {"cut": "random"}, {"outline": "heart", "whimsy": ["cat"]}])
 def test_a_draft_has_the_size_and_outline_of_its_proof(studio, options):
-    key = upload(studio, "picture", "wide.png", photo((3001, 701))).json["key"]
-    draft, proof = (studio.ask(task, key, pieces="60", **options).json for task in ("draft", "proof"))
+    key = upload(studio, "picture", "wide.png", photo((3001, 701), noisy=False)).json["key"]
+    draft, proof = (studio.ask(task, key, pieces="40", **options).json for task in ("draft", "proof"))
     assert draft["size"] == proof["size"] and "report" not in draft
     assert len(draft["joints"]) == pytest.approx(len(proof["joints"]), rel=0.1)
 
@@ -294,7 +296,7 @@ def test_only_pieces_that_truly_fit_may_trade_places(studio):
 def test_two_uploads_of_one_name_give_a_command_that_works(studio, tmp_path, monkeypatch):
     shapes = [BLOB, BLOB.replace(b"L5 4", b"L9 4")]
     whimsies = ["upload:" + upload(studio, "file", "shape.svg", shape).json["key"] for shape in (*shapes, BLOB)]
-    order = {"more": {"format": "svg"}, "pieces": "80", "whimsy": whimsies}
+    order = {"more": {"format": "svg"}, "pieces": "60", "whimsy": whimsies}
     answer = studio.ask("command", **order).json
     assert answer["files"] == ["shape.svg", "2/shape.svg"]
     monkeypatch.chdir(tmp_path)

@@ -15,6 +15,7 @@ from driving import (
     expect,
     fact,
     field,
+    go_to,
     loaded,
     middle,
     on_board,
@@ -102,7 +103,7 @@ def test_tab_edits_the_designs_joint_and_a_click_applies_its_advice(visit):
     page = small_design(visit, "12", refusals=True)
     page.locator("[data-field=size] input").fill("160x120")
     page.locator("#design-view .tiles").get_by_text("Chunky").click()
-    page.get_by_role("link", name="Tab").click()
+    go_to(page, "tab")
     expect(fact(page, "Piece")).to_have_text("40 mm")
     expect(page.locator("#tab-view [value=chunky]")).to_be_checked()
     expect(page.locator("#tab-view [data-field=kerf] input")).to_have_attribute("placeholder", "0.2")
@@ -176,13 +177,13 @@ def test_inspect_shows_where_the_faulty_body_of_a_mesh_is(visit):
 
 def test_a_portrait_solid_is_seen_whole_and_forgets_a_stale_piece(visit):
     page = small_design(visit, "48")
-    page.get_by_role("link", name="Solid").click()
+    go_to(page, "solid")
     field(page, "Piece").fill("47")
     expect(fact(page, "Showing")).to_have_text("Piece 47")
-    page.get_by_role("link", name="Design").click()
+    go_to(page, "design")
     field(page, "Pieces").fill("12")
     page.locator("[data-field=size] input").fill("60x180")
-    page.get_by_role("link", name="Solid").click()
+    go_to(page, "solid")
     expect(field(page, "Piece")).to_have_value("")
     settled(page).get_by_text("Whole puzzle", exact=True).click()
     expect(fact(page, "Showing")).to_have_text("All 12")
