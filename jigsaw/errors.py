@@ -78,7 +78,7 @@ def list_faults(report: Any) -> str:
 class Unmet(JigsawError):
     """A guarantee that could not be met. `make` turns it into advice.
 
-    `guarantee` is "walls", "locks", "fits", "size", "shape", "room", "decoys" or "assemblies".
+    `guarantee` is "walls", "locks", "fits", "size", "shape", "room", "zones", "decoys" or "assemblies".
     `detail` says more where it is known. It `is_final` if no other layout of such pieces would do better.
     """
 

@@ -44,15 +44,22 @@ class FigurePlace:
     """Where a whimsy or a void lies: the middle and longer side of its bounds in mm, before it turned by `angle`."""
 
     name: str
-    piece: int | None  # the id of a whimsy; None for a void
+    pieces: tuple[int, ...]  # the ids of a whimsy's, ascending; none for a void
     x: float
     y: float
     size: float
     angle: float  # degrees clockwise
+    mirrored: bool = False  # left for right, before it turned
     artwork: Any = field(default=None, compare=False, repr=False)  # a built-in name or a `Figure`, where it is known
 
+    @property
+    def piece(self) -> int | None:
+        """The id by which a whimsy is known; None for a void."""
+        return self.pieces[0] if self.pieces else None
+
     def to_dict(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "artwork"}
+        listed = {"name": self.name, "piece": self.piece} | vars(self) | {"pieces": list(self.pieces)}
+        return {name: value for name, value in listed.items() if name != "artwork"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -208,6 +215,15 @@ class Puzzle(Topology):
         near = np.flatnonzero(self.pieces_within(point, point))
         return np.asarray(near[shapely.intersects_xy(self.polygons(near), *point)][:1])
 
+    def same_pieces(self, old: Puzzle, source: Ints) -> Ints:
+        """The position of the `old` piece with just the cuts of each piece, or -1. `source` is that of each cut."""
+        cuts = source[self.darts >> 1]
+        is_turned = (old.curves.starts[source] != self.curves.starts).any(axis=1)[self.darts >> 1]
+        former = np.where(cuts >= 0, old._holders[cuts, (self.darts & 1) ^ is_turned], -1)
+        least, most = (ragged.reduce(pick, former, self.dart_offsets) for pick in _EXTREMES)
+        has_all = np.diff(old.dart_offsets)[least] == np.diff(self.dart_offsets)
+        return np.where((least == most) & has_all, least, -1)
+
     def cell_of(self, piece: int) -> tuple[int, int] | None:
         """The column and row of the piece with this id, if it has a place on a grid."""
         columns, rows = self.grid or self.former_grid or (0, 0)
@@ -333,15 +349,17 @@ def steps_of_cut(counts: Ints, place: Ints, points: int = POINTS_A_CUT) -> Ints:
 
 def _renumber(values: Ints) -> tuple[Ints, Ints]:
     """The distinct values, and the position of each value among them."""
-    top = int(values.max(initial=0)) + 1
-    if top > 200 * len(values):
+    high = int(values.max(initial=0))
+    low = int(values.min(initial=high))
+    if high - low > 200 * len(values):
         kept = ragged.distinct(values)
         return kept, np.searchsorted(kept, values)
-    used, position = np.zeros(top, dtype=bool), np.empty(top, dtype=np.int64)
+    values = values - low
+    used, position = np.zeros(high - low + 1, dtype=bool), np.empty(high - low + 1, dtype=np.int64)
     used[values] = True
     kept = np.flatnonzero(used)
     position[kept] = np.arange(len(kept))
-    return kept, position[values]
+    return kept + low, position[values]
 
 
 def validate(puzzle: Puzzle) -> None:

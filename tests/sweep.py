@@ -69,6 +69,13 @@ def recipe(number):
         options["decoys"] = luck.randint(1, 5)
     elif trick < 0.27 and options["pieces"] >= 48 and "whimsy" not in options:
         options["assemblies"] = luck.choice([1, 2, 4])
+    craft = luck.random() if options["pieces"] >= 48 and not {"whimsy", "void", "assemblies"} & options.keys() else 1
+    if craft < 0.12:
+        options["whimsies"] = options["pieces"] // luck.choice([4, 5, 6])
+    elif craft < 0.24 and options["pieces"] >= 70:
+        options["whimsy"] = f"{luck.choice(WHIMSIES)}@,,,,{luck.randint(2, 3)}"
+    elif craft < 0.34 and "outline" not in options:
+        options["keep"] = f"{3 * options['cell']},{2.5 * options['cell']},{luck.choice([1, 2]) * options['cell']}"
     return options
 
 
@@ -87,7 +94,7 @@ def advice(refusal):
     change = {}
     for flag, value in zip(words[::2], words[1::2], strict=True):
         name = flag[2:].replace("-", "_")
-        change[name] = [*change.get(name, []), value] if name in ("whimsy", "void") else value
+        change[name] = [*change.get(name, []), value] if name in ("whimsy", "void", "keep") else value
     return change | ({"grid": None} if "pieces" in change else {})
 
 

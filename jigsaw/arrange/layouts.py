@@ -134,7 +134,9 @@ class Arranger:
         room, largest = self._room(self.material.rim), np.sort(high - low, axis=1).max(axis=0)
         if not fits(largest, room):
             needs = [largest, *map(_size_of, self.extras.values())]
-            raise self._too_small("the largest piece", [size + 2 * self.material.rim for size in needs])
+            raise self._too_small(
+                "the largest piece", [size + 2 * self.material.rim for size in needs], self._or_smaller()
+            )
         _check_count(math.ceil(self.puzzle.flatten().areas().sum() / room.prod()), MOST_PANEL_SHEETS)
         sections = panels(self.puzzle, room, self.material.spacing)
         return [_block(section.bounds, section.pieces) for section in sections]
@@ -146,7 +148,7 @@ class Arranger:
         needed = least_room(shapes, self._room(margin), self.cell)
         if needed is not None:
             others = [np.add(block.size, 2 * self.material.rim) for block in extras]
-            raise self._too_small("the largest piece", [needed + 2 * margin, *others])
+            raise self._too_small("the largest piece", [needed + 2 * margin, *others], self._or_smaller())
         sheets, headings, shifts = nest(shapes, self._room(margin), self.cell)
         _check_count(int(sheets.max()) + 1)
         moves, placings = Moves(headings, shifts), []
@@ -201,6 +203,10 @@ class Arranger:
         width, height = np.floor(10 * scale * size + 1e-6) / 10
         return "" if self.partial or min(width, height) < _LEAST_SIDE else f"--size {width:.10g}x{height:.10g}"
 
+    def _or_smaller(self) -> str:
+        smaller = self._size_that_fits()
+        return f", or make the puzzle with {smaller}" if smaller else ""
+
     def _would_fit_whole(self) -> str:
         smaller = self._size_that_fits()
         return f" One made with {smaller} would fit whole." if smaller else ""
@@ -210,10 +216,8 @@ class Arranger:
         if block.apart:
             return self._too_small("the exploded puzzle", needs, ", or --layout sheets")
         other = ", or --layout panels" if len(block.pieces) > 1 else ""
-        if smaller := self._size_that_fits():
-            other += f", or make the puzzle with {smaller}"
         what = "the assembled puzzle" if len(block.pieces) else f"the {block.extras[0].kind}"
-        return self._too_small(what, needs, other)
+        return self._too_small(what, needs, other + self._or_smaller())
 
     def _too_small(self, what: str, needs: list[Floats], other: str = "") -> JigsawError:
         sheet = self.material.sheet

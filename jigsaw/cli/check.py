@@ -9,7 +9,7 @@ import jigsaw
 from edgecheck.failures import FINDING
 from edgecheck.words import plural
 from jigsaw.cli import flags
-from jigsaw.cli.show import show_notes, show_report, show_rows
+from jigsaw.cli.show import progress_bar, show_notes, show_report, show_rows
 from jigsaw.verify.classify import SILHOUETTES
 from jigsaw.verify.meshes import MeshReport
 from jigsaw.verify.report import Report
@@ -35,7 +35,8 @@ def command(file: str, as_json: bool, **options: Any) -> int:
     \b
     jigsaw check theirs.svg --min-wall 2 --kerf 0.2 -o marked.svg
     """
-    verdict = jigsaw.check(file, **options)
+    with progress_bar():
+        verdict = jigsaw.check(file, **options)
     report = verdict.report
     show_notes(report.notes)
     if as_json:

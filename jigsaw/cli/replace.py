@@ -6,7 +6,7 @@ import click
 import jigsaw
 from edgecheck.words import plural
 from jigsaw.cli import flags
-from jigsaw.cli.show import show_notes, show_rows
+from jigsaw.cli.show import progress_bar, show_notes, show_rows
 from jigsaw.options import Output
 
 
@@ -54,9 +54,10 @@ def command(
     if not outputs and not options["print"]:
         raise click.UsageError("say what to write, such as -o lost.svg or -o lost.stl")
     settled = parse_settled((), others)
-    made = jigsaw.replace(
-        pictures, face_down=face_down, dpi=dpi, size=size, grid=grid, holes=holes, picture=picture, settled=settled
-    )
+    with progress_bar():
+        made = jigsaw.replace(
+            pictures, face_down=face_down, dpi=dpi, size=size, grid=grid, holes=holes, picture=picture, settled=settled
+        )
     written = made.write(*outputs, **options)
     notes = [*made.notes, *written.notes]
     show_notes(notes)

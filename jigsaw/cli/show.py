@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 import sys
-import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any
+from contextlib import contextmanager
+from threading import Timer
+from typing import TYPE_CHECKING
 
 import click
 
@@ -169,18 +169,31 @@ def _show_timings(report: Report) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[int, int], None]]:
-    """A callback that draws a bar, on a terminal, once the work has proved to be long."""
-    started, bars = time.monotonic(), list[Any]()
+    """Draw a bar on a terminal if the work takes long. Yields a callback for the pieces done and the pieces in all.
 
-    def advance(done: int, total: int) -> None:
-        if not bars and sys.stderr.isatty() and time.monotonic() - started > _PATIENCE and done < total:
-            from rich.console import Console
-            from rich.progress import Progress
+    Until that is called, or if it never is, the bar shows only the time that has passed.
+    """
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TimeElapsedColumn
 
-            bars.append(stack.enter_context(Progress(console=Console(stderr=True), transient=True)))
-            bars[0].add_task(f"{total:,} pieces", total=total)
-        for bar in bars:
-            bar.update(bar.task_ids[0], completed=done)
-
-    with ExitStack() as stack:
-        yield advance
+    bar = Progress(
+        "{task.description}",
+        BarColumn(),
+        TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+    task, timer = bar.add_task("working", total=None), Timer(_PATIENCE, bar.start)
+    timer.start()
+    try:
+        yield lambda done, total: bar.update(task, completed=done, total=total, description=f"{total:,} pieces")
+    finally:
+        timer.cancel()
+        timer.join()
+        if bar.live.is_started:
+            bar.stop()

@@ -5,7 +5,7 @@ import click
 
 import jigsaw
 from jigsaw.cli import flags
-from jigsaw.cli.show import show_notes, show_rows
+from jigsaw.cli.show import progress_bar, show_notes, show_rows
 from jigsaw.jobs.solve import DRAWN, LIMIT, SECONDS
 
 
@@ -24,7 +24,8 @@ def command(file: str, as_json: bool, **options: Any) -> int:
     \b
     jigsaw solve cut.svg -o assemblies.svg
     """
-    solution = jigsaw.solve(file, **options)
+    with progress_bar():
+        solution = jigsaw.solve(file, **options)
     show_notes(solution.notes)
     if as_json:
         click.echo(json.dumps(solution.to_dict()))

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from jigsaw.cut.build import build
-from jigsaw.cut.effort import BRIEF, TRIAL
+from jigsaw.cut.effort import ROOMY_SAMPLE, SAMPLE, TRIAL
 from jigsaw.cut.joints.spec import JointSpec
 from jigsaw.cut.plan import MOST_AUTO_UNIQUE, Plan, plan_for
 from jigsaw.cut.tilings import tiling_named
@@ -30,19 +30,18 @@ _TAB_OPTIONS = {"tab_size": "height", "neck": "neck", "head": "head", "concavity
 _LOWER = (0.95, 0.9, 0.84, 0.77, 0.7, 0.62, 0.55, 0.47, 0.4, 0.32, 0.25, 0.17, 0.1, 0.03, 0.0)
 _LARGER = (1.05, 1.1, 1.17, 1.25, 1.35, 1.5, 1.7, 2, 2.5, 3, 4, 6, 10, 30, 100)
 _MILD_STEPS = 10  # of a ladder: a second way out is only worth naming if it is among these
+_MOST_WHIMSIES = 0.25  # of the pieces: as many as usually find room
 _TINY_PIECE = 5  # mm
 _TIGHT = 0.2  # cells: a wall and two grips that leave little room for tabs
 
 _TRIAL_SIDE, _HUGE_TRIAL_SIDE = 6, 40
 """In pieces: a board that weeds out changes quickly, and one that stands for a grid too large to try whole."""
 
-_FEW_PIECES = 300
-"""A board of no more than this is quick enough to try for a second way out."""
+_FEW_PIECES, _FEW_FIGURES = 300, 6
 
 
-def check_tabs(recipe: Recipe, joints: JointSpec) -> list[str]:
-    """Refuse tab sizes that contradict the guarantees, and note where default ones give way to them."""
-    notes = []
+def check_tabs(recipe: Recipe, joints: JointSpec) -> None:
+    """Refuse tab sizes that contradict the guarantees. Default ones give way to them."""
     least = joints.least_neck / joints.cell
     for connector in (connector for connector in joints.connectors if connector.locks):
         height, neck, head, _ = joints.sizes(connector)
@@ -62,9 +61,6 @@ def check_tabs(recipe: Recipe, joints: JointSpec) -> list[str]:
                 "head",
                 round(enough + 0.04, 2),
             )
-        if neck < least:
-            notes = [f"Necks were widened to {joints.least_neck:.1f} mm to keep the wall."]
-    return notes
 
 
 def unit_hints(plan: Plan) -> list[str]:
@@ -80,7 +76,7 @@ def unit_hints(plan: Plan) -> list[str]:
 def check_room(plan: Plan) -> None:
     """Where the limits are tight for the pieces, see first whether a small board of them fails. Raises Unmet."""
     if _is_large_and_tight(plan):
-        build(_sample_of(plan, _TRIAL_SIDE), effort=BRIEF)
+        build(_sample_of(plan, _TRIAL_SIDE), effort=SAMPLE)
 
 
 def _is_large_and_tight(plan: Plan) -> bool:
@@ -106,15 +102,20 @@ def refusal(plan: Plan, unmet: Unmet, picture: Image | None, needs: Collection[s
             and not {"whimsy", "whimsies", "whimsy_size"} & ladder[0].keys(),
         )
         cures += [cure] if cure else []
-        if len(cures) == 2 or (
-            cures and (unit_hints(plan) or (plan.piece_count > _FEW_PIECES and not plan.is_lattice))
-        ):
+        if len(cures) == 2 or (cures and (unit_hints(plan) or not _is_quick_to_try(plan, unmet))):
             break
     problem = _problem(plan, unmet, needs)
     advice = [Advice(cure, problem) for cure in cures]
     ways = ", or ".join(map(_as_typed, cures)) or "fewer pieces or a larger --size"
     message = " ".join([f"{problem}: use {ways}", *unit_hints(plan)])
     return JigsawError(message, advice[0].option if advice else None, advice=advice)
+
+
+def _is_quick_to_try(plan: Plan, unmet: Unmet) -> bool:
+    """Whether a second way out is worth the wait. A large grid is quick too, unless its joints must all differ."""
+    if len(plan.figures) > _FEW_FIGURES:
+        return False
+    return plan.piece_count <= _FEW_PIECES or (plan.is_lattice and unmet.guarantee != "fits")
 
 
 def _as_typed(change: Change) -> str:
@@ -160,6 +161,10 @@ def _ladders(plan: Plan, guarantee: str, needs: Collection[str]) -> Iterator[lis
         return
     if guarantee == "decoys":
         yield [{"decoys": count} for count in dict.fromkeys(int(recipe.decoys * share) or 1 for share in _LOWER)]
+        yield _more_pieces(plan)
+        return
+    if guarantee == "zones":
+        yield _smaller_zones(plan)
         yield _more_pieces(plan)
         return
     if guarantee == "size":
@@ -208,11 +213,25 @@ def _more_pieces(plan: Plan) -> list[Change]:
     ]
 
 
+def _smaller_zones(plan: Plan) -> list[Change]:
+    """Ever smaller discs in place of all the zones of --keep."""
+    import shapely
+
+    from jigsaw.figures.zones import zones_on_board
+
+    board = shapely.box(0, 0, *plan.size)
+    areas = [zone.area & board for zone in zones_on_board(plan.recipe.keep, board, plan.size, "keep")]
+    discs = [(f"{area.centroid.x:.0f},{area.centroid.y:.0f}", 2 * math.sqrt(area.area / math.pi)) for area in areas]
+    steps = [tuple(f"{middle},{math.ceil(across * share)}" for middle, across in discs) for share in _LOWER[1:-2]]
+    return [{"keep": step if len(step) > 1 else step[0]} for step in steps]
+
+
 def _figure_ladders(plan: Plan, guarantee: str) -> Iterator[list[Change]]:
     """Other sizes for the figures: smaller if they found no room, and otherwise larger too."""
     recipe = plan.recipe
     if recipe.whimsies > 1:
-        yield [{"whimsies": count} for count in dict.fromkeys(int(recipe.whimsies * share) or 1 for share in _LOWER)]
+        most = min(recipe.whimsies, _MOST_WHIMSIES * plan.piece_count / _LOWER[1])
+        yield [{"whimsies": count} for count in dict.fromkeys(int(most * share) or 1 for share in _LOWER[1:])]
     for factors in [_LOWER[1:-3]] if guarantee == "room" else [_LARGER[1:8], _LOWER[1:8]]:
         if any(not placed.size for _, placed in plan.figures):
             size = min(recipe.whimsy_size or 2.3 * plan.piece_width, 1.2 * max(plan.size))
@@ -260,7 +279,8 @@ class _Trials:
             plans = plan_for(replace(self.plan.recipe, **options), aspect, gap).attempts(self.needs)
         except JigsawError:
             return False
-        return any(self._builds(plan, side) for plan in plans)
+        # The last attempt is the most lenient, so `make` succeeds if that one does.
+        return bool(plans) and self._builds(plans[-1], side)
 
     def _builds(self, plan: Plan, side: int | None) -> bool:
         try:
@@ -268,10 +288,12 @@ class _Trials:
             if plan.is_lattice and plan.piece_count > MOST_AUTO_UNIQUE and plan.joints.fits != "unique":
                 side = side or _HUGE_TRIAL_SIDE
             if side:
-                build(_sample_of(plan, side), effort=BRIEF)
+                build(_sample_of(plan, side), effort=ROOMY_SAMPLE)
             else:
                 check_room(plan)
-                build(plan, self.picture, replace(TRIAL, minds_fits=plan.joints.requires_unique))
+                # Between figures, most tabs take a few rounds to find room however large the pieces are.
+                effort = replace(TRIAL, most_crowded=1.0) if plan.figures else TRIAL
+                build(plan, self.picture, replace(effort, minds_fits=plan.joints.requires_unique))
         except JigsawError:
             return False
         return True
@@ -279,12 +301,10 @@ class _Trials:
     def mildest(self, ladder: list[Change], by_sample: bool) -> Change | None:
         """The first change that works. The search starts `by_sample` on a small board, which is quicker."""
         side = _TRIAL_SIDE if by_sample and self.plan.piece_count > 2 * _TRIAL_SIDE**2 else None
-        first = (
-            0
-            if self.works(ladder[0], side)
-            else bisect_left(ladder, True, 1, key=lambda change: self.works(change, side))
-        )
-        if side and self.plan.piece_count > (MOST_AUTO_UNIQUE if self.plan.is_lattice else _FEW_PIECES):
+        if "whimsies" in ladder[0] and self.works(ladder[0]):
+            return ladder[0]  # which is reckoned to work
+        first = bisect_left(ladder, True, key=lambda change: self.works(change, side))
+        if side and self.plan.piece_count > MOST_AUTO_UNIQUE:
             first += 1  # among so many more pieces than are tried, a rarer fault may turn up
         found = next((change for change in ladder[first : first + 4] if not side or self.works(change)), None)
         return found and {

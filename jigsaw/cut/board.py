@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from jigsaw.figures.zones import Zone
 
 # Figures are cut into the board as it would be without them, unless they take the place of so many pieces more than
-# they add: any one of them, or all together as a share of the board's.
+# they add: any one of them, or all together as a share of the board's. Nor may they be that many themselves.
 _MOST_DISPLACED, _MOST_DISPLACED_SHARE = 4, 0.08
 
 _MOST_MISCOUNT = 0.04
@@ -59,8 +59,8 @@ class Board:
         if not (recipe.carves or recipe.avoid):
             return Board(plan, params, joints, count=plan.piece_count if plan.counts_exactly else None)
         from jigsaw.cut.carve.outline import board_shape, sturdy_wall
-        from jigsaw.cut.carve.place import Site, Wish, place
-        from jigsaw.cut.carve.stamps import Stamper
+        from jigsaw.cut.carve.place import Site, place
+        from jigsaw.cut.carve.stamps import Stamper, Wish
 
         shape = drawn.mainland if drawn else board_shape(plan.outline, plan.size, sturdy_wall(joints), notes)
         zones, kept = _zones(plan, shape)
@@ -82,9 +82,8 @@ class Board:
         count = max(params.count - whimsies, 1) if plan.counts_exactly else None
 
         displaced = [inlay.area / params.cell**2 - inlay.pieces for inlay in inlays]
-        is_crowded = (
-            max(displaced, default=0) > _MOST_DISPLACED or sum(displaced) > _MOST_DISPLACED_SHARE * params.count
-        )
+        is_crowded = max(displaced, default=0) > _MOST_DISPLACED
+        is_crowded |= max(sum(displaced), whimsies - _MOST_DISPLACED) > _MOST_DISPLACED_SHARE * params.count
         if (is_crowded or whimsies > params.count / 2) and (recipe.pieces or plan.counts_exactly):
             ordinary = max((params.count if plan.counts_exactly else recipe.pieces or 1) - whimsies, 1)
             total = round(ordinary / (1 - sum(inlay.area for inlay in inlays) / shape.area)) if ordinary > 1 else 1
@@ -160,7 +159,7 @@ class Board:
     def _with_joints(self, layout: Layout) -> Layout:
         """With unique joints drawn as if there were no figures, so that no figure changes one that is far from it."""
         joints = self.joints
-        if joints.fits != "unique" or self.plan.recipe.plays_tricks or layout.usual_treatment != TAB:
+        if joints.fits != "unique" or self.is_crowded or self.plan.recipe.plays_tricks or layout.usual_treatment != TAB:
             return layout
         try:
             return repair(layout, joints, None, SKETCH).layout

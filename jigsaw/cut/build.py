@@ -11,13 +11,13 @@ from edgecheck.words import plural
 from jigsaw.cut.board import Board
 from jigsaw.cut.effort import FULL, ROWS, Effort
 from jigsaw.cut.layout import FIXED
-from jigsaw.cut.plan import Plan
+from jigsaw.cut.plan import MOST_AUTO_UNIQUE, Plan
 from jigsaw.cut.repair import PATIENCE, ROUNDS, Repaired, repair, unwanted_fits
 from jigsaw.cut.tilings.lattice import lay_rows
 from jigsaw.errors import Unmet
 from jigsaw.geometry.ragged import Bools, Ints, marked
 from jigsaw.puzzle import ORDINARY, OUTSIDE, Puzzle
-from jigsaw.verify.faults import Faults, Proven, find_faults, is_sound_as_cut_file
+from jigsaw.verify.faults import Faults, find_faults, is_sound_as_cut_file, with_false_fits
 from jigsaw.verify.holding import locked_groups
 from jigsaw.verify.report import TrickFigures
 
@@ -97,23 +97,28 @@ def _attempted(board: Board, picture: Image | None, attempt: int, effort: Effort
     finished = repair(layout, joints, plan.tiling.sides, effort)
     layout, faults, puzzle = finished.layout, finished.faults, finished.layout.puzzle
 
+    if not layout.is_ordered:
+        from jigsaw.cut.order import in_cutting_order
+        from jigsaw.trace import fused
+
+        whole = in_cutting_order(fused(puzzle))
+        proven = faults.proven.carried(puzzle, whole)
+        if len(whole.ends) == len(puzzle.ends):
+            faults = replace(faults, proven=proven)
+        else:
+            faults = find_faults(whole, joints.rules, fits=False, must_lock=joints.locks, proven=proven)
+        if not faults.sound:
+            raise Unmet("locks")
+        puzzle = whole
+    if board.enters_a_zone(puzzle) or not is_sound_as_cut_file(puzzle, joints.rules):
+        raise Unmet("shape")
+    if effort.minds_fits and (joints.fits != "varied" or len(puzzle) <= MOST_AUTO_UNIQUE):
+        faults = with_false_fits(faults, puzzle, joints.rules)
     unwanted = unwanted_fits(layout, faults)
     fits = "varied" if joints.fits == "unique" and unwanted != 0 else joints.fits
     if fits != joints.fits and joints.requires_unique:
         raise Unmet("fits", is_final=unwanted > _FEW_FITS)
     figures, notes = tricks.judged(layout) if tricks else (TrickFigures(), [])
-    if not layout.is_ordered:
-        from jigsaw.cut.order import in_cutting_order
-        from jigsaw.trace import fused
-
-        whole = fused(puzzle)
-        if whole is not puzzle:
-            faults = find_faults(whole, joints.rules, fits=faults.false_fits is not None, must_lock=joints.locks)
-            if not faults.sound:
-                raise Unmet("locks")
-        puzzle = in_cutting_order(whole)
-    if board.enters_a_zone(puzzle) or not is_sound_as_cut_file(puzzle, joints.rules):
-        raise Unmet("shape")
     if board.inlays:
         from jigsaw.cut.carve.stamps import with_figures
 
@@ -140,7 +145,7 @@ def build_rows(plan: Plan, rows: range) -> Cut:
     window = repaired.layout.puzzle
     puzzle = window.select(core.ravel())
     cuts = np.searchsorted(window.edge_key, puzzle.edge_key)
-    proven = Proven(repaired.faults.proven.walls[core.ravel()], repaired.faults.proven.locked[cuts])
+    proven = repaired.faults.proven.of_some(core.ravel(), cuts)
     faults = find_faults(puzzle, joints.rules, fits=False, must_lock=joints.locks, proven=proven)
     if not faults.sound:
         raise Unmet("walls")

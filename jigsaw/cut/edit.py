@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 import shapely
 
+from jigsaw.cut.carve.keep import with_few_tabs
 from jigsaw.cut.carve.outline import sturdy_wall
-from jigsaw.cut.carve.place import Site, Wish, place
+from jigsaw.cut.carve.place import Site, place
 from jigsaw.cut.carve.rims import Rims, rims_of
 from jigsaw.cut.carve.stages import Carver
-from jigsaw.cut.carve.stamps import Inlay, Stamper, artwork_of, with_figures
+from jigsaw.cut.carve.stamps import Inlay, Stamper, Wish, placed_again, with_figures
 from jigsaw.cut.effort import BRIEF, FULL
 from jigsaw.cut.inscribe import carried, first_broken, inscribed, lines_of
 from jigsaw.cut.joints.spec import JointSpec
-from jigsaw.cut.layout import GROWN, TAB, Layout, cuts_between, ordinary_joints
+from jigsaw.cut.layout import GROWN, TAB, Layout, cuts_between, joints_within_figures, ordinary_joints
 from jigsaw.cut.moving import meeting, too_close, unbent
-from jigsaw.cut.plan import MOST_AUTO_UNIQUE
 from jigsaw.cut.reopen import in_former_order, renumbered, reopened, with_former_ids
 from jigsaw.cut.repair import repair
 from jigsaw.cut.tilings.tiling import Tiling
@@ -30,7 +30,7 @@ from jigsaw.options.shapes import Inscription, Placed
 from jigsaw.puzzle import ORDINARY, WHIMSY, FigurePlace, Inscribed, Puzzle
 from jigsaw.trace import fused, fused_at, without_cuts
 from jigsaw.verify.classify import tab_directions
-from jigsaw.verify.faults import Faults, find_faults, is_sound_as_cut_file
+from jigsaw.verify.faults import Faults, Proven, find_faults, is_sound_as_cut_file
 
 _ATTEMPTS = 9
 _CLOSELY = 0.01  # mm
@@ -62,11 +62,14 @@ class Editor:
     kept: Sequence[Zone] = ()  # which no cut may enter
     avoided: Sequence[Zone] = ()  # which no figure may touch
     notes: list[str] = field(default_factory=list)
+    has_no_false_fits: bool = False  # if that is known of the first puzzle
     _known: Faults = field(init=False)  # the faults that an old puzzle came with, which no edit is blamed for
-    faults: Faults | None = field(init=False, default=None)  # of `puzzle`, if the last change has found them
+    faults: Faults = field(init=False)  # of `puzzle`, false fits aside
 
     def __post_init__(self) -> None:
-        self._known = find_faults(self.puzzle, self.joints.rules, fits=False)
+        proven = Proven.nothing(self.puzzle)
+        proven.distinct[:] = self.has_no_false_fits
+        self.faults = self._known = self._faults_of(self.puzzle, proven)
 
     def redraw(self, one: int, other: int) -> None:
         """Give the joint between two pieces another shape."""
@@ -81,7 +84,8 @@ class Editor:
         cuts = self._joint(one, other, "merged away")
         merged = without_cuts(self.puzzle, cuts, one)
         merged = fused_at(merged, np.isin(merged.nodes @ [1, 1j], self.puzzle.nodes[self.puzzle.ends[cuts]] @ [1, 1j]))
-        self._accept(in_former_order(merged, self.puzzle))
+        merged = in_former_order(merged, self.puzzle)
+        self._accept(merged, self._proven_of(merged))
 
     def split(self, piece: int) -> None:
         """Make one piece two. The larger part keeps its id."""
@@ -105,41 +109,32 @@ class Editor:
 
     def add(self, figure: Placed) -> None:
         """Cut a whimsy into the puzzle."""
-        layout = self._layout()
-        inlays = self._placed(layout, figure)
+        inlays = self._placed(self._layout().base, figure)
         self._recut(lambda layout, carver: self._inlaid(layout, carver, inlays, None), inlays, [])
 
     def remove(self, piece: int) -> None:
         """Take a whimsy out, and fill its place with ordinary pieces."""
-        self._whimsy(piece)
-        self._recut(lambda layout, carver: self._emptied(layout, carver, piece), [], [piece])
+        record = self._whimsy(piece)
+        self._recut(lambda layout, carver: self._emptied(layout, carver, record), [], record.pieces)
 
     def move(self, piece: int, to: Placed) -> None:
-        """Put a whimsy somewhere else. It keeps its id, the words on it, and whatever `to` leaves as None."""
-        record = next(figure for figure in self.puzzle.figures if figure.piece == self._whimsy(piece))
-        wanted = {
-            name: getattr(record if getattr(to, name) is None else to, name) for name in ("x", "y", "size", "angle")
-        }
-        layout = self._layout()
-        is_moving = layout.base.piece_id == piece
-        vacated = replace(layout, base=replace(layout.base, role=np.where(is_moving, ORDINARY, layout.base.role)))
-        inlays = [
-            replace(inlay, name=record.name)
-            for inlay in self._placed(vacated, Placed(artwork_of(self.puzzle, record), **wanted), piece)
-        ]
-        count = int(np.count_nonzero(self.puzzle.role == ORDINARY))
+        """Put a whimsy somewhere else. It keeps its ids, the words on it, and whatever `to` leaves as None."""
+        record = self._whimsy(piece)
+        changed = {name: value for name in ("x", "y", "size", "angle") if (value := getattr(to, name)) is not None}
+        wanted = replace(placed_again(self.puzzle, record), **changed)
+        (inlay,) = self._placed(self._vacated(self._layout().base, record), wanted)
+        inlays, count = [replace(inlay, name=record.name)], int(np.count_nonzero(self.puzzle.role == ORDINARY))
 
         def moved(layout: Layout, carver: Carver) -> Layout | None:
-            emptied = self._emptied(layout, carver, piece)
+            emptied = self._emptied(layout, carver, record)
             return emptied and self._inlaid(emptied, carver, inlays, count if carver.style.even else None)
 
-        outline, old = self._polygon(piece), self.puzzle.inscriptions
-        new = FigurePlace(record.name, piece, inlays[0].x, inlays[0].y, inlays[0].stamp.size, inlays[0].angle)
-        words = [carried(each, record, new) if outline.covers(lines_of(each)) else each for each in old]
-        self._recut(moved, inlays, [piece], inscriptions=tuple(words))
+        outline, old = shapely.union_all([self._polygon(each) for each in record.pieces]), self.puzzle.inscriptions
+        words = [carried(each, record, inlay.place()) if outline.covers(lines_of(each)) else each for each in old]
+        self._recut(moved, inlays, record.pieces, inscriptions=tuple(words))
         ids = self.puzzle.piece_id.copy()
-        ids[ids == self.puzzle.figures[-1].piece] = piece
-        self.puzzle = renumbered(self.puzzle, ids)  # which changes none of the counts of its faults
+        ids[np.isin(ids, self.puzzle.figures[-1].pieces)] = record.pieces
+        self._take(renumbered(self.puzzle, ids))
 
     def inscribe(self, words: Inscription) -> None:
         """Add an inscription."""
@@ -180,11 +175,8 @@ class Editor:
         is_kept = self._holding_zones(carved.base)
         role = np.where(is_kept, ORDINARY, carved.base.role)
         base = replace(carved.base, role=role)
-        # Where a cut now lands elsewhere on such a piece, its side is new and needs a tab.
-        own = base.cuts_of(is_kept) & ordinary_joints(base)
-        treatment = np.where(own & ~carved.drawn, TAB, carved.treatment)
-        puzzle = replace(carved.puzzle, role=role)
-        return replace(carved, base=base, puzzle=puzzle, treatment=treatment, pinned=carved.pinned | own)
+        # Where a cut now lands elsewhere on such a piece, its side is new.
+        return with_few_tabs(replace(carved, base=base, puzzle=replace(carved.puzzle, role=role)), is_kept)
 
     def _layout(self) -> Layout:
         return reopened(self.puzzle, self.tiling.treatment)
@@ -197,7 +189,7 @@ class Editor:
             )
         return int(np.searchsorted(ids, piece))
 
-    def _whimsy(self, piece: int) -> int:
+    def _whimsy(self, piece: int) -> FigurePlace:
         if self.puzzle.role[self._position(piece)] != WHIMSY:
             whimsies = ", ".join(
                 f"{each.piece} ({each.name})" for each in self.puzzle.figures if each.piece is not None
@@ -205,7 +197,7 @@ class Editor:
             raise JigsawError(
                 f"piece {piece} is no whimsy: " + (f"choose from {whimsies}" if whimsies else "this puzzle has none")
             )
-        return piece
+        return next(figure for figure in self.puzzle.figures if piece in figure.pieces)
 
     def _joint(self, one: int, other: int, verb: str) -> Bools:
         """The cuts that two ordinary pieces share."""
@@ -216,9 +208,7 @@ class Editor:
             listed = ", ".join(map(str, neighbors[offsets[positions[0]] : offsets[positions[0] + 1]])) or "none"
             raise JigsawError(f"pieces {one} and {other} share no joint: the neighbors of {one} are {listed}")
         if (puzzle.role[positions] == WHIMSY).any():
-            raise JigsawError(
-                f"that joint is the outline of a whimsy, so it cannot be {verb}: move or remove the whimsy"
-            )
+            raise JigsawError(f"that joint belongs to a whimsy, so it cannot be {verb}: move or remove the whimsy")
         return cuts
 
     def _draw_again(self, cuts: Bools, flipped: bool) -> None:
@@ -234,7 +224,7 @@ class Editor:
         stream = 1 + int(np.abs(curves.cubics * 1000).sum()) % 1_000_000
         joints = replace(self.joints, may_go_bare=False, variation=self.joints.variation or float(not flipped))
         try:
-            finished = repair(layout, joints, None, FULL, stream, self._known)
+            finished = repair(layout, joints, None, FULL, stream, self._known, self._proven_of(layout.puzzle))
         except Unmet as unmet:
             reason = (
                 "no tab there would lock"
@@ -244,12 +234,10 @@ class Editor:
             raise JigsawError(f"{reason}: redraw or flip one of those first") from None
         if zone := self._newly_entered(finished.layout.puzzle):
             raise JigsawError(f"its tab would enter a zone of --keep ({zone.name})")
-        self.puzzle, self.faults = finished.layout.puzzle, finished.faults if finished.faults.sound else None
+        self.puzzle, self.faults = finished.layout.puzzle, finished.faults
 
-    def _placed(self, layout: Layout, figure: Placed, vacated: int | None = None) -> list[Inlay]:
-        base, wall = layout.base, sturdy_wall(self.joints)
-        if vacated is not None:
-            base = without_cuts(base, self._holes_of(base, vacated), vacated)
+    def _placed(self, base: Puzzle, figure: Placed) -> list[Inlay]:
+        wall = sturdy_wall(self.joints)
         board = Rims(rims_of(base)[0], base.size, self.joints.cell, wall).material
         stamper = Stamper(base.size, self.joints.cell / self.tiling.tab_cell, wall, self.font)
         kept = base.polygons(np.flatnonzero(self._holding_zones(base)), _CLOSELY)
@@ -269,11 +257,9 @@ class Editor:
         result = carver.inlay(self._ungrown(layout, near), inlays[0].rims(), count)
         return result
 
-    def _emptied(self, layout: Layout, carver: Carver, piece: int) -> Layout | None:
-        base = layout.base
-        base = replace(base, role=np.where(base.piece_id == piece, ORDINARY, base.role))
-        layout = layout.rebuilt(without_cuts(base, self._holes_of(base, piece), piece))
-        is_whimsy = layout.base.piece_id == piece
+    def _emptied(self, layout: Layout, carver: Carver, whimsy: FigurePlace) -> Layout | None:
+        layout = layout.rebuilt(self._vacated(layout.base, whimsy))
+        is_whimsy = layout.base.piece_id == whimsy.piece
         outline = layout.base.cuts_of(is_whimsy)
         spokes = meeting(layout.base, outline)
         layout = self._ungrown(layout, layout.base.cuts_of(layout.base.pieces_at(outline)) & ~spokes)
@@ -281,8 +267,11 @@ class Editor:
         near = layout.base.cuts_of(layout.base.pieces_at(outline)) if carver.attempt >= _CLOSE_ATTEMPTS else outline
         return carver.recut(layout, near, spokes, more)
 
-    def _holes_of(self, puzzle: Puzzle, piece: int) -> Bools:
-        return np.asarray(puzzle.cuts_of(puzzle.piece_id == piece) & (puzzle.sides.min(axis=1) < 0))
+    def _vacated(self, base: Puzzle, whimsy: FigurePlace) -> Puzzle:
+        """Return the puzzle with the whimsy as one ordinary piece, without holes."""
+        is_own = np.isin(base.piece_id, whimsy.pieces)
+        inside = base.cuts_of(is_own) & ((base.sides.min(axis=1) < 0) | joints_within_figures(base))
+        return without_cuts(replace(base, role=np.where(is_own, ORDINARY, base.role)), inside, whimsy.pieces[0])
 
     def _ungrown(self, layout: Layout, near: Bools) -> Layout:
         """With the grown joints among these made straight, and any others that they would then run into."""
@@ -300,7 +289,7 @@ class Editor:
         self,
         change: Callable[..., Layout | None],
         inlays: list[Inlay],
-        retired: list[int],
+        retired: Sequence[int],
         may_move: bool = True,
         inscriptions: tuple[Inscribed, ...] | None = None,
     ) -> None:
@@ -311,25 +300,34 @@ class Editor:
             if layout is None:
                 continue
             try:
-                moving, effort = (sides, FULL) if may_move else (None, replace(BRIEF, minds_fits=True))
-                finished = repair(layout, self.joints, moving, effort, attempt, self._known)
-                whole = fused(finished.layout.puzzle)
-                puzzle = in_former_order(with_former_ids(whole, self.puzzle, np.array(retired)), self.puzzle)
-                # New ids change none of the counts of faults, but fused cuts must be judged again.
-                is_judged = whole is finished.layout.puzzle and finished.faults.sound
+                moving, effort = (sides, FULL) if may_move else (None, BRIEF)
+                proven = self._proven_of(layout.puzzle)
+                finished = repair(layout, self.joints, moving, effort, attempt, self._known, proven)
+                drawn = finished.layout.puzzle
+                puzzle = in_former_order(with_former_ids(fused(drawn), self.puzzle, np.array(retired)), self.puzzle)
                 puzzle = replace(with_figures(puzzle, inlays), inscriptions=inscriptions or puzzle.inscriptions)
-                return self._accept(puzzle, finished.faults if is_judged else None)
+                return self._accept(puzzle, finished.faults.proven.carried(drawn, puzzle))
             except Unmet as error:
                 unmet = error
         raise JigsawError(unmet.detail or _REASONS[unmet.guarantee])
 
-    def _accept(self, puzzle: Puzzle, faults: Faults | None = None) -> None:
-        """Take `puzzle` as the new state if its faults, which are found unless given, allow. Raises Unmet."""
+    def _proven_of(self, puzzle: Puzzle) -> Proven:
+        return self.faults.proven.carried(self.puzzle, puzzle)
+
+    def _faults_of(self, puzzle: Puzzle, proven: Proven) -> Faults:
+        return find_faults(puzzle, self.joints.rules, fits=False, must_lock=self.joints.locks, proven=proven)
+
+    def _take(self, puzzle: Puzzle) -> None:
+        """Take the same pieces under other ids, which changes none of the counts of their faults."""
+        self.puzzle, self.faults = puzzle, replace(self.faults, proven=self._proven_of(puzzle))
+
+    def _accept(self, puzzle: Puzzle, proven: Proven) -> None:
+        """Take `puzzle`, of which so much is `proven`, as the new state if its faults allow. Raises Unmet."""
         if zone := self._newly_entered(puzzle):
             raise Unmet("shape", f"a cut would enter a zone of --keep ({zone.name})")
         if (words := first_broken(puzzle)) and not first_broken(self.puzzle):
             raise JigsawError(f'a hole in it would break the inscription "{one_line(words.text, 40)}": move that first')
-        faults = faults or find_faults(puzzle, self.joints.rules, fits=len(puzzle) <= MOST_AUTO_UNIQUE)
+        faults = self._faults_of(puzzle, proven)
         if not faults.is_no_worse_than(self._known):
             guarantee = "locks" if len(faults.unheld_pieces) > len(self._known.unheld_pieces) else "walls"
             raise Unmet(guarantee, _REASONS[guarantee])

@@ -1,6 +1,6 @@
 """How long the engine keeps trying. Less effort takes the same steps and stops sooner, so its successes hold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -15,11 +15,17 @@ class Effort:
 
 FULL = Effort(least_layouts=2, most_layouts=8, repairs=6, minds_fits=True)
 
-TRIAL = Effort(least_layouts=1, most_layouts=2, repairs=6, minds_fits=False)
-"""For learning whether a change of settings works."""
+TRIAL = Effort(least_layouts=1, most_layouts=2, repairs=3, minds_fits=False, most_crowded=0.45)
+"""For learning whether a change of settings works. A board at the very limit would be slow to make, and ugly."""
 
-BRIEF = Effort(least_layouts=1, most_layouts=2, repairs=3, minds_fits=False, most_crowded=0.36)
-"""For a sample board or a split, where a fresh start is cheaper than many repairs."""
+SAMPLE = replace(TRIAL, most_crowded=0.36)
+"""For a small, plain board that stands for a large one, which is refused if this fails."""
+
+ROOMY_SAMPLE = replace(TRIAL, most_crowded=0.22)
+"""For such a board with changed settings, which are advised only if they leave room to spare."""
+
+BRIEF = replace(FULL, repairs=1)
+"""For a split, where a fresh start is cheaper than mending."""
 
 ROWS = Effort(least_layouts=1, most_layouts=1, repairs=1, minds_fits=False, judges=False)
 """For some rows of a grid, which are judged once their margin is cut off."""

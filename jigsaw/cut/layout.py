@@ -11,10 +11,10 @@ from typing import Protocol
 import numpy as np
 
 from jigsaw.geometry import ragged
-from jigsaw.geometry.chance import mix
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.ragged import Bools, Floats, Ints
-from jigsaw.puzzle import ORDINARY, Puzzle
+from jigsaw.geometry.same import fingerprints, positions_among
+from jigsaw.puzzle import ORDINARY, WHIMSY, Puzzle
 
 FIXED, BARE, TAB, GROWN = range(4)
 """A cut's treatment. A fixed cut never changes. A bare one has no tab, but may get a ripple to make it unique."""
@@ -54,7 +54,7 @@ class Layout:
             base=base,
             puzzle=base,
             drawn=np.zeros(count, dtype=bool),
-            key=_fingerprints(base.curves).min(axis=1) if key is None else key,
+            key=fingerprints(base.curves).min(axis=1) if key is None else key,
             treatment=np.where(ordinary_joints(base), TAB, FIXED) if treatment is None else treatment,
             direction=np.zeros(count, dtype=np.int64),
             copy_of=2 * np.arange(count),
@@ -73,7 +73,7 @@ class Layout:
 
     def reshaped(self, base: Puzzle) -> Layout:
         """With the same cuts in new places. Those that moved must be drawn again."""
-        unmoved = _fingerprints(base.curves)[:, 0] == _fingerprints(self.base.curves)[:, 0]
+        unmoved = fingerprints(base.curves)[:, 0] == fingerprints(self.base.curves)[:, 0]
         drawn = self.drawn & ~self.with_copies(~unmoved)
         return replace(
             self, base=base, puzzle=self._with_joints(base, np.where(drawn, np.arange(len(drawn)), -1)), drawn=drawn
@@ -81,14 +81,15 @@ class Layout:
 
     def rebuilt(self, base: Puzzle) -> Layout:
         """For a puzzle with other cuts. A cut that this layout has too keeps its direction, key and joint."""
-        old, prints = _fingerprints(self.base.curves), _fingerprints(base.curves)
-        source = _positions(old.min(axis=1), prints.min(axis=1))
+        old, prints = fingerprints(self.base.curves), fingerprints(base.curves)
+        source = positions_among(old.min(axis=1), prints.min(axis=1))
         known = source >= 0
         backwards = np.where(known, prints[:, 0] != old[source, 0], prints[:, 1] < prints[:, 0])
         base = base.reordered(2 * np.arange(len(source)) + backwards)
         known &= ordinary_joints(base) == ordinary_joints(self.base)[source]
-        fresh = Layout.of(base, np.where(ordinary_joints(base), self.usual_treatment, FIXED))
-        original = _positions(np.where(known, source, -1), self.copy_of[source] >> 1)
+        treatment = np.select([ordinary_joints(base), joints_within_figures(base)], [self.usual_treatment, TAB], FIXED)
+        fresh = Layout.of(base, treatment)
+        original = positions_among(np.where(known, source, -1), self.copy_of[source] >> 1)
         drawn = known & self.drawn[source]
         return replace(
             self,
@@ -122,31 +123,19 @@ class Layout:
 
 def ordinary_joints(puzzle: Puzzle) -> Bools:
     """The cuts between two ordinary pieces."""
-    darts = puzzle.darts[np.repeat(puzzle.role == ORDINARY, np.diff(puzzle.dart_offsets))]
+    return _joints_among(puzzle, puzzle.role == ORDINARY)
+
+
+def joints_within_figures(puzzle: Puzzle) -> Bools:
+    """The cuts between two pieces of one whimsy. Two whimsies never touch."""
+    return _joints_among(puzzle, puzzle.role == WHIMSY)
+
+
+def _joints_among(puzzle: Puzzle, pieces: Bools) -> Bools:
+    darts = puzzle.darts[np.repeat(pieces, np.diff(puzzle.dart_offsets))]
     return np.asarray(np.bincount(darts >> 1, minlength=len(puzzle.ends)) == 2)
 
 
 def cuts_between(puzzle: Puzzle, one: int, other: int) -> Bools:
     """The cuts that the pieces with these two ids share."""
     return np.asarray((np.sort(puzzle.sides, axis=1) == sorted((one, other))).all(axis=1))
-
-
-def same_cuts(old: Curves, new: Curves) -> Ints:
-    """For each new curve, the position of the old one that is the same either way round, or -1."""
-    return _positions(_fingerprints(old).min(axis=1), _fingerprints(new).min(axis=1))
-
-
-def _fingerprints(curves: Curves) -> Ints:
-    """Shaped (n, 2): a hash of each chain's control points, forwards and backwards."""
-    x, y = np.rint(curves.cubics * 1000).astype(np.int64).reshape(-1, 2).T
-    points, offsets = mix(((x << 32) + y).view(np.uint64)), 4 * curves.offsets
-    place = ragged.ranks(offsets)
-    places = np.stack([place, np.repeat(np.diff(offsets) - 1, np.diff(offsets)) - place], axis=1).astype(np.uint64)
-    return np.asarray((ragged.reduce(np.add, mix(points[:, None] + places), offsets) >> np.uint64(1)).view(np.int64))
-
-
-def _positions(values: Ints, wanted: Ints) -> Ints:
-    """Where each wanted value is among `values`, or -1."""
-    order = np.argsort(values, kind="stable")
-    found = order[np.searchsorted(values[order], wanted).clip(max=len(values) - 1)]
-    return np.where(values[found] == wanted, found, -1)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 from bisect import bisect
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -96,7 +97,10 @@ class Plan:
 
     @property
     def figures(self) -> list[tuple[str, Placed]]:
-        """The figures that the recipe names and then those that its seed picks, each with the name of its option."""
+        """The figures that the recipe names and then those that its seed picks, each with the name of its option.
+
+        A picked figure that comes a second time is mirrored.
+        """
         recipe = self.recipe
         if not recipe.whimsies:
             return recipe.figures
@@ -104,7 +108,11 @@ class Plan:
 
         named = [placed.name.lower() for _, placed in recipe.figures]
         picked = pick_whimsies(recipe.whimsies, self.seed, recipe.theme, named)
-        return recipe.figures + [("whimsy", Placed(name)) for name in picked]
+        seen, figures = Counter(named), recipe.figures
+        for name in picked:
+            figures.append(("whimsy", Placed(name, mirrored=seen[name] % 2 == 1)))
+            seen[name] += 1
+        return figures
 
     @property
     def is_lattice(self) -> bool:
@@ -185,6 +193,7 @@ def joint_spec(
     """For `count` pieces whose tabs are sized by `tab_unit` and whose narrow side is `cell`, both in mm."""
     fits = ("unique" if count <= MOST_AUTO_UNIQUE else "varied") if recipe.fits == "auto" else recipe.fits
     fits = "unique" if recipe.assemblies and fits == "varied" else fits
+    minds_fits = fits == "unique" or (fits == "varied" and count <= MOST_AUTO_UNIQUE)
     variation = 0.0 if fits == "identical" else 2 * recipe.variation
     wall = tiling.board.wall if tiling.board else math.ceil(cell * 100 - 1e-6) / 1000
     if any(is_letters(placed.figure) for _, placed in recipe.figures):
@@ -212,12 +221,8 @@ def joint_spec(
         tab_offset=recipe.tab_offset,
         tab_reach=tiling.tab_reach,
         sharpest=tiling.sides.sharpest - _POINT_ALLOWANCE if is_built_in else 0.0,
-        slots=1
-        if not (variation or recipe.tab_offset)
-        else FEW_SLOTS
-        if fits == "varied" and count > MOST_AUTO_UNIQUE
-        else MANY_SLOTS,
-        boldness=bisect(_CROWDINGS, count * (recipe.fit_tolerance / tab_unit) ** 4) if fits == "unique" else 0,
+        slots=(MANY_SLOTS if minds_fits else FEW_SLOTS) if variation or recipe.tab_offset else 1,
+        boldness=bisect(_CROWDINGS, count * (recipe.fit_tolerance / tab_unit) ** 4) if minds_fits else 0,
         may_go_bare=not tiling.always_tabbed or recipe.carves or recipe.plays_tricks,
     )
 
@@ -272,7 +277,11 @@ def _check_figures(recipe: Recipe, count: int) -> None:
     figures = len(recipe.whimsy) + recipe.whimsies + len(recipe.void)
     if figures > MOST_FIGURES:
         raise JigsawError(f"{figures:,} whimsies and voids is past the limit of {MOST_FIGURES:,}", "whimsy")
-    named = sum(option == "whimsy" and not is_letters(placed.figure) for option, placed in recipe.figures)
+    if any(option == "void" and placed.pieces > 1 for option, placed in recipe.figures):
+        raise JigsawError("a void has no pieces: leave out the fifth number after its @", "void")
+    named = sum(
+        placed.pieces for option, placed in recipe.figures if option == "whimsy" and not is_letters(placed.figure)
+    )
     if (whimsies := named + recipe.whimsies) >= count:
         raise JigsawError(f"whimsies count as pieces: use --pieces {12 * whimsies} or more", "pieces", 12 * whimsies)
 

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from jigsaw.cut.joints.spec import JointSpec
-from jigsaw.cut.layout import BARE, FIXED, GROWN, Layout, cuts_between, ordinary_joints, same_cuts
+from jigsaw.cut.layout import BARE, FIXED, GROWN, Layout, cuts_between, ordinary_joints
 from jigsaw.cut.moving import settled_cuts
 from jigsaw.geometry import ragged
 from jigsaw.geometry.ragged import Ints, marked
+from jigsaw.geometry.same import same_cuts
 from jigsaw.verify.faults import Faults
 
 if TYPE_CHECKING:

@@ -1,16 +1,16 @@
 """From a finished puzzle back to a layout, and from the edited layout to a puzzle with the old ids and order."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import shapely
 
 from jigsaw.cut.carve.draw import arcs_between
 from jigsaw.cut.joints.grown import GROWN_STYLE
-from jigsaw.cut.layout import FIXED, Layout, ordinary_joints, same_cuts
+from jigsaw.cut.layout import FIXED, Layout, ordinary_joints
 from jigsaw.geometry import ragged
-from jigsaw.geometry.ragged import Bools, Ints
+from jigsaw.geometry.ragged import Ints
+from jigsaw.geometry.same import same_cuts
 from jigsaw.geometry.vectors import dot, unit
 from jigsaw.puzzle import Puzzle
 
@@ -39,20 +39,19 @@ def with_former_ids(new: Puzzle, old: Puzzle, retired: Ints) -> Puzzle:
 
     The `retired` ids are not used again, and pieces left over get new ones.
     """
-    shapes, former = (shapely.make_valid(each.flatten(points=8).to_shapely()) for each in (new, old))
-    middles = shapely.point_on_surface(shapes)
-    changed = new.pieces_at(same_cuts(old.curves, new.curves) < 0)
-    tree = shapely.STRtree(former)
-    pairs = np.hstack([_pairs(tree, middles, ~changed), _pairs(tree, shapes, changed)])
-    pairs = pairs[:, (new.role[pairs[0]] == old.role[pairs[1]]) & ~np.isin(old.piece_id[pairs[1]], retired)]
-    overlap = np.full(pairs.shape[1], np.inf)
-    measured = changed[pairs[0]]
-    overlap[measured] = shapely.area(shapely.intersection(shapes[pairs[0, measured]], former[pairs[1, measured]]))
-    ids, taken = np.full(len(new), -1), set()
-    for piece, before in pairs[:, np.argsort(-overlap, kind="stable")[: np.count_nonzero(overlap)]].T.tolist():
-        if ids[piece] < 0 and before not in taken:
-            ids[piece] = old.piece_id[before]
-            taken.add(before)
+    former = new.same_pieces(old, same_cuts(old.curves, new.curves))
+    former[(new.role != old.role[former]) | np.isin(old.piece_id[former], retired)] = -1
+    ids = np.where(former >= 0, old.piece_id[former], -1)
+    changed = np.flatnonzero(former < 0)
+    gone = np.flatnonzero(~np.isin(old.piece_id, np.append(ids, retired)))
+    shapes, others = shapely.make_valid(new.polygons(changed)), shapely.make_valid(old.polygons(gone))
+    pairs = shapely.STRtree(others).query(shapes, "intersects")
+    pairs = pairs[:, new.role[changed[pairs[0]]] == old.role[gone[pairs[1]]]]
+    overlap, taken = shapely.area(shapely.intersection(shapes[pairs[0]], others[pairs[1]])), set()
+    for one, other in pairs[:, np.argsort(-overlap, kind="stable")[: np.count_nonzero(overlap)]].T.tolist():
+        if ids[changed[one]] < 0 and other not in taken:
+            ids[changed[one]] = old.piece_id[gone[other]]
+            taken.add(other)
     ids[ids < 0] = old.piece_id[-1] + 1 + np.arange(np.count_nonzero(ids < 0))
     kept = set(ids.tolist())
     return replace(
@@ -61,14 +60,8 @@ def with_former_ids(new: Puzzle, old: Puzzle, retired: Ints) -> Puzzle:
         figure_lines={piece: lines for piece, lines in old.figure_lines.items() if piece in kept},
         inscriptions=old.inscriptions,
         regions=old.regions,
-        figures=tuple(figure for figure in old.figures if figure.piece is None or figure.piece in kept),
+        figures=tuple(figure for figure in old.figures if kept.issuperset(figure.pieces)),
     )
-
-
-def _pairs(tree: shapely.STRtree, shapes: Any, chosen: Bools) -> Ints:
-    pieces = np.flatnonzero(chosen)
-    one, other = tree.query(shapes[pieces], "intersects")
-    return np.stack([pieces[one], other])
 
 
 def renumbered(puzzle: Puzzle, ids: Ints) -> Puzzle:
@@ -88,7 +81,10 @@ def renumbered(puzzle: Puzzle, ids: Ints) -> Puzzle:
         role=puzzle.role[order],
         labels={renamed[piece]: label for piece, label in puzzle.labels.items()},
         figure_lines={renamed[piece]: lines for piece, lines in puzzle.figure_lines.items()},
-        figures=tuple(replace(figure, piece=renamed.get(figure.piece)) for figure in puzzle.figures),
+        figures=tuple(
+            replace(figure, pieces=tuple(sorted(renamed[piece] for piece in figure.pieces)))
+            for figure in puzzle.figures
+        ),
     )
 
 

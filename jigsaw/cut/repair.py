@@ -21,11 +21,11 @@ import numpy as np
 
 from jigsaw.cut.effort import FULL, Effort
 from jigsaw.cut.joints.draw import LEVELS_A_SIZE, Dealer, Dealt, giving_way
+from jigsaw.cut.joints.handsome import SIZES
 from jigsaw.cut.joints.spec import JointSpec
-from jigsaw.cut.joints.stock import SIZES, STRAIGHT, Stock
+from jigsaw.cut.joints.stock import STRAIGHT, Stock
 from jigsaw.cut.joints.unique import FalseFits
 from jigsaw.cut.layout import BARE, FIXED, GROWN, TAB, Layout
-from jigsaw.cut.plan import MOST_AUTO_UNIQUE
 from jigsaw.cut.remedies import mended
 from jigsaw.errors import Unmet
 from jigsaw.geometry import ragged
@@ -35,7 +35,7 @@ from jigsaw.geometry.ragged import Bools, Ints, marked
 from jigsaw.puzzle import PLAIN, flatten_cuts
 from jigsaw.verify.classify import tab_directions
 from jigsaw.verify.clearance import UNMEASURED, clear_pieces
-from jigsaw.verify.faults import Faults, Proven, find_faults, with_false_fits
+from jigsaw.verify.faults import Faults, Proven, find_faults
 from jigsaw.verify.walls import pointed_cuts
 
 if TYPE_CHECKING:
@@ -62,14 +62,15 @@ _FAIR_SAMPLE = 30
 _SHORT_SIDE = 0.85
 """Of the length that holds the smallest usual tab: a side under this goes bare."""
 
-_STREAMS_A_ROUND = 16
+_FEW_TABS = 8
+_STREAMS_A_REPAIR, _STREAMS_A_ROUND = 1 << 20, 16
 _AT_ONCE = 2048
 
 
 @dataclass(frozen=True, eq=False)
 class Repaired:
     layout: Layout
-    faults: Faults  # none that make it unsound
+    faults: Faults  # none that make it unsound; false fits are not counted
     directions: Ints  # of the tabs, as `tab_directions` gives them
     trail: list[Ints | None]  # the cuts that were dealt, step by step; None where any cut might have been
 
@@ -81,21 +82,22 @@ def repair(
     effort: Effort = FULL,
     stream: int = 0,
     known: Faults | None = None,
+    proven: Proven | None = None,
 ) -> Repaired:
     """Draw the joints that `layout` lacks, and mend what `find_faults` objects to. Raises Unmet.
 
     Without `sides`, no junction moves. Another `stream` gives other joints. Faults that are `known` from before an
-    edit are let be.
+    edit are let be, and what is `proven` of the layout's puzzle is not measured again.
     """
-    board, fits, mendings = _Board(layout, joints), None, 0
+    board, mendings = _Board(layout, joints, proven or Proven.nothing(layout.puzzle)), 0
+    fits: FalseFits | None = None  # once the board is sound
     for number in count():
-        dealer = Dealer(board.layout, joints, board.stock, (stream << 20) + number * _STREAMS_A_ROUND)
         if not board.layout.drawn.all():
-            board.deal_missing(dealer)
+            board.deal_missing(Dealer(board.layout, joints, board.stock, _stream_of(stream, number)))
             if not number and _is_crowded(board.layout, effort.most_crowded):
                 raise Unmet("walls", is_final=True)
         elif fits and fits.is_worth_mending:
-            dealer = replace(dealer, stream=((stream + 1) << 20) - 1 - fits.rounds)
+            dealer = Dealer(board.layout, joints, board.stock, _stream_of(stream + 1, 0) - 1 - fits.rounds)
             fits.settle(board.try_joints(*fits.better_joints(dealer, board.cards)))
         else:
             faults = board.judged() if effort.judges else board.faults_near(np.zeros_like(board.layout.drawn))
@@ -104,22 +106,23 @@ def repair(
                     raise Unmet("walls" if len(faults.conflicts) or not len(faults.unheld_pieces) else "locks")
                 board.mend(faults, sides, mendings)
                 fits, mendings = None, mendings + 1
-            elif (
-                fits
-                or not (effort.minds_fits and joints.fits == "unique")
-                or not (fits := FalseFits(board.layout, joints.rules)).is_worth_mending
-            ):
+                continue
+            if not fits and effort.minds_fits and joints.fits == "unique":
+                fits = FalseFits(board.layout, joints.rules)
+            if not (fits and fits.is_worth_mending):
                 break
-    puzzle = board.layout.puzzle
-    if effort.minds_fits and (joints.fits != "varied" or len(puzzle) <= MOST_AUTO_UNIQUE):
-        faults = with_false_fits(faults, puzzle, joints.rules, puzzle.joints)
     return Repaired(board.layout, faults, board.directions(), board.trail)
 
 
+def _stream_of(repair_stream: int, round_number: int) -> int:
+    """Return the first of the random streams that belong to this round of this repair alone."""
+    return repair_stream * _STREAMS_A_REPAIR + round_number * _STREAMS_A_ROUND
+
+
 def _is_crowded(layout: Layout, share: float) -> bool:
-    """Return whether over this share of the tabs lack a joint, on a board that is large enough to tell."""
+    """Return whether over this share of the tabs lack a joint. A few may on any board."""
     tabs = layout.treatment == TAB
-    return len(layout.base) >= _FAIR_SAMPLE and bool((tabs & ~layout.drawn).sum() > share * tabs.sum())
+    return bool((tabs & ~layout.drawn).sum() > max(share * tabs.sum(), _FEW_TABS))
 
 
 def unwanted_fits(layout: Layout, faults: Faults) -> float:
@@ -132,13 +135,13 @@ def unwanted_fits(layout: Layout, faults: Faults) -> float:
 class _Board:
     """A layout under repair, with the card of each cut and what is proven so far."""
 
-    def __init__(self, layout: Layout, spec: JointSpec) -> None:
+    def __init__(self, layout: Layout, spec: JointSpec, proven: Proven) -> None:
         self._spec, self.stock = spec, Stock(spec)
         self._needed = layout.key[:0]  # sides that must try a tab however short they are, since they cannot be recut
         self.trail: list[Ints | None] = []
-        self._start(layout)
+        self._start(layout, proven)
 
-    def _start(self, layout: Layout) -> None:
+    def _start(self, layout: Layout, proven: Proven) -> None:
         spec, puzzle = self._spec, layout.puzzle
         styles = tuple(dict.fromkeys([*puzzle.styles, *(connector.name for connector in spec.connectors)]))
         self._style_of = np.array([*(styles.index(connector.name) for connector in spec.connectors), PLAIN])
@@ -148,7 +151,7 @@ class _Board:
             # A push fit of no size is a tangram's straight side.
             flat = np.flatnonzero((treatment == TAB) & (puzzle.curves.counts == 1))
             puzzle = puzzle.with_cuts(flat, Curves.regular(snap(lines(*puzzle.nodes[puzzle.ends[flat].T]))[:, None]))
-            treatment = np.where(treatment == TAB, FIXED, treatment)
+            treatment, proven = np.where(treatment == TAB, FIXED, treatment), Proven.nothing(puzzle)
         self._tabs = int(np.count_nonzero(treatment == TAB))
         if spec.may_go_bare and spec.locks:
             is_short = (
@@ -160,7 +163,7 @@ class _Board:
         self.cards = np.full(len(treatment), UNMEASURED)
         fixed = np.flatnonzero(self.layout.drawn & (puzzle.curves.counts == 1))
         self.cards[fixed[puzzle.curves.take(fixed).straight]] = STRAIGHT
-        self._proven, self._round = Proven.nothing(puzzle), 0
+        self._proven, self._round = proven, 0
 
     def deal_missing(self, dealer: Dealer) -> None:
         """Draw each joint that is missing. Those that are then at fault go up a level, and are missing again."""
@@ -179,8 +182,8 @@ class _Board:
         if (to_grow := missing & (layout.treatment == GROWN)).any():
             from jigsaw.cut.joints.grown import with_growth
 
-            self.layout = with_growth(self.layout, to_grow, spec, dealer.stream)
-            self.cards[to_grow], self._proven = UNMEASURED, Proven.nothing(layout.base)
+            before, self.layout = self.layout.puzzle, with_growth(self.layout, to_grow, spec, dealer.stream)
+            self.cards[to_grow], self._proven = UNMEASURED, self._proven.carried(before, self.layout.puzzle)
         self._round += 1
         self.trail.append(cuts if self._round % PATIENCE else None)
         may = np.isin(layout.treatment, (TAB, BARE)) & (
@@ -197,7 +200,7 @@ class _Board:
         level, treatment = layout.level + at_fault, layout.treatment
         stuck = at_fault & (treatment == TAB) & (level >= _SPARED)
         is_final = len(layout.base) >= _FAIR_SAMPLE
-        if np.count_nonzero(stuck) > max(_MOST_STUCK[spec.may_go_bare] * len(layout.base.joints), 8):
+        if np.count_nonzero(stuck) > max(_MOST_STUCK[spec.may_go_bare] * len(layout.base.joints), _FEW_TABS):
             raise Unmet("walls" if self._proven.locked[stuck].any() or not spec.locks else "locks", is_final=is_final)
         if spec.may_go_bare and stuck.any():
             treatment = np.where(
@@ -232,6 +235,7 @@ class _Board:
         styles[cuts], self.cards[cuts] = self._style_of[dealt.styles], dealt.cards
         self.layout = replace(self.layout, puzzle=replace(puzzle.with_cuts(cuts, dealt.joints), edge_style=styles))
         self._proven.locked[cuts] = self.stock.locks[dealt.cards] & (dealt.cards != UNMEASURED)
+        self._proven.distinct[cuts] = False
         if not is_cleared:
             base = self.layout.base
             pieces = base.pieces_beside(cuts)
@@ -278,13 +282,12 @@ class _Board:
             raise Unmet("walls", is_final=len(base) >= _FAIR_SAMPLE)
         unheld = base.cuts_of(marked(len(base), faults.unheld_pieces))
         self._needed = np.append(self._needed, layout.key[unheld & (layout.pinned | (sides is None))])
-        self._start(mended(layout, faults, self._spec, sides, number))
+        changed = mended(layout, faults, self._spec, sides, number)
+        self._start(changed, self._proven.carried(layout.puzzle, changed.puzzle))
 
     def directions(self) -> Ints:
-        directions, unknown = (
-            self.stock.direction[self.cards],
-            np.flatnonzero((self.cards == UNMEASURED) | self.stock.is_two_way[self.cards]),
-        )
+        directions, is_sure = self.stock.directions(self.cards)
+        unknown = np.flatnonzero(~is_sure)
         for some in (unknown[at : at + _AT_ONCE] for at in range(0, len(unknown), _AT_ONCE)):
             directions[some] = tab_directions(flatten_cuts(self.layout.puzzle.curves.take(some)))
         return np.asarray(directions)

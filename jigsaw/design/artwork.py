@@ -60,13 +60,9 @@ def font_file(font: Any) -> Any:
 
 def with_figures_of(recipe: Recipe, puzzle: Puzzle) -> Recipe:
     """Return the recipe with just the whimsies that the puzzle has, each in its place."""
-    from jigsaw.cut.carve.stamps import artwork_of
+    from jigsaw.cut.carve.stamps import placed_again
 
-    whimsies = [
-        Placed(artwork_of(puzzle, place), place.x, place.y, place.size, place.angle)
-        for place in puzzle.figures
-        if place.piece is not None
-    ]
+    whimsies = [placed_again(puzzle, place) for place in puzzle.figures if place.pieces]
     typed = [each.typed(each.figure) if isinstance(each.figure, str) else each for each in whimsies]
     return replace(recipe, whimsy=tuple(typed), whimsies=0, theme=None)
 

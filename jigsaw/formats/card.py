@@ -125,9 +125,9 @@ def _sought(puzzle: Puzzle) -> list[_Sought]:
             by_name[puzzle.labels.get(place.piece, place.name)].append(place)
     sought = []
     for name, (place, *twins) in sorted(by_name.items())[:_MOST_SHOWN]:
-        shape = puzzle.polygons(np.flatnonzero(puzzle.piece_id == place.piece), 0.02)[0]
-        drawn = puzzle.figure_lines.get(place.piece or 0)
-        lines = shapely.MultiLineString(as_arrays(drawn.flatten_within(0.02)) if drawn else [])
+        shape = shapely.union_all(puzzle.polygons(np.flatnonzero(np.isin(puzzle.piece_id, place.pieces)), 0.02))
+        drawn = [puzzle.figure_lines[piece] for piece in place.pieces if piece in puzzle.figure_lines]
+        lines = shapely.MultiLineString([line for each in drawn for line in as_arrays(each.flatten_within(0.02))])
         upright = (affinity.rotate(each, -place.angle, origin=(0, 0)) for each in (shape, lines))
         label = f"{name} \N{MULTIPLICATION SIGN}{1 + len(twins)}" if twins else name
         sought.append(_Sought(label, *fit(1, *upright)))

@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jigsaw.design.picture import BLANK, CARDBOARD, Picture
-from jigsaw.geometry import ragged
 from jigsaw.geometry.ragged import Ints
 from jigsaw.puzzle import POINTS_A_CUT
 from jigsaw.solid.build import PointBudget, SolidSpec
@@ -119,17 +118,17 @@ class FloatVertices(VertexFormat):
         return [front, _material("cardboard", CARDBOARD, _CARDBOARD_ROUGHNESS)], picture
 
 
-_COMPACT = np.dtype(
-    {"names": ["position", "normal", "uv"], "formats": ["(3,)<i2", "(3,)i1", "(2,)<u2"], "offsets": [0, 8, 12]}
-)
+_COMPACT_BYTES = 16
+"""Of a vertex: three shorts of position, three bytes of normal and two shorts of uv, each padded to four bytes."""
+
 _STEPS_A_CELL = 2000  # at least; 16 bits then reach eight cells or more from a piece's center
-_POINTS_A_PIECE = 54
+_POINTS_A_PIECE = 56
 """At the usual --points. With its corners, a piece then has under 256 vertices and takes under 6 KB."""
 
 _COARSEST = 0.03  # of a cell: how far an outline may stray from its curves to keep to that
 _SWATCH_SHARE = 1 / 64  # of the picture's height, for each of the two bands that are added below it
 _LEAST_SWATCH = 16  # pixels: a block of JPEG, so that the picture does not tint the cardboard
-_WALL_NORMALS = np.array([-1, 0.45])
+_WALL_NORMALS = (-1.0, 0.45)
 """Their upward parts at the foot and at the top. The foot's keeps the back flat, and the top's makes up for that."""
 
 
@@ -141,7 +140,7 @@ class CompactVertices(VertexFormat):
     picture_rows: int
     swatch_rows: int
 
-    stride, primitives = _COMPACT.itemsize, 1
+    stride, primitives = _COMPACT_BYTES, 1
     crease = 0.2  # the cosine of 78 degrees, since coarse curves turn sharply and should still look round
     extensions = ("KHR_mesh_quantization",)
 
@@ -157,29 +156,38 @@ class CompactVertices(VertexFormat):
         return replace(spec, budget=budget, bevel_segments=1, pitch=self.pitch)
 
     def pack(self, solids: Solids, surfaces: Surfaces) -> Packed:
-        surfaces = surfaces.with_separate_body()
-        offsets, columns = surfaces.vertex_offsets, surfaces.attributes.reshape(-1, surfaces.layers, 8).copy()
-        rows = self.picture_rows + 2 * self.swatch_rows
-        columns[:, 2:, 7] *= self.picture_rows / rows
-        columns[:, :2, 6:] = 0.5, 1 - self.swatch_rows / 4 / rows
-        columns[:, :2, 3:6] = columns[:, 1:2, 3:6] * np.sqrt(1 - _WALL_NORMALS**2)[:, None]
-        columns[:, :2, 4] = _WALL_NORMALS
-        positions, normals, uv = np.split(np.ascontiguousarray(columns.reshape(-1, 8).T), [3, 6])
-
+        low, high = (np.float32(METERS) * bound for bound in solids.outlines.bounds())
+        half = np.full(len(solids), solids.thickness / 2 * METERS, dtype=np.float32)
+        corners = np.column_stack([low[:, 0], -half, low[:, 1], high[:, 0], half, high[:, 1]])
         # A piece that is too large for 16 bits gets a grid that is coarser by a power of two.
-        reach = ragged.reduce(np.maximum, np.abs(positions).max(axis=0), offsets).astype(float) / (self.pitch * METERS)
+        reach = np.abs(corners).max(axis=1).astype(float) / (self.pitch * METERS)
         scales = self.pitch * METERS * 2 ** np.ceil(np.log2(reach / 32767)).clip(min=0)
-        steps = np.rint(positions / np.repeat(scales, np.diff(offsets))).astype(np.int16)
-        vertices = np.zeros(offsets[-1], dtype=_COMPACT)
-        for name, rows_of in (("position", steps), ("normal", np.rint(127 * normals)), ("uv", np.rint(65535 * uv))):
-            for axis, values in enumerate(rows_of):
-                vertices[name][:, axis] = values
-        low, high = (end.reduceat(steps, offsets[:-1], axis=1).T.tolist() for end in (np.minimum, np.maximum))
-        bounds = [f'"min":{least},"max":{most}'.replace(" ", "") for least, most in zip(low, high, strict=True)]
-        members = [f',"scale":[{scale:.7g},{scale:.7g},{scale:.7g}]' for scale in scales.tolist()]
-        return Packed(
-            vertices.view(np.uint8).reshape(-1, self.stride), offsets.tolist(), _indices(surfaces, 1), bounds, members
-        )
+        rows = self.picture_rows + 2 * self.swatch_rows
+        factors = np.empty((len(solids), 8), dtype=np.float32)
+        factors[:, :3], factors[:, 3:] = 1 / scales[:, None], (127, 127, 127, 65535, 65535 * self.picture_rows / rows)
+
+        offsets = surfaces.vertex_offsets
+        scaled = factors.repeat(np.diff(offsets), axis=0)
+        scaled *= surfaces.attributes
+        # The first two vertices over each point are the body's. Its wall ends on the back's, and gets a top of its own.
+        columns = scaled.reshape(-1, surfaces.layers * 8).T
+        back, wall_top, edge = columns[:8], columns[8:16], columns[16:24]
+        wall_top[1] = edge[1]
+        for vertex, upward in zip((back, wall_top), _WALL_NORMALS, strict=True):
+            vertex[3], vertex[5] = edge[3:6:2] * math.sqrt(1 - upward**2)
+            vertex[4], vertex[6], vertex[7] = 127 * upward, 65535 / 2, 65535 * (1 - self.swatch_rows / 4 / rows)
+        shorts = np.rint(scaled, out=scaled).astype(np.int32).astype("<u2")
+        vertices = shorts.view(np.uint8)
+        # The normal's three shorts become the bytes 8 to 10.
+        vertices[:, 9] = vertices[:, 8]
+        vertices[:, 8] = vertices[:, 6]
+        shorts[:, 3] = vertices[:, 11] = 0
+
+        steps = np.rint(corners * factors[:, :1]).astype(np.int64).tolist()
+        bounds = [f'"min":[{x0},{y0},{z0}],"max":[{x1},{y1},{z1}]' for x0, y0, z0, x1, y1, z1 in steps]
+        members = {scale: f',"scale":[{scale:.7g},{scale:.7g},{scale:.7g}]' for scale in set(scales.tolist())}
+        indices = _indices(surfaces.with_wall_on_back(), 1)
+        return Packed(vertices, offsets.tolist(), indices, bounds, [members[scale] for scale in scales.tolist()])
 
     def index_accessors(self, view: int, indices: Indices) -> str:
         return indices.accessor(view, 0)

@@ -79,7 +79,7 @@ class Job:
         return bool(self.output.engrave or self.design.recipe.scores_words)
 
     def note_lines_left_out(self) -> None:
-        self.note("The preview shows inner lines of figures that this file leaves out: --engrave adds them.")
+        self.note("The figures have inner lines that this file leaves out: --engrave adds them.")
 
     def note(self, text: str) -> None:
         if text not in self.notes:

@@ -8,14 +8,18 @@ read that file too, but only if the name of the application holds "PrusaSlicer".
 
 import zipfile
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from typing import BinaryIO
 from xml.sax.saxutils import quoteattr
+
+import numpy as np
 
 from jigsaw.errors import JigsawError
 from jigsaw.formats import digits
 from jigsaw.formats.mesh_writer import MeshWriter
 from jigsaw.formats.part import Part
 from jigsaw.formats.workshop.plates import PlateFormat
+from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import RESOLUTION
 
 _XML = '<?xml version="1.0" encoding="UTF-8"?>\n'
@@ -40,7 +44,7 @@ _HEAD = (
 _MOST_BYTES = 1_900_000_000
 _MOST_TRIANGLES = 25_000_000
 
-
+_TRIANGLES_AT_ONCE = 30_000
 _MATERIALS = 1  # the id of the filament colors, which come before all objects
 
 
@@ -50,39 +54,52 @@ class ThreeMfWriter(MeshWriter[Part]):
         self._items: list[str] = []
         self._settings: list[str] = []
         # Entries that are opened by name are dated 1980, so the bytes are the same each time.
-        self._package = zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=2)
+        self._package = zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1)
         for name, content in _FIXED_FILES.items():
             self._add_entry(name, content)
         self._model = self._package.open(_MODEL, "w")
-        self._model.write(
-            _HEAD.format("jigsawkit, with parts as PrusaSlicer lists them" if colors else "jigsawkit").encode()
-        )
+        head = _HEAD.format("jigsawkit, with parts as PrusaSlicer lists them" if colors else "jigsawkit")
         if colors:
             bases = "".join(f'<base name="{color}" displaycolor="{color.upper()}"/>' for color in colors)
-            self._model.write(f'<basematerials id="{_MATERIALS}">{bases}</basematerials>\n'.encode())
+            head += f'<basematerials id="{_MATERIALS}">{bases}</basematerials>\n'
+        self._waiting: list[Part] = []
+        self._deflater = ThreadPoolExecutor(1)
+        self._deflating = self._deflater.submit(self._model.write, head.encode())
 
     def write(self, batches: Iterable[Part]) -> None:
         # A zip that a failure left open would try to finish itself later, in a file that is gone.
-        with self._package, self._model:
+        with self._package, self._model, self._deflater:
             super().write(batches)
 
-    def encoder(self) -> Callable[[Part], tuple[Part, bytes]]:
-        return _with_mesh_text
+    def encoder(self) -> Callable[[Part], Part]:
+        return lambda part: part
 
-    def add(self, encoded: tuple[Part, bytes]) -> None:
-        part, mesh = encoded
-        self._written += len(mesh)
-        if self._written > _MOST_BYTES:
-            raise JigsawError(f"a 3MF file holds about {len(self._items):,} such pieces: use fewer, or write STL")
-        number = len(self._items) + 1 + (_MATERIALS if self._colors else 0)
-        color = f' pid="{_MATERIALS}" pindex="{part.colors[0][0]}"' if part.colors else ""
-        head = f'<object id="{number}" name={quoteattr(part.name)} type="model"{color}>'
-        self._model.writelines([head.encode(), mesh, b"</object>\n"])
-        self._items.append(f'<item objectid="{number}"/>\n')
-        if part.colors:
-            self._settings.append(self._slicer_parts(number, part))
+    def add(self, encoded: Part) -> None:
+        self._waiting.append(encoded)
+        if sum(len(part.faces) for part in self._waiting) > _TRIANGLES_AT_ONCE:
+            self._write_waiting()
+
+    def _write_waiting(self) -> None:
+        """Turn the waiting parts into text, which is deflated on another thread while the next ones are made."""
+        text = []
+        for part, mesh in zip(self._waiting, _mesh_texts(self._waiting), strict=True):
+            self._written += len(mesh)
+            if self._written > _MOST_BYTES:
+                raise JigsawError(f"a 3MF file holds about {len(self._items):,} such pieces: use fewer, or write STL")
+            number = len(self._items) + 1 + (_MATERIALS if self._colors else 0)
+            color = f' pid="{_MATERIALS}" pindex="{part.colors[0][0]}"' if part.colors else ""
+            head = f'<object id="{number}" name={quoteattr(part.name)} type="model"{color}>'
+            text += [head.encode(), mesh, b"</object>\n"]
+            self._items.append(f'<item objectid="{number}"/>\n')
+            if part.colors:
+                self._settings.append(self._slicer_parts(number, part))
+        self._deflating.result()
+        self._waiting, self._deflating = [], self._deflater.submit(self._model.write, b"".join(text))
 
     def finish(self) -> None:
+        if self._waiting:
+            self._write_waiting()
+        self._deflating.result()
         self._model.write(f"</resources>\n<build>\n{''.join(self._items)}</build>\n</model>\n".encode())
         self._model.close()
         if self._settings:
@@ -106,23 +123,29 @@ class ThreeMfWriter(MeshWriter[Part]):
         return f'<object id="{number}" instances_count="1">{name}{extruder}\n{volumes}</object>\n'
 
 
-def _with_mesh_text(part: Part) -> tuple[Part, bytes]:
+def _mesh_texts(parts: list[Part]) -> list[bytes]:
+    """Return the <mesh> element of each part."""
     text = digits.literal
-    x, y, z = (digits.decimal(axis, b'"') for axis in part.vertices.T)
-    vertices = digits.render(
-        len(part.vertices), text(b"<vertex x="), x, text(b'" y='), y, text(b'" z='), z, text(b'"/>\n')
+    x, y, z = (digits.decimal(axis, b'"') for axis in np.concatenate([part.vertices for part in parts]).T)
+    a, b, c = (digits.whole(corner, b'"') for corner in np.concatenate([part.faces for part in parts]).T)
+    color: list[digits.Column] = []
+    if any(part.colors for part in parts):
+        runs = [run for part in parts for run in part.colors or [(-1, range(len(part.faces)))]]
+        colors = np.repeat([color for color, _ in runs], [len(faces) for _, faces in runs])
+        cells = [*text(f'" pid="{_MATERIALS}" p1='.encode()), *digits.whole(colors.clip(min=0), b'"')]
+        color = [digits.only(cells, colors >= 0)]
+    vertices = digits.render_groups(
+        ragged.offsets_of([len(part.vertices) for part in parts]),
+        *(text(b"<vertex x="), x, text(b'" y='), y, text(b'" z='), z, text(b'"/>\n')),
     )
-    runs = [(part.faces[faces.start : faces.stop], f' pid="{_MATERIALS}" p1="{color}"') for color, faces in part.colors]
-    triangles = []
-    for faces, color in runs or [(part.faces, "")]:
-        a, b, c = (digits.whole(corner, b'"') for corner in faces.T)
-        end = text(f'"{color}/>\n'.encode())
-        triangles.append(
-            digits.render(len(faces), text(b"<triangle v1="), a, text(b'" v2='), b, text(b'" v3='), c, end)
-        )
-    return part, b"".join(
-        [b"<mesh><vertices>\n", vertices, b"</vertices><triangles>\n", *triangles, b"</triangles></mesh>"]
+    triangles = digits.render_groups(
+        ragged.offsets_of([len(part.faces) for part in parts]),
+        *(text(b"<triangle v1="), a, text(b'" v2='), b, text(b'" v3='), c, *color, text(b'"/>\n')),
     )
+    return [
+        b"<mesh><vertices>\n%b</vertices><triangles>\n%b</triangles></mesh>" % each
+        for each in zip(vertices, triangles, strict=True)
+    ]
 
 
 prepare = PlateFormat(

@@ -152,16 +152,7 @@ class Curves:
 
     def replaced(self, chains: Ints, others: Curves) -> Curves:
         """With the chosen chains swapped for `others`."""
-        counts = self.counts.copy()
-        counts[chains] = others.counts
-        offsets = ragged.offsets_of(counts)
-        if np.array_equal(offsets, self.offsets):
-            cubics = self.cubics.copy()
-        else:
-            cubics, kept = np.empty((offsets[-1], 4, 2)), np.flatnonzero(~ragged.marked(len(self), chains))
-            cubics[ragged.take(offsets, kept)[0]] = self.take(kept).cubics
-        cubics[ragged.take(offsets, chains)[0]] = others.cubics
-        return Curves(cubics, offsets)
+        return Curves(*ragged.replaced(self.cubics, self.offsets, chains, others.cubics, others.offsets))
 
     @cached_property
     def powers(self) -> Floats:

@@ -52,6 +52,20 @@ def take(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
     return runs(offsets[rows], offsets[rows + 1] - offsets[rows])
 
 
+def replaced(
+    flat: NDArray[Any], offsets: Ints, rows: Ints, others: NDArray[Any], other_offsets: Ints
+) -> tuple[NDArray[Any], Ints]:
+    """Flat items and offsets with the chosen rows swapped for those of `others`."""
+    starts, counts = offsets[:-1].copy(), np.diff(offsets)
+    if np.array_equal(counts[rows], np.diff(other_offsets)):
+        flat = flat.copy()
+        flat[take(offsets, rows)[0]] = others
+        return flat, offsets
+    starts[rows], counts[rows] = len(flat) + other_offsets[:-1], np.diff(other_offsets)
+    index, new_offsets = runs(starts, counts)
+    return np.concatenate([flat, others]).take(index, axis=0), new_offsets
+
+
 def following(offsets: Ints) -> Ints:
     """The next item of each item, rows being closed loops."""
     index = np.arange(1, offsets[-1] + 1)

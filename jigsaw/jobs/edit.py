@@ -30,7 +30,7 @@ from jigsaw.jobs.write import PathLike
 from jigsaw.options.shapes import Inscription, Placed
 from jigsaw.options.table import flag
 from jigsaw.puzzle import ORDINARY, Puzzle
-from jigsaw.verify.faults import find_faults
+from jigsaw.verify.faults import find_faults, with_false_fits
 from jigsaw.verify.inspection import report_on
 
 CHANGES = ("redraw", "flip", "merge", "split", "whimsy", "move", "remove", "inscribe", "reword", "erase")
@@ -82,7 +82,7 @@ class Editing:
         design = replace(design, recipe=replace(recipe, font=font_file(font) or recipe.font))
         for name in sorted({"keep", "avoid", "style"} & set(design.lost)):
             notes.append(f"This puzzle was saved without the file of its {flag(name)}, so edits cannot follow that.")
-        return Editing(before, design, _editor(design, before.puzzle, notes))
+        return Editing(before, design, _editor(design, before.puzzle, notes, before.report.false_fits == 0))
 
     def changed(self, name: str, value: Any) -> Editing:
         """Return the next step. Raises JigsawError, which names the change."""
@@ -108,7 +108,12 @@ class Editing:
         if puzzle.curves is not old.curves and recipe.assemblies:
             recipe = replace(recipe, assemblies=None)
             notes.append("The number of assemblies may have changed: jigsaw solve counts them.")
-        faults = self.editor.faults or find_faults(puzzle, rules, fits=len(puzzle) <= MOST_AUTO_UNIQUE)
+        faults = self.editor.faults
+        if not faults.sound:
+            # An old puzzle's faults are reported as `check` finds them, which asks less of its locks than an edit does.
+            faults = find_faults(puzzle, rules, fits=False)
+        if len(puzzle) <= MOST_AUTO_UNIQUE:
+            faults = with_false_fits(faults, puzzle, rules)
         report = report_on(puzzle, rules, faults)
         report = replace(report, notes=tuple(notes), fits="unique" if report.false_fits == 0 else "varied")
         # A saved puzzle may be replaced by its own edited version, but no other input may be written over.
@@ -176,7 +181,7 @@ def _ids(value: Any, count: int) -> list[int]:
     return [int(word) for word in words]
 
 
-def _editor(design: Design, puzzle: Puzzle, notes: list[str]) -> Editor:
+def _editor(design: Design, puzzle: Puzzle, notes: list[str], has_no_false_fits: bool) -> Editor:
     """Return an editor that draws new joints as the design's own were drawn, and keeps off its zones."""
     recipe = design.recipe
     tiling = tiling_named(
@@ -196,4 +201,4 @@ def _editor(design: Design, puzzle: Puzzle, notes: list[str]) -> Editor:
     )
     board = shapely.box(0, 0, *puzzle.size)
     kept, avoided = (zones_on_board(getattr(recipe, name), board, puzzle.size, name) for name in ("keep", "avoid"))
-    return Editor(puzzle, joints, tiling, recipe.lettering, kept, avoided, notes)
+    return Editor(puzzle, joints, tiling, recipe.lettering, kept, avoided, notes, has_no_false_fits)

@@ -107,7 +107,7 @@ def _notes(plan: Plan, framed: Framed, given: Mapping[str, Any]) -> list[str]:
     """Return what there is to say of a plan before it is built. Raises JigsawError for tabs that cannot work."""
     recipe, notes = plan.recipe, _unused_options(framed, given)
     if plan.piece_count > 1 and plan.tiling.treatment != GROWN:
-        notes += check_tabs(recipe, plan.joints)
+        check_tabs(recipe, plan.joints)
     notes += [hint.strip("()") for hint in unit_hints(plan)]
     if plan.joints.fits == "identical" and not plan.is_lattice:
         notes.append("Joints are identical only where the grid is left as it is, so shapes give this puzzle away too.")

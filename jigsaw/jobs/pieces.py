@@ -142,7 +142,8 @@ class Pieces:
         ):
             return int(covering[0])
         cells = f", or column,row from 0,0 to {columns - 1},{rows - 1}" if columns else ""
-        raise NoSuchPiece(f"there is no piece {piece!r}: give an id from {ids[0]} to {ids[-1]}{cells}", "piece")
+        choices = f"give an id from {ids[0]} to {ids[-1]}{cells}; --ids shows them on a preview"
+        raise NoSuchPiece(f"there is no piece {piece!r}: {choices}", "piece")
 
     def _at(self, position: int) -> Piece:
         one = self._puzzle.select(np.array([position]))

@@ -122,7 +122,7 @@ class Jigsaw:
         if pieces is not None:
             chosen = self.puzzle.select(self.pieces.positions(pieces))
             names = ", ".join(chosen.names()[:6]) + " and others" * (len(chosen) > 6)
-            note = f"Wrote only {names}. The counts are the whole puzzle's."
+            note = f"Wrote only {names}."
             board = Built(chosen, replace(verdict, notes=(*verdict.notes, note)))
         is_partial = isinstance(board, Built) and (pieces is not None or not board.puzzle.is_whole)
         if is_partial and "tray" not in given:

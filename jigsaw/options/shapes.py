@@ -12,6 +12,7 @@ from jigsaw.options.values import FARTHEST, choice, length, name_or_object, swit
 
 MOST_FIGURES = 2_000
 TEXT, LETTERS = "text:", "letters:"
+_MIRROR, _MOST_PARTS = "mirror:", 50
 THEME_NAMES = ("animals", "garden", "sea", "sky", "storybook", "woodland")
 
 _PLACED = re.compile(r"(.*)@((?:[-+.,;\s\d\N{MINUS SIGN}\N{DEGREE SIGN}\"]|mm|cm|inch|in|deg)*)", re.DOTALL | re.I)
@@ -24,7 +25,8 @@ class Placed:
     """A whimsy or void with its place on the board. Whatever is left as None is worked out.
 
     `figure` is a name, a file, a `Figure` or a shapely polygon. (x, y) is where the middle of its bounds goes and
-    `size` its longer side, in mm; `angle` then turns it clockwise, in degrees.
+    `size` its longer side, in mm; `angle` then turns it clockwise, in degrees. A whimsy may be divided into several
+    interlocking `pieces`, and `mirrored` swaps its left and right.
     """
 
     figure: Any
@@ -32,12 +34,20 @@ class Placed:
     y: float | None = None
     size: float | None = None
     angle: float | None = None
+    pieces: int = 1
+    mirrored: bool = False
 
     def __post_init__(self) -> None:
         _parse_place(self, self.name, least=0)
         object.__setattr__(self, "figure", name_or_object(self.figure))
         if (self.x is None) != (self.y is None):
             raise JigsawError(f"{self.name} needs both x and y: {_HOW}")
+        try:
+            object.__setattr__(self, "pieces", whole(1, _MOST_PARTS)(1 if self.pieces is None else self.pieces))
+        except (ValueError, TypeError) as error:
+            raise JigsawError(f"the pieces of {self.name}: {error}") from None
+        if is_letters(self.figure) and (self.pieces > 1 or self.mirrored):
+            raise JigsawError(f"{self.name} has a piece for each letter, so it cannot be divided or mirrored")
 
     @property
     def name(self) -> str:
@@ -51,13 +61,19 @@ class Placed:
 
     def typed(self, name: str) -> str:
         """As it is typed, with `name` for its figure."""
-        return _typed(name, self.x, self.y, self.size, self.angle)
+        name = _MIRROR + name if self.mirrored else name
+        return _typed(name, self.x, self.y, self.size, self.angle, self.pieces if self.pieces > 1 else None)
 
     @staticmethod
     def of(value: Any) -> "Placed":
-        """From NAME, NAME@X,Y[,SIZE[,ANGLE]] with any of those left blank, or a Python object."""
+        """From NAME, NAME@X,Y[,SIZE[,ANGLE[,PIECES]]] with any of those left blank, or a Python object.
+
+        The name may follow mirror:.
+        """
         if isinstance(value, Placed):
             return value
+        if isinstance(value, str) and value.lower().startswith(_MIRROR):
+            return replace(Placed.of(value[len(_MIRROR) :].strip()), mirrored=True)
         may_be_placed = isinstance(value, str) and not os.path.isfile(os.path.expanduser(value))
         match = _PLACED.fullmatch(value) if may_be_placed else None
         if not match:
@@ -65,7 +81,7 @@ class Placed:
         fields = _fields(match[2])
         if len(fields) == 1 and is_lettering(value):
             return Placed(value)
-        if not 2 <= len(fields) <= 4:
+        if not 2 <= len(fields) <= 5:
             raise JigsawError(f"{value!r} has no place after its @: {_HOW}")
         return Placed(match[1].strip(), *fields)
 
@@ -177,7 +193,7 @@ class ShapeOptions(LetteringOptions):
     model: Any = option(None, name_or_object, "FILE", "shapes",
         "Cut an STL, 3MF, OBJ or GLB model from above, with its footprint as the outline.")
     whimsy: tuple[Any, ...] = option((), _figure, "NAME|FILE", "shapes",
-        "A piece in the shape of something: cat, ship, text:Anna, letters:EMMA or a file. Add @X,Y[,SIZE[,ANGLE]] to place it. Repeatable.")
+        "A piece in the shape of something: cat, ship, text:Anna, letters:EMMA or a file. Add @X,Y[,SIZE[,ANGLE[,PIECES]]] to place and divide it. Repeatable.")
     whimsies: int = option(0, _whimsy_count, "N", "shapes",
         "This many built-in whimsies, chosen by the seed and spread over the board.")
     theme: str | None = option(None, choice(*THEME_NAMES), "|".join(THEME_NAMES), "shapes",

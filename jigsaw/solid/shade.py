@@ -29,15 +29,10 @@ class Surfaces:
     body: Triangles  # the walls and the back, shared by the same pieces as the front
     layers: int  # vertices over each point: the back, the wall's foot, its top, and then the rest of the front
 
-    def with_separate_body(self) -> "Surfaces":
-        """With as many vertices, of which the first two over each point are the body's, and the rest the front's.
-
-        The wall gets a top vertex of its own. In return it ends on the back's vertex, and shares its normal.
-        """
-        columns = self.attributes.reshape(-1, self.layers, 8).copy()
-        columns[:, 1] = columns[:, 2]
+    def with_wall_on_back(self) -> "Surfaces":
+        """With a body that uses only the first two vertices over each point: the back's, and one for the wall's top."""
         lowered = [stencil - (stencil % self.layers > 0) for stencil in self.body.stencils]
-        return replace(self, attributes=columns.reshape(-1, 8), body=Triangles(lowered, self.body.stencil_of))
+        return replace(self, body=Triangles(lowered, self.body.stencil_of))
 
 
 def shade(solids: Solids, board_size: tuple[float, float], scale: float = 1.0, crease: float = CREASE) -> Surfaces:

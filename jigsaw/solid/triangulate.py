@@ -23,8 +23,8 @@ from jigsaw.solid.triangles import Triangles
 MOST_EXAMPLES = 600
 """Pieces from which templates are learned. The common patterns of tabs all turn up among so many."""
 
-_SAMPLES, _STRIDE = 16, 6
-"""A signature looks at the quarters of four equal sides, or else at every sixth point."""
+_SAMPLES, _LONGEST_OF_FOUR, _STRIDE = 16, 128, 6
+"""A signature looks at the quarters of what may be four equal sides, or else at every sixth point."""
 _FEWEST_EXAMPLES = 6
 _DEGENERATE: Ints = np.zeros((1, 3), dtype=np.int32)
 
@@ -103,10 +103,10 @@ def _afresh(outlines: Outlines, method: Callable[[Outlines], list[Ints]]) -> Tri
 def _signatures(outlines: Outlines) -> Ints:
     """A hash of the point count and of which way a few points turn; -1 for a piece with holes."""
     starts, sizes = outlines.point_offsets[:-1], np.diff(outlines.point_offsets)
-    stride: Ints = np.where(sizes % _SAMPLES == 0, sizes // _SAMPLES, _STRIDE)
-    offsets = ragged.offsets_of(-(-sizes // stride))
+    counts = np.where((sizes % 4 == 0) & (sizes <= _LONGEST_OF_FOUR), _SAMPLES, -(-sizes // _STRIDE))
+    offsets = ragged.offsets_of(counts)
     place = ragged.ranks(offsets)
-    coarse = outlines.points.take(np.repeat(starts, np.diff(offsets)) + stride.repeat(np.diff(offsets)) * place, axis=0)
+    coarse = outlines.points.take(starts.repeat(counts) + place * sizes.repeat(counts) // counts.repeat(counts), axis=0)
     ahead = coarse.take(ragged.following(offsets), axis=0) - coarse
     behind = ahead.take(ragged.preceding(offsets), axis=0)
     convex = behind[:, 0] * ahead[:, 1] > behind[:, 1] * ahead[:, 0]

@@ -78,6 +78,11 @@ class Profiles:
         tips = tip_height.ravel(), tip_angle.ravel()
         return Profiles(clear, *tips, depth.repeat(2), own.repeat(4), length.repeat(4), bite.repeat(2))
 
+    def put(self, rows: Ints, others: Profiles) -> None:
+        """Overwrite these rows with `others`."""
+        for name, table in vars(self).items():
+            table[rows] = getattr(others, name)
+
     @staticmethod
     def concatenate(parts: list[Profiles]) -> Profiles:
         return Profiles(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))

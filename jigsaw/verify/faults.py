@@ -8,13 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from jigsaw.geometry import ragged
 from jigsaw.geometry.ragged import Bools, Floats, Ints
+from jigsaw.geometry.same import same_cuts
 from jigsaw.puzzle import WHIMSY, Puzzle
 from jigsaw.verify import holding
 from jigsaw.verify.bends import tight_bends
 from jigsaw.verify.clearance import clear_by_own_cuts
 from jigsaw.verify.fits import count_false_fits
-from jigsaw.verify.locks import holds, may_double_back
+from jigsaw.verify.locks import holds, may_double_back, plainly_hold
 from jigsaw.verify.rules import Rules
 from jigsaw.verify.walls import Gauge
 
@@ -40,10 +42,22 @@ class Proven:
 
     walls: Floats  # for each piece, a width that none of its walls is under, or 0
     locked: Bools  # cuts that lock at the rules' gap; others may lock too
+    distinct: Bools  # cuts among which there is no false fit
 
     @staticmethod
     def nothing(puzzle: Puzzle) -> Proven:
-        return Proven(np.zeros(len(puzzle)), np.zeros(len(puzzle.ends), dtype=bool))
+        locked, distinct = np.zeros((2, len(puzzle.ends)), dtype=bool)
+        return Proven(np.zeros(len(puzzle)), locked, distinct)
+
+    def of_some(self, pieces: Ints, cuts: Ints) -> Proven:
+        return Proven(self.walls[pieces], self.locked[cuts], self.distinct[cuts])
+
+    def carried(self, old: Puzzle, new: Puzzle) -> Proven:
+        """Return what still holds of the cuts and pieces of `old` that `new` has too, wherever it stores them."""
+        source = same_cuts(old.curves, new.curves)
+        former, is_same = new.same_pieces(old, source), source >= 0
+        walls = np.where(former >= 0, self.walls[former], 0)
+        return Proven(walls, self.locked[source] & is_same, self.distinct[source] & is_same)
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,14 +139,14 @@ def find_faults(
     doubtful = pieces[bounds[pieces] < rules.width]
     if near is None:
         bounds[doubtful] = clear_by_own_cuts(puzzle, doubtful, rules.width)
-        gauge.measure_thinnest(bounds)
+        bounds = np.maximum(bounds, gauge.measure_thinnest(bounds).bounds)
     else:
-        bounds[doubtful] = gauge.measure(doubtful, _REACH * rules.width).widths[doubtful].clip(max=_REACH * rules.width)
+        bounds[doubtful] = gauge.measure(doubtful, _REACH * rules.width).bounds[doubtful]
     bent, bends = tight_bends(puzzle, pieces, rules.kerf)
     firm, locked = _locks(puzzle, joints, proven.locked, max(rules.gap * must_lock, rules.kerf), rules.kerf)
     all_crossings = np.concatenate([crossings, gauge.crossings])
     faults = Faults(
-        proven=Proven(bounds, firm),
+        proven=Proven(bounds, firm, proven.distinct),
         crossings=all_crossings,
         needles=gauge.needles,
         weak_pieces=np.flatnonzero(gauge.weak),
@@ -144,7 +158,7 @@ def find_faults(
     )
     if near is not None:
         return faults
-    whimsies = holding.whimsy_pieces(puzzle)
+    whimsies = holding.whimsy_pieces(puzzle, locked)
     must_hold = must_lock or (puzzle.is_whole and holding.is_meant_to_lock(puzzle, locked, whimsies))
     faults = replace(
         faults,
@@ -155,16 +169,21 @@ def find_faults(
     return with_false_fits(faults, puzzle, rules, joints) if fits else faults
 
 
-def with_false_fits(faults: Faults, puzzle: Puzzle, rules: Rules, joints: Ints) -> Faults:
-    """Return the faults with the false fits among these joints counted."""
-    count, alike = count_false_fits(puzzle.curves.take(joints), rules.fit_tolerance)
-    return replace(faults, false_fits=count, alike_joints=joints[alike] if count else _NOTHING)
+def with_false_fits(faults: Faults, puzzle: Puzzle, rules: Rules, joints: Ints | None = None) -> Faults:
+    """Return the faults with the false fits among these joints counted, or among all."""
+    joints = puzzle.joints if joints is None else joints
+    known = faults.proven.distinct[joints]
+    count, alike = count_false_fits(puzzle.curves.take(joints), rules.fit_tolerance, distinct=known)
+    proven = replace(faults.proven, distinct=ragged.marked(len(puzzle.ends), np.delete(joints, alike)))
+    return replace(faults, proven=proven, false_fits=count, alike_joints=joints[alike] if count else _NOTHING)
 
 
 def _locks(puzzle: Puzzle, joints: Ints, known: Bools, gap: float, kerf: float) -> tuple[Bools, Bools]:
     """Return the cuts that lock at the gap, and those that do at the kerf. Of these joints, no other does."""
     firm, unproven = known.copy(), joints[~known[joints]]
     unproven = unproven[may_double_back(puzzle.curves.take(unproven))]
+    firm[unproven] = plainly_hold(puzzle.curves.take(unproven), gap)
+    unproven = unproven[~firm[unproven]]
     if not len(unproven):
         return firm, firm
     flattened = puzzle.curves.take(unproven).flatten_within(min(_LOCK_TOLERANCE, max(puzzle.size) / 5000))

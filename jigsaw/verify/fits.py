@@ -153,6 +153,16 @@ def fitting_pairs(a: Shapes, b: Shapes, tolerance: float) -> Ints:
     return np.stack(np.divmod(ragged.distinct(np.concatenate([np.empty(0, dtype=np.int64), *codes])), len(b)), axis=1)
 
 
+def fitting_pairs_with(shapes: Shapes, rows: Ints, tolerance: float) -> Ints:
+    """The `fitting_pairs` among the shapes that include one of these rows."""
+    is_chosen = ragged.marked(len(shapes), rows)
+    if 2 * len(rows) > len(shapes):
+        pairs = fitting_pairs(shapes, shapes, tolerance)
+        return pairs[is_chosen[pairs].any(axis=1)]
+    one, other = fitting_pairs(shapes.take(rows), shapes, tolerance).T
+    return np.asarray(np.stack([rows[one], other], axis=1)[(rows[one] < other) | ~is_chosen[other]])
+
+
 def pairs_to_measure(shapes: Shapes, tolerance: float) -> float:
     """About how many pairs `matches` would have to measure, judged from a sample of the shapes."""
     sample = shapes.take(np.arange(0, len(shapes), len(shapes) // 64 + 1))
@@ -160,8 +170,13 @@ def pairs_to_measure(shapes: Shapes, tolerance: float) -> float:
     return (near / max(len(sample), 1) - 1) * len(shapes) / 2
 
 
-def count_false_fits(joints: Curves, tolerance: float, most: int = MOST_MEASURED) -> tuple[int | None, Ints]:
-    """The number of false fits, and the joints that are part of one. None if over `most` need measuring."""
+def count_false_fits(
+    joints: Curves, tolerance: float, most: int = MOST_MEASURED, distinct: Bools | None = None
+) -> tuple[int | None, Ints]:
+    """The number of false fits, and the joints that are part of one. None if over `most` need measuring.
+
+    Joints that are known to be `distinct` are not compared with each other.
+    """
     if not len(joints):
         return 0, np.empty(0, dtype=np.int64)
     # A pair at the very limit must come out the same whichever way its cuts are stored.
@@ -172,7 +187,8 @@ def count_false_fits(joints: Curves, tolerance: float, most: int = MOST_MEASURED
     shapes = Shapes.of(joints.take(examples), tolerance * FLATTENING)
     if len(shapes) ** 2 > most and pairs_to_measure(shapes, tolerance) > most:
         return None, np.arange(len(joints))
-    i, j = fitting_pairs(shapes, shapes, tolerance).T
+    doubtful = np.arange(len(shapes)) if distinct is None else ragged.distinct(group[~distinct])
+    i, j = fitting_pairs_with(shapes, doubtful, tolerance).T
     involved = copies > 1
     involved[i] = involved[j] = True
     return int((copies[i] * copies[j]).sum() + (copies * (copies - 1) // 2).sum()), np.flatnonzero(involved[group])

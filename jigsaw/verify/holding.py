@@ -23,25 +23,63 @@ _EVEN_SHARE, _EVEN_FACTOR = 0.85, 1.5
 _SHORT_JOINT = 0.4
 """Of a piece's width, or the usual width if that is more: a joint shorter than this has no room for a tab."""
 
-_SMOOTH = math.cos(math.radians(25))
+_SMOOTH, _SMOOTH_SHARE = math.cos(math.radians(25)), 0.6 - 1e-9
+"""A whimsy's outline turns by less than this, at this share of its junctions or more."""
 
 
-def whimsy_pieces(puzzle: Puzzle) -> Bools:
-    """The whimsies. A cut file does not name them, so there they are known by their look."""
-    named = puzzle.role == WHIMSY
-    return np.asarray(named | look_like_whimsies(puzzle) if "imported" in puzzle.styles else named)
+def whimsy_pieces(puzzle: Puzzle, locked: Bools | None = None) -> Bools:
+    """The whimsies. A cut file does not name them, so there they are known by their look.
+
+    Those of several pieces are found only if the `locked` cuts are given.
+    """
+    named = np.asarray(puzzle.role == WHIMSY)
+    if "imported" not in puzzle.styles:
+        return named
+    found = named | look_like_whimsies(puzzle)
+    return np.asarray(found if locked is None else found | _look_like_parts(puzzle, locked))
 
 
 def look_like_whimsies(puzzle: Puzzle) -> Bools:
     """The inner pieces with few corners at junctions."""
+    outer_ring = _on_outer_ring(puzzle)
+    smooth, junctions, bare = (
+        _count_in_pieces(puzzle, outer_ring & darts) for darts in (_start_smoothly(puzzle), True, puzzle.across < 0)
+    )
+    return np.asarray(((smooth >= _SMOOTH_SHARE * junctions) | (junctions == 1)) & (bare == 0))
+
+
+def _look_like_parts(puzzle: Puzzle, locked: Bools) -> Bools:
+    """The pieces that make up a whimsy together.
+
+    Ordinary pieces are tied to the rim by joints that lock and have corners at both ends. The others form groups, and
+    a group is a whimsy if its outline has few corners at junctions, and mostly does not lock.
+    """
+    smooth, cuts, outer_ring = _start_smoothly(puzzle), puzzle.darts >> 1, _on_outer_ring(puzzle)
+    is_cornered = ~smooth & ~smooth[ragged.following(puzzle.ring_offsets)]
+    tied = locked_groups(puzzle, locked & (np.bincount(cuts[is_cornered], minlength=len(locked)) == 2))
+    is_free = np.bincount(tied, _count_in_pieces(puzzle, outer_ring & (puzzle.across < 0)))[tied] == 0
+    is_inner = np.bincount(cuts[is_free.repeat(np.diff(puzzle.dart_offsets))], minlength=len(locked)) == 2
+    group = locked_groups(puzzle, is_inner)
+    outline = outer_ring & ~is_inner[cuts]
+    junctions = outline & outline[ragged.preceding(puzzle.ring_offsets)]
+
+    def count(darts: Bools) -> Ints:
+        return np.bincount(group, _count_in_pieces(puzzle, darts))[group]
+
+    is_smooth = count(junctions & smooth) >= np.maximum(_SMOOTH_SHARE * count(junctions), 1)
+    is_loose = 2 * count(outline & locked[cuts]) < count(outline)
+    return np.asarray(is_free & is_smooth & is_loose)
+
+
+def _start_smoothly(puzzle: Puzzle) -> Bools:
+    """For each of the puzzle's darts, whether its piece has no corner where it begins."""
     sides = puzzle.curves.along(puzzle.darts)
     before = arriving(sides.cubics[sides.offsets[1:] - 1])[ragged.preceding(puzzle.ring_offsets)]
-    smooth = dot(before, leaving(sides.cubics[sides.offsets[:-1]])) > _SMOOTH
-    outer_ring = np.repeat(ragged.ranks(puzzle.piece_offsets) == 0, np.diff(puzzle.ring_offsets))
-    smooth_count, junctions, bare = (
-        _count_in_pieces(puzzle, outer_ring & darts) for darts in (smooth, outer_ring, puzzle.across < 0)
-    )
-    return np.asarray(((5 * smooth_count >= 3 * junctions) | (junctions == 1)) & (bare == 0))
+    return np.asarray(dot(before, leaving(sides.cubics[sides.offsets[:-1]])) > _SMOOTH)
+
+
+def _on_outer_ring(puzzle: Puzzle) -> Bools:
+    return np.repeat(ragged.ranks(puzzle.piece_offsets) == 0, np.diff(puzzle.ring_offsets))
 
 
 def is_meant_to_lock(puzzle: Puzzle, locked: Bools, whimsies: Bools) -> bool:
@@ -65,7 +103,7 @@ def unheld_pieces(puzzle: Puzzle, locked: Bools, whimsies: Bools) -> Bools:
 
     An ordinary piece needs two locked joints, unless only one of its joints with ordinary pieces is long enough for
     a tab, as at the end of a limb. It must also be tied to the largest locked group of the pieces that it touches.
-    A whimsy needs no lock if that group encloses it.
+    A whimsy needs no lock if that group encloses it, but its own pieces must then be locked to each other.
     """
     locks = locked_sides(puzzle, locked)
     unheld = ~whimsies & (locks < 2)
@@ -82,10 +120,10 @@ def unheld_pieces(puzzle: Puzzle, locked: Bools, whimsies: Bools) -> Bools:
     largest = np.empty(len(puzzle), dtype=np.int64)
     largest[part[smallest_first]] = group[smallest_first]
     tied = group == largest[part]
-    neighbor_is_tied = tied[np.searchsorted(puzzle.piece_id, puzzle.across)]
-    opening = (puzzle.across == OUTSIDE) | ((puzzle.across >= 0) & ~neighbor_is_tied)
-    outer_ring = np.repeat(ragged.ranks(puzzle.piece_offsets) == 0, np.diff(puzzle.ring_offsets))
-    enclosed = whimsies & (_count_in_pieces(puzzle, opening & outer_ring) == 0)
+    neighbor = np.searchsorted(puzzle.piece_id, puzzle.across)
+    is_apart = ~tied[neighbor] & (group[neighbor] != group[ragged.owners(puzzle.dart_offsets)])
+    opening = ((puzzle.across == OUTSIDE) | ((puzzle.across >= 0) & is_apart)) & _on_outer_ring(puzzle)
+    enclosed = np.bincount(group, ~whimsies | (_count_in_pieces(puzzle, opening) > 0))[group] == 0
     return np.asarray(unheld | ~(tied | enclosed))
 
 

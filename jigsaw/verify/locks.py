@@ -17,6 +17,8 @@ from jigsaw.geometry.vectors import unit
 _QUICK = np.array([-0.25, 0.25])
 _THOROUGH = np.tan(np.linspace(-1.55, 1.55, 41)).round(3)
 
+_FEW_STEPS = 6  # a cubic
+
 
 def grips(curves: Curves, tolerance: float = 0.01) -> Floats:
     """Each cut's grip in mm: 0 if it does not lock even with no gap."""
@@ -28,6 +30,14 @@ def may_double_back(curves: Curves) -> Bools:
     chords = np.repeat(curves.stops - curves.starts, curves.counts, axis=0)
     advances = np.einsum("nka,na->kn", np.diff(curves.cubics, axis=1), chords).min(axis=0)
     return np.asarray(ragged.reduce(np.minimum, advances, curves.offsets) <= 0)
+
+
+def plainly_hold(curves: Curves, gap: float) -> Bools:
+    """Whether a few points of each cut prove that it locks with `gap` mm between its pieces. Others may lock too."""
+    if not len(curves):
+        return np.zeros(0, dtype=bool)
+    points = curves.flatten(np.full(len(curves.cubics), _FEW_STEPS))
+    return _inner_bound(points, np.arange(len(curves)), _QUICK) > gap
 
 
 def holds(cuts: Chains, edges: Ints, gap: float) -> Bools:

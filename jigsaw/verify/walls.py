@@ -49,6 +49,8 @@ class Gauge:
         self._least = width - min(self._tolerance, width / 100)
         self.widths = np.full(len(puzzle), np.inf)
         """Of each piece that was measured and has a wall within the reach."""
+        self.bounds = np.zeros(len(puzzle))
+        """A width that no wall of each piece is under; 0 if it was not measured."""
         self._spots = np.full((len(puzzle), 2), np.nan)
         self._crossings: list[Floats] = [np.empty((0, 2))]
         self._needles: list[Floats] = [np.empty((0, 2))]
@@ -72,6 +74,7 @@ class Gauge:
             self._spots[pieces[piece[widest_first]]] = at[widest_first]
             discs = disc_widths(part, cuts, reach)
             self.widths[pieces] = np.minimum(self.widths[pieces], discs)
+            self.bounds[pieces] = np.minimum(self.widths[pieces], reach)
             around_small = np.flatnonzero(part.cuts_of(discs < self._width))[:, None].repeat(2, axis=1)
             self._pairs += [
                 edges[pairs] for pairs in (pinches.edges[pinches.width < self._width], tips.edges, around_small)

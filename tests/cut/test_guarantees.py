@@ -92,7 +92,7 @@ def test_a_wall_wider_than_whole_tabs_still_fails(wall, tmp_path):
 
 
 def test_varied_counts_its_false_fits_as_comparing_all_pairs_does(tmp_path):
-    made = jigsaw.make(grid="6x5", seed=3, fits="varied", fit_tolerance=0.45, outputs=tmp_path / "c.svg")
+    made = jigsaw.make(grid="6x5", seed=3, fits="varied", variation=0.3, fit_tolerance=0.45, outputs=tmp_path / "c.svg")
     joints = assert_sound(made, tmp_path / "c.svg")[1]
     assert 10 < len(judges.false_fits(joints, 0.44)) <= made.report.false_fits <= len(judges.false_fits(joints, 0.48))
 

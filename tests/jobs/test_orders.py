@@ -81,15 +81,38 @@ def test_whimsies_come_from_the_theme_and_stay_off_a_zone():
         ((60, 20, 30), {"outline": "circle"}),
     ],
 )
-def test_a_kept_zone_lies_within_one_piece_with_tabs_all_round(zone, options):
+def test_a_kept_zone_lies_within_one_piece_with_a_few_tabs(zone, options):
     made = jigsaw.make(**BOARD, keep=zone, **options)
     pieces, puzzle = made.to_shapely(), made.puzzle
     (host,) = np.flatnonzero(shapely.intersects(pieces, shapely.Point(zone[:2]).buffer(zone[2] / 2)))
     joints = puzzle.joints[(puzzle.sides[puzzle.joints] == puzzle.piece_id[host]).any(axis=1)]
     styles = [puzzle.styles[style] for style in puzzle.edge_style[joints]]
     assert len(made) == 48 and puzzle.role[host] == 0
-    assert styles.count("classic") >= max(0.8 * len(styles), 2)
+    assert 2 <= styles.count("classic") <= 4
     assert not np.any(weak(pieces, made.report.min_wall_mm))
+
+
+@pytest.mark.parametrize("cut", ["ribbon", "random"])
+def test_a_kept_piece_is_little_larger_than_its_zone(cut):
+    pieces = jigsaw.make(pieces=100, size="240x170", keep="120,85,60", cut=cut, seed=3).to_shapely()
+    (host,) = pieces[shapely.contains_xy(pieces, 120, 85)]
+    assert host.contains(shapely.Point(120, 85).buffer(30)) and host.area < 1.25 * np.pi * 30**2
+
+
+def test_the_advice_on_several_zones_names_them_all_and_works_with_the_whimsies():
+    options = {"pieces": 40, "size": "200x140", "whimsy": "cat", "seed": 1}
+    with pytest.raises(jigsaw.JigsawError, match="leaves no room") as refused:
+        jigsaw.make(keep=["55,70,90", "145,70,90", "100,20,30"], **options)
+    change = refused.value.advice[0].options
+    assert len(change["keep"]) == 3 and jigsaw.make(**options, **change).report.sound
+
+
+def test_a_name_board_that_overhangs_the_bed_is_advised_a_size_that_prints():
+    options = {"pieces": 1, "whimsy": "letters:Olivia", "preset": "kids", "sheet": "256x256", "seed": 1}
+    with pytest.raises(jigsaw.JigsawError) as refused:
+        jigsaw.make(**options).to_files("stl")
+    size = re.search(r"--size (\S+)$", str(refused.value))[1]
+    assert jigsaw.make(size=size, **options).to_files("stl")
 
 
 def test_a_mask_painted_over_the_picture_is_cropped_with_it(tmp_path):
@@ -123,7 +146,7 @@ def test_an_inscription_has_its_place_and_size_and_leaves_the_cut_alone():
     ("name", "value", "pattern", "form"),
     [
         ("keep", "500,60,30", r"try --keep (\S+)$", "{}"),
-        ("keep", "80,60,110", r"use --keep (\S+) ", "{}"),
+        ("keep", "80,60,110", r"use --keep (\S+\d)", "{}"),
         ("avoid", "-40,300,30", r"try --avoid (\S+)$", "{}"),
         ("inscribe", "Anna@400,60,10", r"fits at (\S+)$", "Anna{}"),
         ("inscribe", "Anna@80,60,90", r"fits at (\S+)$", "Anna{}"),

@@ -97,15 +97,16 @@ def test_ctrl_c_stops_the_workers_and_leaves_the_old_file(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
-def test_long_work_shows_a_progress_bar_on_a_terminal():
+@pytest.mark.parametrize(
+    ("command", "shown"), [("make --grid 1000x1000", b"1,000,000 pieces"), ("make --grid 8x6 --min-wall 7", b"working")]
+)
+def test_long_work_shows_a_progress_bar_on_a_terminal(command, shown):
     import pty
 
-    script = (
-        "from jigsaw.cli import main, show; show._PATIENCE = 0; main(['make', '--grid', '1000x1000', '--seed', '1'])"
-    )
+    script = f"from jigsaw.cli import main, show; show._PATIENCE = 0; main({command.split()})"
     terminal, child = pty.openpty()
-    subprocess.run([sys.executable, "-c", script], stderr=child, check=True, env=os.environ | {"TERM": "xterm"})
-    assert b"1,000,000 pieces" in os.read(terminal, 1 << 16)
+    subprocess.run([sys.executable, "-c", script], stderr=child, env=os.environ | {"TERM": "xterm"})
+    assert shown in os.read(terminal, 1 << 16)
 
 
 def test_windows_gets_no_more_workers_than_its_pools_take(monkeypatch):

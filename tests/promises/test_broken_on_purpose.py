@@ -13,7 +13,7 @@ from PIL import Image
 
 import edgecheck
 import jigsaw
-from jigsaw.cut.joints import draw, stock
+from jigsaw.cut.joints import draw, handsome
 from jigsaw.cut.joints.unique import FalseFits
 from jigsaw.formats import glb
 from jigsaw.solid import extrude
@@ -31,7 +31,7 @@ def no_repair(monkeypatch):
         return replace(found, walls=found.walls + 99, tight=found.tight[:0])
 
     monkeypatch.setattr(draw, "clear_pieces", trusting)
-    monkeypatch.setattr(stock, "holds", lambda chains, cuts, gap: np.ones(len(cuts), dtype=bool))
+    monkeypatch.setattr(handsome, "holds", lambda chains, cuts, gap: np.ones(len(cuts), dtype=bool))
     monkeypatch.setattr(Faults, "sound", True)
 
 

@@ -115,7 +115,7 @@ def test_joints_that_fit_only_after_a_shift_are_a_false_fit_either_way_round():
 
 @pytest.mark.parametrize("style", ["classic", "heart", "dovetail"])
 def test_the_count_of_false_fits_is_near_the_judges(style):
-    made = jigsaw.make(grid="7x5", cell=14, style=style, fits="varied", seed=3)
+    made = jigsaw.make(grid="7x5", cell=14, style=style, fits="varied", variation=0.3, seed=3)
     expected = len(judges.false_fits([line for *_, line in judges.joints(made.to_shapely())], 0.3))
     assert expected > 5 and 0.95 * expected <= made.report.false_fits <= 1.35 * expected + 2
 
@@ -214,3 +214,13 @@ def test_two_joints_fit_though_their_corners_fall_between_samples():
     cubics = np.column_stack([x, y])[3 * np.arange(8)[:, None] + np.arange(4)]
     joints = Curves.of([cubics[:4], cubics[4:]])
     assert [count_false_fits(joints, tolerance)[0] for tolerance in (0.28, 0.32)] == [0, 1]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_edit_that_carries_its_proof_over_reports_what_a_fresh_check_finds(seed):
+    made = jigsaw.make(pieces=48, cut="random", cell=24, whimsy="cat", fit_tolerance=0.3 + 0.4 * seed, seed=seed)
+    cat = made.report.whimsies[0]
+    edited = jigsaw.edit(made, f"remove {cat['piece']}", f"whimsy fish@{cat['x']},{cat['y']},36")
+    fresh = jigsaw.check(edited.to_bytes("json"), name="a.json").report
+    for key in ("sound", "false_fits", "thinnest_wall_mm", "loose_joints"):
+        assert getattr(edited.report, key) == getattr(fresh, key), key

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from jigsaw.cut.carve.rims import divided
+from jigsaw.cut.carve.rims import Rim, divided
 from jigsaw.cut.carve.web import Web
+from jigsaw.cut.moving import laid_between
 from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import RESOLUTION, Curves, lines, snap
 from jigsaw.geometry.ragged import Floats, Ints
@@ -17,19 +18,21 @@ _SHORTEST_CUBIC = 0.02  # of a cell
 
 
 def draw(web: Web, headings: Floats) -> Puzzle | None:
-    """The puzzle's first cuts are the web's, in order, and the rest are arcs of the rims.
+    """The puzzle's first cuts are the web's, in order, and then come the arcs of the rims and their inner cuts.
 
     None if the cuts are so tangled that they do not enclose the web's pieces.
     """
     rims = web.rims
     inner = (web.degree > 0) & (web.place < 0)
     renamed, count = np.cumsum(inner) - 1, int(inner.sum())
-    arcs, arc_ends = [], []
+    arcs, arc_ends, corner_nodes = [], [], []
     bounds = np.searchsorted(web.landings, rims.offsets)
     for ring, rim in enumerate(rims.each):
         mine = slice(bounds[ring], bounds[ring + 1])
         landings = _tidied(rims.parameters(ring, web.landings[mine]), rim.cubics, rims.cell)
-        marks = np.union1d(landings, _tidied(rims.corners[ring], rim.cubics, rims.cell))
+        corners = _tidied(rims.corners[ring], rim.cubics, rims.cell)
+        marks = np.union1d(landings, corners)
+        corner_nodes.append(count + np.searchsorted(marks, corners))
         renamed[web.anchors[mine]] = count + np.searchsorted(marks, landings)
         parts = divided(rim.cubics, marks if len(marks) else np.zeros(1))
         arcs.append(_with_lines_joined(Curves(snap(parts.cubics), parts.offsets)))
@@ -43,16 +46,23 @@ def draw(web: Web, headings: Floats) -> Puzzle | None:
     joints = arcs_between(nodes[ends], headings.reshape(-1, 2, 2)).replaced(
         kept, web.origin.curves.take(web.source[kept])
     )
-    puzzle = trace(rims.size, nodes, np.concatenate([ends, *arc_ends]), Curves.concatenate([joints, *arcs]))
-
     first = len(ends) + ragged.offsets_of([len(part) for part in arc_ends])[:-1]
-    figures = first[[rim.beyond is None for rim in rims.each]]
-    if (
-        not _has_the_same_pieces(web, puzzle.sides[: len(ends)], puzzle.sides[first, 1])
-        or (puzzle.sides[figures] < 0).any()
-    ):
+    all_ends, is_whimsy = np.concatenate([ends, *arc_ends]), np.array([rim.beyond is None for rim in rims.each])
+    outlines = len(ends) + np.flatnonzero(is_whimsy.repeat([len(part) for part in arc_ends]))
+    chains, first_inner = [joints, *arcs], len(all_ends)
+    for rim, own in zip(rims.each, corner_nodes, strict=True):
+        if len(rim.inner):
+            nodes, inner_ends = _with_inner_nodes(nodes, rim, own)
+            all_ends = np.concatenate([all_ends, inner_ends])
+            chains.append(laid_between(rim.inner, nodes[inner_ends]))
+    puzzle = trace(rims.size, nodes, all_ends, Curves.concatenate(chains))
+
+    if not _has_the_same_pieces(web, puzzle.sides[: len(ends)], puzzle.sides[first, 1]):
         return None
-    puzzle = replace(puzzle, role=np.where(ragged.marked(len(puzzle), puzzle.sides[figures, 1]), WHIMSY, ORDINARY))
+    if (puzzle.sides[outlines] < 0).any():
+        return None
+    whimsies = np.append(puzzle.sides[outlines, 1], puzzle.sides[first_inner:])
+    puzzle = replace(puzzle, role=np.where(ragged.marked(len(puzzle), whimsies), WHIMSY, ORDINARY))
     for beyond in (OUTSIDE, VOID):
         empty = np.isin(puzzle.piece_id, puzzle.sides[first[[rim.beyond == beyond for rim in rims.each]], 1])
         if empty.any():
@@ -60,6 +70,15 @@ def draw(web: Web, headings: Floats) -> Puzzle | None:
             if len(puzzle.ends) != cuts:
                 return None
     return puzzle
+
+
+def _with_inner_nodes(nodes: Floats, rim: Rim, corner_nodes: Ints) -> tuple[Floats, Ints]:
+    """Return the nodes and any junctions within a whimsy after them, and the (n, 2) nodes of its inner cuts."""
+    tips = np.stack([rim.inner.starts, rim.inner.stops], axis=1) @ [1, 1j]
+    within = np.setdiff1d(tips, rim.corners @ [1, 1j])
+    numbers = np.append(corner_nodes, len(nodes) + np.arange(len(within)))
+    ends = numbers[(tips[..., None] == np.append(rim.corners @ [1, 1j], within)).argmax(axis=2)]
+    return np.concatenate([nodes, np.stack([within.real, within.imag], axis=1)]), ends
 
 
 def _has_the_same_pieces(web: Web, traced: Ints, beyond_rims: Ints) -> bool:

@@ -14,23 +14,23 @@ from shapely.geometry.base import BaseGeometry
 from jigsaw.cut.carve.outline import rings_of, smoothed, with_round_corners
 from jigsaw.cut.carve.rims import Rim
 from jigsaw.cut.joints.spec import JointSpec
-from jigsaw.cut.layout import TAB, Layout, ordinary_joints
-from jigsaw.errors import JigsawError
+from jigsaw.cut.layout import BARE, TAB, Layout, ordinary_joints
+from jigsaw.errors import Unmet
 from jigsaw.figures.figure import closed, opened
 from jigsaw.figures.zones import Zone
 from jigsaw.geometry.curves import Curves, snap
 from jigsaw.geometry.fit import fit_cubics
-from jigsaw.geometry.ragged import Floats
+from jigsaw.geometry.ragged import Bools, Floats
 from jigsaw.geometry.vectors import length, unit
 from jigsaw.inputs.areas import parts_of
-from jigsaw.puzzle import ORDINARY, OUTSIDE, VOID, Puzzle
+from jigsaw.puzzle import ORDINARY, OUTSIDE, PLAIN, VOID, Puzzle
 from jigsaw.trace import trace, without
 
-_TALLEST_TAB = 1.4
-"""Of a style's usual height: variation makes no tab taller, so a piece this much wider than its zone has room."""
+_TABS = 4
+"""Of a kept piece. They all point outward, so that the piece can fit its zone closely."""
 
 # In cells.
-_LEAST_MARGIN = 0.15  # around a zone, for the waves of a joint that has no tab
+_MARGIN = 0.1  # around a zone, for the shoulders of a tab and the ripples of a joint that has none
 _LEAST_RADIUS = 0.7  # a smaller piece has sides too short for tabs
 _NARROWEST_STRIP = 0.7  # a strip between the piece and the edge that is narrower than this joins the piece
 
@@ -51,11 +51,12 @@ class Kept:
 
     @staticmethod
     def of(zones: list[Zone], board: shapely.Polygon, corner_radius: float, joints: JointSpec, wall: float) -> "Kept":
-        """Raises JigsawError, with a smaller zone that works, if the zones leave no room for other pieces."""
+        """Raises Unmet if the zones leave no room for other pieces."""
         board, corners = with_round_corners(board, corner_radius, wall)
         rest = _rest_of(board, zones, joints)
         if rest is None:
-            raise _no_room(board, zones, joints)
+            largest = max(zones, key=lambda zone: zone.area.area)
+            raise Unmet("zones", f"--keep: a piece around {largest.name} leaves no room for the others")
         pieces = [piece for piece in parts_of(opened(board - rest, _TOUCH), 2) if piece.area > wall**2]
         nearest = shapely.get_coordinates(shapely.shortest_line(board.boundary, shapely.points(corners)))[::2]
         return Kept(zones, pieces, rest, board.boundary, nearest, wall)
@@ -85,7 +86,7 @@ class Kept:
         ]
 
     def put_back(self, layout: Layout) -> Layout:
-        """Return the layout of the rest with the kept pieces added. Their joints are pinned, and are to get tabs."""
+        """Return the layout of the rest with the kept pieces added. Their joints are pinned, and a few get tabs."""
         base, before = layout.base, len(layout.base.ends)
         nodes, ends, chains = base.nodes, [base.ends], []
         for line in self._edge_lines():
@@ -107,10 +108,9 @@ class Kept:
         puzzle, is_hole = replace(puzzle, role=role), (former == OUTSIDE) & ~self.pieces_in(puzzle)
         puzzle = without(without(puzzle, former == VOID, VOID), is_hole[former != VOID], OUTSIDE)
         layout = layout.rebuilt(puzzle)
-        joints = layout.base.cuts_of(self.pieces_in(layout.base)) & ordinary_joints(layout.base)
-        return replace(layout, treatment=np.where(joints, TAB, layout.treatment), pinned=layout.pinned | joints)
+        return with_few_tabs(layout, self.pieces_in(layout.base))
 
-    def pieces_in(self, puzzle: Puzzle) -> np.ndarray:
+    def pieces_in(self, puzzle: Puzzle) -> Bools:
         """For each piece of the puzzle, whether it is a kept one."""
         middles = shapely.multipoints(shapely.get_coordinates(shapely.maximum_inscribed_circle(self.pieces))[::2])
         return np.asarray(shapely.intersects(puzzle.flatten(points=8).to_shapely(), middles))
@@ -122,11 +122,26 @@ class Kept:
         return [shapely.get_coordinates(line) for line in parts_of(divided, 1) if line.length > self.wall / 2]
 
 
+def with_few_tabs(layout: Layout, is_kept: Bools) -> Layout:
+    """Return the layout with the joints of these pieces pinned. Of those not yet drawn, a few get tabs, far apart."""
+    base, treatment, direction = layout.base, layout.treatment.copy(), layout.direction.copy()
+    joints, lengths = base.cuts_of(is_kept) & ordinary_joints(base), base.curves.lengths()
+    middles, has_tab = (base.curves.starts + base.curves.stops) / 2, layout.drawn & (layout.puzzle.edge_style != PLAIN)
+    for piece in base.piece_id[is_kept].tolist():
+        own = joints & (base.sides == piece).any(axis=1)
+        new, tabs = np.flatnonzero(own & ~layout.drawn), np.flatnonzero(own & has_tab).tolist()
+        treatment[new], direction[new] = BARE, np.where(base.sides[new, 0] == piece, -1, 1)
+        for _ in range(min(_TABS - len(tabs), len(new))):
+            apart = length(middles[new, None] - middles[tabs]).min(axis=1, initial=max(base.size))
+            tabs.append(new[(apart * lengths[new]).argmax()])
+            treatment[tabs[-1]] = TAB
+    return replace(layout, treatment=treatment, direction=direction, pinned=layout.pinned | joints)
+
+
 def _rest_of(board: shapely.Polygon, zones: list[Zone], joints: JointSpec) -> shapely.Polygon | None:
     """Return what is left of the board around the kept pieces, or None if that is too little or falls apart."""
     cell, strip = joints.cell, _NARROWEST_STRIP * joints.cell
-    tab = max(joints.sizes(connector)[0] for connector in joints.connectors)
-    margin = max(_TALLEST_TAB * tab, _LEAST_MARGIN) * cell + joints.rules.kerf
+    margin = _MARGIN * cell + joints.rules.kerf
     shapes = []
     for zone in zones:
         hull = (zone.area & board).convex_hull
@@ -160,16 +175,3 @@ def _run_out_to_edge(shape: BaseGeometry, board: shapely.Polygon, strip: float) 
     for way in ways:
         shape = shapely.union(shape, affinity.translate(shape, *(reach * way))).convex_hull
     return shape
-
-
-def _no_room(board: shapely.Polygon, zones: list[Zone], joints: JointSpec) -> JigsawError:
-    largest = max(zones, key=lambda zone: zone.area.area)
-    others, middle = [zone for zone in zones if zone is not largest], (largest.area & board).centroid
-    problem = f"--keep: a piece around {largest.name} leaves no room for the others"
-    diameter = 2 * math.sqrt((largest.area & board).area / math.pi)
-    while (diameter := math.floor(0.9 * diameter)) >= 1:
-        disk = round(middle.x), round(middle.y), diameter
-        if _rest_of(board, [*others, Zone.disk(*disk)], joints):
-            works = "{},{},{}".format(*disk)
-            return JigsawError(f"{problem}: use --keep {works} or more pieces", "keep", works)
-    return JigsawError(f"{problem}: use more pieces, or --avoid", "keep")

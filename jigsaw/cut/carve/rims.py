@@ -6,16 +6,17 @@ fractional index into all their samples.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import shapely
 
-from jigsaw.cut.layout import ordinary_joints
+from jigsaw.cut.layout import joints_within_figures, ordinary_joints
 from jigsaw.geometry import ragged
 from jigsaw.geometry.cubics import part_between
 from jigsaw.geometry.curves import Curves
+from jigsaw.geometry.graphs import components
 from jigsaw.geometry.polylines import points_along, way_along
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import cross, length, perpendicular, unit
@@ -31,6 +32,8 @@ class Rim:
     beyond: int | None  # OUTSIDE or VOID; None for a whimsy
     corners: Floats = field(default_factory=lambda: np.empty((0, 2)))
     inside_whimsy: bool = False  # the hole of a letter, which no cut can reach
+    inner: Curves = field(default_factory=lambda: Curves.of([]))  # between a whimsy's pieces; they end at `corners`
+    pieces: int = 1  # of a whimsy
 
 
 def rims_of(puzzle: Puzzle) -> tuple[list[Rim], dict[int, tuple[int, int]]]:
@@ -38,6 +41,9 @@ def rims_of(puzzle: Puzzle) -> tuple[list[Rim], dict[int, tuple[int, int]]]:
     is_ordinary = np.repeat(puzzle.role == ORDINARY, np.diff(puzzle.dart_offsets))
     on_rim = (is_ordinary & ~ordinary_joints(puzzle)[puzzle.darts >> 1]) | (puzzle.across < 0)
     tails, degree = puzzle.ends.ravel().tolist(), np.bincount(puzzle.ends.ravel())
+    inner = np.flatnonzero(joints_within_figures(puzzle))
+    figure = components(len(puzzle), puzzle.positions(inner))
+    ends_inner_cut = ragged.marked(len(puzzle.nodes), puzzle.ends[inner])
     leaving: dict[int, list[int]] = {}
     for position in np.flatnonzero(on_rim).tolist():
         leaving.setdefault(tails[puzzle.darts[position]], []).append(position)
@@ -52,8 +58,13 @@ def rims_of(puzzle: Puzzle) -> tuple[list[Rim], dict[int, tuple[int, int]]]:
             arcs, nodes = puzzle.curves.along(puzzle.darts[loop]), puzzle.ends.ravel()[puzzle.darts[loop]]
             places |= {node: (len(rims), at) for node, at in zip(nodes.tolist(), arcs.offsets.tolist(), strict=False)}
             beyond = int(puzzle.across[loop[0]])
-            corners = puzzle.nodes[nodes[(degree[nodes] == 2) & (len(loop) > 1)]]
-            rims.append(Rim(arcs.cubics, beyond if beyond < 0 else None, corners, not is_ordinary[loop[0]]))
+            corners = puzzle.nodes[nodes[((degree[nodes] == 2) & (len(loop) > 1)) | ends_inner_cut[nodes]]]
+            rim = Rim(arcs.cubics, beyond if beyond < 0 else None, corners, not is_ordinary[loop[0]])
+            if ends_inner_cut[nodes].any():
+                own = figure == figure[np.searchsorted(puzzle.piece_id, beyond)]
+                cuts = inner[own[puzzle.positions(inner)[:, 0]]]
+                rim = replace(rim, inner=puzzle.curves.take(cuts), pieces=int(own.sum()))
+            rims.append(rim)
     return rims, places
 
 

@@ -146,34 +146,29 @@ def _along_rim(web: Web, dart: int, spoke: int, penalty: Floats) -> list[tuple[f
 
 def _divided(web: Web, piece: int, outline: _Outline, i: int, j: int) -> Web:
     """With a cut from the outline's point j to its point i. The new piece lies on the cut's forward side."""
-    nodes, place = list(web.nodes), list(web.place)
-    ends, sides, source = web.ends.flatten().tolist(), web.sides.flatten().tolist(), web.source.tolist()
-    for dart in outline.dart[i:j][outline.kind[i:j] == _NODE].tolist():
-        sides[dart] = web.count
-    tips = []
+    ends, sides = web.ends.flatten(), web.sides.flatten()
+    sides[outline.dart[i:j][outline.kind[i:j] == _NODE]] = web.count
+    tips, added = [], list[int]()
     for point, piece_after in ((j, piece), (i, web.count)):
         dart = int(outline.dart[point])
         if outline.kind[point] == _NODE:
             tips.append(ends[dart])
             continue
-        tips.append(len(nodes))
-        nodes.append(outline.points[point])
-        place.append(outline.place[point])
+        tips.append(len(web.nodes) + len(added))
+        added.append(point)
         if outline.kind[point] == _ON_CUT:
-            ends += [tips[-1], ends[dart ^ 1]]
-            sides += [piece_after, sides[dart ^ 1]]
-            source.append(-1)
+            ends, sides = np.append(ends, [tips[-1], ends[dart ^ 1]]), np.append(sides, [piece_after, sides[dart ^ 1]])
             ends[dart ^ 1] = tips[-1]
-    added = np.full(len(nodes) - len(web.nodes), not web.is_rigid)
+    may_move = np.full(len(added), not web.is_rigid)
     return replace(
         web,
-        nodes=np.array(nodes),
-        place=np.array(place),
-        free=np.append(web.free, added),
-        mobile=np.append(web.mobile, added),
+        nodes=np.concatenate([web.nodes, outline.points[added]]),
+        place=np.append(web.place, outline.place[added]),
+        free=np.append(web.free, may_move),
+        mobile=np.append(web.mobile, may_move),
         key=np.append(web.key, web.key[web.ends.ravel()[outline.dart[i]]] + 1 + np.arange(len(added))),
-        ends=np.reshape([*ends, *tips], (-1, 2)),
-        sides=np.reshape([*sides, web.count, piece], (-1, 2)),
-        source=np.array([*source, -1]),
+        ends=np.append(ends, tips).reshape(-1, 2),
+        sides=np.append(sides, [web.count, piece]).reshape(-1, 2),
+        source=np.append(web.source, np.full(1 + (len(ends) - web.ends.size) // 2, -1)),
         zone=np.append(web.zone, web.zone[piece]),
     )

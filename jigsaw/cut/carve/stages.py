@@ -61,10 +61,10 @@ class Carver:
         # Each zone keeps its own number of pieces, so that a figure changes nothing in another's zone.
         zones, ordinary = figure_zone.max() + 1, base.role == ORDINARY
         targets = np.bincount(piece_zones(layout, node_zone)[ordinary] + 1, minlength=zones + 1)[1:]
-        is_whimsy = np.array([rims.each[number].beyond is None for number in numbers])
-        targets -= np.bincount(figure_zone[is_whimsy], minlength=zones)
-        spare = int(ordinary.sum() - is_whimsy.sum()) - count
-        covered = np.bincount(figure_zone, (shapely.area(shapes) / rims.cell**2 - is_whimsy).clip(min=0.01), zones)
+        added = np.array([rims.each[number].pieces * (rims.each[number].beyond is None) for number in numbers])
+        targets -= np.bincount(figure_zone.repeat(added), minlength=zones)
+        spare = int(ordinary.sum() - added.sum()) - count
+        covered = np.bincount(figure_zone, (shapely.area(shapes) / rims.cell**2 - added).clip(min=0.01), zones)
         return self._mended(layout, web, targets - _shared(spare, covered.astype(float)), exact=True)
 
     def divide(self, layout: Layout, piece: int, at_junctions: bool) -> Layout | None:

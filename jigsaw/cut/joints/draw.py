@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from jigsaw.cut.joints.handsome import SIZES
 from jigsaw.cut.joints.spec import JointSpec
-from jigsaw.cut.joints.stock import SIZES, Chords, Stock
+from jigsaw.cut.joints.stock import Chords, Stock
 from jigsaw.cut.joints.tabs import BOLDEST
 from jigsaw.cut.layout import TAB, Layout
 from jigsaw.cut.moving import laid_between
@@ -90,6 +91,7 @@ class Dealer:
             rows, turn = np.searchsorted(cuts, dealt).repeat(count), np.tile(np.arange(count), len(dealt))
             ways = np.where((cards[cuts[rows]] >> 1) + turn & 1, 1, -1) if hand else 0
             held = self._cards(cuts[rows], classes[:, rows], hand * count + turn, ways=ways, smaller=smaller)
+            self.stock.measure(held)
             for number in range(count):
                 cards[dealt] = held[np.searchsorted(holders, dealt) * count + number] if number else held[::count]
                 pieces = base.pieces_beside(dealt)
@@ -121,6 +123,7 @@ class Dealer:
         if len(rows := np.flatnonzero(is_tabbed)):
             tabs = self._guided(originals[rows], salts[rows])
             joints, cards[rows], styles[rows] = joints.replaced(rows, tabs.joints), tabs.cards, tabs.styles
+            self.stock.measure(tabs.cards)
         if len(rows := np.flatnonzero(~is_tabbed)):
             joints = joints.replaced(rows, self._bare(originals[rows], salts[rows]))
         if len(rows := np.flatnonzero(originals != cuts)):

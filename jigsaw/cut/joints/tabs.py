@@ -58,6 +58,9 @@ class Sides:
     boldness: Ints
     is_snug: Bools  # whether the side is only a stretch that the tab is to fill, within a line that is followed
 
+    def take(self, rows: Ints) -> "Sides":
+        return Sides(*(column[rows] for column in vars(self).values()))
+
 
 def draw_tabs(connector: Connector, spec: JointSpec, sides: Sides, dice: Dice) -> Floats:
     """Return an (n, cubics, 4, 2) joint for each side."""

@@ -7,7 +7,7 @@ from jigsaw.cut.layout import FIXED, Layout
 from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import Dice
 from jigsaw.geometry.ragged import Bools, Ints, marked
-from jigsaw.verify.fits import FLATTENING, Shapes, fitting_pairs, pairs_to_measure, suspects
+from jigsaw.verify.fits import FLATTENING, Shapes, fitting_pairs, fitting_pairs_with, pairs_to_measure, suspects
 from jigsaw.verify.rules import Rules
 
 _OFFERS_A_ROUND, _OFFERS_A_JOINT = 400, (4, 32)
@@ -17,7 +17,10 @@ _MOST_PAIRS, _PAIRS_A_JOINT = 150_000, 60
 """Pairs to measure, plus so many for each joint, past which the board has no room for so many shapes."""
 
 _PATIENCE, _PROGRESS = 6, 0.25
-"""The work stops when this many rounds in a row have removed under this share of the false fits."""
+"""The work stops when this many rounds in a row have removed under this share of the false fits.
+
+One such round is enough where there are more false fits than joints, since that board will never be free of them.
+"""
 
 _FEW_FITS = 10
 """So few are cheap to keep trying at, for three times as long."""
@@ -39,7 +42,7 @@ class FalseFits:
             self._shapes = Shapes.of(puzzle.curves.take(joints), self._tolerance * FLATTENING)
             most = _MOST_PAIRS + _PAIRS_A_JOINT * len(joints)
             if len(joints) ** 2 <= most or pairs_to_measure(self._shapes, self._tolerance) <= most:
-                self._pairs = self._pairs_of(np.flatnonzero(self._free))
+                self._pairs = fitting_pairs_with(self._shapes, np.flatnonzero(self._free), self._tolerance)
 
     @property
     def rounds(self) -> int:
@@ -48,7 +51,7 @@ class FalseFits:
     @property
     def is_worth_mending(self) -> bool:
         history, left = self._history, len(self._pairs)
-        patience = _PATIENCE * (3 if left <= _FEW_FITS else 1)
+        patience = 3 * _PATIENCE if left <= _FEW_FITS else _PATIENCE if left < len(self._joints) else 1
         return left > 0 and (len(history) < patience or left <= (1 - _PROGRESS) * history[-patience])
 
     def better_joints(self, dealer: Dealer, cards: Ints) -> tuple[Ints, Dealt]:
@@ -94,11 +97,3 @@ class FalseFits:
         with_old = with_old[changed[with_old[:, 0]] & ~changed[with_old[:, 1]]]
         among_new = rows[fitting_pairs(shapes, shapes, self._tolerance)]
         self._pairs = np.concatenate([pairs[~changed[pairs].any(axis=1)], with_old, among_new])
-
-    def _pairs_of(self, rows: Ints) -> Ints:
-        shapes, is_chosen = self._shapes, marked(len(self._joints), rows)
-        if 2 * len(rows) > len(shapes):
-            pairs = fitting_pairs(shapes, shapes, self._tolerance)
-            return pairs[is_chosen[pairs].any(axis=1)]
-        one, other = fitting_pairs(shapes.take(rows), shapes, self._tolerance).T
-        return np.asarray(np.stack([rows[one], other], axis=1)[(rows[one] < other) | ~is_chosen[other]])

@@ -45,7 +45,8 @@ def from_version_1(document: dict[str, Any], puzzle: Puzzle) -> dict[str, Any]:
         "options": options
         | {"preset": ["kids"] if _KIDS.items() <= options.items() else [], "force": bool(options.get("force"))},
         "figures": [
-            place.to_dict() | {"artwork": place.artwork, "lines": lines.get(place.piece, [])} for place in figures
+            place.to_dict() | {"artwork": place.artwork, "lines": [lines.get(each, []) for each in place.pieces]}
+            for place in figures
         ],
         "inscriptions": inscriptions,
         "design": {
@@ -74,13 +75,17 @@ def _figures(document: dict[str, Any], puzzle: Puzzle) -> tuple[FigurePlace, ...
     figures = []
     for each in document.get("figures", ()):
         name, place = str(each["name"]), (float(each[key]) for key in ("x", "y", "size", "angle"))
-        figures.append(FigurePlace(name, each["piece"], *place, None if names_a_file("whimsy", name) else name))  # type: ignore[call-arg]
+        pieces, artwork = (
+            () if each["piece"] is None else (each["piece"],),
+            None if names_a_file("whimsy", name) else name,
+        )
+        figures.append(FigurePlace(name, pieces, *place, artwork=artwork))  # type: ignore[misc, arg-type]
     whimsies = puzzle.piece_id[puzzle.role == WHIMSY].tolist()
     figures = [figure for figure in figures if figure.piece is None or figure.piece in whimsies]
     for piece in sorted(set(whimsies) - {figure.piece for figure in figures}):
         (low,), (high,) = puzzle.select(np.flatnonzero(puzzle.piece_id == piece)).flatten().bounds()
         x, y, size = np.round([*(low + high) / 2, (high - low).max()], 1).tolist()
-        figures.append(FigurePlace(puzzle.labels.get(piece, "shape"), piece, x, y, size, 0.0))
+        figures.append(FigurePlace(puzzle.labels.get(piece, "shape"), (piece,), x, y, size, 0.0))
     # Letters that were set in a user's font can only be traced.
     is_own_font = document["options"].get("font")
     return tuple(replace(each, artwork=None) if is_own_font and ":" in each.name else each for each in figures)

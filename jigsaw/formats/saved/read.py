@@ -14,6 +14,7 @@ from jigsaw.formats.saved import FORMAT, VERSION
 from jigsaw.formats.saved.values import WITH_ARTWORK, Decoder, curves_of, names_a_file
 from jigsaw.formats.saved.write import SIDES
 from jigsaw.geometry import ragged
+from jigsaw.geometry.curves import Curves
 from jigsaw.options import PRESETS, Output, Recipe, specs
 from jigsaw.options.recipe import LARGEST_MM
 from jigsaw.puzzle import ROLES, WHIMSY, FigurePlace, Inscribed, Puzzle, validate
@@ -60,16 +61,11 @@ def _whole(document: dict[str, Any], puzzle: Puzzle) -> Saved:
     """Return the design, and the puzzle with all that lies on it."""
     decoded, more, options = Decoder(document["artwork"]), document["design"], document["options"]
     whimsies = puzzle.piece_id[puzzle.role == WHIMSY].tolist()
-    figures = [each for each in document["figures"] if each["piece"] is None or each["piece"] in whimsies]
-    if len({each["piece"] for each in figures} - {None}) < len(whimsies):
-        raise ValueError("a whimsy is not among its figures")
+    figures, lines = _figures(document["figures"], set(whimsies), decoded)
     puzzle = replace(
         puzzle,
-        figures=tuple(
-            FigurePlace(str(each["name"]), each["piece"], *_numbers(each), artwork=decoded(each["artwork"]))
-            for each in figures
-        ),
-        figure_lines={each["piece"]: curves_of(each["lines"]) for each in figures if each["lines"]},
+        figures=figures,
+        figure_lines=lines,
         inscriptions=tuple(
             Inscribed(str(each["text"]), *_numbers(each), strokes=curves_of(each["strokes"]))
             for each in document["inscriptions"]
@@ -98,6 +94,22 @@ def _whole(document: dict[str, Any], puzzle: Puzzle) -> Saved:
         tuple(name for name in more["lost"] if name in specs(Recipe)),
     )
     return Saved(puzzle, design)
+
+
+def _figures(
+    entries: list[dict[str, Any]], whimsies: set[int], decoded: Decoder
+) -> tuple[tuple[FigurePlace, ...], dict[int, Curves]]:
+    """Return the voids and the figures that have any of these pieces, and the lines on each piece."""
+    figures, lines = [], dict[int, Curves]()
+    for each in entries:
+        on_pieces = dict(zip(each["pieces"], each["lines"], strict=True))
+        if (here := tuple(sorted(whimsies & on_pieces.keys()))) or not on_pieces:
+            place = *_numbers(each), bool(each["mirrored"])
+            figures.append(FigurePlace(str(each["name"]), here, *place, decoded(each["artwork"])))
+            lines |= {piece: curves_of(on_pieces[piece]) for piece in here if on_pieces[piece]}
+    if sorted(piece for figure in figures for piece in figure.pieces) != sorted(whimsies):
+        raise ValueError("a whimsy is not among its figures, or is among several")
+    return tuple(figures), lines
 
 
 def _numbers(entry: dict[str, Any]) -> tuple[float, float, float, float]:

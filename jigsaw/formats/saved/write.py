@@ -14,7 +14,6 @@ from jigsaw.formats.companions import earlier_json
 from jigsaw.formats.job import Job, Writer
 from jigsaw.formats.saved import FORMAT, VERSION
 from jigsaw.formats.saved.values import WITH_ARTWORK, Encoder, chains_of, recorded, rows
-from jigsaw.geometry.curves import Curves
 from jigsaw.options import Output, Recipe, specs
 from jigsaw.puzzle import OUTSIDE, ROLES, VOID, Puzzle
 from jigsaw.verify.classify import KINDS, classify, patterns
@@ -72,9 +71,9 @@ def recorded_options(design: Design) -> dict[str, Any]:
 def _head(design: Design, puzzle: Puzzle) -> dict[str, Any]:
     """Return the keys that come before the pieces."""
     rules, encoded = design.rules, Encoder()
+    lines = {piece: chains_of(curves) for piece, curves in puzzle.figure_lines.items()}
     figures = [
-        place.to_dict()
-        | {"artwork": encoded(place.artwork), "lines": chains_of(puzzle.figure_lines.get(place.piece, Curves.of([])))}  # type: ignore[arg-type]
+        place.to_dict() | {"artwork": encoded(place.artwork), "lines": [lines.get(each, []) for each in place.pieces]}
         for place in puzzle.figures
     ]
     return {

@@ -35,8 +35,8 @@ def preview(puzzle: Puzzle) -> dict[str, Any]:
 
 def figures(puzzle: Puzzle, report: Report) -> dict[str, list[str]]:
     """The outline of each whimsy and void, in the report's order."""
-    ids = [whimsy["piece"] for whimsy in report.whimsies or []]
-    found = {"whimsy": [_pieces(puzzle, np.flatnonzero(puzzle.piece_id == piece))[0] for piece in ids], "void": []}
+    each = (np.flatnonzero(np.isin(puzzle.piece_id, whimsy["pieces"])) for whimsy in report.whimsies or [])
+    found = {"whimsy": ["".join(_pieces(puzzle, pieces)) for pieces in each], "void": []}
     if report.voids:
         holes = _loops(puzzle, puzzle.darts[puzzle.across == VOID])
         low, high = (ragged.reduce(extreme, holes.cubics[:, 0], holes.offsets) for extreme in (np.minimum, np.maximum))

@@ -179,7 +179,8 @@ def test_a_void_is_empty_and_makes_no_border_pieces():
     made, pieces = judge(cut="random", pieces=50, size="180x140", void="circle@90,70,40", seed=1)
     assert len(pieces) == 50
     assert shapely.area(pieces).sum() == pytest.approx(180 * 140 - np.pi * 20**2, abs=3)
-    assert made.report.voids == [{"name": "circle", "piece": None, "x": 90, "y": 70, "size": 40, "angle": 0}]
+    (void,) = made.report.voids
+    assert void.items() >= {"name": "circle", "piece": None, "x": 90, "y": 70, "size": 40, "angle": 0}.items()
     frame = shapely.box(0, 0, 180, 140).exterior
     assert made.report.border == np.count_nonzero(shapely.intersects(pieces, frame))
 

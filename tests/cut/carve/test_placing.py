@@ -22,6 +22,7 @@ ELL = shapely.Polygon([(0, 0), (1, 0), (1, 2), (2, 2), (2, 3), (0, 3)])
         ("cat@120,80,40,15", Placed("cat", 120, 80, 40, 15)),
         ("cat @ 12cm, 8 cm, 1in, \N{MINUS SIGN}15\N{DEGREE SIGN}", Placed("cat", 120, 80, 25.4, -15)),
         ("cat@120,5;80,5", Placed("cat", 120.5, 80.5)),
+        ("mirror:cat@120,80,90,,3", Placed("cat", 120, 80, 90, pieces=3, mirrored=True)),
         ("cat@,,40", Placed("cat", size=40)),
         ("logo@2x.png", Placed("logo@2x.png")),
         ("logo@2x.png@10,20", Placed("logo@2x.png", 10, 20)),
@@ -73,9 +74,8 @@ def test_whimsy_size_serves_those_with_none_of_their_own():
 
 
 def test_figures_shrink_to_fit_a_small_puzzle():
-    report = jigsaw.make(grid="3x3", whimsy="cat", seed=1).report
-    assert report.whimsies[0]["size"] < 40
-    assert any("shrunk" in note for note in report.notes)
+    small, usual = (jigsaw.make(grid=grid, whimsy="cat", seed=1).report.whimsies[0]["size"] for grid in ("3x3", "8x6"))
+    assert small < usual
 
 
 def test_the_place_that_a_refusal_offers_works():

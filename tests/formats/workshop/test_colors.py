@@ -167,7 +167,7 @@ def test_colors_need_a_picture_and_a_format_that_holds_them(flag):
 
 
 def test_inner_lines_are_cut_into_the_top_and_numbers_into_the_back(carved):
-    assert "preview shows inner lines" in carved.write("plain.stl").notes[-1]
+    assert "have inner lines" in carved.write("plain.stl").notes[-1]
     carved.write("a.3mf", "a.stl", engrave=True, numbers=True)
     carved.write("up.svg", engrave=True)
     meshes, height = readers.threemf_objects("a.3mf").values(), carved.puzzle.size[1]
@@ -196,7 +196,7 @@ def test_an_inscription_is_scored_and_cut_in_without_engrave(carved):
 @pytest.mark.parametrize(("name", "options"), [("a.svg", {}), ("a.dxf", {"mirror": True}), ("a.pdf", {})])
 def test_a_cut_file_says_when_it_lacks_lines_that_the_preview_shows(carved, ribbon, name, options):
     def is_told(made, **more):
-        return any("preview shows" in note for note in made.write(name, **options, **more).notes)
+        return any("have inner lines" in note for note in made.write(name, **options, **more).notes)
 
     assert is_told(carved) and not is_told(carved, engrave=True) and not is_told(ribbon)
 

@@ -30,7 +30,7 @@ const FORMATS = {
 };
 const TITLED = ["html", "card"];
 const ENGRAVED = ["svg", "dxf", "pdf", "stl", "3mf", "stl_pieces"];
-const LINES_LEFT_OUT = "The preview shows inner lines of figures that this file will leave out: --engrave adds them.";
+const LINES_LEFT_OUT = "The figures have inner lines that this file will leave out: --engrave adds them.";
 const GROUPS = { output: "Arrangement", solids: "Solids", laser: "Laser", paper: "Paper", game: "Games" };
 
 export function downloadDialog() {
