@@ -8,15 +8,18 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from jigsaw.geometry import ragged
+from jigsaw.geometry.nearby import close_pairs
 from jigsaw.geometry.outlines import Outlines
 from jigsaw.geometry.polylines import angle_between, points_along, way_along
-from jigsaw.geometry.ragged import Floats, Ints
+from jigsaw.geometry.ragged import Floats
 from jigsaw.geometry.vectors import dot, length, perpendicular, unit
 from jigsaw.inputs.areas import parts_of
 
 U_TURN = math.radians(140)
 _SAMPLES_PER_WIDTH = 16
 _PARALLEL = math.radians(158)  # walls that face each other so squarely belong to a limb, not to a tip
+_LONG_WAY = 3.2  # in widths: close points that are further apart along the outline have a neck or a slot between them
+_SITES_PER_RADIUS = 6
 
 
 class Narrows(NamedTuple):
@@ -27,14 +30,15 @@ class Narrows(NamedTuple):
 
 
 def find_narrows(shape: BaseGeometry, width: float) -> Narrows:
-    """Pairs of points under `width` apart that have a U-turn, or a long way round, between them."""
+    """Return the places where two points under `width` apart have a U-turn, or a long way round, between them."""
     rings = Outlines.from_shapely(parts_of(shapely.segmentize(shape, width / _SAMPLES_PER_WIDTH), 2))
     points, offsets = rings.points, rings.ring_offsets
     steps = points[rings.following] - points
     before = steps[ragged.preceding(offsets)]
     bend = angle_between(before, steps)
     turned, walked = np.cumsum(bend), np.cumsum(length(before))
-    i, j = _pairs_within(points, width)
+    pairs = np.hstack(list(close_pairs(points, width)))
+    i, j = pairs.min(axis=0), pairs.max(axis=0)
     ring = ragged.owners(offsets)
     # Most pairs are neighbors along a gentle stretch of one ring, and are dropped before the costlier tests.
     bent = np.cumsum(np.abs(bend))
@@ -44,7 +48,7 @@ def find_narrows(shape: BaseGeometry, width: float) -> Narrows:
     # The turn counts the bends at both points, since the outline just beyond them is as close.
     way, turn = walked[j] - walked[i], turned[j] - turned[i] + bend[i]
     turn = np.where(way > whole_way / 2, whole_turn - turn + bend[i] + bend[j], turn)
-    apart = (ring[i] != ring[j]) | (np.minimum(way, whole_way - way) > 3.2 * width)
+    apart = (ring[i] != ring[j]) | (np.minimum(way, whole_way - way) > _LONG_WAY * width)
     narrow = apart | (np.abs(turn) >= U_TURN)
     middles = (points[i[narrow]] + points[j[narrow]]) / 2
     inside = np.where(apart[narrow], shapely.contains_xy(shape, *middles.T), turn[narrow] > 0)
@@ -52,19 +56,19 @@ def find_narrows(shape: BaseGeometry, width: float) -> Narrows:
 
 
 def thin_spines(shape: BaseGeometry, radius: float) -> Floats:
-    """Points along the middle of the necks and limbs that a disk of this radius cannot pass."""
+    """Return points along the middle of the necks and limbs that a disk of this radius cannot pass."""
     sites, headings = [], []
     for ring in shapely.get_rings(shapely.orient_polygons(parts_of(shape, 2))):
         corners = shapely.get_coordinates(ring)
         walked = way_along(corners)
-        stops = np.linspace(0, walked[-1], 3 + int(6 * walked[-1] / radius), endpoint=False)
+        stops = np.linspace(0, walked[-1], 3 + int(_SITES_PER_RADIUS * walked[-1] / radius), endpoint=False)
         points = points_along(corners, walked, stops)
         sites.append(points)
         headings.append(unit(np.roll(points, -1, axis=0) - np.roll(points, 1, axis=0)))
     points, heading = np.concatenate(sites), np.concatenate(headings)
     inward = perpendicular(heading)
     # From each point a disk grows inward until it touches another point. Its center is on the spine.
-    i, j = _pairs_within(points, 2 * radius)
+    i, j = np.hstack(list(close_pairs(points, 2 * radius)))
     i, j = np.concatenate([i, j]), np.concatenate([j, i])
     chord = points[j] - points[i]
     depth = dot(chord, inward[i])
@@ -76,23 +80,3 @@ def thin_spines(shape: BaseGeometry, radius: float) -> Floats:
     spread = np.arccos(np.clip(dot(heading[i], heading[j]), -1, 1))
     far_from_a_tip = room > 2 * radius * np.cos(spread / 2)
     return np.compress((spread > _PARALLEL) & far_from_a_tip, points[i] + room[:, None] * inward[i], axis=0)
-
-
-def _pairs_within(points: Floats, distance: float) -> tuple[Ints, Ints]:
-    """Indices i < j of all pairs of points that are at most `distance` apart.
-
-    Points are sorted into square cells, column by column. Each is compared with the rest of its cell and the
-    cell below, and with the three cells beside those in the next column.
-    """
-    column, row = ((points - points.min(axis=0)) // distance).astype(np.int64).T
-    column_size = int(row.max()) + 3
-    cell = column * column_size + row
-    order = np.argsort(cell, kind="stable")
-    cell, (x, y) = cell[order], points[order].T.copy()
-    own = np.arange(len(cell))
-    starts = np.concatenate([own + 1, np.searchsorted(cell, cell + column_size - 1)])
-    stops = np.searchsorted(cell, np.concatenate([cell + 2, cell + column_size + 2]))
-    i, j = np.tile(own, 2).repeat(stops - starts), ragged.runs(starts, stops - starts)[0]
-    near = np.flatnonzero((x[i] - x[j]) ** 2 + (y[i] - y[j]) ** 2 <= distance**2)
-    i, j = order[i[near]], order[j[near]]
-    return np.minimum(i, j), np.maximum(i, j)

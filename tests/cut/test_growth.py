@@ -10,7 +10,7 @@ import shapely
 from jigsaw.cut.growth import grow, least_cell
 from jigsaw.cut.growth.chains import Chains
 from jigsaw.cut.growth.contacts import find_contacts
-from jigsaw.cut.growth.smooth import fit_cubics
+from jigsaw.cut.growth.smooth import smooth_curves
 from jigsaw.geometry.curves import Curves, arriving, leaving, lines, snap
 from jigsaw.puzzle import validate
 from jigsaw.trace import trace
@@ -166,6 +166,6 @@ def test_contacts_include_every_pair_of_cuts_within_reach():
 
 def test_points_on_an_arc_become_a_few_cubics_on_that_arc():
     angles = np.linspace(0, 5, 40)
-    curves = fit_cubics(Chains(10 * np.stack([np.cos(angles), np.sin(angles)]), np.array([0, 40])), 0.05)
+    curves = smooth_curves(Chains(10 * np.stack([np.cos(angles), np.sin(angles)]), np.array([0, 40])), 0.05)
     assert len(curves.cubics) <= 6
     assert np.hypot(*curves.flatten_within(0.001).points.T) == pytest.approx(10, abs=0.05)

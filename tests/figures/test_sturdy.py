@@ -8,7 +8,6 @@ from shapely import affinity
 from jigsaw.errors import JigsawError
 from jigsaw.figures.figure import Figure
 from jigsaw.figures.load import OUTLINES, WHIMSIES, load_figure
-from jigsaw.figures.narrows import _pairs_within
 from jigsaw.figures.sturdy import sturdy
 
 WALL = 2.2
@@ -134,12 +133,6 @@ def test_other_peoples_clip_art(outside_files):
     for path in (outside_files / "silhouettes").glob("*.svg"):
         result, _ = made(load_figure(path))
         assert 200 < result.shape.area < 1150  # neither a scrap nor the square behind the figure
-
-
-def test_the_search_for_near_pairs_agrees_with_comparing_them_all():
-    points = np.random.default_rng(1).uniform(-5, 9, (400, 2))
-    near = np.triu(np.linalg.norm(points[:, None] - points, axis=2) <= 1.3, 1)
-    assert sorted(zip(*_pairs_within(points, 1.3), strict=True)) == sorted(zip(*np.nonzero(near), strict=True))
 
 
 def test_a_caller_may_change_the_notes_that_it_was_given():

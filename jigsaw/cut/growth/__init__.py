@@ -6,7 +6,7 @@ import numpy as np
 
 from jigsaw.cut.growth.schedule import develop
 from jigsaw.cut.growth.site import Site
-from jigsaw.cut.growth.smooth import fit_cubics
+from jigsaw.cut.growth.smooth import smooth_curves
 from jigsaw.geometry.curves import snap
 from jigsaw.geometry.ragged import Bools
 from jigsaw.puzzle import Puzzle
@@ -40,7 +40,7 @@ def grow(
         return puzzle
     site = Site.around(puzzle, cuts, _TOLERANCE * cell)
     chains = develop(site, cell=cell, growth=growth, width=width, grip=grip, seed=seed)
-    curves = fit_cubics(chains, _TOLERANCE * cell)
+    curves = smooth_curves(chains, _TOLERANCE * cell)
     curves = replace(curves, cubics=snap(curves.cubics))
 
     nodes, moved = puzzle.nodes.copy(), site.free[site.junctions]
