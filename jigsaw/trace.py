@@ -154,6 +154,31 @@ def fused_at(puzzle: Puzzle, nodes: Bools) -> Puzzle:
     return joined.select(np.arange(len(joined)))
 
 
+def loops(puzzle: Puzzle, darts: Ints) -> list[Ints]:
+    """Return these darts joined end to end into closed loops, each as positions in `darts`.
+
+    As many of them must arrive at each node as leave it, as those along an outline do.
+    """
+    tails, heads = puzzle.ends.ravel()[np.stack([darts, darts ^ 1])].tolist()
+    leaving: dict[int, list[int]] = {}
+    for position, node in enumerate(tails):
+        leaving.setdefault(node, []).append(position)
+    found = []
+    for node in leaving:
+        loop = []
+        while leaving.get(node):
+            loop.append(leaving[node].pop())
+            node = heads[loop[-1]]
+        if loop:
+            found.append(np.array(loop))
+    return found
+
+
+def loop_curves(puzzle: Puzzle, darts: Ints) -> Curves:
+    """Return a closed chain of cubics for each of the `loops` that these darts form."""
+    return Curves.of([puzzle.curves.along(darts[loop]).cubics for loop in loops(puzzle, darts)])
+
+
 def _successors(ends: Ints, points: Floats, offsets: Ints) -> Ints:
     """The dart after each dart: the sharpest turn toward its piece."""
     tips = np.stack([offsets[:-1], offsets[1:] - 1], axis=1).ravel()

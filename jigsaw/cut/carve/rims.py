@@ -21,6 +21,7 @@ from jigsaw.geometry.polylines import points_along, way_along
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import cross, length, perpendicular, unit
 from jigsaw.puzzle import ORDINARY, Puzzle
+from jigsaw.trace import loops
 
 _PIXELS_A_CELL = 10
 _REACH = 7  # pixels
@@ -40,31 +41,24 @@ def rims_of(puzzle: Puzzle) -> tuple[list[Rim], dict[int, tuple[int, int]]]:
     """The rims of a puzzle, and for each node on them its rim and the number of cubics before it."""
     is_ordinary = np.repeat(puzzle.role == ORDINARY, np.diff(puzzle.dart_offsets))
     on_rim = (is_ordinary & ~ordinary_joints(puzzle)[puzzle.darts >> 1]) | (puzzle.across < 0)
-    tails, degree = puzzle.ends.ravel().tolist(), np.bincount(puzzle.ends.ravel())
+    degree = np.bincount(puzzle.ends.ravel())
     inner = np.flatnonzero(joints_within_figures(puzzle))
     figure = components(len(puzzle), puzzle.positions(inner))
     ends_inner_cut = ragged.marked(len(puzzle.nodes), puzzle.ends[inner])
-    leaving: dict[int, list[int]] = {}
-    for position in np.flatnonzero(on_rim).tolist():
-        leaving.setdefault(tails[puzzle.darts[position]], []).append(position)
     rims: list[Rim] = []
     places: dict[int, tuple[int, int]] = {}
-    for node in leaving:
-        loop = []
-        while leaving[node]:
-            loop.append(leaving[node].pop())
-            node = tails[puzzle.darts[loop[-1]] ^ 1]
-        if loop:
-            arcs, nodes = puzzle.curves.along(puzzle.darts[loop]), puzzle.ends.ravel()[puzzle.darts[loop]]
-            places |= {node: (len(rims), at) for node, at in zip(nodes.tolist(), arcs.offsets.tolist(), strict=False)}
-            beyond = int(puzzle.across[loop[0]])
-            corners = puzzle.nodes[nodes[((degree[nodes] == 2) & (len(loop) > 1)) | ends_inner_cut[nodes]]]
-            rim = Rim(arcs.cubics, beyond if beyond < 0 else None, corners, not is_ordinary[loop[0]])
-            if ends_inner_cut[nodes].any():
-                own = figure == figure[np.searchsorted(puzzle.piece_id, beyond)]
-                cuts = inner[own[puzzle.positions(inner)[:, 0]]]
-                rim = replace(rim, inner=puzzle.curves.take(cuts), pieces=int(own.sum()))
-            rims.append(rim)
+    rim_darts, across, is_outer = puzzle.darts[on_rim], puzzle.across[on_rim], is_ordinary[on_rim]
+    for loop in loops(puzzle, rim_darts):
+        arcs, nodes = puzzle.curves.along(rim_darts[loop]), puzzle.ends.ravel()[rim_darts[loop]]
+        places |= {node: (len(rims), at) for node, at in zip(nodes.tolist(), arcs.offsets.tolist(), strict=False)}
+        beyond = int(across[loop[0]])
+        corners = puzzle.nodes[nodes[((degree[nodes] == 2) & (len(loop) > 1)) | ends_inner_cut[nodes]]]
+        rim = Rim(arcs.cubics, beyond if beyond < 0 else None, corners, inside_whimsy=not is_outer[loop[0]])
+        if ends_inner_cut[nodes].any():
+            own = figure == figure[np.searchsorted(puzzle.piece_id, beyond)]
+            cuts = inner[own[puzzle.positions(inner)[:, 0]]]
+            rim = replace(rim, inner=puzzle.curves.take(cuts), pieces=int(own.sum()))
+        rims.append(rim)
     return rims, places
 
 

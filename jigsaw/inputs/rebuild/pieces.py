@@ -19,7 +19,7 @@ from jigsaw.inputs.rebuild.ends import HOOK_REACH, chain_segments, prune_dead_en
 from jigsaw.inputs.rebuild.hooks import straighten_hooks
 from jigsaw.inputs.rebuild.segments import Segments, pairs_within
 from jigsaw.puzzle import OUTSIDE, VOID, Puzzle
-from jigsaw.trace import trace, without
+from jigsaw.trace import loop_curves, trace, without
 
 _HOOK_RETRIES = (2, 4, 8)  # while a region is missing, hooks are looked for this many times further out
 
@@ -93,7 +93,8 @@ def _has_every_region(regions: Puzzle) -> bool:
 def add_corners(pieces: Enclosed, cell: float, widest_radius: float) -> Puzzle:
     """Return the puzzle with a node at each corner of its outline. `widest_radius` is a round corner's, in mm."""
     puzzle, segments = pieces.puzzle, pieces.segments
-    outlines = _outlines(puzzle)
+    chains = loop_curves(puzzle, puzzle.darts[puzzle.across == OUTSIDE])
+    outlines = np.split(chains.cubics, chains.offsets[1:-1])
     places = [find_corners(outline, cell, widest_radius) for outline in outlines]
     hosts = np.concatenate([outline[at.astype(np.int64)] for outline, at in zip(outlines, places, strict=True)])
     if not len(hosts):
@@ -109,24 +110,6 @@ def add_corners(pieces: Enclosed, cell: float, widest_radius: float) -> Puzzle:
     is_corner = np.zeros(len(segments.degrees), dtype=bool)
     is_corner[pairs_within(corners, segments.vertices, 0)[1]] = True
     return _without_empty_regions(_trace_regions(segments, is_corner)[0], cell)[0]
-
-
-def _outlines(puzzle: Puzzle) -> list[Floats]:
-    """Return each closed chain of cubics that has the outside along it."""
-    darts = puzzle.darts[puzzle.across == OUTSIDE]
-    sides, heads = puzzle.curves.along(darts), puzzle.ends.ravel()[darts ^ 1].tolist()
-    leaving: dict[int, list[int]] = {}
-    for side, node in enumerate(puzzle.ends.ravel()[darts].tolist()):
-        leaving.setdefault(node, []).append(side)
-    outlines = []
-    for node in list(leaving):
-        ring = []
-        while leaving.get(node):
-            ring.append(leaving[node].pop())
-            node = heads[ring[-1]]
-        if ring:
-            outlines.append(sides.take(np.array(ring)).cubics)
-    return outlines
 
 
 def _trace_regions(segments: Segments, stops: Bools | None = None) -> tuple[Puzzle, Ints]:

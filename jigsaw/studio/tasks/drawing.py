@@ -1,17 +1,16 @@
 """A puzzle as SVG path data, in mm, for the page to show."""
 
 import math
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
 
 from jigsaw.formats.illustration import path_data, piece_data
 from jigsaw.geometry import ragged
-from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.ragged import Ints
 from jigsaw.geometry.vectors import length
 from jigsaw.puzzle import VOID, Puzzle
+from jigsaw.trace import loop_curves
 from jigsaw.verify.classify import CORNER, EDGE, classify
 from jigsaw.verify.report import Report
 
@@ -19,7 +18,7 @@ from jigsaw.verify.report import Report
 def board(puzzle: Puzzle) -> dict[str, Any]:
     """What every view needs: the size, a usual piece's size, and the area that the pieces cover."""
     cell = math.sqrt(puzzle.size[0] * puzzle.size[1] / len(puzzle))
-    outline = "Z".join(path_data(_loops(puzzle, puzzle.darts[puzzle.across < 0]))) + "Z"
+    outline = "Z".join(path_data(loop_curves(puzzle, puzzle.darts[puzzle.across < 0]))) + "Z"
     return {"size": puzzle.size, "cell": cell, "outline": outline}
 
 
@@ -38,7 +37,7 @@ def figures(puzzle: Puzzle, report: Report) -> dict[str, list[str]]:
     each = (np.flatnonzero(np.isin(puzzle.piece_id, whimsy["pieces"])) for whimsy in report.whimsies or [])
     found = {"whimsy": ["".join(_pieces(puzzle, pieces)) for pieces in each], "void": []}
     if report.voids:
-        holes = _loops(puzzle, puzzle.darts[puzzle.across == VOID])
+        holes = loop_curves(puzzle, puzzle.darts[puzzle.across == VOID])
         low, high = (ragged.reduce(extreme, holes.cubics[:, 0], holes.offsets) for extreme in (np.minimum, np.maximum))
         nearest = [length((low + high) / 2 - [void["x"], void["y"]]).argmin() for void in report.voids]
         found["void"] = path_data(holes.take(np.array(nearest)))
@@ -47,21 +46,3 @@ def figures(puzzle: Puzzle, report: Report) -> dict[str, list[str]]:
 
 def _pieces(puzzle: Puzzle, chosen: Ints) -> list[str]:
     return piece_data(puzzle.select(chosen)) if len(chosen) else []
-
-
-def _loops(puzzle: Puzzle, darts: Ints) -> Curves:
-    """These darts, joined end to end into closed chains."""
-    tails = puzzle.ends.ravel()
-    leaving = defaultdict(list)
-    for dart in darts.tolist():
-        leaving[tails[dart]].append(dart)
-    loops = []
-    for node in list(leaving):
-        loop = []
-        while leaving[node]:
-            loop.append(leaving[node].pop())
-            node = tails[loop[-1] ^ 1]
-        loops += [loop] if loop else []
-    darts = np.concatenate(loops)
-    sides = puzzle.curves.along(darts)
-    return Curves(sides.cubics, sides.offsets[ragged.offsets_of([len(loop) for loop in loops])])
