@@ -134,6 +134,13 @@ def small_design(visit, pieces="24", **settings):
     return settled(page).page
 
 
+def opened(visit, made, **settings):
+    page = visit("design", **settings)
+    drop(page, "#design-view", "puzzle.json", made.to_bytes("json"))
+    expect(page.locator("#design-view .provenance")).to_contain_text("the cut of puzzle.json")
+    return settled(page).page
+
+
 def edit_joint(page, one, other, name):
     """Click the joint between two pieces, and press one of its buttons."""
     pieces = loaded(page).pieces

@@ -13,7 +13,6 @@ from edgecheck.scan.result import PictureSource, PieceKind
 
 __all__ = ["MissingPiece", "MissingPieces", "missing_pieces"]
 
-# A count takes each hole for a piece. So the shapes are loose pieces only if some go together, or there are many.
 _FEWEST_JOINED = 3
 _MOST_HOLES = 12
 
@@ -51,6 +50,14 @@ def missing_pieces(
     return from_holes(named, wanted, face_down, dpi, size_mm)
 
 
+def shows_loose_pieces(assembly: Assembly) -> bool:
+    """Whether its pictures show loose pieces, and not holes in a finished puzzle.
+
+    A count takes each hole for a piece. So the shapes are loose pieces only if some go together, or there are many.
+    """
+    return assembly.placed >= _FEWEST_JOINED or assembly.scan.pieces > _MOST_HOLES
+
+
 def _readable_twice(source: PictureSource) -> PictureSource:
     return source if isinstance(source, str | os.PathLike | bytes) else source.read()
 
@@ -66,4 +73,4 @@ def _assembled(
     except NoPieces:
         return None
     assembly = assemble(scan.with_settled(settled))
-    return assembly if assembly.placed >= _FEWEST_JOINED or scan.pieces > _MOST_HOLES else None
+    return assembly if shows_loose_pieces(assembly) else None

@@ -38,7 +38,7 @@ def _is_plain(value: Any) -> bool:
 
 
 def _changed(name: str, value: Any, order: Order | None) -> Any:
-    """Return the option's new text, or texts. One value for a repeatable option comes as {"replaces", "with"}."""
+    """Return the option's new text or texts, or {"replaces", "with"} for one of its figures or inscriptions."""
 
     def text(each: Any) -> str:
         typed = as_typed(name, each)
@@ -50,20 +50,20 @@ def _changed(name: str, value: Any, order: Order | None) -> Any:
         return None if value is None else text(value)
     if isinstance(value, tuple):
         return list(map(text, value))
+    if name not in ("whimsy", "void", "inscribe"):
+        return [text(value)]
     given = order.options.get(name, ()) if order else ()
     return {"replaces": _replaced(name, given, value), "with": text(value)}
 
 
 def _replaced(name: str, given: tuple[Any, ...], advised: Any) -> int:
-    """Return the position of the value that an advised one is meant for. Raises LookupError if that is unclear."""
-    typed = [(position, each) for position, each in enumerate(given) if isinstance(each, str)]
-    if name in ("whimsy", "void", "inscribe"):
-        read: Any = Inscription.of if name == "inscribe" else Placed.of
-        new, namesakes = read(advised), list[tuple[float, int]]()
-        for position, old in ((position, read(each)) for position, each in typed):
-            if (old.text == new.text if name == "inscribe" else old.name == new.name) and old.x is not None:
-                namesakes.append((math.hypot(old.x - new.x, old.y - new.y), position))
-        return sorted(namesakes)[0][1]
-    if len(given) > 1:
-        raise LookupError(name)
-    return 0
+    """Return the position of the advised figure's or inscription's nearest namesake, or raise LookupError."""
+    read: Any = Inscription.of if name == "inscribe" else Placed.of
+    new, namesakes = read(advised), list[tuple[float, int]]()
+    for position, old in ((position, read(each)) for position, each in enumerate(given) if isinstance(each, str)):
+        is_namesake = old.text == new.text if name == "inscribe" else old.name == new.name
+        if is_namesake and old.x is not None and new.x is not None:
+            namesakes.append((math.hypot(old.x - new.x, old.y - new.y), position))
+        elif is_namesake and old.x is None and new.x is None:
+            namesakes.append((-old.pieces, position))  # advice that names no place is for too many pieces
+    return sorted(namesakes)[0][1]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from jigsaw.options.table import flag
-from jigsaw.studio.order import OFFERED, Order, targets
+from jigsaw.studio.order import MIRROR, OFFERED, Order, targets
 from jigsaw.studio.uploads import Upload
 
 _SAVED = "design.json"
@@ -75,14 +75,15 @@ def _words(options: Iterable[tuple[str, Any]], places: dict[Upload, str]) -> lis
 
 
 def _in_folder(text: str, places: dict[Upload, str]) -> str:
-    """Return an option's value with the path of an upload, if it starts with one, as the command must name it."""
+    """Return an option's value with the path of an upload, if it names one, as the command must name it."""
     for upload, place in places.items():
-        if text.startswith(str(upload.path)):
-            return _as_argument(place) + text.removeprefix(str(upload.path))
+        before, path, after = text.partition(str(upload.path))
+        if path and before in ("", MIRROR):
+            return before + _as_argument(place) + after
     return text
 
 
 def _as_argument(file_name: str) -> str:
     """So that it is taken for neither a flag, a built-in name nor a home folder."""
-    plain = "." in file_name and not file_name.lower().startswith(("-", "~", " ", "text:", "letters:"))
+    plain = "." in file_name and not file_name.lower().startswith(("-", "~", " ", "text:", "letters:", MIRROR))
     return file_name if plain else f"./{file_name}"

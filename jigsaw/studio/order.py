@@ -26,6 +26,12 @@ MOST_PIECES = 10_000
 MOST_REPEATS = 60
 MOST_EDITS = 200
 
+MIRROR = "mirror:"
+"""Before the name of a whimsy or a void."""
+
+ADJUST = "adjust"
+"""The studio's own edit: a move that also sets a whimsy's pieces and mirroring, as in mirror:12@80,60,40,0,3."""
+
 _WRITTEN = {name: spec for name, spec in specs(Output).items() if spec.takes_path}
 
 OFFERED = {name: spec for name, spec in (specs(Recipe) | specs(Output)).items() if name not in {*_WRITTEN, "jobs"}}
@@ -48,6 +54,7 @@ _DISK = re.compile(r"-?[\d.]+,-?[\d.]+,[\d.]+", re.ASCII)
 _IDS_AND_PLACE = re.compile(r"\d+(:\d+|@[-\d.,]+)?", re.ASCII)
 _PLACED = re.compile(r"(?P<name>[\w:]+)(?P<place>@[-\d.,%]+)?", re.ASCII)
 _ARTWORK = re.compile(r"artwork:(?P<key>\w+):(?P<number>\d{1,4}|all)(?P<place>@[-\d.,]+)?", re.ASCII)
+_ADJUSTED = re.compile(rf"({MIRROR})?\d{{1,9}}@[-\d.,]+", re.ASCII)
 _EDITS_WITH_WORDS = ("whimsy", "inscribe", "reword")
 _UNFIT_IN_A_NAME = r'[/\\<>:"|?*]'
 _LONGEST_NAME = 60
@@ -71,6 +78,7 @@ class Artwork:
     saved: Path
     number: int | None  # among that option's values; None stands for all of them
     place: str  # such as @80,60, or empty
+    mirrored: bool
 
 
 @dataclass(frozen=True)
@@ -128,15 +136,19 @@ def read_order(body: dict[str, Any], uploads: Uploads) -> Order:
     named: list[Upload] = []
 
     def value_of(name: str, text: str) -> str | Artwork:
-        if name in WITH_ARTWORK and (found := _ARTWORK.fullmatch(text)):
+        mirror, rest = _parted_from_mirror(name, text)
+        if name in WITH_ARTWORK and (found := _ARTWORK.fullmatch(rest)):
             number = None if found["number"] == "all" else int(found["number"])
-            return Artwork(uploads.get(found["key"], name).path, number, found["place"] or "")
+            return Artwork(uploads.get(found["key"], name).path, number, found["place"] or "", bool(mirror))
         return with_path(name, text) if name in OFFERED and names_a_file(OFFERED[name]) else text
 
     def with_path(name: str, text: str) -> str:
-        upload, rest = _vetted(name, text, uploads)
-        named.extend([upload] if upload else [])
-        return f"{upload.path}{rest}" if upload else text
+        if is_offered(name, text):
+            return text
+        mirror, rest = _parted_from_mirror(name, text)
+        upload, place = _upload_in(name, rest, uploads)
+        named.append(upload)
+        return f"{mirror}{upload.path}{place}"
 
     options: dict[str, Any] = {}
     for name, value in given.items():
@@ -184,12 +196,19 @@ def is_offered(name: str, text: str) -> bool:
     """Whether the page may give an option this text, which names no upload."""
     if not names_a_file(OFFERED[name]):
         return True
+    text = _parted_from_mirror(name, text)[1]
     if name in _FIGURES and is_lettering(text):
         return True
     if name in ZONES and _DISK.fullmatch(text):
         return True
     found = _PLACED.fullmatch(text)
     return bool(found and found["name"] in _BUILT_IN.get(name, ()) and (name in _PLACEABLE or not found["place"]))
+
+
+def _parted_from_mirror(name: str, text: str) -> tuple[str, str]:
+    """Return the MIRROR that a figure's text starts with, or else nothing, and the rest."""
+    mirror = MIRROR if name in _PLACEABLE and text.startswith(MIRROR) else ""
+    return mirror, text.removeprefix(mirror)
 
 
 def _edits(given: Any) -> list[tuple[str, str]]:
@@ -199,7 +218,8 @@ def _edits(given: Any) -> list[tuple[str, str]]:
         raise JigsawError(f"the studio takes {MOST_EDITS} edits at once", "edits")
     edits = [(str(name), "".join(_texts("edits", text, 1))) for name, text in given]
     for name, text in edits:
-        if name not in CHANGES or not (name in _EDITS_WITH_WORDS or _IDS_AND_PLACE.fullmatch(text)):
+        form = _ADJUSTED if name == ADJUST else _IDS_AND_PLACE
+        if name not in (*CHANGES, ADJUST) or not (name in _EDITS_WITH_WORDS or form.fullmatch(text)):
             raise JigsawError(f"{one_line(f'{name} {text}', 40)!r} is not an edit", "edits")
     return edits
 
@@ -216,10 +236,8 @@ def _texts(name: str, value: Any, most: int) -> list[str]:
     return [text for text in texts if text]
 
 
-def _vetted(name: str, text: str, uploads: Uploads) -> tuple[Upload | None, str]:
-    """For an option that the library might open as a path: the upload that it names, and what follows that."""
-    if is_offered(name, text):
-        return None, text
+def _upload_in(name: str, text: str, uploads: Uploads) -> tuple[Upload, str]:
+    """Return the upload that a value names, and the place after it. Anything else might be a path, and is refused."""
     found = _PLACED.fullmatch(text)
     if found and found["name"].startswith("upload:") and (name in _PLACEABLE or not found["place"]):
         return uploads.get(found["name"].removeprefix("upload:"), name), found["place"] or ""

@@ -18,6 +18,7 @@ from driving import (
     field,
     go_to,
     loaded,
+    opened,
     press,
     run_commands,
     saved_design,
@@ -38,13 +39,6 @@ def gradient(size=(300, 200)):
     data = io.BytesIO()
     Image.linear_gradient("L").resize(size).save(data, "PNG")
     return data.getvalue()
-
-
-def opened(visit, made, **settings):
-    page = visit("design", **settings)
-    drop(page, "#design-view", "puzzle.json", made.to_bytes("json"))
-    expect(page.locator("#design-view .provenance")).to_contain_text("the cut of puzzle.json")
-    return settled(page).page
 
 
 def choose_purpose(page, name):
@@ -114,7 +108,7 @@ def test_another_picture_clears_the_zones_and_advised_ones_can_be_removed(visit)
     page.mouse.move(200, 380, steps=2), page.mouse.move(900, 380, steps=2), page.mouse.up()
     press(page, "Done")
     expect(zones).to_have_count(2)
-    press(page, "Remove Keep uncut: 16 mm around 60, 40")
+    press(page, "Remove: Keep uncut: 16 mm around 60, 40")
     expect(zones).to_have_count(1)
     drop(page, "#design-view", "upright.png", gradient((200, 300)), "image/png")
     expect(page.locator(".picture .file-name")).to_have_text("upright.png")

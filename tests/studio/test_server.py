@@ -75,6 +75,7 @@ def test_no_option_takes_a_path(studio, tmp_path, name):
         "cat/../blob.svg",
         "classic,blob.svg",
         "upload:..",
+        f"mirror:{tmp_path / 'blob.svg'}",
     ):
         answer = studio.ask("proof", pieces="30", **{name: value})
         assert (answer.status, answer.json["option"]) == (422, name)
@@ -318,7 +319,17 @@ def test_an_edited_design_is_what_its_command_writes(studio, tmp_path, monkeypat
     assert studio.ask("download", **order).data == Path(f"puzzle.{kind}").read_bytes()
 
 
-@pytest.mark.parametrize("edit", [["whimsy", "blob.svg"], ["move", "../x@1,1"], ["outputs", "1"], "split 3"])
+@pytest.mark.parametrize(
+    "edit",
+    [
+        ["whimsy", "blob.svg"],
+        ["move", "../x@1,1"],
+        ["adjust", "x.svg@1,1"],
+        ["whimsy", "mirror:blob.svg"],
+        ["outputs", "1"],
+        "split 3",
+    ],
+)
 def test_no_edit_takes_a_path(studio, edit):
     answer = studio.ask("proof", more={"edits": [edit]}, pieces="12")
     assert answer.status == 422 and answer.json["option"] in ("whimsy", "edits", None)

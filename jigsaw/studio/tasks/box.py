@@ -15,6 +15,7 @@ import shapely
 
 import edgecheck
 import jigsaw
+from edgecheck.missing import shows_loose_pieces
 from edgecheck.scan.result import DOUBTS, PieceKind, ScannedPicture
 from edgecheck.typed import parse_grid
 from edgecheck.words import printable
@@ -35,7 +36,6 @@ _SAID: dict[str, tuple[PieceKind, ...] | None] = {
     "interior": ("interior",),
     "none": None,
 }
-_FEWEST_LOOSE = 3  # pieces that go together; with fewer, the photos are taken to show a hole in the finished puzzle
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def _loose_pieces(box: RealBox) -> edgecheck.Assembly | None:
         if error.option != "photos":
             raise
         return None
-    return assembly if assembly.placed >= _FEWEST_LOOSE else None
+    return assembly if shows_loose_pieces(assembly) else None
 
 
 @contextmanager

@@ -24,7 +24,6 @@ from jigsaw.jobs.framing import Framed, frame
 from jigsaw.options import read_options
 from jigsaw.options.table import parsed
 from jigsaw.options.values import fields_of, length
-from jigsaw.puzzle import WHIMSY
 from jigsaw.studio.as_text import as_typed
 from jigsaw.studio.order import Order
 from jigsaw.studio.tasks import pictures
@@ -102,7 +101,7 @@ def draft(order: Order) -> dict[str, Any] | None:
 
 
 def pick(order: Order, place: str, reach: str) -> dict[str, Any] | None:
-    """Return the joint within `reach` of the place X,Y, or else the piece there, with its `ids` and its `path`."""
+    """Return the joint within `reach` of the place X,Y, or else the whimsy or piece there, as `ids` and a `path`."""
     millimeters = length(-_FARTHEST, _FARTHEST)
     x, y = parsed("place", lambda text: [millimeters(field) for field in fields_of(text)], place)
     design, point = shown(order), shapely.Point(x, y)
@@ -117,8 +116,9 @@ def pick(order: Order, place: str, reach: str) -> dict[str, Any] | None:
         ids = sorted(puzzle.sides[cuts[np.argmin(gaps)]].tolist())
         shared = np.flatnonzero(cuts_between(puzzle, *ids))
         return {"kind": "joint", "ids": ids, "path": "".join(path_data(puzzle.curves.take(shared)))}
-    kind = "whimsy" if puzzle.role[found[0]] == WHIMSY else "piece"
-    return {"kind": kind, "ids": [piece], "path": piece_data(puzzle.select(found[:1]))[0]}
+    whimsy = next((figure.pieces for figure in puzzle.figures if piece in figure.pieces), None)
+    path = "".join(piece_data(puzzle.select(np.flatnonzero(np.isin(puzzle.piece_id, whimsy or piece)))))
+    return {"kind": "whimsy" if whimsy else "piece", "ids": [min(whimsy or [piece])], "path": path}
 
 
 def _distances(curves: Curves, point: shapely.Point) -> Floats:

@@ -124,7 +124,8 @@ def _values_of(name: str, item: str | Artwork) -> tuple[Any, ...]:
         raise JigsawError("the saved puzzle has no such artwork", name)
     if name not in ("whimsy", "void"):
         return (values[item.number],)
-    return (replace(Placed.of(f"figure{item.place}"), figure=Placed.of(values[item.number]).figure),)
+    figure = Placed.of(values[item.number]).figure
+    return (replace(Placed.of(f"figure{item.place}"), figure=figure, mirrored=item.mirrored),)
 
 
 @lru_cache(maxsize=4)

@@ -14,13 +14,16 @@ from functools import cached_property
 from typing import Any, TypeVar, cast
 
 import jigsaw
+from jigsaw.cut.carve.stamps import placed_again
 from jigsaw.errors import JigsawError, list_faults
 from jigsaw.inputs.crop import WHOLE, Box
 from jigsaw.jobs.edit import Editing
 from jigsaw.options import preset_names, read_options
+from jigsaw.options.shapes import Placed
+from jigsaw.options.table import parsed
 from jigsaw.puzzle import Puzzle
 from jigsaw.solid.model import ModelOnBoard
-from jigsaw.studio.order import KeptCut, Order, holds_artwork
+from jigsaw.studio.order import ADJUST, KeptCut, Order, holds_artwork
 from jigsaw.studio.tasks import pictures
 from jigsaw.studio.tasks.saved import kept_cut, with_artwork
 from jigsaw.studio.uploads import key_of
@@ -113,6 +116,8 @@ def editing(order: Order, count: int) -> Editing:
 
     def step() -> Editing:
         before, (name, value) = editing(order, count - 1), order.edits[count - 1]
+        if name == ADJUST:
+            return _adjusted(before, parsed("edits", Placed.of, value))
         try:
             return before.changed(name, _on_new_cut(before, name, value) if order.is_from_first_release else value)
         except JigsawError as error:
@@ -122,6 +127,18 @@ def editing(order: Order, count: int) -> Editing:
             return replace(before, editor=replace(before.editor, notes=notes))
 
     return _remembered(("editing", _cut_key(order), order.edits[:count]), step if count else first)
+
+
+def _adjusted(before: Editing, to: Placed) -> Editing:
+    """Return the step in which the whimsy with the id `to.figure` is as `to` says.
+
+    A move keeps a whimsy's pieces and mirroring, so for other ones it is removed and added again.
+    """
+    puzzle = before.editor.puzzle
+    old = next((figure for figure in puzzle.figures if int(to.figure) in figure.pieces), None)
+    if old is None or (len(old.pieces), old.mirrored) == (to.pieces, to.mirrored):
+        return before.changed("move", to)
+    return before.changed("remove", to.figure).changed("whimsy", replace(to, figure=placed_again(puzzle, old).figure))
 
 
 def _on_new_cut(before: Editing, name: str, value: str) -> str:

@@ -1,5 +1,6 @@
 // The design that the views and the browser's tabs share, with its history. step.js says what a step holds.
 import { ask, fileNames } from "./api.js";
+import { readFigure, wordsOf } from "./figure.js";
 import { forgetFiles, keepFile, keptFile } from "./shelf.js";
 import * as steps from "./step.js";
 import { isNamedInStorage, onKeptElsewhere, recall, remember } from "./storage.js";
@@ -10,10 +11,10 @@ const MOST_STEPS = 100;
 const ONE_STEP_MS = 900;
 /** A file that no step names is kept this long, as another tab may be about to use it. */
 const SPARE_FILE_MS = 3_600_000;
-/** A cut that stands is held to these, and is not cut anew. */
-const HELD_TO = { gap: null, kerf: null, min_wall: null, preset: null };
-/** Nor for these, if all that they change is inscriptions that can be typed again. */
-const LETTERING = { font: null, face: null, strokes: null };
+/** A change to these leaves a standing cut as it is: it is only proven again. */
+const LIMITS = ["gap", "kerf", "min_wall", "preset"];
+/** So does a change to these, if only inscriptions are set in the font. Those are then reworded. */
+const LETTERING = ["font", "face", "strokes"];
 
 const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 const sorted = (options) => Object.entries(options).sort(([one], [other]) => one.localeCompare(other));
@@ -58,13 +59,16 @@ class Design extends Values {
   set(changes) {
     const options = merged(this.options, changes);
     const { inscribe = [], whimsy = [], void: voids = [], outline = "" } = options;
-    const isLettered = [...whimsy, ...voids, outline].some((value) => /^(text|letters):/i.test(value));
-    const isRetyped = !isLettered && !inscribe.some((value) => value.startsWith("artwork:"));
-    const spared = this.stands ? { ...HELD_TO, ...(isRetyped && LETTERING) } : {};
-    const cutOf = (each) => [sorted(steps.cutOptionsOf(merged(each, spared))), isForChildren(each)];
+    const hasCutLetters = [...whimsy, ...voids, outline].some((text) => wordsOf(readFigure(text).name));
+    const canReword = !hasCutLetters && !inscribe.some((text) => text.startsWith("artwork:"));
+    const harmless = this.stands ? [...LIMITS, ...(canReword ? LETTERING : [])] : [];
+    const cutOf = (each) => [
+      sorted(steps.cutOptionsOf(each)).filter(([name]) => !harmless.includes(name)),
+      isForChildren(each),
+    ];
     const topic = Object.keys(changes).join();
     if (!isSame(cutOf(options), cutOf(this.options))) return this.replace({ options }, topic);
-    const isRelettered = Object.keys(LETTERING).some((name) => options[name] !== this.options[name]);
+    const isRelettered = LETTERING.some((name) => options[name] !== this.options[name]);
     const rewordings = isRelettered ? inscribe.map((words, index) => ["reword", `${index + 1}=${words}`]) : [];
     return this.#step({ options, edits: [...this.edits, ...rewordings] }, topic);
   }
@@ -97,6 +101,12 @@ class Design extends Values {
 
   edit(name, value) {
     this.#step({ edits: [...this.edits, [name, value]] });
+  }
+
+  /** Make an edit to the whimsy with this id, in place of any that is not yet proven, which might change its id. */
+  editWhimsy(id, name, value) {
+    const isReplaced = ([other, text]) => other === "adjust" && readFigure(text).name === `${id}`;
+    this.#step({ edits: [...this.edits.filter((edit) => !isReplaced(edit)), [name, value]] });
   }
 
   reset() {
@@ -146,9 +156,13 @@ class Design extends Values {
     this.#travel(this.#future, this.#past);
   }
 
-  /** Undo a step that was refused, and so is not worth redoing. */
-  takeBack() {
-    this.#travel(this.#past, []);
+  /** Return a function that puts the design and its history back as they are now. */
+  checkpoint() {
+    const [fields, past, future] = [this.#fields, [...this.#past], [...this.#future]];
+    return () => {
+      [this.#past, this.#future] = [past, future];
+      this.#become(fields);
+    };
   }
 
   /** Whether the cut is other than the options would give, so that figures and words are changed by edits. */
@@ -234,6 +248,6 @@ export const design = new Design();
 /** The option value that stands for an upload. */
 export const valueOf = ({ key }) => `upload:${key}`;
 
-/** The name of the file or the artwork that a value of this option stands for, if it does. */
+/** Return the name of the upload or the artwork that a value of this option stands for, or else undefined. */
 export const fileNameOf = (value, option) =>
-  fileNames[value?.match(/^upload:(\w+)/)?.[1]] ?? fileNames[`${option} ${value?.split("@")[0]}`];
+  fileNames[value?.match(/^upload:(\w+)/)?.[1]] ?? fileNames[`${option} ${value}`];

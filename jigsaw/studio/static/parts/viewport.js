@@ -1,7 +1,8 @@
 // An SVG in millimeters that pans and zooms, by mouse, touch and keyboard.
 import { clamp, h, s } from "./dom.js";
 
-const TAP_PIXELS = 5;
+/** A press that moves less than this is a tap. */
+export const TAP_PIXELS = 5;
 export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /**

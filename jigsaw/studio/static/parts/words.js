@@ -1,6 +1,7 @@
 // The library's messages in the page's own words, and the changes that they advise.
 import { catalog } from "./api.js";
-import { capitalized, sentence } from "./dom.js";
+import { capitalized, count, sentence } from "./dom.js";
+import { readFigure } from "./figure.js";
 
 /** The labels that are not just the option's name. Fields and messages both take theirs from here. */
 const LABELS = {
@@ -38,23 +39,32 @@ export const explained = ({ message }) =>
 /** Why a change was refused, without the change itself as the command line would type it. */
 export const reasonOf = ({ message, advice }) => (advice?.[0]?.reason ?? message).replace(/^--\w+( \S+)?: /, "");
 
-const OF_ONE_KIND = { pieces: "grid", grid: "pieces" };
-const FIGURES = ["whimsy", "void"];
+/** Each of these options unsets the other. */
+const RIVALS = { pieces: "grid", grid: "pieces" };
 
 /** For the server's advice and the present options: a button's `label`, and the `changes` to set. */
 export function followed({ changes: advised }, options) {
   const changes = {};
   for (const [name, value] of Object.entries(advised)) {
-    if (name in OF_ONE_KIND && value) changes[OF_ONE_KIND[name]] = null;
-    const isOneOfSeveral = value?.constructor === Object;
-    if (!isOneOfSeveral) changes[name] = value;
-    else changes[name] = (options[name] ?? []).toSpliced(value.replaces, 1, value.with);
+    if (name in RIVALS && value) changes[RIVALS[name]] = null;
+    changes[name] = value?.replaces >= 0 ? options[name].with(value.replaces, value.with) : value;
   }
+  return { label: adviceLabel(advised, options), changes };
+}
+
+function adviceLabel(advised, options) {
   const [name, value] = Object.entries(advised)[0];
-  if (FIGURES.includes(name) || name === "inscribe") {
-    const label = Array.isArray(value) ? "Resize the figures" : `Move it to ${value.with.split("@").at(-1)}`;
-    return { label, changes };
+  if (name === "keep") return `Keep ${value.length > 1 ? count(value.length, "smaller disk") : "a smaller disk"} uncut`;
+  if (name === "inscribe") return `Move it to ${value.with.split("@").at(-1)}`;
+  if (name === "whimsy" || name === "void") {
+    return Array.isArray(value) ? "Resize the figures" : figureLabel(options[name][value.replaces], value.with);
   }
-  const said = Object.keys(advised).filter((each) => changes[each]);
-  return { label: `Set ${said.map((each) => `${labelOf(each)} to ${changes[each]}`).join(" and ")}`, changes };
+  const settings = Object.entries(advised).filter(([, text]) => text);
+  return `Set ${settings.map(([each, text]) => `${labelOf(each)} to ${text}`).join(" and ")}`;
+}
+
+function figureLabel(...texts) {
+  const [old, { x, y, size, pieces }] = texts.map(readFigure);
+  if (pieces !== old.pieces) return `Make it ${count(pieces, "piece")}`;
+  return x === old.x && y === old.y ? `Make it ${size} mm long` : `Move it to ${x}, ${y}`;
 }

@@ -7,6 +7,8 @@ import { PURPOSES, SAMPLE, newSeed } from "../parts/step.js";
 import { TAB_SLIDERS, styleTiles } from "../parts/styles.js";
 import { labelOf } from "../parts/words.js";
 import { provenance } from "./design-files.js";
+import { toolButton } from "./design-rows.js";
+import { whimsyControls } from "./design-whimsies.js";
 
 const COUNTS = [
   4, 6, 9, 12, 16, 20, 24, 35, 48, 60, 80, 96, 120, 150, 200, 250, 300, 400, 500, 750, 1000, 1500, 2000, 3000, 5000,
@@ -36,7 +38,7 @@ export function controls(form, figures, words, actions) {
       form.text("seed", { placeholder: "", beside: reseed }),
     ),
     styles,
-    fold("Whimsies and outline", figures.controls()),
+    fold("Whimsies and outline", whimsyControls(form, figures)),
     fold("Inscriptions", words.controls()),
     fold("Tabs", form.slider("variation", { max: 1, step: 0.05 }), tabSliders, moreStyles(form), inGroup("connectors")),
     fold("Layout", form.text("grid", { clears: "pieces", hint: catalog.options.grid.help }), inGroup("layout")),
@@ -86,13 +88,8 @@ function zoneList(form) {
   const item = (name, zone) => {
     const [x, y, diameter] = zone.split(",");
     const title = `${labelOf(name)}: ${diameter ? `${diameter} mm around ${x}, ${y}` : "what is painted"}`;
-    const onclick = () => design.set({ [name]: design.options[name].filter((other) => other !== zone) });
-    const remove = h(
-      "button.quiet",
-      { type: "button", title: "Remove", "aria-label": `Remove ${title}`, onclick },
-      "×",
-    );
-    return h("li", h("span.file-name", title), remove);
+    const remove = () => design.set({ [name]: design.options[name].filter((other) => other !== zone) });
+    return h("li", h("span.file-name", title), toolButton("×", "Remove", title, remove));
   };
   const list = h("ul.figures");
   const zonesOf = (name) => (design.options[name] ?? []).filter((zone) => zone !== "faces");

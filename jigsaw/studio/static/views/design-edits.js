@@ -1,6 +1,6 @@
 // Click a joint or a piece of the preview, and change just that.
 import { Latest, ask } from "../parts/api.js";
-import { button, fill, h, s } from "../parts/dom.js";
+import { button, capitalized, fill, h, s } from "../parts/dom.js";
 import { design } from "../parts/state.js";
 
 /** For each kind of thing: the edits that it takes, and their buttons. */
@@ -16,19 +16,20 @@ export class Edits {
   node = h("div.edit-bar", { role: "group", "aria-label": "Edit", hidden: true });
   #preview;
   #questions = new Latest();
-  #place = null;
+  #attempt;
+  #adjustWhimsy;
+  #chosen = null; // {kind, ids}
 
-  /** `apply` is given the name and the value of an edit. */
-  constructor(preview, apply) {
-    this.#preview = preview;
-    this.apply = apply;
+  /** `attempt` is the function of that name in design.js. `adjustWhimsy` shows the tools for a clicked whimsy. */
+  constructor(preview, attempt, adjustWhimsy) {
+    [this.#preview, this.#attempt, this.#adjustWhimsy] = [preview, attempt, adjustWhimsy];
     preview.viewport.onTap((place) => this.#pick(place));
     preview.viewport.svg.addEventListener("keydown", (event) => event.key === "Escape" && this.close());
   }
 
   close() {
     this.#questions.cancel();
-    this.#place = null;
+    this.#chosen = null;
     this.node.hidden = true;
     fill(this.#preview.selection);
   }
@@ -38,7 +39,6 @@ export class Edits {
     const { viewport, cell } = this.#preview;
     const reach = Math.min(REACH_PIXELS / viewport.scale, REACH_CELLS * cell);
     const question = { ...design.order(), place: place.map((each) => each.toFixed(2)).join(), reach: reach.toFixed(3) };
-    this.#place = place;
     this.#questions.ask(
       (signal) => ask("pick", question, signal),
       (found) => (found ? this.#offer(found) : this.close()),
@@ -49,13 +49,14 @@ export class Edits {
   #offer({ kind, ids, path }) {
     const choose = (name) => () => {
       if (!this.node.closest("[data-state=ready]")) return;
-      this.apply(name, ids.join(":"));
+      this.#attempt(() => design.edit(name, ids.join(":")));
       // A joint is often redrawn several times, so it stays chosen.
       if (!["redraw", "flip"].includes(name)) this.close();
     };
-    const title = kind === "joint" ? `Joint ${ids.join(":")}` : `Piece ${ids}`;
+    const title = `${capitalized(kind)} ${ids.join(":")}`;
     const buttons = Object.entries(EDITS[kind]).map(([name, label]) => button(label, choose(name)));
-    this.chosen = { kind, ids };
+    if (kind === "whimsy") buttons.unshift(button("Adjust…", this.#adjustWhimsy));
+    this.#chosen = { kind, ids };
     fill(this.#preview.selection, s(`path.${kind}`, { d: path }));
     fill(
       this.node,
@@ -68,8 +69,8 @@ export class Edits {
 
   /** After a proof, mark the chosen joint in its new shape. */
   follow({ joints, sides }) {
-    if (!this.#place || this.chosen?.kind !== "joint") return this.close();
-    const isChosen = (_, index) => this.chosen.ids.every((id) => sides[index].includes(id));
+    if (this.#chosen?.kind !== "joint") return this.close();
+    const isChosen = (_, index) => this.#chosen.ids.every((id) => sides[index].includes(id));
     fill(this.#preview.selection, s("path.joint", { d: joints.filter(isChosen).join("") }));
   }
 }

@@ -3,8 +3,8 @@ import { button, fill, h } from "../parts/dom.js";
 import { row } from "../parts/form.js";
 import { design } from "../parts/state.js";
 import { reasonOf } from "../parts/words.js";
+import { GROWTH, placeInput, placeText, toolButton } from "./design-rows.js";
 
-const GROWTH = 1.15;
 const HINT = "Words to engrave. They stay whole, however the pieces under them change. \\n starts a new line.";
 
 const listed = () => design.options.inscribe ?? [];
@@ -16,7 +16,7 @@ export class Words {
   #list = h("ul.figures.words");
   #placed = []; // where the last proof put them
 
-  /** `attempt` is as for `Figures`. */
+  /** `attempt` is the function of that name in design.js. */
   constructor(form, attempt) {
     [this.#form, this.#attempt] = [form, attempt];
   }
@@ -43,7 +43,7 @@ export class Words {
     this.#fill(inscriptions);
   }
 
-  /** A cut that stands gets the edit, and any other the options. */
+  /** Make the edit `name` on a cut that stands. For any other cut, set the option to `inscribe`. */
   #change([name, value], inscribe, onRefusal = () => {}) {
     const isByEdit = design.stands || (listed().length !== this.#placed.length && design.cut);
     this.#attempt(
@@ -64,40 +64,29 @@ export class Words {
         inscriptions.map((_, index) => this.#item(index)),
       );
     }
-    inscriptions.forEach(({ text, x, y }, index) => {
+    inscriptions.forEach((inscription, index) => {
       const [words, place] = this.#list.children[index].querySelectorAll("input");
-      [words.value, place.value] = [text, x === undefined ? "" : [x, y].map(Math.round).join(", ")];
+      [words.value, place.value] = [inscription.text, placeText(inscription)];
     });
   }
 
   #item(index) {
     const title = `inscription ${index + 1}`;
     const remove = () => this.#change(["erase", `${index + 1}`], listed().toSpliced(index, 1));
-    const adjust = (change) => {
-      const words = { ...this.#placed[index], ...change(this.#placed[index]) };
+    const adjust = (changes) => {
+      const words = { ...this.#placed[index], ...changes };
       const value = words.size ? typed(words) : words.text;
       this.#change(["reword", `${index + 1}=${value}`], listed().toSpliced(index, 1, value));
     };
-    const reword = ({ target }) => (target.value.trim() ? adjust(() => ({ text: target.value.trim() })) : remove());
-    const move = ({ target }) => {
-      const [, x, y] = target.value.match(/^\s*(\d+\.?\d*)\s*[,; ]\s*(\d+\.?\d*)\s*$/) ?? [];
-      if (x) adjust(() => ({ x: +x, y: +y }));
-      else this.#form.blame({ option: "inscribe", message: "type a place like 80, 60: mm from the left and the top" });
-    };
-    const tool = (symbol, label, onclick) =>
-      h("button.quiet", { type: "button", title: label, "aria-label": `${label}: ${title}`, onclick }, symbol);
+    const reword = ({ target }) => (target.value.trim() ? adjust({ text: target.value.trim() }) : remove());
+    const scale = (factor) => () => adjust({ size: this.#placed[index].size * factor });
     return h(
       "li",
       h("input.wording", { type: "text", "aria-label": `Words of ${title}`, onchange: reword }),
-      h("input", {
-        type: "text",
-        placeholder: "x, y",
-        "aria-label": `Place of ${title}, x and y in mm`,
-        onchange: move,
-      }),
-      tool("−", "Smaller", () => adjust(({ size }) => ({ size: size / GROWTH }))),
-      tool("+", "Larger", () => adjust(({ size }) => ({ size: size * GROWTH }))),
-      tool("×", "Remove", remove),
+      placeInput(title, adjust, (message) => this.#form.blame({ option: "inscribe", message })),
+      toolButton("−", "Smaller", title, scale(1 / GROWTH)),
+      toolButton("+", "Larger", title, scale(GROWTH)),
+      toolButton("×", "Remove", title, remove),
     );
   }
 }

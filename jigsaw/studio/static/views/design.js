@@ -10,10 +10,10 @@ import { reasonOf } from "../parts/words.js";
 import { controls } from "./design-controls.js";
 import { downloadDialog } from "./design-download.js";
 import { Edits } from "./design-edits.js";
+import { Figures } from "./design-figures.js";
 import { readFile, readMap, readModel } from "./design-files.js";
 import { PictureDialog } from "./design-picture.js";
 import { Preview } from "./design-preview.js";
-import { Figures } from "./design-whimsies.js";
 import { Words } from "./design-words.js";
 
 const SETTLE_MS = 220;
@@ -22,7 +22,7 @@ const READING_MS = 6000;
 export function create() {
   const preview = new Preview();
   const notes = h("details.remarked", { hidden: true });
-  const edits = new Edits(preview, (name, value) => attempt(() => design.edit(name, value)));
+  const edits = new Edits(preview, attempt, () => figures.revealTools());
   const stage = new Stage(preview.nodes, notes, historyButtons(), edits.node);
   const form = new Form(design, stage.problem);
   const figures = new Figures(form, preview, attempt);
@@ -31,16 +31,24 @@ export function create() {
   const dialog = downloadDialog();
   const proofs = new Latest();
   // Each change is a new version. A draft is shown only if it is newer than what is there, and a proof only if current.
-  let [version, shown, question] = [0, 0, null];
+  let [version, shown] = [0, 0];
+  let question = null; // the id of the design that is proven, or being proven
   let drafting = null;
-  let attempted = null; // {id, restate}, while a change that may be taken back is being proven
-  let takenBack = null; // why the last such change was
+  let attempted = null; // {id, restate, takeBack}, while a change that may be taken back is being proven
+  let takenBack = null; // the problem to show for the change that was just taken back
 
-  /** Make a change, and take it back if it is refused. `restate` gives the refusal as the user is to read it. */
+  /**
+   * Make a change that is taken back if it is refused, and return whether it changed the design.
+   * `restate` turns the refusal into the problem that the user is to read.
+   */
   function attempt(change, restate = (refusal) => ({ message: `Not done: ${reasonOf(refusal)}` })) {
     const before = design.id;
+    // Changes that follow each other too quickly to be proven one by one are taken back together.
+    const takeBack = attempted?.id === before ? attempted.takeBack : design.checkpoint();
     change();
-    attempted = design.id === before ? null : { id: design.id, restate };
+    if (design.id === before) return false;
+    attempted = { id: design.id, restate, takeBack };
+    return true;
   }
 
   const draft = oneAtATime(async () => {
@@ -54,6 +62,7 @@ export function create() {
     stage.mark("draft", "Draft · proving…");
   });
 
+  /** Let no draft replace what is shown for this version. */
   function settle() {
     shown = version;
     drafting?.abort();
@@ -67,7 +76,7 @@ export function create() {
     edits.follow(answer);
     framing.follow(answer);
     dialog.setInnerLines(answer.engraving.length > 0);
-    figures.place(report, answer);
+    figures.place(answer);
     words.place(answer.inscriptions);
     form.blame(takenBack ?? answer.doubt);
     if (takenBack) setTimeout(() => node.dataset.state === "ready" && form.blame(null), READING_MS);
@@ -88,9 +97,10 @@ export function create() {
 
   function refused(error) {
     settle();
-    takenBack = attempted?.id === design.id ? attempted.restate(error) : null;
-    [attempted, question] = [null, null];
-    if (takenBack) return design.takeBack();
+    const failed = attempted?.id === design.id ? attempted : null;
+    [attempted, question, takenBack] = [null, null, failed?.restate(error)];
+    if (failed) return failed.takeBack();
+    figures.unplace();
     framing.follow(null, error);
     form.blame(error);
     stage.mark("refused", "Not possible as set");

@@ -1,0 +1,25 @@
+// The small controls that figures, inscriptions and zones have in common.
+import { h } from "../parts/dom.js";
+
+/** What a press of Larger multiplies a size by. */
+export const GROWTH = 1.15;
+
+const PLACE = /^\s*(\d+\.?\d*)\s*[,; ]\s*(\d+\.?\d*)\s*$/;
+const HOW_TO_PLACE = "type a place like 80, 60: mm from the left and the top";
+
+/** Return a button that shows `symbol` and does `action` to the thing called `title`. */
+export const toolButton = (symbol, action, title, onclick) =>
+  h("button.quiet", { type: "button", title: action, "aria-label": `${action}: ${title}`, onclick }, symbol);
+
+/** Return a box that calls `move` with {x, y}, or else `complain` with a message. */
+export function placeInput(title, move, complain) {
+  const onchange = ({ target }) => {
+    const [, x, y] = target.value.match(PLACE) ?? [];
+    if (x) move({ x: +x, y: +y });
+    else complain(HOW_TO_PLACE);
+  };
+  return h("input", { type: "text", placeholder: "x, y", "aria-label": `Place of ${title}, x and y in mm`, onchange });
+}
+
+/** Return a place in whole mm, or nothing if there is none yet. */
+export const placeText = ({ x, y }) => (x === undefined ? "" : [x, y].map(Math.round).join(", "));
