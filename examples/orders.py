@@ -1,4 +1,4 @@
-"""Six orders that a maker of custom puzzles might get, each as one call.
+"""Seven orders that a maker of custom puzzles might get, each as one call.
 
 Run: python examples/orders.py OUTPUT_FOLDER
 """
@@ -24,6 +24,14 @@ ORDERS: dict[str, dict[str, Any]] = {
         "theme": "sea",
     },
     "squirrel": {"picture": HERE / "squirrel.png", "outline": "picture", "pieces": 50},
+    "figures": {
+        "cut": "random",
+        "pieces": 120,
+        "size": "340x240",
+        "whimsies": 22,
+        "theme": "sea",
+        "whimsy": "ship@170,120,110,0,4",
+    },
     "name": {"pieces": 100, "size": "A4 landscape", "whimsy": "text:Bella"},
     "guest-book": {"pieces": 101, "size": "50x40cm", "whimsy": "heart@250,200,170", "inscribe": "Anna & Tom\n12 June"},
     "name-board": {"pieces": 1, "whimsy": "letters:EMMA", "tray": True, "preset": ["laser", "kids"]},

@@ -1,4 +1,4 @@
-"""Draws the README's cover and gallery, and the sheet of styles, and the pictures of recipes and editing."""
+"""Draws the README's cover and gallery, the sheet of styles, and the pictures of recipes and editing."""
 
 import io
 import runpy
@@ -14,11 +14,12 @@ IMAGES = ROOT / "docs" / "images"
 HARBOR, BARN = ROOT / "examples" / "harbor.jpg", ROOT / "examples" / "barn.png"
 TILE, MARGIN, CAPTION = (490, 350), 16, 34
 WIDTH = 1500
+ELEPHANT = "elephant@140,100,170,0,7"
 
 GALLERY: list[tuple[str, Path | None, dict[str, Any]]] = [
     ("--grid 10x7", HARBOR, {"grid": "10x7"}),
-    ("--cut grown", None, {"cut": "grown", "pieces": 24, "cell": 40, "min_wall": 2.5, "whimsy": "octopus"}),
-    ("--cut random --whimsy ...", None, {"cut": "random", "pieces": 70, "whimsy": ["cat", "butterfly", "seahorse"]}),
+    ("--cut random --whimsies 28", None, {"cut": "random", "pieces": 120, "size": "350x250", "whimsies": 28}),
+    (f"--whimsy {ELEPHANT}", None, {"cut": "random", "pieces": 50, "size": "280x200", "whimsy": ELEPHANT}),
     ("--outline heart --style heart", HARBOR, {"outline": "heart", "cut": "random", "style": "heart", "pieces": 40}),
     ("--color-line", BARN, {"color_line": True, "cut": "random", "pieces": 70}),
     ("--cut rings --outline ellipse", None, {"outline": "ellipse", "cut": "rings", "pieces": 60}),
@@ -44,16 +45,11 @@ def in_rows(name: str, *rows: list[Image.Image]) -> None:
 
 
 def main() -> None:
-    cover = jigsaw.make(
-        HARBOR,
-        size="400x200",
-        cut="random",
-        pieces=110,
-        whimsy=["dolphin", "seahorse", "bird"],
-        corner_radius=5,
-        seed=7,
-    )
-    on_white(cover.to_image(1500)).save(IMAGES / "cover.jpg", quality=85)
+    cover = [
+        jigsaw.make(HARBOR, size="280x200", cut="random", pieces=70, whimsy=["dolphin", "bird"], seed=7),
+        jigsaw.make(size="350x250", cut="grown", pieces=60, min_wall=2.5, whimsies=13, theme="sea", seed=3),
+    ]
+    in_rows("cover.jpg", [made.to_image(WIDTH) for made in cover])
 
     across, down = TILE[0] + MARGIN, TILE[1] + CAPTION + MARGIN
     sheet = Image.new("RGB", (3 * across - MARGIN, 2 * down - MARGIN), "white")
@@ -68,7 +64,7 @@ def main() -> None:
     sheet.save(IMAGES / "gallery.jpg", quality=85)
     jigsaw.styles(IMAGES / "styles.svg")
 
-    orders = list(runpy.run_path(str(ROOT / "examples" / "orders.py"))["ORDERS"].values())[:5]
+    orders = list(runpy.run_path(str(ROOT / "examples" / "orders.py"))["ORDERS"].values())[:6]
     images = [jigsaw.make(**{"preset": "laser", "seed": 1} | order).to_image(1000) for order in orders]
     in_rows("recipes.jpg", images[:3], images[3:])
     made = jigsaw.make(grid="8x6", seed=1)
