@@ -14,7 +14,7 @@ from ezdxf.lldxf.const import VALID_DXF_LINEWEIGHTS
 from jigsaw.arrange.placing import Size
 from jigsaw.formats import digits
 from jigsaw.formats.cut_files import prepare_cut_file
-from jigsaw.formats.strokes import Contents, LineFormat, Spell, Stroke
+from jigsaw.formats.strokes import Contents, LineFormat, Spell, Strokes
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.ragged import Ints
 from jigsaw.options import Output
@@ -38,21 +38,19 @@ def _spell(tolerance: float, height: float, cuts: Curves, offsets: Ints) -> tupl
     return digits.render_groups(rows, *columns), np.diff(rows)
 
 
-def _write(file: BinaryIO, output: Output, contents: Contents, strokes: Iterable[Stroke]) -> None:
+def _write(file: BinaryIO, output: Output, contents: Contents, strokes: Iterable[Strokes]) -> None:
     head, owner, tail = _document(output, contents)
     file.write(head)
-    for handle, stroke in zip(_STROKE_HANDLES, strokes, strict=False):
-        file.write(
-            f"\n  0\nLWPOLYLINE\n  5\n{handle:X}\n330\n{owner}\n100\nAcDbEntity\n  8\n{stroke.layer.upper()}"
-            f"\n100\nAcDbPolyline\n 90\n{stroke.points + (not stroke.closed)}\n 70\n{int(stroke.closed)}"
-            f"\n 10\n{stroke.start[0]:.3f}\n 20\n{contents.size[1] - stroke.start[1]:.3f}".encode()
-        )
-        last = b""
-        for text in stroke.text:
-            file.write(last)
-            last = text
-        # A closed polyline does not repeat its first point.
-        file.write(last[: last.rindex(_X)] if stroke.closed else last)
+    handles = iter(_STROKE_HANDLES)
+    for layer, *columns, texts in strokes:
+        for (x, y), is_closed, count, text in zip(*(each.tolist() for each in columns), texts, strict=True):
+            file.write(
+                f"\n  0\nLWPOLYLINE\n  5\n{next(handles):X}\n330\n{owner}\n100\nAcDbEntity\n  8\n{layer.upper()}"
+                f"\n100\nAcDbPolyline\n 90\n{count + (not is_closed)}\n 70\n{int(is_closed)}"
+                f"\n 10\n{x:.3f}\n 20\n{contents.size[1] - y:.3f}".encode()
+            )
+            # A closed polyline does not repeat its first point.
+            file.write(text[: text.rindex(_X)] if is_closed else text)
     file.write(tail)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from jigsaw.arrange.placing import Size
 from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import Curves
-from jigsaw.geometry.ragged import Floats, Ints
+from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.options import Output
 from jigsaw.puzzle import VOID, Puzzle
 
@@ -20,7 +20,7 @@ Spell = Callable[[Curves, Ints], tuple[list[bytes], Ints]]
 PUZZLE_LAYERS = ("cuts", "voids", "border")
 
 _BOUNDS_ERROR = 0.005  # mm
-_STROKES_AT_ONCE = 1024
+_BYTES_AT_ONCE = 1 << 19
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +35,14 @@ class Runs:
     size: Ints  # of its text
 
 
-class Stroke(NamedTuple):
+class Strokes(NamedTuple):
+    """Some strokes of one layer, in cutting order."""
+
     layer: str
-    start: tuple[float, float]
-    closed: bool
-    points: int  # after the first
-    text: Iterator[bytes]
+    starts: Floats
+    closed: Bools
+    points: Ints  # after the first
+    texts: list[bytes]  # of those points
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +59,7 @@ class LineFormat:
     """A format that holds one sheet of strokes in layers."""
 
     speller: Callable[[Output, Size], Spell]
-    write: Callable[[BinaryIO, Output, Contents, Iterable[Stroke]], None]
+    write: Callable[[BinaryIO, Output, Contents, Iterable[Strokes]], None]
     bytes_a_piece: int
     states_bounds: bool = False  # if not, a stream spares itself the work of finding them
 
@@ -97,7 +99,7 @@ def encode_runs(spell: Spell, puzzle: Puzzle) -> tuple[Runs, bytes]:
 
 
 class Spool:
-    """Keeps the runs' text on disk until all have come, then gives it back stroke by stroke."""
+    """Keeps the runs' text on disk until all have come, then gives it back as whole strokes."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
@@ -110,7 +112,7 @@ class Spool:
     def layers(self) -> list[str]:
         return [name for n, name in enumerate(PUZZLE_LAYERS) if any((runs.layer == n).any() for runs in self._runs)]
 
-    def strokes(self) -> Iterator[Stroke]:
+    def strokes(self) -> Iterator[Strokes]:
         runs = Runs(*(np.concatenate(column) for column in zip(*(vars(r).values() for r in self._runs), strict=True)))
         self._runs.clear()
         order = np.lexsort((runs.key, runs.layer))
@@ -120,22 +122,13 @@ class Spool:
         offsets = np.flatnonzero(np.concatenate([[True], ~joined, [True]]))
         closed = (start[offsets[:-1]] == stop[offsets[1:] - 1]).all(axis=1)
         points = ragged.reduce(np.add, runs.points[order], offsets)
-        for at in range(0, len(points), _STROKES_AT_ONCE):
-            some, bounds = slice(at, at + _STROKES_AT_ONCE), offsets[at : at + _STROKES_AT_ONCE + 1]
-            positions, sizes = (column[bounds[0] : bounds[-1]].tolist() for column in (position, size))
-            columns = (
-                layer[bounds[:-1]],
-                start[bounds[:-1]],
-                closed[some],
-                points[some],
-                bounds[:-1] - bounds[0],
-                bounds[1:] - bounds[0],
-            )
-            for number, (x, y), is_closed, count, first, last in zip(
-                *(column.tolist() for column in columns), strict=True
-            ):
-                text = map(self._read, positions[first:last], sizes[first:last])
-                yield Stroke(PUZZLE_LAYERS[number], (x, y), is_closed, count, text)
+        firsts = offsets[:-1]
+        batch = ragged.offsets_of(size)[firsts] // _BYTES_AT_ONCE + layer[firsts]
+        for low, high in pairwise([0, *np.flatnonzero(np.diff(batch)) + 1, len(batch)]):
+            some, own = slice(low, high), slice(offsets[low], offsets[high])
+            parts = list(map(self._read, position[own].tolist(), size[own].tolist()))
+            texts = [b"".join(parts[a:b]) for a, b in pairwise((offsets[low : high + 1] - offsets[low]).tolist())]
+            yield Strokes(PUZZLE_LAYERS[layer[own.start]], start[firsts[some]], closed[some], points[some], texts)
 
     def _read(self, position: int, size: int) -> bytes:
         self._file.seek(position)

@@ -9,7 +9,7 @@ import numpy as np
 
 from jigsaw.formats import digits
 from jigsaw.formats.cut_files import prepare_cut_file
-from jigsaw.formats.strokes import Contents, LineFormat, Stroke
+from jigsaw.formats.strokes import Contents, LineFormat, Strokes
 from jigsaw.formats.svg_document import document
 from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.ragged import Ints
@@ -31,16 +31,18 @@ def spell_curves(cuts: Curves, offsets: Ints) -> tuple[list[bytes], Ints]:
     return digits.render_groups(cuts.offsets[offsets], handles, end, digits.decimal(y)), np.diff(cuts.offsets[offsets])
 
 
-def _write(file: BinaryIO, output: Output, contents: Contents, strokes: Iterable[Stroke]) -> None:
+def _write(file: BinaryIO, output: Output, contents: Contents, strokes: Iterable[Strokes]) -> None:
     size, layers, width = contents.size, contents.layers, number(output.stroke_width)
     groups = [{"id": name, "fill": "none", "stroke": output.color_of(name), "stroke_width": width} for name in layers]
     *heads, tail = document(number(size[0]), number(size[1]), groups)
-    for head, (_, layer) in zip(heads, itertools.groupby(strokes, lambda stroke: stroke.layer), strict=True):
+    for head, (_, layer) in zip(heads, itertools.groupby(strokes, lambda some: some.layer), strict=True):
         file.write(head)
-        for stroke in layer:
-            file.write(b'<path d="M%.10g %.10g' % (round(stroke.start[0], 3), round(stroke.start[1], 3)))
-            file.writelines(stroke.text)
-            file.write(b'Z"/>\n' if stroke.closed else b'"/>\n')
+        for some in layer:
+            x, y = some.starts.T
+            start = digits.literal(b'<path d="'), digits.decimal(x, b"M"), digits.decimal(y)
+            opening = digits.render_groups(np.arange(len(x) + 1), *start)
+            closing = [b'Z"/>\n' if is_closed else b'"/>\n' for is_closed in some.closed.tolist()]
+            file.write(b"".join(itertools.chain.from_iterable(zip(opening, some.texts, closing, strict=True))))
     file.write(tail)
 
 

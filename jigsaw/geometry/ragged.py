@@ -1,5 +1,6 @@
 """Rows of unequal length, held as one flat array and its offsets: row i is flat[offsets[i]:offsets[i+1]]."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, TypeAlias
@@ -56,14 +57,24 @@ def replaced(
     flat: NDArray[Any], offsets: Ints, rows: Ints, others: NDArray[Any], other_offsets: Ints
 ) -> tuple[NDArray[Any], Ints]:
     """Flat items and offsets with the chosen rows swapped for those of `others`."""
-    starts, counts = offsets[:-1].copy(), np.diff(offsets)
-    if np.array_equal(counts[rows], np.diff(other_offsets)):
-        flat = flat.copy()
-        flat[take(offsets, rows)[0]] = others
-        return flat, offsets
-    starts[rows], counts[rows] = len(flat) + other_offsets[:-1], np.diff(other_offsets)
-    index, new_offsets = runs(starts, counts)
-    return np.concatenate([flat, others]).take(index, axis=0), new_offsets
+    counts, is_kept = np.diff(offsets), ~marked(len(offsets) - 1, rows)
+    kept = is_kept.repeat(counts)
+    counts[rows] = np.diff(other_offsets)
+    new_offsets = offsets_of(counts)
+    joined = np.empty((new_offsets[-1], *flat.shape[1:]), dtype=flat.dtype)
+    items = _as_items(joined)
+    if len(flat) == len(joined) and np.array_equal(offsets, new_offsets):
+        joined[:] = flat
+    else:
+        items[is_kept.repeat(counts)] = _as_items(flat)[kept]
+    items[take(new_offsets, rows)[0]] = _as_items(others.astype(flat.dtype, copy=False))
+    return joined, new_offsets
+
+
+def _as_items(flat: NDArray[Any]) -> NDArray[Any]:
+    """Return a view in which each item is one lump of bytes, which numpy copies several times faster."""
+    width = math.prod(flat.shape[1:])
+    return np.ascontiguousarray(flat).reshape(-1, width).view(f"V{width * flat.itemsize}")[:, 0]
 
 
 def following(offsets: Ints) -> Ints:
@@ -150,7 +161,7 @@ def interleave(parts: Sequence[tuple[NDArray[Any], Ints]]) -> tuple[NDArray[Any]
     else:
         part_of = np.repeat(np.tile(np.arange(len(parts), dtype=np.uint8), len(counts)), counts.ravel())
         for number, (flat, _) in enumerate(parts):
-            joined[part_of == number] = flat
+            _as_items(joined)[part_of == number] = _as_items(flat.astype(joined.dtype, copy=False))
     return joined, offsets
 
 

@@ -43,7 +43,7 @@ _LINES = np.arange(-6, 13, dtype=np.float32) / 12
 """Lines through a cut's end, from 45 degrees behind its chord to square with it, each as sine / (|sine| + cosine)."""
 
 _MOST_SIDES, _MOST_CUBICS = 6, 12
-_AT_ONCE = 4096
+_AT_ONCE, _SHAPES_AT_ONCE, _IN_CACHE = 4096, 128, 1 << 13
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,17 +127,19 @@ def own_walls(x: Floats, y: Floats, error: Floats) -> Floats:
     steps, heading = np.hypot(x[1:] - x[:-1], y[1:] - y[:-1]), headings(x, y)
     way = ragged.running(np.add, steps) - steps / 2
     x, y, error = (x[1:] + x[:-1]) / 2, (y[1:] + y[:-1]) / 2, np.maximum(error[1:], error[:-1])
-    first, second = _pairs_among(len(x))
-    least, columns = np.empty(x.shape[1], dtype=np.float32), np.stack([x, y, way, heading, steps / 2, error])
-    for start in range(0, len(least), step := max((1 << 14) // len(first), 8)):
-        some = np.ascontiguousarray(columns[..., start : start + step])
-        a, b = some.take(first, axis=1), some.take(second, axis=1)
-        (dx, dy, around, turn), (slip, errors) = b[:4] - a[:4], a[4:] + b[4:]
-        squared = dx * dx + dy * dy
-        is_no_wall = (np.abs(turn) <= _U_TURN) & (around * around <= _SLENDER**2 * squared)
-        # The nearest points may lie half a step along from each middle, which is across the gap between them.
-        gaps = np.sqrt(np.maximum(squared - slip * slip, 0)) - errors
-        least[start : start + step] = np.maximum(gaps, 2 * is_no_wall.astype(np.float32) - 1).min(axis=0)
+    columns, (first, second) = np.stack([x, y, way, heading, steps / 2, error]), _pairs_among(len(x))
+    least = np.ones(x.shape[1], dtype=np.float32)
+    for start in range(0, len(least), _SHAPES_AT_ONCE):
+        some = np.ascontiguousarray(columns[..., start : start + _SHAPES_AT_ONCE])
+        found, step = least[start : start + _SHAPES_AT_ONCE], _IN_CACHE // some.shape[2]
+        for at in range(0, len(first), step):
+            a, b = some.take(first[at : at + step], axis=1), some.take(second[at : at + step], axis=1)
+            (dx, dy, around, turn), (slip, errors) = b[:4] - a[:4], a[4:] + b[4:]
+            squared = dx * dx + dy * dy
+            is_no_wall = (np.abs(turn) <= _U_TURN) & (around * around <= _SLENDER**2 * squared)
+            # The nearest points may lie half a step along from each middle, which is across the gap between them.
+            gaps = np.sqrt(np.maximum(squared - slip * slip, 0)) - errors
+            np.minimum(found, (gaps + 2 * is_no_wall.astype(np.float32)).min(axis=0), out=found)
     return least
 
 

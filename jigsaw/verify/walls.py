@@ -157,9 +157,12 @@ def disc_widths(puzzle: Puzzle, cuts: Polylines, reach: float) -> Floats:
 
         precision = np.sqrt(np.abs(area[doubtful])) / 2000 + 1e-6
         polygons = puzzle.select(doubtful).flatten(float(precision.mean())).to_shapely()
-        widths[doubtful] = (
-            2 * shapely.length(shapely.maximum_inscribed_circle(polygons, precision)) * (area[doubtful] > 0)
-        )
+        # The disc about the centroid is nearly as large, and far quicker to find.
+        centers = shapely.centroid(polygons)
+        radii = shapely.distance(centers, shapely.boundary(polygons)) * shapely.contains(polygons, centers)
+        small = (2 * radii < reach) | (area[doubtful] <= 0)
+        radii[small] = shapely.length(shapely.maximum_inscribed_circle(polygons[small], precision[small]))
+        widths[doubtful] = 2 * radii * (area[doubtful] > 0)
     return np.where(widths < reach, widths, np.inf)
 
 

@@ -14,7 +14,7 @@ from jigsaw.arrange.tour import rings_in_lanes, short_tour
 from jigsaw.cut.order import in_cutting_order
 from jigsaw.errors import JigsawError
 from jigsaw.formats.job import Job, Writer
-from jigsaw.formats.strokes import PUZZLE_LAYERS, Contents, LineFormat, Spell, Stroke, bounds_of, layer_of_cuts
+from jigsaw.formats.strokes import PUZZLE_LAYERS, Contents, LineFormat, Spell, Strokes, bounds_of, layer_of_cuts
 from jigsaw.formats.workshop.engraving import inner_lines, note_engraving
 from jigsaw.formats.workshop.files import numbered_files
 from jigsaw.formats.workshop.layouts import check_layout, lay_out
@@ -56,13 +56,10 @@ class Sheet:
         contents = Contents(self.size, list(self.layers), bounds_of(Curves.concatenate(list(self.layers.values()))))
         kind.write(file, output, contents, self._strokes(kind.speller(output, self.size)))
 
-    def _strokes(self, spell: Spell) -> Iterator[Stroke]:
+    def _strokes(self, spell: Spell) -> Iterator[Strokes]:
         for name, curves in self.layers.items():
             texts, counts = spell(curves, np.arange(len(curves) + 1))
-            for start, stop, text, count in zip(
-                curves.starts.tolist(), curves.stops.tolist(), texts, counts.tolist(), strict=True
-            ):
-                yield Stroke(name, (start[0], start[1]), start == stop, count, iter([text]))
+            yield Strokes(name, curves.starts, (curves.starts == curves.stops).all(axis=1), counts, texts)
 
 
 def prepare_sheet_files(kind: LineFormat, job: Job, target: Path) -> Writer:
