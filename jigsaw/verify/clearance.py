@@ -65,7 +65,7 @@ class Profiles:
         The bounds still hold if the first and last handles are turned by up to `play` radians.
         """
         x, y, error = sampled(cubics, fineness, play)
-        own = own_walls(x, y, error) if own is None else own
+        own = own_walls(cubics, play) if own is None else own
         ends = [_measured_end(x, y, error), _measured_end(1 - x[::-1], y[::-1], error[::-1])]
         clear, tip_height, tip_angle = (
             np.stack(pair, axis=2).reshape(4 * len(cubics), -1) for pair in zip(*ends, strict=True)
@@ -117,30 +117,48 @@ def _bernstein(steps: int) -> Floats:
     return np.array([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t * t * (1 - t), t**3], dtype=np.float32)
 
 
-def headings(x: Floats, y: Floats) -> Floats:
-    """Return the direction of each step between samples, in radians that count on through whole turns."""
-    return unwrapped(np.arctan2(y[1:] - y[:-1], x[1:] - x[:-1]))
+def own_walls(cubics: Floats, play: float = 0.0, wanted: Floats | float = 0.0) -> Floats:
+    """Return, for each of the `Profiles.of` chains, a width that no wall between two of its own parts is under.
 
-
-def own_walls(x: Floats, y: Floats, error: Floats) -> Floats:
-    """Return, for each sampled shape, a width that no wall between two of its own parts is under."""
-    steps, heading = np.hypot(x[1:] - x[:-1], y[1:] - y[:-1]), headings(x, y)
-    way = ragged.running(np.add, steps) - steps / 2
-    x, y, error = (x[1:] + x[:-1]) / 2, (y[1:] + y[:-1]) / 2, np.maximum(error[1:], error[:-1])
-    columns, (first, second) = np.stack([x, y, way, heading, steps / 2, error]), _pairs_among(len(x))
-    least = np.ones(x.shape[1], dtype=np.float32)
+    Parts that seem nearer to each other than the `wanted` width are looked at again, more finely.
+    """
+    steps, wanted = _steps(*sampled(cubics, 1, play)), np.broadcast_to(wanted, len(cubics))
+    first, second = _pairs_among(steps.shape[1])
+    least, near = np.ones(len(cubics), dtype=np.float32), [np.empty((2, 0), dtype=np.int64)]
     for start in range(0, len(least), _SHAPES_AT_ONCE):
-        some = np.ascontiguousarray(columns[..., start : start + _SHAPES_AT_ONCE])
-        found, step = least[start : start + _SHAPES_AT_ONCE], _IN_CACHE // some.shape[2]
-        for at in range(0, len(first), step):
-            a, b = some.take(first[at : at + step], axis=1), some.take(second[at : at + step], axis=1)
-            (dx, dy, around, turn), (slip, errors) = b[:4] - a[:4], a[4:] + b[4:]
-            squared = dx * dx + dy * dy
-            is_no_wall = (np.abs(turn) <= _U_TURN) & (around * around <= _SLENDER**2 * squared)
-            # The nearest points may lie half a step along from each middle, which is across the gap between them.
-            gaps = np.sqrt(np.maximum(squared - slip * slip, 0)) - errors
-            np.minimum(found, (gaps + 2 * is_no_wall.astype(np.float32)).min(axis=0), out=found)
+        shapes = slice(start, start + _SHAPES_AT_ONCE)
+        some, gaps = np.ascontiguousarray(steps[..., shapes]), np.empty((len(first), len(least[shapes])), np.float32)
+        for at in range(0, len(first), count := _IN_CACHE // some.shape[2]):
+            pairs = slice(at, at + count)
+            gaps[pairs] = _wall_between(some.take(first[pairs], axis=1), some.take(second[pairs], axis=1))
+        pair, shape = np.divmod(np.flatnonzero(gaps < wanted[shapes]), gaps.shape[1])
+        gaps[pair, shape] = 1
+        least[shapes] = gaps.min(axis=0, initial=1)
+        near.append(np.stack([pair, start + shape]))
+    pair, shape = np.concatenate(near, axis=1)
+    if len(shape):
+        again = ragged.distinct(shape)
+        halves, column = _steps(*sampled(cubics[again], 2, play)).reshape(6, -1), np.searchsorted(again, shape)
+        a, b = (halves.take((2 * step[pair] + [[0], [1]]) * len(again) + column, axis=1) for step in (first, second))
+        np.minimum.at(least, shape, _wall_between(a[:, :, None], b[:, None]).min(axis=(0, 1)))
     return least
+
+
+def _steps(x: Floats, y: Floats, error: Floats) -> Floats:
+    """Return six rows for the steps between samples: x, y, way along the cut, heading, half length and error."""
+    dx, dy = x[1:] - x[:-1], y[1:] - y[:-1]
+    half, heading = np.sqrt(dx * dx + dy * dy) / 2, unwrapped(np.arctan2(dy, dx))
+    way = 2 * ragged.running(np.add, half) - half
+    return np.stack([x[1:] - dx / 2, y[1:] - dy / 2, way, heading, half, np.maximum(error[1:], error[:-1])])
+
+
+def _wall_between(a: Floats, b: Floats) -> Floats:
+    """Return a bound on the gap between each pair of `_steps`. It is over 1 where they are not the sides of a wall."""
+    (dx, dy, around, turn), (slip, errors) = b[:4] - a[:4], a[4:] + b[4:]
+    squared = dx * dx + dy * dy
+    is_no_wall = (np.abs(turn) <= _U_TURN) & (around * around <= _SLENDER**2 * squared)
+    # The nearest points may lie half a step along from each middle, which is across the gap between them.
+    return np.asarray(np.sqrt(np.maximum(squared - slip * slip, 0)) - errors + 2 * is_no_wall.astype(np.float32))
 
 
 @cache

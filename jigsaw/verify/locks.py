@@ -75,8 +75,12 @@ def _inner_bound(cuts: Chains, edges: Ints, slopes: Floats) -> Floats:
 
 def _deepest_returns(x: Floats, y: Floats, cosine: Floats, sine: Floats) -> tuple[Floats, Floats]:
     """For each direction and cut, the vector from a later point to an earlier one that goes farthest."""
-    along = x[:, None] * cosine + y[:, None] * sine
-    later = (ragged.running(np.maximum, along) - along).argmax(axis=0)
-    earlier = np.where(np.arange(len(x))[:, None, None] <= later, along, -np.inf).argmax(axis=0)
+    # Whole numbers with each point's place in their low bits: a maximum then says where it is, and beats `argmax`.
+    bits, place = len(x).bit_length(), np.arange(len(x), dtype=np.int32)[:, None, None]
+    scale = np.float32(1 << 29 - bits) / (np.abs(x) + np.abs(y)).max(axis=0).clip(min=1e-9)
+    along = ((x * scale)[:, None] * cosine + (y * scale)[:, None] * sine).astype(np.int32) << bits
+    farthest, low = ragged.running(np.maximum, along | place), (1 << bits) - 1
+    later = (((farthest & ~low) - along) | place).max(axis=0) & low
+    earlier = np.take_along_axis(farthest, later[None], axis=0)[0] & low
     cut = np.arange(x.shape[1])
     return x[earlier, cut] - x[later, cut], y[earlier, cut] - y[later, cut]

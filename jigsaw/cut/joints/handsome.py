@@ -35,6 +35,9 @@ _BATCH = 48
 _BEND_PER_KERF = 0.6
 """A little over the cutter's radius, since a bend is only sampled."""
 
+_LOOSE = 0.5
+"""The soundness of a shape that has its walls and no lock."""
+
 FINENESS = 3
 """Times the usual number of samples, where a shape is worth a closer look."""
 
@@ -58,7 +61,12 @@ def handsome_shapes(connector: Connector, spec: JointSpec, classes: Sides, codes
         shapes /= sides.span[:, None, None, None]
         looks = _looks(shapes, sides, spec)
         tries = _best_of_each(looks, draws)
-        soundness, own, holding = _soundness(shapes[tries], sides.span[tries], connector, spec)
+        # A try can do no better than it looks, so only one that looks better than the best so far is measured.
+        hopeful = np.flatnonzero(looks[tries] > merit[wanting].repeat(count))
+        soundness, own, holding = np.full(len(tries), -np.inf), np.zeros(len(tries)), np.zeros(len(tries), dtype=bool)
+        if len(hopeful):
+            measured = _soundness(shapes[tries[hopeful]], sides.span[tries[hopeful]], connector, spec)
+            soundness[hopeful], own[hopeful], holding[hopeful] = measured
         merits = np.where(soundness < 1, soundness - 1, looks[tries])
         chosen = _best_of_each(merits, count)
         is_better = merits[chosen] > merit[wanting]
@@ -95,18 +103,16 @@ def _soundness(shapes: Floats, spans: Floats, connector: Connector, spec: JointS
     All hold for the shortest side of its class.
     """
     rules, shortest = spec.rules, (spans / math.sqrt(LENGTH_STEP)).astype(np.float32)
-    x, y, error = sampled(shapes, 1, SLANT_STEP / 2)
-    own = own_walls(x, y, error)
-    if len(close := np.flatnonzero(own * shortest < rules.width)):
-        own[close] = own_walls(*sampled(shapes[close], 2, SLANT_STEP / 2))
-    wall = own * shortest / rules.width
-    if not connector.locks:
-        return wall, own, np.zeros(len(shapes), dtype=bool)
+    own = own_walls(shapes, SLANT_STEP / 2, rules.width / shortest)
+    wall, locks = own * shortest / rules.width, np.zeros(len(shapes), dtype=bool)
+    if not (connector.locks and len(walled := np.flatnonzero(wall >= 1))):
+        return wall, own, locks
+    x, y, error = sampled(shapes[walled], 1, SLANT_STEP / 2)
     # An undercut runs between two steep places, which the play in the handles moves but little.
     play = np.where(np.diff(x, axis=0) < 0, error[1:], 0).max(axis=0) - error[len(error) // 2]
-    scale = shortest / (rules.gap + 2 * shortest * play.clip(min=0))
-    locks = holds(as_chains(x * scale, y * scale), np.arange(len(shapes)), 1.0)
-    return np.where(locks, wall, np.minimum(wall, 1) / 2), own, locks
+    scale = shortest[walled] / (rules.gap + 2 * shortest[walled] * play.clip(min=0))
+    locks[walled] = holds(as_chains(x * scale, y * scale), np.arange(len(walled)), 1.0)
+    return np.where(locks | (wall < 1), wall, _LOOSE), own, locks
 
 
 def as_chains(x: Floats, y: Floats) -> Chains:
