@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 
 import pytest
@@ -105,13 +106,18 @@ def test_long_work_shows_a_progress_bar_on_a_terminal(command, shown):
 
     script = f"from jigsaw.cli import main, show; show._PATIENCE = 0; main({command.split()})"
     terminal, child = pty.openpty()
-    subprocess.run([sys.executable, "-c", script], stderr=child, env=os.environ | {"TERM": "xterm"})
-    assert shown in os.read(terminal, 1 << 16)
+    with subprocess.Popen([sys.executable, "-c", script], stderr=child, env=os.environ | {"TERM": "xterm"}):
+        os.close(child)
+        # A terminal holds only a few kilobytes, so it is read while the command runs. Its end is an OSError.
+        seen = b""
+        with suppress(OSError):
+            while more := os.read(terminal, 1 << 16):
+                seen += more
+    os.close(terminal)
+    assert shown in seen
 
 
 def test_windows_gets_no_more_workers_than_its_pools_take(monkeypatch):
-    from contextlib import nullcontext
-
     from jigsaw.jobs import workers
 
     monkeypatch.setattr(workers, "_own_processes", nullcontext)
