@@ -21,7 +21,19 @@ from jigsaw.formats.playable import MOST_PIECES, STATIC
 from jigsaw.formats.playable.board import playable_board
 from jigsaw.puzzle import Puzzle
 
-_SCRIPTS = ("shapes", "seats", "game", "progress", "camera", "painter", "hands", "controls", "player", "page")
+_SCRIPTS = (
+    "shapes",
+    "strides",
+    "seats",
+    "game",
+    "progress",
+    "camera",
+    "painter",
+    "hands",
+    "controls",
+    "player",
+    "page",
+)
 """Each comes after those that it imports."""
 
 # A page is no larger than its picture's file and these.
@@ -64,7 +76,7 @@ def _write(file: BinaryIO, title: str, picture: Picture | None, puzzle: Puzzle) 
 def _script() -> str:
     """The modules as one, since a page that is opened from a file cannot import others."""
     modules = "\n".join((STATIC / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
-    return re.sub(r"^(import .*\n|export )", "", modules, flags=re.MULTILINE)
+    return re.sub(r"^(import [^;]*;\n|export )", "", modules, flags=re.MULTILINE)
 
 
 def _webp(image: Image.Image, most_bytes: int) -> bytes:

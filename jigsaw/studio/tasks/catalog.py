@@ -14,6 +14,7 @@ from jigsaw.formats.illustration import path_data
 from jigsaw.options import PRESETS, Recipe, specs
 from jigsaw.options.table import Spec
 from jigsaw.studio.order import OFFERED, TARGETS, Order, names_a_file
+from jigsaw.studio.tasks.box import MOST_PHOTOS
 from jigsaw.studio.tasks.joint import joint
 from jigsaw.studio.uploads import LARGEST_UPLOAD
 
@@ -28,6 +29,7 @@ def catalog() -> dict[str, Any]:
         "styles": {name: {"path": _joint_icon(name), "about": style(name).description} for name in STYLES},
         "outlines": OUTLINES,
         "largest_upload": LARGEST_UPLOAD,
+        "most_photos": MOST_PHOTOS,
     }
 
 

@@ -1,5 +1,5 @@
 // Which part of the table is in view. Screen points are CSS pixels from the top left of the table's element.
-import { minus, plus, times, within } from "./shapes.js";
+import { clamp, minus, plus, times } from "./shapes.js";
 
 const MARGIN = 10; // pixels around what is fitted
 const LEAST_ZOOM = 0.6;
@@ -38,14 +38,14 @@ export class Camera {
   /** Slide the table by this many pixels. */
   pan(step) {
     const center = minus(this.#center, times(step, 1 / this.scale));
-    this.#center = center.map((value, axis) => within(value, this.#box[axis], this.#box[axis + 2]));
+    this.#center = center.map((value, axis) => clamp(value, this.#box[axis], this.#box[axis + 2]));
   }
 
   /** Zoom by a factor, keeping what lies under a screen point there. */
   zoomAt(factor, point = times(this.size, 0.5)) {
     const anchor = this.toTable(point);
     const closest = (this.zoom * Math.min(...this.size)) / (this.#cell * this.scale);
-    this.zoom = within(this.zoom * factor, LEAST_ZOOM, Math.max(closest, 2));
+    this.zoom = clamp(this.zoom * factor, LEAST_ZOOM, Math.max(closest, 2));
     this.pan(minus(point, this.toScreen(anchor)));
   }
 

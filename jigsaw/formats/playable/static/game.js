@@ -1,6 +1,6 @@
 // The rules: where the pieces lie, and what happens when one is set down. Nothing here draws or listens.
 import { inLines, seatsAround } from "./seats.js";
-import { distance, minus, placed, turned, within } from "./shapes.js";
+import { clamp, distance, minus, placed, turned } from "./shapes.js";
 
 const HOME = { turn: 0, offset: [0, 0] };
 const WORTH_RESEATING = 1.25; // times as large as the pieces are now
@@ -54,7 +54,7 @@ export class Game {
   /** Move a piece's group so that the piece's center is at `place`, or as near as the table reaches. */
   put(piece, place) {
     const group = this.groupOf[piece];
-    const onTable = place.map((value, axis) => within(value, this.bounds[axis], this.bounds[axis + 2]));
+    const onTable = place.map((value, axis) => clamp(value, this.bounds[axis], this.bounds[axis + 2]));
     group.offset = minus(onTable, turned(this.pieces[piece].center, group.turn));
   }
 

@@ -1,14 +1,11 @@
 // Mouse, touch and keyboard on the table, as calls on a player.
-import { distance, minus, plus, times, within } from "./shapes.js";
+import { distance, minus, plus, times } from "./shapes.js";
+import { ARROWS, KEY_PAN_PIXELS, TAP_PIXELS, ZOOM_STEP, followWheel } from "./strides.js";
 
-const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const SLACK = { touch: 14, pen: 4, mouse: 1 }; // pixels beside a piece at which a press still takes it
-const TAP = 5; // pixels that a press may wander and still be a tap
 const EDGE = 24; // pixels from the edge of a zoomed view at which a dragged piece slides the table
 const EDGE_SPEED = 9; // pixels a frame
-const KEY_PAN = 40; // pixels
 const KEY_STRIDE = 0.2; // of a cell; no more than the reach of a snap, so that keys can always get near enough
-export const ZOOM_STEP = 1.4;
 
 /** One pointer drags a piece or slides the table. A second one makes a pinch, wherever the first landed. */
 export function followPointers(surface, player) {
@@ -54,7 +51,7 @@ export function followPointers(surface, player) {
     const other = [...pointers].find(([id]) => id !== event.pointerId)?.[1];
     pointers.set(event.pointerId, point);
     if (drag) {
-      drag.isTap &&= distance(point, drag.start) < TAP;
+      drag.isTap &&= distance(point, drag.start) < TAP_PIXELS;
       carry(point);
     } else if (other) {
       player.camera.pan(times(minus(point, before), 0.5));
@@ -71,18 +68,12 @@ export function followPointers(surface, player) {
     });
   }
 
-  const onWheel = (event) => {
-    event.preventDefault();
-    // A touchpad's pinch arrives as small steps with Ctrl held, and some wheels count in lines.
-    const pixels = event.deltaY * (event.deltaMode ? 30 : event.ctrlKey ? 5 : 1);
-    player.zoom(Math.exp(-within(pixels, -200, 200) / 500), pointOf(event));
-  };
-  surface.addEventListener("wheel", onWheel, { passive: false });
+  followWheel(surface, (factor, event) => player.zoom(factor, pointOf(event)));
 }
 
 export function followKeys(surface, player) {
   function arrow(direction, isLong) {
-    if (!player.held) return player.pan(times(direction, -KEY_PAN));
+    if (!player.held) return player.pan(times(direction, -KEY_PAN_PIXELS));
     const stride = player.game.board.cell * (isLong ? 1 : KEY_STRIDE);
     player.carry(plus(player.game.placeOf(player.held.piece), times(direction, stride)));
     player.revealHeld();
@@ -100,7 +91,7 @@ export function followKeys(surface, player) {
     0: () => player.fit(),
   };
   surface.addEventListener("keydown", (event) => {
-    const direction = DIRECTIONS[event.key];
+    const direction = ARROWS[event.key];
     const act = direction ? () => arrow(direction, event.shiftKey) : actions[event.key.toLowerCase()];
     if (!act || !player.game || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();

@@ -1,6 +1,6 @@
 // Draws the table on one canvas, and the group in hand on another above it. A drag only slides the upper canvas,
 // so a frame costs the same with any number of pieces.
-import { boxOfGroup, boxOfPiece, grown, minus, overlap, pathsOf, placed, times, turned, within } from "./shapes.js";
+import { boxOfGroup, boxOfPiece, clamp, grown, minus, overlap, pathsOf, placed, times, turned } from "./shapes.js";
 
 const COLORS = {
   board: "#00000038",
@@ -143,7 +143,7 @@ export class Painter {
   #onScreen(box, limits) {
     const [left, top, right, bottom] = grown(box, this.#overdraw);
     const corners = [...this.camera.toScreen([left, top]), ...this.camera.toScreen([right, bottom])];
-    return corners.map((value, side) => within(Math.round(value), limits[side % 2], limits[2 + (side % 2)]));
+    return corners.map((value, side) => clamp(Math.round(value), limits[side % 2], limits[2 + (side % 2)]));
   }
 
   /** The box of the table whose pieces can mark a region of the screen. */
@@ -196,7 +196,7 @@ export class Painter {
     const shown = group.members.filter((member) => overlap(boxOfPiece(pieces[member], group), seen));
     if (!shown.length) return 0;
     const [pixel, outlines] = [1 / this.camera.scale, shown.map((member) => this.paths[member].outline)];
-    const line = within(0.016 * cell, 0.6 * pixel, 2 * pixel);
+    const line = clamp(0.016 * cell, 0.6 * pixel, 2 * pixel);
     const side = times(THICKNESS, cell);
     // Each pass covers all the pieces before the next begins, so that joined pieces show no step between them.
     const pass = (paths, shift, style, width = 0) => {

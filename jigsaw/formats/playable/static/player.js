@@ -2,10 +2,11 @@
 import { Camera } from "./camera.js";
 import { Controls } from "./controls.js";
 import { Game } from "./game.js";
-import { ZOOM_STEP, followKeys, followPointers } from "./hands.js";
+import { followKeys, followPointers } from "./hands.js";
 import { Painter } from "./painter.js";
 import { Progress } from "./progress.js";
-import { boxOfGroup, distance, grown, minus, plus, times, turned, within } from "./shapes.js";
+import { boxOfGroup, clamp, distance, grown, minus, plus, times, turned } from "./shapes.js";
+import { ZOOM_STEP } from "./strides.js";
 
 const SNAP_PIXELS = 16;
 const SNAP_CELLS = [0.2, 0.45]; // the least and the most reach; any more, and a piece would snap from the next place
@@ -120,7 +121,8 @@ export class Player {
     const { label, border } = game.pieces[(this.#lastPicked = members[0])];
     this.pickUp(members[0]);
     this.revealHeld();
-    const what = members.length > 1 ? `a group of ${members.length}` : (label ?? (border ? "a border piece" : "a piece"));
+    const what =
+      members.length > 1 ? `a group of ${members.length}` : (label ?? (border ? "a border piece" : "a piece"));
     this.#controls.announce(`Holding ${what}`);
   }
 
@@ -159,7 +161,7 @@ export class Player {
     game.targets.clear();
     const isMoved = group.turn !== from.turn || distance(group.offset, from.offset) > 0;
     if (isMoved || isReleased) {
-      const reach = within(SNAP_PIXELS / this.camera.scale, ...times(SNAP_CELLS, cell));
+      const reach = clamp(SNAP_PIXELS / this.camera.scale, ...times(SNAP_CELLS, cell));
       this.#controls.announce(game.drop(group, reach, (other) => this.#isShown(other)));
       if (!isMoved) game.moves -= 1; // it only went back into its group
     } else game.settle();
@@ -174,7 +176,7 @@ export class Player {
   }
 
   get #aspect() {
-    return within(this.camera.size[0] / this.camera.size[1], 0.4, 2.5);
+    return clamp(this.camera.size[0] / this.camera.size[1], 0.4, 2.5);
   }
 
   /** Returns whether the table is on show, and so has a size. */

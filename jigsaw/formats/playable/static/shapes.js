@@ -4,7 +4,7 @@ export const plus = ([x1, y1], [x2, y2]) => [x1 + x2, y1 + y2];
 export const minus = ([x1, y1], [x2, y2]) => [x1 - x2, y1 - y2];
 export const times = ([x, y], factor) => [x * factor, y * factor];
 export const distance = (one, other) => Math.hypot(...minus(one, other));
-export const within = (value, low, high) => Math.min(Math.max(value, low), high);
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 export const grown = ([left, top, right, bottom], by) => [left - by, top - by, right + by, bottom + by];
 export const overlap = (one, other) => one[0] < other[2] && other[0] < one[2] && one[1] < other[3] && other[1] < one[3];
 
@@ -49,7 +49,10 @@ export function pathsOf({ cuts, pieces, unit }) {
   return pieces.map((piece) => {
     const [outline, lines] = [new Path2D(), piece.lines && new Path2D()];
     for (const ring of piece.rings) {
-      trace(outline, ring.flatMap((dart, index) => along(dart).slice(index ? 1 : 0)));
+      trace(
+        outline,
+        ring.flatMap((dart, index) => along(dart).slice(index ? 1 : 0)),
+      );
       outline.closePath();
     }
     for (const chain of piece.lines ?? []) trace(lines, controlPoints(chain, unit));

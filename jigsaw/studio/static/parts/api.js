@@ -1,5 +1,5 @@
 // Questions for the server, which does all geometry and arithmetic.
-import { keepFile, keptFile } from "./shelf.js";
+import { keptFile } from "./shelf.js";
 
 const LOOK_AGAIN_MS = 1500;
 
@@ -51,7 +51,7 @@ export async function request(path, body, signal, resent = []) {
 
 export const ask = async (path, body, signal) => (await request(path, body, signal)).json();
 
-/** Resolves to the `name` and the `blob` of a file that the server writes, and its remarks on it. */
+/** Resolves to the `name` and the `blob` of a file that the server writes, with its `notes` and other facts. */
 export async function fetchFile(path, body, signal) {
   const response = await request(path, body, signal);
   const header = response.headers.get("Content-Disposition");
@@ -64,56 +64,3 @@ export async function fetchFile(path, body, signal) {
 export const askPatiently = (path) => ask(path).catch(() => serverAnswers().then(() => ask(path)));
 
 export const catalog = await ask("catalog");
-
-/** Resolves to {key, name}. A refusal is laid at `option`. With `isKept`, the browser keeps a copy. */
-export async function upload(kind, file, option, isKept = false) {
-  if (file.size > catalog.largest_upload) {
-    throw new Refusal(`${file.name} is over the studio's limit of ${catalog.largest_upload / 1e6} MB`, option);
-  }
-  const held = await ask(`uploads/${kind}?name=${encodeURIComponent(file.name)}`, file).catch((error) => {
-    throw new Refusal(error.message, option);
-  });
-  fileNames[held.key] = held.name;
-  if (isKept) await keepFile(held.key, kind, file);
-  return held;
-}
-
-/** Questions of which only the last matters. Asking hangs up on the one before, whose answer is never shown. */
-export class Latest {
-  #controller = new AbortController();
-
-  cancel() {
-    this.#controller.abort();
-  }
-
-  /** `question` takes an AbortSignal. */
-  async ask(question, show, refuse, delay = 0) {
-    this.cancel();
-    const { signal } = (this.#controller = new AbortController());
-    if (delay) await new Promise((resolve) => setTimeout(resolve, delay));
-    if (signal.aborted) return;
-    await question(signal).then(
-      (answer) => signal.aborted || show(answer),
-      (error) => signal.aborted || refuse(error),
-    );
-  }
-}
-
-/** Calls of `work` never overlap. However many come meanwhile, one more follows. */
-export function oneAtATime(work) {
-  let running = false;
-  let again = false;
-  return async () => {
-    again = true;
-    if (running) return;
-    running = true;
-    try {
-      while (again) {
-        again = false;
-        await work();
-      }
-    } finally {
-      running = false;
-    }
-  };
-}

@@ -1,5 +1,6 @@
 // The question that comes before a change would drop an edited cut.
-import { button, h, newId } from "./dom.js";
+import { button } from "./buttons.js";
+import { h, newId } from "./dom.js";
 import { design } from "./state.js";
 
 const LOSSES = {

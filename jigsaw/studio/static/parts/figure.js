@@ -1,4 +1,6 @@
 // A whimsy or a void as its option's text: [mirror:]NAME[@X,Y[,SIZE[,ANGLE[,PIECES]]]], where any number may be blank.
+import { capitalized } from "./text.js";
+import { fileNameOf } from "./uploads.js";
 
 const TYPED = /^(mirror:)?(.*?)(?:@([-\d.]*(?:,[-\d.]*){1,4}))?$/is;
 
@@ -21,3 +23,9 @@ export const wordsOf = (name) => name.match(/^(?:text|letters):(.*)/is)?.[1];
 
 /** Whether this name gives several figures: one for each letter, or all those of a saved puzzle. */
 export const isSeveral = (name) => /^letters:|^artwork:\w+:all$/i.test(name);
+
+/** Return what the page calls a figure or an outline. */
+export function titleOf(name, option) {
+  const words = wordsOf(name);
+  return fileNameOf(name, option) ?? (words ? `“${words}”` : name.includes(".") ? name : capitalized(name));
+}

@@ -1,12 +1,19 @@
 // Labeled controls bound to `Values`. The server judges every value, and its reason is shown beside the field.
-import { catalog, upload } from "./api.js";
-import { button, fileButton, fill, h, newId } from "./dom.js";
-import { fileNameOf, valueOf } from "./state.js";
-import { explained, followed, labelOf, withLabels } from "./words.js";
+import { followed } from "./advice.js";
+import { catalog } from "./api.js";
+import { button, toggle } from "./buttons.js";
+import { fill, h, newId } from "./dom.js";
+import { fileButton } from "./files.js";
+import { explained, labelOf, withLabels } from "./messages.js";
+import { fileNameOf, upload, uploadValue } from "./uploads.js";
 
 export const section = (title, ...children) => h("section.group", title && h("h3", title), children);
 export const fold = (title, ...children) => h("details.group", h("summary", title), h("div.folded", children));
 export const row = (...children) => h("div.row", children);
+
+/** Color a slider's track up to its value. */
+export const fillTrack = (range) =>
+  range.style.setProperty("--filled", (range.value - range.min) / (range.max - range.min || 1));
 
 function inSight(node) {
   const { x, y, width, height } = node.getBoundingClientRect();
@@ -18,7 +25,7 @@ export class Form {
   #implied = {};
 
   /** `elsewhere` takes the explanation of a problem whose field is not in sight, and the problem; or else null. */
-  constructor(values, elsewhere) {
+  constructor(values, elsewhere = () => {}) {
     this.values = values;
     this.elsewhere = elsewhere;
     values.watch(() => this.#refresh());
@@ -59,6 +66,11 @@ export class Form {
     return [explained({ message }), buttons.length > 0 && h("span.advice", buttons)];
   }
 
+  /** Return the library's notes as the items of a list. */
+  notes(messages) {
+    return messages.map((message) => h("li", this.explanation({ message })));
+  }
+
   /** Any content as a field. `show` is given the value, and what stands in for it when it is unset. */
   custom(name, content, show = () => {}, hint = null) {
     const error = h("p.error", { id: newId(), role: "alert" });
@@ -91,7 +103,7 @@ export class Form {
       const amount = parseFloat(stops ? text.replaceAll(",", "") : text) / (text.endsWith("%") ? 100 : 1);
       if (!Number.isNaN(amount)) range.value = stops ? stops.findLastIndex((stop) => stop <= amount) : amount;
       range.ariaValueText = text;
-      range.style.setProperty("--filled", (range.value - range.min) / (range.max - range.min));
+      fillTrack(range);
     };
     return this.custom(name, content, showBoth, hint);
   }
@@ -123,17 +135,18 @@ export class Form {
 
   /** `impliedBy` is an option that turns this on too, and is unset with it. */
   toggle(name, { label = labelOf(name), hint, impliedBy } = {}) {
-    const onchange = () => this.values.set(input.checked ? { [name]: "true" } : { [name]: null, [impliedBy]: null });
-    const input = h("input", { type: "checkbox", role: "switch", onchange });
-    const show = (value) => (input.checked = Boolean(value ?? this.values.options[impliedBy]));
-    return this.custom(name, h("label.toggle", input, label), show, hint);
+    const node = toggle(label, (isOn) =>
+      this.values.set(isOn ? { [name]: "true" } : { [name]: null, [impliedBy]: null }),
+    );
+    const show = (value) => (node.control.checked = Boolean(value ?? this.values.options[impliedBy]));
+    return this.custom(name, node, show, hint);
   }
 
   /** Upload a file, and hand `use` the option value that stands for it. */
   fileButton(name, label, accept, use) {
     const take = (file) =>
       upload("file", file, name, true).then(
-        (held) => use(valueOf(held)),
+        (held) => use(uploadValue(held)),
         (error) => this.blame(error),
       );
     return fileButton(label, accept, take);
@@ -182,7 +195,7 @@ export class Form {
   }
 
   #show(name, show) {
-    const presets = [this.values.options.preset ?? []].flat().map((each) => catalog.presets[each]);
+    const presets = this.values.listed("preset").map((each) => catalog.presets[each]);
     const preset = Object.assign({}, ...presets)[name];
     show(this.values.options[name], preset ?? this.#implied[name] ?? catalog.options[name]?.default);
   }

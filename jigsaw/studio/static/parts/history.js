@@ -1,7 +1,7 @@
 // Undo and redo of the design, as buttons and as keys.
+import { iconButton } from "./buttons.js";
 import { h } from "./dom.js";
 import { design } from "./state.js";
-import { iconButton } from "./viewport.js";
 
 /** Returns the two buttons, to lie on a stage. The keys work while they are on show, outside text fields and dialogs. */
 export function historyButtons() {

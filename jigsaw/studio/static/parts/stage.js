@@ -1,5 +1,13 @@
-// The frame that the views share: controls on one side, the work on the other, and its figures underneath.
+// The frame that the views share: controls on one side, the work on the other, and its facts underneath.
 import { fill, h } from "./dom.js";
+
+/** Return one term of a `dl.facts`. `tone` is "good", "warn" or "bad". */
+export const fact = (term, value, detail, tone) =>
+  h("div", { "data-tone": tone }, h("dt", term), h("dd", value), detail && h("dd.detail", detail));
+
+/** Return the side of a view that holds its title and its controls. */
+export const panel = (title, lead, ...controls) =>
+  h("aside.panel", { "aria-label": `${title} controls` }, h("header", h("h2", title), h("p", lead)), controls);
 
 export class Stage {
   #status = h("p.status", { role: "status" });
@@ -20,16 +28,10 @@ export class Stage {
 
   /** The whole view. */
   view(title, lead, controls, actions = null) {
-    const panel = h(
-      "aside.panel",
-      { "aria-label": `${title} controls` },
-      h("header", h("h2", title), h("p", lead)),
-      controls,
-    );
     return h(
       "section.view",
       { "aria-label": title },
-      panel,
+      panel(title, lead, controls),
       h("div.work", this.node, h("div.verdict", this.facts, actions)),
     );
   }

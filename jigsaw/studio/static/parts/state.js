@@ -1,10 +1,11 @@
 // The design that the views and the browser's tabs share, with its history. step.js says what a step holds.
 import { ask, fileNames } from "./api.js";
 import { readFigure, wordsOf } from "./figure.js";
-import { forgetFiles, keepFile, keptFile } from "./shelf.js";
+import { forgetFiles, keptFile } from "./shelf.js";
 import * as steps from "./step.js";
 import { isNamedInStorage, onKeptElsewhere, recall, remember } from "./storage.js";
-import { Values, merged } from "./values.js";
+import { keepCut, keyOf } from "./uploads.js";
+import { Values, isSame, merged } from "./values.js";
 
 const MOST_STEPS = 100;
 /** Changes to the same options within this time, as from a slider or from typing, are one step. */
@@ -16,15 +17,8 @@ const LIMITS = ["gap", "kerf", "min_wall", "preset"];
 /** So does a change to these, if only inscriptions are set in the font. Those are then reworded. */
 const LETTERING = ["font", "face", "strokes"];
 
-const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 const sorted = (options) => Object.entries(options).sort(([one], [other]) => one.localeCompare(other));
 const isForChildren = (options) => steps.presetsOf(options).includes("kids");
-
-/** Keep the saved puzzle of an answer in the browser, with the titles of its artwork. */
-export async function keepCut({ cut, titles }) {
-  for (const [use, title] of Object.entries(titles)) fileNames[use] = title;
-  await keepFile(cut.key, "file", new File([cut.saved], "cut.json"));
-}
 
 class Design extends Values {
   isKept = true;
@@ -44,14 +38,14 @@ class Design extends Values {
     // Before release 1.0, the design was kept in the tab.
     const ofThisTab = recall("sessionStorage", "design");
     if (ofThisTab) {
-      for (const [value, name] of Object.entries(ofThisTab.fileNames ?? {})) fileNames[value.split(":")[1]] = name;
+      for (const [value, name] of Object.entries(ofThisTab.fileNames ?? {})) fileNames[keyOf(value)] = name;
       if (ofThisTab.picture) fileNames[ofThisTab.picture.key] = ofThisTab.picture.name;
       this.#step(steps.upToDate({ options: ofThisTab.options, picture: ofThisTab.picture }));
       remember("sessionStorage", "design", null);
     }
     onKeptElsewhere("design", () => {
       this.#recall();
-      this.#signal();
+      this.signal();
     });
     forgetFiles(async (key) => !isNamedInStorage(key) && Date.now() - (await keptFile(key))?.time > SPARE_FILE_MS);
   }
@@ -78,14 +72,14 @@ class Design extends Values {
     const make = () => this.#step({ cut: null, edits: [], isFromFirstRelease: false, ...fields }, topic);
     if (!this.edits.length && !steps.ORIGINS[this.cut?.origin]?.isWork) return make();
     this.awaitingConsent = make;
-    return this.#signal();
+    return this.signal();
   }
 
   consent(isGiven) {
     const make = this.awaitingConsent;
     this.awaitingConsent = null;
     if (isGiven) make?.();
-    this.#signal();
+    this.signal();
   }
 
   /** The crop and the zones mean nothing on another picture, but for the wish to spare its faces. */
@@ -170,10 +164,6 @@ class Design extends Values {
     return this.edits.length > 0 || Boolean(steps.ORIGINS[this.cut?.origin]?.stands);
   }
 
-  get presets() {
-    return steps.presetsOf(this.options);
-  }
-
   /** Undefined for a saved puzzle that was made with no preset. */
   get purpose() {
     return steps.purposeOf(this.options);
@@ -228,11 +218,7 @@ class Design extends Values {
     const named = JSON.stringify(history);
     const names = Object.entries(fileNames).filter(([use]) => named.includes(use.split(" ").at(-1)));
     this.isKept = remember("localStorage", "design", { ...history, names: Object.fromEntries(names) });
-    this.#signal();
-  }
-
-  #signal() {
-    this.dispatchEvent(new Event("change"));
+    this.signal();
   }
 
   #recall() {
@@ -244,10 +230,3 @@ class Design extends Values {
 }
 
 export const design = new Design();
-
-/** The option value that stands for an upload. */
-export const valueOf = ({ key }) => `upload:${key}`;
-
-/** Return the name of the upload or the artwork that a value of this option stands for, or else undefined. */
-export const fileNameOf = (value, option) =>
-  fileNames[value?.match(/^upload:(\w+)/)?.[1]] ?? fileNames[`${option} ${value}`];

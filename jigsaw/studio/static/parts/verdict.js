@@ -1,20 +1,25 @@
-// A report's headline figures, the same for a design and for someone else's file.
-import { fact, number } from "./dom.js";
+// A report's headline facts, the same for a design and for someone else's file.
+import { fact } from "./stage.js";
+import { number, sizeText } from "./text.js";
 
 const measured = (value, text) => (value === null ? "Not measured" : text(value));
 
+/** Return the counts of corner, edge and interior pieces, of a report or of a real box. */
+export function classesFact({ border, corner, edge, interior }) {
+  const counts = () => [corner, edge, interior].map((each) => number(each)).join(" · ");
+  return fact("Classes", measured(border, counts), "corner · edge · interior");
+}
+
 export function verdictFacts(report) {
   const { border, expected_border: expected, false_fits: falseFits } = report;
-  const classes = [report.corner, report.edge, report.interior];
-  const size = report.size_mm.map((side) => number(side, 1)).join(" × ");
   const formula = expected === null ? "no formula for this cut" : `formula says ${number(expected)}`;
   return [
-    fact("Pieces", number(report.pieces), `${report.grid ? `${report.grid.join(" × ")}, ` : ""}${size} mm`),
     fact(
-      "Classes",
-      measured(border, () => classes.map((each) => number(each)).join(" · ")),
-      "corner · edge · interior",
+      "Pieces",
+      number(report.pieces),
+      `${report.grid ? `${report.grid.join(" × ")}, ` : ""}${sizeText(report.size_mm)}`,
     ),
+    classesFact(report),
     fact("Border", measured(border, number), formula, expected === null ? null : expected === border ? "good" : "bad"),
     fact(
       "Thinnest wall",

@@ -1,65 +1,8 @@
-// An SVG in millimeters that pans and zooms, by mouse, touch and keyboard.
-import { clamp, h, s } from "./dom.js";
-
-/** A press that moves less than this is a tap. */
-export const TAP_PIXELS = 5;
-export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-
-/**
- * Report drags and pinches that start on `node`, in pixels: move(dx, dy, event) and zoom(factor, x, y).
- * A child keeps a press to itself by stopping its propagation.
- */
-export function gestures(node, move, zoom) {
-  const pointers = new Map();
-  node.addEventListener("pointerdown", (event) => {
-    node.setPointerCapture(event.pointerId);
-    pointers.set(event.pointerId, [event.clientX, event.clientY]);
-  });
-  node.addEventListener("lostpointercapture", (event) => pointers.delete(event.pointerId));
-  node.addEventListener("pointermove", (event) => {
-    if (!pointers.has(event.pointerId)) return;
-    const [x, y] = pointers.get(event.pointerId);
-    const other = [...pointers].find(([id]) => id !== event.pointerId)?.[1];
-    pointers.set(event.pointerId, [event.clientX, event.clientY]);
-    if (!other) return move(event.clientX - x, event.clientY - y, event);
-    const reach = (fromX, fromY) => Math.hypot(fromX - other[0], fromY - other[1]) || 1;
-    move((event.clientX - x) / 2, (event.clientY - y) / 2, event);
-    zoom(reach(event.clientX, event.clientY) / reach(x, y), (x + other[0]) / 2, (y + other[1]) / 2);
-  });
-  const onWheel = (event) => {
-    event.preventDefault();
-    const pixels = event.deltaY * (event.deltaMode ? 30 : event.ctrlKey ? 5 : 1);
-    zoom(Math.exp(-clamp(pixels, -200, 200) / 500), event.clientX, event.clientY);
-  };
-  node.addEventListener("wheel", onWheel, { passive: false });
-}
-
-/** A button that shows the path `d`, 16 across. */
-export const iconButton = (label, d, onclick) =>
-  h(
-    "button",
-    { type: "button", "aria-label": label, title: label, onclick },
-    s("svg", { viewBox: "0 0 16 16", "aria-hidden": "true" }, s("path", { d })),
-  );
-
-/** Arrow keys, plus, minus and zero on `node`. Returns buttons that do the same. */
-export function steering(node, move, zoom, reset) {
-  const keys = { "+": () => zoom(1.4), "=": () => zoom(1.4), "-": () => zoom(1 / 1.4), 0: reset };
-  node.addEventListener("keydown", (event) => {
-    const arrow = ARROWS[event.key];
-    const act = arrow ? () => move(-40 * arrow[0], -40 * arrow[1], event) : keys[event.key];
-    if (!act || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    act();
-  });
-  const tool = (label, d, key) => iconButton(label, d, () => keys[key]());
-  return h(
-    "div.zoom",
-    tool("Zoom out", "M3 8h10", "-"),
-    tool("Zoom in", "M3 8h10M8 3v10", "+"),
-    tool("Fit", "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10", 0),
-  );
-}
+// An SVG in millimeters that pans and zooms.
+import { s } from "./dom.js";
+import { gestures, steering } from "./steering.js";
+import { clamp } from "/play/shapes.js";
+import { TAP_PIXELS } from "/play/strides.js";
 
 export class Viewport {
   world = s("g.world");
@@ -94,6 +37,11 @@ export class Viewport {
   reset() {
     [this.#center, this.#zoom] = [[0.5, 0.5], 1];
     this.#apply();
+  }
+
+  /** Show or hide the drawing with its buttons. */
+  setShown(isShown) {
+    for (const node of this.nodes) node.toggleAttribute("hidden", !isShown);
   }
 
   /** Move, if need be, so that this point is well in view. */

@@ -1,10 +1,11 @@
 // The user's own rows. Whatever would replace them, in this tab or from another, sets them aside first.
 import { recall, remember } from "../parts/storage.js";
+import { isSame } from "../parts/values.js";
 
 const MOST_SET_ASIDE = 20;
 
 const asDraft = (kept) => kept && { rows: String(kept.rows ?? ""), mark: String(kept.mark ?? "") };
-const isSame = (one, other) => JSON.stringify(asDraft(one)) === JSON.stringify(asDraft(other));
+const isSameDraft = (one, other) => isSame(asDraft(one), asDraft(other));
 
 export class Draft {
   /** The rows that were last typed in this tab, or else in any. Null while the sample or a link is on show. */
@@ -13,13 +14,13 @@ export class Draft {
 
   get setAside() {
     const kept = recall("localStorage", "border-set-aside") ?? this.#aside;
-    return kept.filter((draft) => !isSame(draft, this.own));
+    return kept.filter((draft) => !isSameDraft(draft, this.own));
   }
 
   /** Returns whether the browser kept them. */
   typed(draft) {
     const stored = recall("localStorage", "border-draft");
-    if (!isSame(stored, this.own)) this.#putAside(stored);
+    if (!isSameDraft(stored, this.own)) this.#putAside(stored);
     this.own = asDraft(draft);
     remember("sessionStorage", "border-draft", draft);
     return remember("localStorage", "border-draft", draft);
@@ -46,7 +47,7 @@ export class Draft {
 
   #putAside(draft) {
     const kept = recall("localStorage", "border-set-aside") ?? this.#aside;
-    if (draft?.rows) this.#keep([...kept.filter((other) => !isSame(other, draft)), asDraft(draft)]);
+    if (draft?.rows) this.#keep([...kept.filter((other) => !isSameDraft(other, draft)), asDraft(draft)]);
   }
 
   #keep(drafts) {

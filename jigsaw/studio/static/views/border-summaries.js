@@ -1,12 +1,14 @@
 // The last few summaries of the border check, kept in the browser.
-import { button, fill, h, isSingle } from "../parts/dom.js";
+import { button, isSingle } from "../parts/buttons.js";
+import { fill, h } from "../parts/dom.js";
 import { section } from "../parts/form.js";
 import { onKeptElsewhere, recall, remember } from "../parts/storage.js";
 
 const MOST_SUMMARIES = 5;
+const NOT_ALLOWED = "This browser does not allow summaries to be kept.";
 
 /** Returns {node, add}. `add` returns what to tell the user. */
-export function historyList() {
+export function summariesSection() {
   const list = h("ol.history", { tabindex: -1 });
   let last = {};
   const read = () =>
@@ -33,9 +35,7 @@ export function historyList() {
       remove.ariaLabel = `Delete the summary of ${when}`;
       return h("li", h("div.spread", h("time", when), remove), h("p", String(summary)));
     };
-    const nothing = allowed
-      ? "The last five that you save are kept in this browser."
-      : "This browser does not allow summaries to be kept.";
+    const nothing = allowed ? "The last five that you save are kept in this browser." : NOT_ALLOWED;
     fill(list, entries.length ? entries.map(item) : h("li.hint", nothing));
     clear.hidden = !entries.length;
   }
@@ -44,7 +44,7 @@ export function historyList() {
   function add(summary, source) {
     const others = read().filter(({ time }) => source !== last.source || time !== last.time);
     last = { source, time: Date.now() };
-    if (!write([{ time: last.time, summary }, ...others])) return "This browser does not allow summaries to be kept.";
+    if (!write([{ time: last.time, summary }, ...others])) return NOT_ALLOWED;
     return others.length < MOST_SUMMARIES ? "Saved under Summaries." : "Saved under Summaries, in place of the oldest.";
   }
 

@@ -1,28 +1,20 @@
 // Border check: sorted border piles against what their grids should hold.
-import { Latest, ask, fileNames, upload } from "../parts/api.js";
-import {
-  button,
-  copyButton,
-  count,
-  fact,
-  fileButton,
-  fill,
-  h,
-  isSingle,
-  newId,
-  number,
-  onFileDropped,
-  save,
-} from "../parts/dom.js";
+import { ask, fileNames } from "../parts/api.js";
+import { button, copyButton, isSingle } from "../parts/buttons.js";
+import { fill, h, newId } from "../parts/dom.js";
+import { fileButton, onFileDropped, save } from "../parts/files.js";
 import { Form, row, section } from "../parts/form.js";
+import { Latest, TYPING_MS } from "../parts/questions.js";
+import { fact, panel } from "../parts/stage.js";
+import { count, number } from "../parts/text.js";
+import { upload } from "../parts/uploads.js";
 import { Values } from "../parts/values.js";
-import { boxSection } from "./border-box.js";
 import { Draft } from "./border-draft.js";
-import { historyList } from "./border-summaries.js";
+import { gridsSection } from "./border-grids.js";
+import { summariesSection } from "./border-summaries.js";
 import { box, isPhoto } from "./box-state.js";
 
 const SAMPLE = { rows: "Harbor puzzle | 30 | 20 | 92\nOrchard puzzle | 12 | 8 | 36", mark: null };
-const TYPING_MS = 250;
 
 export function create() {
   const draft = new Draft();
@@ -36,14 +28,14 @@ export function create() {
     h("div.remarks"),
     h("p.hint"),
   ];
-  const history = historyList();
+  const summaries = summariesSection();
   const questions = new Latest();
   const saved = h("p.hint.saved", { role: "status" });
   let reading = null;
   let [isTyping, isFromLink] = [true, false]; // where the change of values that is under way comes from
 
   const outputs = [
-    button("Save summary", () => fill(saved, history.add(`${reading.names}. ${reading.summary}`, reading.csv))),
+    button("Save summary", () => fill(saved, summaries.add(`${reading.names}. ${reading.summary}`, reading.csv))),
     button("Download CSV", () => save(new Blob([reading.csv], { type: "text/csv" }), "border-check.csv")),
     button("Print stubs", () => print(), "primary"),
   ];
@@ -114,7 +106,7 @@ export function create() {
   function takeFiles(...files) {
     if (files.every(isPhoto)) {
       location.hash = "box";
-      return box.add(files);
+      return box.add(...files);
     }
     if (files.length > 1) return form.blame({ option: "file", message: "give photos, or else one table" });
     return upload("file", files[0], "file").then(
@@ -123,8 +115,9 @@ export function create() {
     );
   }
 
-  const chooser = fileButton("Photos or a table…", "image/*,.heic,.csv,.tsv,.txt,.xlsx,.json", takeFiles);
-  chooser.querySelector("input").multiple = true;
+  const chooser = fileButton("Photos or a table…", "image/*,.heic,.csv,.tsv,.txt,.xlsx,.json", takeFiles, {
+    multiple: true,
+  });
   const [source, back] = [
     h("span.file-name"),
     button("Back to the rows", () => showOther({ ...values.options, file: null }, ""), "quiet"),
@@ -147,14 +140,9 @@ export function create() {
     const table = file && { rows: (await ask("border", values.options)).csv };
     return `${location.origin}/#border?${new URLSearchParams({ rows: "", ...typed, ...table })}`;
   };
-  const panel = h(
-    "aside.panel",
-    { "aria-label": "Border check controls" },
-    h(
-      "header",
-      h("h2", "Border check"),
-      h("p", "Before you search the floor, see whether the sorted border pile matches the grid."),
-    ),
+  const controls = panel(
+    "Border check",
+    "Before you search the floor, see whether the sorted border pile matches the grid.",
     section(
       null,
       form.custom(
@@ -178,7 +166,7 @@ export function create() {
         "Or drop a CSV file or workbook here. Photos of pieces are counted in Box.",
       ),
     ),
-    boxSection(),
+    gridsSection(),
     section(
       "Share",
       row(copyButton("Copy link", link)),
@@ -187,7 +175,7 @@ export function create() {
         "The link holds the rows on show and your mark, so anyone who has it can read them. It opens wherever the studio runs on this port.",
       ),
     ),
-    history.node,
+    summaries.node,
   );
   const sheet = h(
     "div.sheet",
@@ -196,9 +184,9 @@ export function create() {
     stubs,
     remarks,
   );
-  const node = h("section.view.paper", { "aria-label": "Border check" }, panel, sheet);
+  const node = h("section.view.paper", { "aria-label": "Border check" }, controls, sheet);
 
-  onFileDropped(node, (files) => takeFiles(...files));
+  onFileDropped(node, takeFiles);
 
   values.watch(() => {
     if (isTyping && !values.options.file) {
@@ -207,7 +195,7 @@ export function create() {
         ? "Your draft is kept in this browser."
         : "This browser does not allow a draft to be kept.";
     }
-    if (!isFromLink && location.hash.includes("?")) window.history.replaceState(null, "", "#border");
+    if (!isFromLink && location.hash.includes("?")) history.replaceState(null, "", "#border");
     update(TYPING_MS);
   });
 

@@ -1,8 +1,11 @@
 // The piece for a hole, as jigsaw replace writes it.
-import { Latest, fetchFile } from "../parts/api.js";
-import { button, fill, h, newId, save } from "../parts/dom.js";
+import { fetchFile } from "../parts/api.js";
+import { downloadButton } from "../parts/buttons.js";
+import { fill, h, newId } from "../parts/dom.js";
+import { save } from "../parts/files.js";
 import { row, section } from "../parts/form.js";
-import { fileNameOf } from "../parts/state.js";
+import { Latest } from "../parts/questions.js";
+import { fileNameOf, keyOf } from "../parts/uploads.js";
 import { box } from "./box-state.js";
 
 const FORMATS = { svg: "SVG", dxf: "DXF", pdf: "PDF", stl: "STL", "3mf": "3MF", print: "Picture to glue on" };
@@ -25,38 +28,30 @@ export function spareSection(form) {
   const format = () => box.options.format ?? "svg";
   const suits = (name) => name === (format() === "print" ? "picture" : SOLID.includes(format()) ? "thickness" : "kerf");
 
-  function working(isBusy) {
-    start.textContent = isBusy ? "Writing…" : "Download the piece";
-    start.ariaBusy = String(isBusy);
-  }
-
   function download() {
     const { picture, kerf, thickness, ...options } = box.options;
     // There is no default, since a wrong one would give the mirror image of the piece.
     if (!options.shown) return form.blame({ option: "shown", message: "say which side the photos show" });
-    const suited = Object.entries({ picture: picture?.split(":")[1], kerf, thickness }).filter(([name]) => suits(name));
+    const suited = Object.entries({ picture: keyOf(picture), kerf, thickness }).filter(([name]) => suits(name));
     const body = { ...options, ...Object.fromEntries(suited), ...box.order(), hole: hole.value, format: format() };
     const show = (messages) => {
-      working(false);
-      fill(
-        notes,
-        messages.map((message) => h("li", form.explanation({ message }))),
-      );
+      start.setBusy(false);
+      fill(notes, form.notes(messages));
     };
-    const deliver = ({ name, blob, notes: remarks }) => {
+    const deliver = ({ name, blob, notes: messages }) => {
       save(blob, name);
-      show([`Wrote ${name}, picture side up.`, ...remarks]);
+      show([`Wrote ${name}, picture side up.`, ...messages]);
     };
     const refused = (error) => {
       show([]);
       form.blame({ ...error, message: error.message, option: form.has(error.option) ? error.option : "spare" });
     };
-    working(true);
+    start.setBusy(true);
     form.blame(null);
     return downloads.ask((signal) => fetchFile("spare", body, signal), deliver, refused);
   }
 
-  const start = button("Download the piece", download, "primary");
+  const start = downloadButton("Download the piece", download);
   const node = section(
     "A new piece",
     h("p.hint", LEAD),
@@ -66,7 +61,7 @@ export function spareSection(form) {
     h("p.hint", SCALE),
     row(form.select("format", Object.entries(FORMATS), { usual: "svg" }), fields.kerf, fields.thickness),
     fields.picture,
-    form.custom("spare", row(start)),
+    form.custom("spare", row(start.node)),
     notes,
   );
   const follow = () => {
@@ -85,7 +80,7 @@ export function spareSection(form) {
     },
     choose(label) {
       hole.value = label;
-      start.focus();
+      start.node.focus();
     },
   };
 }

@@ -1,10 +1,9 @@
 // The box that is being checked: its photos, what the user has said about their shapes, and its fields.
 // The browser keeps it, and all tabs share it.
-import { fileNames, upload } from "../parts/api.js";
+import { catalog, fileNames } from "../parts/api.js";
 import { onKeptElsewhere, recall, remember } from "../parts/storage.js";
+import { keyOf, upload } from "../parts/uploads.js";
 import { Values, merged } from "../parts/values.js";
-
-const MOST_PHOTOS = 40;
 
 export const isPhoto = (file) => file.type.startsWith("image/") || /\.hei[cf]$/i.test(file.name);
 
@@ -23,7 +22,7 @@ class Box extends Values {
     this.#recall();
     onKeptElsewhere("box", () => {
       this.#recall();
-      this.dispatchEvent(new Event("change"));
+      this.signal();
     });
   }
 
@@ -32,13 +31,13 @@ class Box extends Values {
   }
 
   /** One at a time, since the server admits only a few requests at once. */
-  add(files) {
+  add(...files) {
     this.#change({ arriving: this.arriving + files.length, problem: null });
     for (const file of files) {
       this.#turn = this.#turn
         .then(() => {
-          if (this.photos.length < MOST_PHOTOS) return upload("file", file, "photos", true);
-          throw new Error(`the studio takes up to ${MOST_PHOTOS} photos: for more, use edgecheck scan`);
+          if (this.photos.length < catalog.most_photos) return upload("file", file, "photos", true);
+          throw new Error(`the studio takes up to ${catalog.most_photos} photos: for more, use edgecheck scan`);
         })
         .then(
           (photo) => this.#change({ photos: [...this.photos, photo], arriving: this.arriving - 1 }),
@@ -69,16 +68,16 @@ class Box extends Values {
 
   #change(fields) {
     const { photos, said, options } = Object.assign(this, fields);
-    const lid = fileNames[options.picture?.split(":")[1]];
+    const lid = fileNames[keyOf(options.picture)];
     remember("localStorage", "box", photos.length ? { photos, said, options, lid } : null);
-    this.dispatchEvent(new Event("change"));
+    this.signal();
   }
 
   #recall() {
     const { photos = [], said = {}, options = {}, lid } = recall("localStorage", "box") ?? {};
     Object.assign(this, { photos, said, options });
     for (const { key, name } of photos) fileNames[key] = name;
-    if (lid) fileNames[options.picture.split(":")[1]] = lid;
+    if (lid) fileNames[keyOf(options.picture)] = lid;
   }
 }
 

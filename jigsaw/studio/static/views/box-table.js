@@ -1,5 +1,7 @@
 // What lies on the Box view's stage: a photo with its shapes marked, or the puzzle put together.
-import { button, capitalized, fill, h, s } from "../parts/dom.js";
+import { button } from "../parts/buttons.js";
+import { fill, h, s } from "../parts/dom.js";
+import { capitalized } from "../parts/text.js";
 import { Viewport } from "../parts/viewport.js";
 import { box } from "./box-state.js";
 
@@ -50,11 +52,13 @@ export class Table {
   #marks = s("g");
   #targets = new Map(); // for each polygon, what a click on it does
   #address = null;
+  #actions;
+  #isPinned = false; // whether a click chose the piece in the inset, so that pointing leaves it there
   nodes = [this.#viewport.nodes, this.#inset, this.#bar];
 
   /** `actions` has showPhoto(picture, shape) and chooseHole(label). */
   constructor(actions) {
-    this.actions = actions;
+    this.#actions = actions;
     this.#viewport.world.classList.add("scanned");
     this.#viewport.onTap(([x, y]) => {
       const hit = [...this.#targets].find(([polygon]) => polygon.isPointInFill(new DOMPoint(x, y)));
@@ -88,11 +92,11 @@ export class Table {
       for (const shape of picture.shapes.filter(({ number }) => number in pieces)) {
         const point = () => this.#point(picture, shape, polygon);
         const polygon = s("polygon.place", { points: pieces[shape.number], "data-number": shape.number });
-        polygon.addEventListener("pointerenter", (event) => this.isPinned || event.buttons || point());
+        polygon.addEventListener("pointerenter", (event) => this.#isPinned || event.buttons || point());
         this.#marks.append(polygon);
         this.#targets.set(polygon, () => {
           point();
-          this.isPinned = true;
+          this.#isPinned = true;
         });
       }
     }
@@ -101,7 +105,7 @@ export class Table {
       this.#marks.append(polygon);
       this.#targets.set(polygon, () => {
         this.#choose(polygon);
-        this.actions.chooseHole(label);
+        this.#actions.chooseHole(label);
       });
     }
   }
@@ -113,7 +117,7 @@ export class Table {
       this.#viewport.frame([0, 0, ...size]);
       this.#viewport.reset();
     }
-    for (const node of this.#viewport.nodes) node.toggleAttribute("hidden", !address);
+    this.#viewport.setShown(Boolean(address));
     [this.#address, this.#bar.hidden] = [address, true];
     this.#targets.clear();
     fill(this.#marks);
@@ -123,7 +127,7 @@ export class Table {
   #choose(polygon) {
     this.#marks.querySelector(".chosen")?.classList.remove("chosen");
     polygon?.classList.add("chosen");
-    [this.#inset.hidden, this.isPinned] = [true, false];
+    [this.#inset.hidden, this.#isPinned] = [true, false];
   }
 
   #offer(shape, polygon) {
@@ -140,7 +144,7 @@ export class Table {
     const photo = s("svg", { viewBox: `0 0 ${width} ${height}` }, imageOf(picture.address, picture.size), ring);
     this.#choose(polygon);
     fill(this.#inset, photo, h("span.file-name", `Piece ${shape.number}, in ${picture.name}`)).hidden = false;
-    this.#inset.onclick = () => this.actions.showPhoto(picture, shape);
+    this.#inset.onclick = () => this.#actions.showPhoto(picture, shape);
     // It keeps to the side that is away from the piece.
     const [piece, stage] = [polygon, this.#viewport.svg].map((node) => node.getBoundingClientRect());
     this.#inset.classList.toggle("left", piece.x + piece.width / 2 > stage.x + stage.width / 2);

@@ -1,14 +1,18 @@
 // Box: a real puzzle from its photos. Count it, put it together, and make the piece that it lacks.
-import { ask, oneAtATime } from "../parts/api.js";
-import { button, capitalized, count, fact, fileButton, fill, h, number, onFileDropped } from "../parts/dom.js";
+import { ask } from "../parts/api.js";
+import { button } from "../parts/buttons.js";
+import { fill, h } from "../parts/dom.js";
+import { fileButton, onFileDropped } from "../parts/files.js";
 import { Form, row, section } from "../parts/form.js";
-import { Stage } from "../parts/stage.js";
+import { TYPING_MS, oneAtATime } from "../parts/questions.js";
+import { Stage, fact } from "../parts/stage.js";
+import { capitalized, count, number } from "../parts/text.js";
 import { Values } from "../parts/values.js";
+import { classesFact } from "../parts/verdict.js";
 import { spareSection } from "./box-spare.js";
 import { box } from "./box-state.js";
 import { Table, closeUp, saidOf, settling } from "./box-table.js";
 
-const TYPING_MS = 400;
 const MOST_DOUBTS_LISTED = 12;
 const TONES = { agrees: "good", differs: "bad" };
 const START_OVER = "Forget these photos, and what you have said about them?";
@@ -25,7 +29,7 @@ export function create() {
   );
   const look = new Values({ side: "photo" });
   const sides = Object.entries({ photo: "Photo", map: "Put together" });
-  const side = h("div.sides", new Form(look, () => {}).choice("side", sides, { label: "Show" }));
+  const side = h("div.sides", new Form(look).choice("side", sides, { label: "Show" }));
   const stage = new Stage(table.nodes, empty, side);
   const form = new Form(box, stage.problem);
   const spare = spareSection(form);
@@ -96,14 +100,14 @@ export function create() {
       assembly && h("p.summary", assembly.summary),
       h(
         "ul.notes",
-        checks.map(({ name, status, message }) => h("li", `${capitalized(name)} ${status}: ${message}`)),
+        checks.map(({ name, status, message }) => h("li", `${capitalized(name)} (${status}): ${message}`)),
       ),
       lines.map((line) => h("p", line)),
     );
     return fill(
       stage.facts,
       fact("Pieces", number(answer.pieces), answer.grid && `of a ${answer.grid.join(" × ")} grid`),
-      fact("Classes", [answer.corner, answer.edge, answer.interior].join(" · "), "corner · edge · interior"),
+      classesFact(answer),
       fact("Border", number(answer.border), answer.grid && `of ${answer.expected_border}`, TONES[checks[0].status]),
       fact("Doubtful", number(answer.doubtful), null, answer.doubtful ? "warn" : "good"),
       assembly?.holes && fact("Holes", number(assembly.holes.length), null, assembly.holes.length ? "bad" : "good"),
@@ -152,8 +156,8 @@ export function create() {
     }
   }
 
-  const chooser = fileButton("Add photos…", "image/*,.heic", (...files) => box.add(files), "primary");
-  chooser.querySelector("input").multiple = true;
+  const add = (...files) => box.add(...files);
+  const chooser = fileButton("Add photos…", "image/*,.heic", add, { kind: "primary", multiple: true });
   const startOver = button("Another box", () => confirm(START_OVER) && box.clear());
   const node = stage.view("Box", "Count a real puzzle, see it put together, and make the piece that it lacks.", [
     section(
@@ -165,7 +169,7 @@ export function create() {
     findingSection,
     spare.node,
   ]);
-  onFileDropped(node, (files) => box.add(files));
+  onFileDropped(node, add);
   look.watch(draw);
   box.watch(update);
   return { node, enter: update };

@@ -1,17 +1,25 @@
 // Build: the board piece by piece. A piece inherits the cuts that are there, and draws only the rest.
-import { Latest, ask } from "../parts/api.js";
-import { button, capitalized, clamp, fact, fill, h, number, s } from "../parts/dom.js";
-import { row, section } from "../parts/form.js";
-import { Stage } from "../parts/stage.js";
+import { ask } from "../parts/api.js";
+import { button } from "../parts/buttons.js";
+import { fill, h, s } from "../parts/dom.js";
+import { fillTrack, row, section } from "../parts/form.js";
+import { explained } from "../parts/messages.js";
+import { Latest } from "../parts/questions.js";
+import { Stage, fact } from "../parts/stage.js";
 import { design } from "../parts/state.js";
+import { capitalized, number } from "../parts/text.js";
 import { Viewport } from "../parts/viewport.js";
-import { explained } from "../parts/words.js";
+import { clamp } from "/play/shapes.js";
 
 const KEYS = {
   new: ["New", "drawn by this piece, for a neighbor that is still to come"],
   inherited: ["Inherited", "drawn by an earlier piece, and only followed here"],
   border: ["Border", "a side with no neighbor"],
 };
+/** Run takes about this long, in frames that last from one to the other of FRAME_MS. */
+const RUN_MS = 16_000;
+const FRAME_MS = [40, 500];
+const MOST_FRAMES = RUN_MS / FRAME_MS[0];
 
 export function create() {
   const viewport = new Viewport("The board being built");
@@ -36,7 +44,7 @@ export function create() {
     const { x, y, width, height } = current.getBBox();
     viewport.reveal(x + width / 2, y + height / 2);
     range.value = at + 1;
-    range.style.setProperty("--filled", at / Math.max(steps.length - 1, 1));
+    fillTrack(range);
     const drawn = steps.slice(0, at + 1).reduce((sum, each) => sum + each.new.length, 0);
     fill(
       stage.facts,
@@ -58,13 +66,26 @@ export function create() {
     if (timer || !board) return pause();
     const { length } = board.steps;
     if (at === length - 1) go(0);
-    timer = setInterval(() => go(at + Math.ceil(length / 400)), clamp(16_000 / length, 40, 500));
+    timer = setInterval(() => go(at + Math.ceil(length / MOST_FRAMES)), clamp(RUN_MS / length, ...FRAME_MS));
     run.textContent = "Pause";
   });
   const jump = (step) => () => {
     pause();
     go(step());
   };
+  const back = button(
+    "Back",
+    jump(() => at - 1),
+  );
+  const forward = button(
+    "Step",
+    jump(() => at + 1),
+    "primary",
+  );
+  const restart = button(
+    "Restart",
+    jump(() => 0),
+  );
   const range = h("input", {
     type: "range",
     id: "build-step",
@@ -109,26 +130,7 @@ export function create() {
 
   stage.facts.ariaLive = "polite";
   const node = stage.view("Build", "A puzzle is made of edges. Each is drawn once and shared by two pieces.", [
-    section(
-      null,
-      row(
-        button(
-          "Back",
-          jump(() => at - 1),
-        ),
-        button(
-          "Step",
-          jump(() => at + 1),
-          "primary",
-        ),
-        run,
-        button(
-          "Restart",
-          jump(() => 0),
-        ),
-      ),
-      h("div.field", h("label", { for: range.id }, "Piece"), range),
-    ),
+    section(null, row(back, forward, run, restart), h("div.field", h("label", { for: range.id }, "Piece"), range)),
     section(
       "Edges",
       h(

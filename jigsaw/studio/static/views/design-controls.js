@@ -1,13 +1,15 @@
 // The panel of Design. What most people need is in sight, and the rest is folded.
-import { ask, askPatiently, catalog } from "../parts/api.js";
-import { button, capitalized, fileButton, fill, h, newId, s } from "../parts/dom.js";
+import { askPatiently, catalog } from "../parts/api.js";
+import { button, toggle } from "../parts/buttons.js";
+import { styleField, tabSliders } from "../parts/connectors.js";
+import { fill, h, newId, s } from "../parts/dom.js";
+import { fileButton } from "../parts/files.js";
 import { fold, row, section } from "../parts/form.js";
-import { design, fileNameOf } from "../parts/state.js";
-import { PURPOSES, SAMPLE, newSeed } from "../parts/step.js";
-import { TAB_SLIDERS, styleTiles } from "../parts/styles.js";
-import { labelOf } from "../parts/words.js";
-import { provenance } from "./design-files.js";
-import { toolButton } from "./design-rows.js";
+import { design } from "../parts/state.js";
+import { PURPOSES, fresh, newSeed } from "../parts/step.js";
+import { capitalized } from "../parts/text.js";
+import { fileNameOf } from "../parts/uploads.js";
+import { facesField, pictureField } from "./design-picture.js";
 import { whimsyControls } from "./design-whimsies.js";
 
 const COUNTS = [
@@ -16,12 +18,11 @@ const COUNTS = [
 const FORGET = "Forget this design, its history and the files that you gave it? That cannot be undone.";
 
 /** `actions` has takeFile, takeMap, takeModel and frame. */
-export function controls(form, figures, words, actions) {
-  const tabSliders = Object.entries(TAB_SLIDERS).map(([name, limits]) => form.slider(name, limits));
+export function controls(form, figures, inscriptions, actions) {
   const reseed = button("Re-randomize", () => design.set({ seed: newSeed() }));
   const inGroup = (group) => form.remaining((spec) => spec.cuts && spec.group === group);
   const growth = form.slider("growth", { max: 1, step: 0.05 });
-  const styles = section(null, form.choice("style", styleTiles(), { kind: "tiles", usual: "classic" }));
+  const styles = section(null, styleField(form));
   const showSuitable = () => (growth.hidden = !(styles.hidden = design.options.cut === "grown"));
   design.watch(showSuitable);
   showSuitable();
@@ -39,10 +40,16 @@ export function controls(form, figures, words, actions) {
     ),
     styles,
     fold("Whimsies and outline", whimsyControls(form, figures)),
-    fold("Inscriptions", words.controls()),
-    fold("Tabs", form.slider("variation", { max: 1, step: 0.05 }), tabSliders, moreStyles(form), inGroup("connectors")),
+    fold("Inscriptions", inscriptions.controls()),
+    fold(
+      "Tabs",
+      form.slider("variation", { max: 1, step: 0.05 }),
+      tabSliders(form),
+      moreStyles(form),
+      inGroup("connectors"),
+    ),
     fold("Layout", form.text("grid", { clears: "pieces", hint: catalog.options.grid.help }), inGroup("layout")),
-    fold("Picture", zoneField(form, "avoid"), inGroup("picture")),
+    fold("Picture", facesField(form, "avoid"), inGroup("picture")),
     fold("Guarantees", childrenField(form), inGroup("guarantees")),
     fold(
       "Color lines and tricks",
@@ -64,41 +71,11 @@ export const purposeField = (form) =>
     { read: () => design.purpose, write: (purpose) => design.setPurpose(purpose) },
   );
 
-function switchField(form, name, label, isOn, set) {
-  const input = h("input", { type: "checkbox", role: "switch", onchange: () => set(input.checked) });
-  return form.custom(name, h("label.toggle", input, label), () => (input.checked = isOn()));
-}
-
 function childrenField(form) {
-  const others = () => design.presets.filter((name) => name !== "kids");
+  const others = () => design.listed("preset").filter((name) => name !== "kids");
   const set = (isOn) => design.set({ preset: [...others(), ...(isOn ? ["kids"] : [])] });
-  return switchField(form, "children", "Large pieces for children", () => design.isForChildren, set);
-}
-
-function zoneField(form, name) {
-  const zones = () => design.options[name] ?? [];
-  const set = (isOn) =>
-    design.set({ [name]: [...zones().filter((zone) => zone !== "faces"), ...(isOn ? ["faces"] : [])] });
-  const label = name === "keep" ? "Keep faces uncut" : "Keep figures off faces";
-  return switchField(form, name, label, () => zones().includes("faces"), set);
-}
-
-/** The zones that are not faces: those that were painted, and disks from advice or from a saved puzzle. */
-function zoneList(form) {
-  const item = (name, zone) => {
-    const [x, y, diameter] = zone.split(",");
-    const title = `${labelOf(name)}: ${diameter ? `${diameter} mm around ${x}, ${y}` : "what is painted"}`;
-    const remove = () => design.set({ [name]: design.options[name].filter((other) => other !== zone) });
-    return h("li", h("span.file-name", title), toolButton("×", "Remove", title, remove));
-  };
-  const list = h("ul.figures");
-  const zonesOf = (name) => (design.options[name] ?? []).filter((zone) => zone !== "faces");
-  const show = () =>
-    fill(
-      list,
-      ["keep", "avoid"].map((name) => zonesOf(name).map((zone) => item(name, zone))),
-    );
-  return form.custom("zones", list, show);
+  const node = toggle("Large pieces for children", set);
+  return form.custom("children", node, () => (node.control.checked = design.isForChildren));
 }
 
 function cutField(form, takeMap) {
@@ -116,12 +93,17 @@ function cutField(form, takeMap) {
     [s("svg.tiling", { viewBox: "-2 -2 64 64", "aria-hidden": "true" }, path), capitalized(name)],
   ]);
   // A map brings its own count of pieces, and a tiling needs one.
-  const write = (cut) => design.set({ cut, ...(!design.options.pieces && !design.options.grid && { pieces: "96" }) });
+  const write = (cut) =>
+    design.set({ cut, ...(!design.options.pieces && !design.options.grid && { pieces: fresh().options.pieces }) });
   const name = h("span.file-name");
   const show = () => fill(name, fileNameOf(design.options.cut, "cut"));
   const map = form.custom(
     "map",
-    h("div.spread", fileButton("Regions of a map…", ".svg,.dxf,.geojson,.topojson,.json", takeMap, "quiet"), name),
+    h(
+      "div.spread",
+      fileButton("Regions of a map…", ".svg,.dxf,.geojson,.topojson,.json", takeMap, { kind: "quiet" }),
+      name,
+    ),
     show,
   );
   const names = form.toggle("engrave_names", { label: "Engrave the regions' names" });
@@ -139,7 +121,7 @@ function modelField(form, takeModel) {
     fill(name, fileNameOf(value, "model"));
     remove.hidden = !value;
   };
-  const choose = fileButton("A 3D model…", ".stl,.3mf,.obj,.glb", takeModel, "quiet");
+  const choose = fileButton("A 3D model…", ".stl,.3mf,.obj,.glb", takeModel, { kind: "quiet" });
   return form.custom("model", h("div.spread", choose, name, remove), show);
 }
 
@@ -156,29 +138,4 @@ function moreStyles(form) {
     () => (second.value = styles()[1] ?? ""),
     "Your own connector is an SVG with one open path, from corner to corner.",
   );
-}
-
-function pictureField(form, { takeFile, frame }) {
-  const [thumbnail, name, source] = [h("div.thumbnail"), h("span.file-name"), h("p.provenance", { role: "status" })];
-  const other = button("", () => design.setPicture(design.picture ? null : SAMPLE), "quiet");
-  const choose = fileButton("Choose a picture…", "image/*,.heic,.json", takeFile);
-  const crop = button("Crop and protect…", frame, "quiet");
-  const tools = h("div.spread", crop, zoneField(form, "keep"));
-  let shown;
-  const show = () => {
-    const key = design.picture?.key;
-    name.textContent = design.picture?.name ?? "No picture";
-    other.textContent = key ? "Remove" : "Use sample";
-    source.textContent = provenance();
-    tools.hidden = !key;
-    if (shown === key) return;
-    shown = key;
-    fill(thumbnail);
-    // Asking first brings the picture back to a server that was restarted. If that fails, the proof says why.
-    const draw = () => shown === key && fill(thumbnail, h("img", { src: `/pictures/${key}`, alt: "" }));
-    if (key) ask("picture", { picture: key }).then(draw, () => (shown = null));
-  };
-  const content = h("div.picture", thumbnail, h("div", h("div.spread", name, other), row(choose)));
-  const hint = "Or drop a picture, a saved puzzle, a map or a model anywhere. It stays on this computer.";
-  return [form.custom("picture", content, show, hint), tools, zoneList(form), source];
 }

@@ -1,12 +1,16 @@
 // Download the design for its purpose, or take the command that writes the same bytes.
-import { Latest, ask, catalog, fetchFile } from "../parts/api.js";
-import { button, capitalized, copyButton, count, fill, h, newId, number, save } from "../parts/dom.js";
+import { ask, catalog, fetchFile } from "../parts/api.js";
+import { button, copyButton, downloadButton } from "../parts/buttons.js";
+import { fill, h, newId } from "../parts/dom.js";
+import { save } from "../parts/files.js";
 import { Form, fold } from "../parts/form.js";
+import { withLabels } from "../parts/messages.js";
+import { Latest } from "../parts/questions.js";
 import { keptFile } from "../parts/shelf.js";
 import { design } from "../parts/state.js";
 import { SAMPLE } from "../parts/step.js";
+import { capitalized, count, number } from "../parts/text.js";
 import { Values } from "../parts/values.js";
-import { withLabels } from "../parts/words.js";
 import { purposeField } from "./design-controls.js";
 
 /** Each format: its name, what it is, and the purpose that it serves, unless it serves all. A purpose's first is the usual. */
@@ -37,7 +41,7 @@ export function downloadDialog() {
   const problem = h("p.error", { role: "alert" });
   const form = new Form(design, (explanation) => fill(problem, explanation));
   const format = new Values({ with_print: "true" });
-  const [command, needs, remarks] = [
+  const [command, needs, notes] = [
     h("code.command", { tabindex: 0 }),
     h("p.hint"),
     h("ul.notes", { "aria-live": "polite" }),
@@ -82,7 +86,7 @@ export function downloadDialog() {
     withPrint.hidden = !canPrint();
     if (!node.open) return;
     copy.disabled = true;
-    fill(remarks);
+    fill(notes);
     fill(command);
     commands.ask(
       async (signal) => ask("command", await body(signal), signal),
@@ -91,45 +95,33 @@ export function downloadDialog() {
     );
   }
 
-  function working(busy) {
-    start.textContent = busy ? "Writing…" : "Download";
-    start.ariaBusy = String(busy);
-  }
-
   const written = async (signal, asked) => fetchFile("download", await body(signal, asked), signal);
 
-  function deliver({ name, blob, notes, sheets, cut_time_s: seconds }) {
+  function deliver({ name, blob, notes: messages, sheets, cut_time_s: seconds }) {
     const kind = format.options.format;
     const packed = sheets ? `, on ${count(sheets, ["stl", "3mf"].includes(kind) ? "plate" : "sheet")}` : "";
     const time =
       seconds && ["svg", "dxf", "pdf"].includes(kind) ? ` Cutting takes about ${number(seconds / 60, 1)} minutes.` : "";
-    working(false);
+    start.setBusy(false);
     leftOut.hidden = true; // the notes say it now
     save(blob, name);
-    fill(
-      remarks,
-      [`Wrote ${name}${packed}.${time}`, ...notes].map((message) => h("li", form.explanation({ message }))),
-    );
+    fill(notes, form.notes([`Wrote ${name}${packed}.${time}`, ...messages]));
   }
 
-  const start = button(
-    "Download",
-    () => {
-      working(true);
-      form.blame(null);
-      downloads.ask(written, deliver, (error) => {
-        working(false);
-        form.blame(error);
-      });
-    },
-    "primary",
-  );
+  const start = downloadButton("Download", () => {
+    start.setBusy(true);
+    form.blame(null);
+    downloads.ask(written, deliver, (error) => {
+      start.setBusy(false);
+      form.blame(error);
+    });
+  });
 
   const tiles = Object.entries(FORMATS).map(([kind, [name, about]]) => [
     kind,
     [h("strong", name), " ", h("small", about)],
   ]);
-  const choices = new Form(format, () => {});
+  const choices = new Form(format);
   const formats = choices.choice("format", tiles, { kind: "formats" });
   const titleField = form.text("title", { placeholder: "" });
   const withPrint = choices.toggle("with_print", {
@@ -171,11 +163,11 @@ export function downloadDialog() {
       folds,
       fold("The same from the command line", h("div", command, needs)),
     ),
-    h("footer", leftOut, remarks, problem, h("div.actions", copy, start)),
+    h("footer", leftOut, notes, problem, h("div.actions", copy, start.node)),
   );
   node.addEventListener("close", () => {
     downloads.cancel();
-    working(false);
+    start.setBusy(false);
   });
   design.watch(update);
   format.watch(update);

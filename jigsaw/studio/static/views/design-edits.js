@@ -1,7 +1,10 @@
 // Click a joint or a piece of the preview, and change just that.
-import { Latest, ask } from "../parts/api.js";
-import { button, capitalized, fill, h, s } from "../parts/dom.js";
+import { ask } from "../parts/api.js";
+import { button } from "../parts/buttons.js";
+import { fill, h, s } from "../parts/dom.js";
+import { Latest } from "../parts/questions.js";
 import { design } from "../parts/state.js";
+import { capitalized } from "../parts/text.js";
 
 /** For each kind of thing: the edits that it takes, and their buttons. */
 const EDITS = {

@@ -1,7 +1,9 @@
 // The list of a design's figures, and the tools for the one that is chosen. It shows and reports, and decides nothing.
-import { count, fill, h } from "../parts/dom.js";
+import { toolButton } from "../parts/buttons.js";
+import { fill, h } from "../parts/dom.js";
 import { isSeveral } from "../parts/figure.js";
-import { GROWTH, placeInput, placeText, toolButton } from "./design-rows.js";
+import { count } from "../parts/text.js";
+import { GROWTH, placeInput, placeText } from "./design-rows.js";
 
 const TURN_DEGREES = 15;
 const MOST_PIECES = 50; // the library's limit
@@ -46,7 +48,8 @@ export class FigureList {
   /** Return a function that makes the new tools show a figure. */
   #makeTools(title) {
     const adjust = (changes) => this.#actions.adjust(this.#chosen, changes);
-    const tool = (symbol, action, changesFor) => toolButton(symbol, action, title, () => adjust(changesFor(this.#chosen)));
+    const tool = (symbol, action, changesFor) =>
+      toolButton(symbol, action, title, () => adjust(changesFor(this.#chosen)));
     const place = placeInput(title, adjust, this.#actions.complain);
     const smaller = tool("−", "Smaller", ({ size }) => ({ size: size / GROWTH }));
     const larger = tool("+", "Larger", ({ size }) => ({ size: size * GROWTH }));

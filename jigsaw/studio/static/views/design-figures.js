@@ -1,29 +1,23 @@
 // The whimsies and voids that a design has: which one is chosen, and what a change to it does to the design.
-import { button, capitalized, count, fill, s } from "../parts/dom.js";
-import { isSeveral, readFigure, typedFigure, wordsOf } from "../parts/figure.js";
-import { design, fileNameOf } from "../parts/state.js";
-import { ARROWS, TAP_PIXELS } from "../parts/viewport.js";
-import { reasonOf } from "../parts/words.js";
+import { button } from "../parts/buttons.js";
+import { fill } from "../parts/dom.js";
+import { isSeveral, readFigure, titleOf, typedFigure } from "../parts/figure.js";
+import { reasonOf } from "../parts/messages.js";
+import { design } from "../parts/state.js";
+import { count } from "../parts/text.js";
 import { FigureList } from "./design-figure-list.js";
+import { figureHandle } from "./design-handle.js";
 
 const OPTIONS = ["whimsy", "void"];
 const UNPLACED = { x: undefined, y: undefined, size: undefined, angle: undefined };
-const KEY_PAUSE_MS = 400;
-const KEY_STEP_CELLS = 0.25;
 
-const listed = (option) => design.options[option] ?? [];
+const listed = (option) => design.listed(option);
 
 /** Whether whimsies on the board are changed by edits, because they are not simply the values of their option. */
 const needsEdits = () =>
   design.stands ||
   Number(design.options.whimsies) > 0 ||
   listed("whimsy").some((text) => isSeveral(readFigure(text).name));
-
-/** Return what the page calls a figure or an outline. */
-export function titleOf(name, option) {
-  const words = wordsOf(name);
-  return fileNameOf(name, option) ?? (words ? `“${words}”` : name.includes(".") ? name : capitalized(name));
-}
 
 export class Figures {
   #form;
@@ -57,7 +51,8 @@ export class Figures {
     const free = () => design.set({ whimsy: freed("whimsy"), void: freed("void") });
     const release = button("Place automatically", free, "quiet");
     const show = () => {
-      release.hidden = design.stands || !OPTIONS.flatMap(listed).some((text) => readFigure(text).size || readFigure(text).x);
+      const figures = OPTIONS.flatMap(listed).map(readFigure);
+      release.hidden = design.stands || !figures.some(({ x, size }) => x !== undefined || size);
       this.#show();
     };
     return [this.#form.custom("whimsy", [this.#list.node, release], show), this.#form.custom("void", null)];
@@ -189,39 +184,16 @@ export class Figures {
     this.#show();
   }
 
-  /** Return the outline `d` of a figure, which can be dragged or moved with the arrow keys. */
   #handle({ key, title, option, index }, d, cell) {
-    const { viewport } = this.#preview;
-    const label = `${title}. Arrow keys move it.`;
-    const node = s("path.handle", { d, role: "button", "aria-label": label, "data-key": key });
-    let taken = [0, 0]; // how far the design has the figure from `d`, until the next proof
-    let shift = [0, 0]; // how much farther it is being moved
-    let timer;
-    const move = (dx, dy) => {
-      shift = [dx, dy];
-      node.setAttribute("transform", `translate(${taken[0] + dx} ${taken[1] + dy})`);
-    };
-    const drop = (leastPixels) => {
-      const [dx, dy] = shift;
-      const figure = this.#withKey(key);
-      const isMoved = figure && Math.hypot(dx, dy) * viewport.scale > leastPixels;
-      if (isMoved && this.#adjust(figure, { x: Math.max(figure.x + dx, 0), y: Math.max(figure.y + dy, 0) })) {
-        taken = [taken[0] + dx, taken[1] + dy];
-      }
-      move(0, 0);
-    };
-    node.addEventListener("pointerdown", (press) => {
-      this.#choose({ option, index });
-      viewport.drag(press, move, () => drop(TAP_PIXELS));
+    const node = figureHandle(title, d, this.#preview.viewport, cell, {
+      press: () => this.#choose({ option, index }),
+      move: (dx, dy, isByKeys) => {
+        const figure = this.#withKey(key);
+        this.#isMovedByKeys = isByKeys;
+        return figure && this.#adjust(figure, { x: Math.max(figure.x + dx, 0), y: Math.max(figure.y + dy, 0) });
+      },
     });
-    node.addEventListener("keydown", (event) => {
-      if (!ARROWS[event.key]) return;
-      event.preventDefault();
-      move(...ARROWS[event.key].map((step, axis) => shift[axis] + step * KEY_STEP_CELLS * cell));
-      this.#isMovedByKeys = true;
-      clearTimeout(timer);
-      timer = setTimeout(drop, KEY_PAUSE_MS, 0);
-    });
+    node.dataset.key = key;
     return node;
   }
 }

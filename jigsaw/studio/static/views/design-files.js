@@ -1,12 +1,8 @@
 // What a chosen or dropped file does to the design: a picture, a saved puzzle, a map or a 3D model.
-import { ask, upload } from "../parts/api.js";
-import { design, keepCut, valueOf } from "../parts/state.js";
+import { ask } from "../parts/api.js";
+import { design } from "../parts/state.js";
+import { keepCut, upload, uploadValue } from "../parts/uploads.js";
 import { merged } from "../parts/values.js";
-import { labelOf, withLabels } from "../parts/words.js";
-
-const REDRAWN =
-  "The earlier release did not keep this design's cut, so it was drawn anew, with your options and edits. " +
-  "From now on it stays as it is.";
 
 /** Resolves to a function that makes the change, so that a file which a later one overtook changes nothing. */
 export async function readFile(file) {
@@ -28,14 +24,14 @@ async function isMap(file) {
 
 export async function readMap(file) {
   const map = await upload("file", file, "cut", true);
-  return () => design.set({ cut: valueOf(map), pieces: null, grid: null });
+  return () => design.set({ cut: uploadValue(map), pieces: null, grid: null });
 }
 
 /** A model brings its own outline and size, shows no picture, and is for a printer. */
 export async function readModel(file) {
   const model = await upload("file", file, "model", true);
   const { seed, style } = design.options;
-  const options = { model: valueOf(model), pieces: "12", preset: ["print3d"], seed, style };
+  const options = { model: uploadValue(model), pieces: "12", preset: ["print3d"], seed, style };
   return () => design.replace({ picture: null, options: merged(options, {}) });
 }
 
@@ -50,20 +46,9 @@ async function readSaved(file) {
   for (const [use, name, base64] of answer.files) {
     const within = new File([Uint8Array.from(atob(base64), (character) => character.charCodeAt(0))], name);
     if (use === "picture") picture = await upload("picture", within, "picture", true);
-    else options[use].push(valueOf(await upload("file", within, "picture", true)));
+    else options[use].push(uploadValue(await upload("file", within, "picture", true)));
   }
   const { key, picture_bytes } = answer.cut;
   const cut = { key, kept: null, picture_bytes, origin: "file", name: held.name, missing };
   return () => design.replace({ options: merged(options, {}), picture, cut });
-}
-
-/** What the user should know about where the cut comes from. */
-export function provenance() {
-  const carriedOver = [...(design.wasRedrawn ? [REDRAWN] : []), ...design.leftOut.map(withLabels)];
-  if (carriedOver.length) return carriedOver.join(" ");
-  if (!design.isKept) return "This browser keeps nothing, so download the saved puzzle before you close the tab.";
-  if (design.cut?.origin !== "file") return "";
-  const { name, missing = [] } = design.cut;
-  const without = missing.length ? `, without its ${missing.map((each) => `“${labelOf(each)}”`).join(" and ")}` : "";
-  return `This is the cut of ${name}. Changing an option cuts the puzzle anew${without}.`;
 }

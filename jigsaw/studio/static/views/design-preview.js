@@ -1,5 +1,6 @@
 // The board as it will look: the picture, cropped to the outline, under the cuts.
-import { fill, h, newId, s } from "../parts/dom.js";
+import { toggle } from "../parts/buttons.js";
+import { fill, h, newId, s, setAttributes } from "../parts/dom.js";
 import { Viewport, batched } from "../parts/viewport.js";
 
 export class Preview {
@@ -23,9 +24,8 @@ export class Preview {
       { hidden: true },
       ["corner", "edge", "interior"].map((kind) => h(`span.key.${kind}`, kind)),
     );
-    const onchange = ({ target }) => (legend.hidden = !world.classList.toggle("by-class", target.checked));
-    const toggle = h("label.toggle", h("input", { type: "checkbox", role: "switch", onchange }), "Color by class");
-    this.nodes = [this.viewport.nodes, h("div.overlay", toggle, legend)];
+    const byClass = toggle("Color by class", (isOn) => (legend.hidden = !world.classList.toggle("by-class", isOn)));
+    this.nodes = [this.viewport.nodes, h("div.overlay", byClass, legend)];
   }
 
   show(board) {
@@ -36,8 +36,7 @@ export class Preview {
     this.viewport.world.style.setProperty("--cell", `${board.cell}px`);
     this.viewport.world.classList.toggle("fine", board.joints.length > 700);
     this.#clip.setAttribute("d", d);
-    this.#image.setAttribute("width", size[0]);
-    this.#image.setAttribute("height", size[1]);
+    setAttributes(this.#image, { width: size[0], height: size[1] });
     if (!picture) this.#image.removeAttribute("href");
     else if (picture !== this.#image.getAttribute("href")) this.#image.setAttribute("href", picture);
     fill(this.handles);

@@ -1,4 +1,5 @@
-// The small controls that figures, inscriptions and zones have in common.
+// The small controls that figures and inscriptions have in common.
+import { button } from "../parts/buttons.js";
 import { h } from "../parts/dom.js";
 
 /** What a press of Larger multiplies a size by. */
@@ -7,9 +8,17 @@ export const GROWTH = 1.15;
 const PLACE = /^\s*(\d+\.?\d*)\s*[,; ]\s*(\d+\.?\d*)\s*$/;
 const HOW_TO_PLACE = "type a place like 80, 60: mm from the left and the top";
 
-/** Return a button that shows `symbol` and does `action` to the thing called `title`. */
-export const toolButton = (symbol, action, title, onclick) =>
-  h("button.quiet", { type: "button", title: action, "aria-label": `${action}: ${title}`, onclick }, symbol);
+/** Return a box for words and a button. Enter or the button empties it, and calls add(words, putThemBack). */
+export function wordsInput(label, placeholder, action, add) {
+  const submit = () => {
+    const words = input.value.trim();
+    input.value = "";
+    if (words) add(words, () => (input.value ||= words));
+  };
+  const onkeydown = (event) => event.key === "Enter" && submit();
+  const input = h("input", { type: "text", "aria-label": label, placeholder, onkeydown });
+  return [input, button(action, submit)];
+}
 
 /** Return a box that calls `move` with {x, y}, or else `complain` with a message. */
 export function placeInput(title, move, complain) {

@@ -1,28 +1,25 @@
 // The fold of whimsies and the outline: the figures to choose from, and the options for those that the seed picks.
 import { askPatiently, catalog } from "../parts/api.js";
-import { button, capitalized, fill, h, newId, s } from "../parts/dom.js";
+import { toggle } from "../parts/buttons.js";
+import { fill, h, newId, s } from "../parts/dom.js";
+import { titleOf } from "../parts/figure.js";
 import { row } from "../parts/form.js";
 import { design } from "../parts/state.js";
-import { titleOf } from "./design-figures.js";
+import { capitalized } from "../parts/text.js";
+import { wordsInput } from "./design-rows.js";
 
 const SILHOUETTES = ".svg,.dxf,image/*";
 
 export function whimsyControls(form, figures) {
-  const asVoid = h("input", { type: "checkbox", role: "switch" });
-  const add = (name) => figures.add(asVoid.checked ? "void" : "whimsy", name);
-  const words = h("input", { type: "text", "aria-label": "Lettering", placeholder: "A name" });
-  const apart = h("input", { type: "checkbox", role: "switch" });
-  const addWords = () => {
-    if (words.value.trim()) add(`${apart.checked ? "letters" : "text"}:${words.value.trim()}`);
-    words.value = "";
-  };
-  words.addEventListener("keydown", (event) => event.key === "Enter" && addWords());
+  const [asVoid, apart] = [toggle("Add as an empty space"), toggle("A piece for each letter")];
+  const add = (name) => figures.add(asVoid.control.checked ? "void" : "whimsy", name);
+  const addWords = (words) => add(`${apart.control.checked ? "letters" : "text"}:${words}`);
   return [
     h("p.hint", "Add a figure, then drag it on the board, or focus it there and use the arrow keys."),
     gallery(form, add),
-    row(words, button("Add", addWords), form.fileButton("whimsy", "File…", SILHOUETTES, add)),
-    h("label.toggle", apart, "A piece for each letter"),
-    h("label.toggle", asVoid, "Add as an empty space"),
+    row(wordsInput("Lettering", "A name", "Add", addWords), form.fileButton("whimsy", "File…", SILHOUETTES, add)),
+    apart,
+    asVoid,
     figures.controls(),
     outlineField(form),
     form.remaining((_, name) => ["whimsies", "theme", "whimsy_size", "letter_holes"].includes(name)),

@@ -1,33 +1,37 @@
 // Design: the options, a preview that follows them, and the verdict.
-import { Latest, ask, oneAtATime } from "../parts/api.js";
-import { button, count, fill, h, number, onFileDropped } from "../parts/dom.js";
+import { ask } from "../parts/api.js";
+import { button } from "../parts/buttons.js";
+import { fill, h } from "../parts/dom.js";
+import { onFileDropped } from "../parts/files.js";
 import { Form } from "../parts/form.js";
 import { historyButtons } from "../parts/history.js";
+import { notDone } from "../parts/messages.js";
+import { Latest, TYPING_MS, oneAtATime } from "../parts/questions.js";
 import { Stage } from "../parts/stage.js";
 import { design } from "../parts/state.js";
+import { count, number } from "../parts/text.js";
 import { verdictFacts } from "../parts/verdict.js";
-import { reasonOf } from "../parts/words.js";
 import { controls } from "./design-controls.js";
 import { downloadDialog } from "./design-download.js";
 import { Edits } from "./design-edits.js";
 import { Figures } from "./design-figures.js";
 import { readFile, readMap, readModel } from "./design-files.js";
-import { PictureDialog } from "./design-picture.js";
+import { FramingDialog } from "./design-framing.js";
+import { Inscriptions } from "./design-inscriptions.js";
 import { Preview } from "./design-preview.js";
-import { Words } from "./design-words.js";
 
-const SETTLE_MS = 220;
+/** The reason why a change was taken back is on show for this long. */
 const READING_MS = 6000;
 
 export function create() {
   const preview = new Preview();
-  const notes = h("details.remarked", { hidden: true });
+  const notes = h("details.design-notes", { hidden: true });
   const edits = new Edits(preview, attempt, () => figures.revealTools());
   const stage = new Stage(preview.nodes, notes, historyButtons(), edits.node);
   const form = new Form(design, stage.problem);
   const figures = new Figures(form, preview, attempt);
-  const words = new Words(form, attempt);
-  const framing = new PictureDialog();
+  const inscriptions = new Inscriptions(form, attempt);
+  const framing = new FramingDialog();
   const dialog = downloadDialog();
   const proofs = new Latest();
   // Each change is a new version. A draft is shown only if it is newer than what is there, and a proof only if current.
@@ -41,7 +45,7 @@ export function create() {
    * Make a change that is taken back if it is refused, and return whether it changed the design.
    * `restate` turns the refusal into the problem that the user is to read.
    */
-  function attempt(change, restate = (refusal) => ({ message: `Not done: ${reasonOf(refusal)}` })) {
+  function attempt(change, restate = notDone) {
     const before = design.id;
     // Changes that follow each other too quickly to be proven one by one are taken back together.
     const takeBack = attempted?.id === before ? attempted.takeBack : design.checkpoint();
@@ -77,7 +81,7 @@ export function create() {
     framing.follow(answer);
     dialog.setInnerLines(answer.engraving.length > 0);
     figures.place(answer);
-    words.place(answer.inscriptions);
+    inscriptions.place(answer.inscriptions);
     form.blame(takenBack ?? answer.doubt);
     if (takenBack) setTimeout(() => node.dataset.state === "ready" && form.blame(null), READING_MS);
     takenBack = null;
@@ -89,8 +93,7 @@ export function create() {
       min_wall: number(report.min_wall_mm, 2),
     });
     fill(stage.facts, verdictFacts(report));
-    const items = report.notes.map((message) => h("li", form.explanation({ message })));
-    fill(notes, h("summary", count(items.length, "note")), h("ul", items));
+    fill(notes, h("summary", count(report.notes.length, "note")), h("ul", form.notes(report.notes)));
     notes.hidden = !report.notes.length;
     stage.mark("ready", report.sound ? "Proven sound" : "Not sound");
   }
@@ -114,7 +117,7 @@ export function create() {
     version += 1;
     if (node.dataset.state !== "draft") stage.mark("working", "Proving…");
     draft();
-    proofs.ask((signal) => design.prove(signal), proven, refused, design.cut || design.stands ? 0 : SETTLE_MS);
+    proofs.ask((signal) => design.prove(signal), proven, refused, design.cut || design.stands ? 0 : TYPING_MS);
   }
 
   const files = new Latest();
@@ -135,7 +138,7 @@ export function create() {
   const node = stage.view(
     "Design",
     "What you see is proven, and is what you get. Click a joint or a piece to change it.",
-    controls(form, figures, words, {
+    controls(form, figures, inscriptions, {
       takeFile: (file) => take(readFile, file),
       takeMap: (file) => take(readMap, file),
       takeModel: (file) => take(readModel, file),
@@ -144,7 +147,7 @@ export function create() {
     actions,
   );
   node.append(dialog.node, framing.node);
-  onFileDropped(node, ([file]) => take(readFile, file));
+  onFileDropped(node, (file) => take(readFile, file));
   design.watch(update);
   return { node, enter: update, leave: () => [dialog, framing].forEach((each) => each.node.close()) };
 }

@@ -1,5 +1,7 @@
 // A check's findings as a list, for cut lines or for a mesh.
-import { capitalized, fact, h, number } from "../parts/dom.js";
+import { h } from "../parts/dom.js";
+import { fact } from "../parts/stage.js";
+import { capitalized, number, sizeText } from "../parts/text.js";
 
 // Each finding: its name, whether it makes a puzzle unsound, and what it means.
 const FINDINGS = {
@@ -43,5 +45,5 @@ export function meshFindings({ faults }) {
 export const meshFacts = (report) => [
   fact("Proper solids", `${number(report.solids)} of ${number(report.pieces)}`),
   fact("Triangles", number(report.triangles)),
-  fact("Size", `${[...report.size_mm, report.thickness_mm].map((side) => number(side, 1)).join(" × ")} mm`),
+  fact("Size", sizeText([...report.size_mm, report.thickness_mm])),
 ];

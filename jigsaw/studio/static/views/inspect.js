@@ -1,9 +1,13 @@
 // Inspect: anyone's cut file, with its faults marked.
-import { Latest, ask, request, upload } from "../parts/api.js";
-import { button, fact, fileButton, fill, h, onFileDropped, s, save } from "../parts/dom.js";
+import { ask, fetchFile } from "../parts/api.js";
+import { button } from "../parts/buttons.js";
+import { fill, h, s } from "../parts/dom.js";
+import { fileButton, onFileDropped, save } from "../parts/files.js";
 import { Form, row, section } from "../parts/form.js";
-import { Stage } from "../parts/stage.js";
+import { Latest, TYPING_MS } from "../parts/questions.js";
+import { Stage, fact } from "../parts/stage.js";
 import { design } from "../parts/state.js";
+import { upload } from "../parts/uploads.js";
 import { Values } from "../parts/values.js";
 import { verdictFacts } from "../parts/verdict.js";
 import { Viewport } from "../parts/viewport.js";
@@ -11,7 +15,6 @@ import { cutFindings, meshFacts, meshFindings } from "./inspect-findings.js";
 
 const KINDS = ".svg,.svgz,.dxf,.json,.stl,.glb,.obj,.3mf";
 const OF_THE_FILE = ["size", "cut_color", "cut_layer"];
-const TYPING_MS = 300;
 const MOST_FILES = 20;
 
 export function create() {
@@ -34,8 +37,8 @@ export function create() {
   function draw(text) {
     URL.revokeObjectURL(address);
     drawing = text && new Blob([text], { type: "image/svg+xml" });
-    for (const part of [...viewport.nodes, keep]) part.toggleAttribute("hidden", !text);
-    empty.hidden = Boolean(text);
+    viewport.setShown(Boolean(text));
+    [keep.hidden, empty.hidden] = [!text, Boolean(text)];
     if (!text) return;
     // As an image, in which a browser runs no script and fetches nothing.
     const [width, height] = text
@@ -52,10 +55,7 @@ export function create() {
     for (const part of [results, stage.facts]) part.style.minHeight = "";
     results.hidden = false;
     fill(findings, "faults" in report ? meshFindings(report) : cutFindings(report));
-    fill(
-      notes,
-      report.notes.map((message) => h("li", form.explanation({ message }))),
-    );
+    fill(notes, form.notes(report.notes));
     fill(
       stage.facts,
       fact("Verdict", report.sound ? "Sound" : "Not sound", null, report.sound ? "good" : "bad"),
@@ -142,13 +142,12 @@ export function create() {
   }
 
   // The saved puzzle, which brings the wall and kerf that it was made for.
-  const ownDesign = async () =>
-    new File(
-      [await (await request("download", { ...(await design.keptOrder()), format: "json" })).blob()],
-      "puzzle.json",
-    );
-  const chooser = fileButton("Choose a file…", KINDS, take, "primary");
-  chooser.querySelector("input").multiple = true;
+  async function ownDesign() {
+    const { name, blob } = await fetchFile("download", { ...(await design.keptOrder()), format: "json" });
+    return new File([blob], name);
+  }
+
+  const chooser = fileButton("Choose a file…", KINDS, take, { kind: "primary", multiple: true });
   const sources = row(
     chooser,
     button("Use my design", () => take(ownDesign())),
@@ -166,7 +165,7 @@ export function create() {
   ]);
   draw(null);
   results.hidden = true;
-  onFileDropped(node, (dropped) => take(...dropped));
+  onFileDropped(node, take);
   limits.watch(() => chosen && check(TYPING_MS));
   return { node, enter: () => node.dataset.state === "refused" && check() };
 }

@@ -1,7 +1,7 @@
 // What Play keeps beside the games themselves: their cuts, and the way back to a game whose design has changed.
 import { ask } from "../parts/api.js";
-import { keepCut } from "../parts/state.js";
 import { recall, remember } from "../parts/storage.js";
+import { keepCut } from "../parts/uploads.js";
 import { Progress, isGame, keptGames } from "/play/progress.js";
 
 const MOST_CUTS = 20;

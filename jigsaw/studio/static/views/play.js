@@ -1,12 +1,15 @@
 // Play: put the puzzle together. With identical joints, sort out a board on which everything fits.
-import { Latest, ask } from "../parts/api.js";
-import { button, fact, fill, h, number } from "../parts/dom.js";
+import { ask } from "../parts/api.js";
+import { button } from "../parts/buttons.js";
+import { fill, h } from "../parts/dom.js";
 import { Form, section } from "../parts/form.js";
-import { Stage } from "../parts/stage.js";
+import { provenance } from "../parts/provenance.js";
+import { Latest } from "../parts/questions.js";
+import { Stage, fact } from "../parts/stage.js";
 import { design } from "../parts/state.js";
 import { recall, remember } from "../parts/storage.js";
+import { number } from "../parts/text.js";
 import { Values } from "../parts/values.js";
-import { provenance } from "./design-files.js";
 import { adoptGame, noteProgress, unfinishedGame, withKeptCut } from "./play-games.js";
 import { Swapping } from "./play-swapping.js";
 import { Player } from "/play/player.js";
@@ -18,7 +21,9 @@ const SHAPING = {
   cut: "the cut",
   outline: "the outline",
   whimsy: "whimsies",
+  whimsies: "surprise whimsies",
   void: "voids",
+  inscribe: "inscriptions",
   color_line: "color lines",
   assemblies: "twins",
   decoys: "decoys",
@@ -43,7 +48,7 @@ function optionsFor({ count, identical }) {
   return {
     ...Object.fromEntries(kept),
     ...(count !== "design" && { pieces: count }),
-    ...(identical && { fits: "identical", style: [design.options.style ?? []].flat().slice(0, 1) }),
+    ...(identical && { fits: "identical", style: design.listed("style").slice(0, 1) }),
   };
 }
 
@@ -91,7 +96,7 @@ export function create() {
       (name) => ![undefined, "ribbon"].includes(design.options[name]) && !kept[name],
     );
     const names = lost.map((name) => SHAPING[name]);
-    if (values.options.identical && [design.options.style].flat().length > 1) names.push("the second style");
+    if (values.options.identical && design.listed("style").length > 1) names.push("the second style");
     const why = values.options.identical ? "with identical joints" : "unless Pieces is “As designed”";
     leftOut.textContent = names.length ? `Left out ${why}: ${names.join(", ")}.` : "";
     const offer = (text, label, order) => [

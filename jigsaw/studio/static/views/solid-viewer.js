@@ -1,6 +1,7 @@
 // A small WebGL2 viewer: one mesh, a picture, two lights and an orbiting camera.
-import { clamp, h } from "../parts/dom.js";
-import { gestures, steering } from "../parts/viewport.js";
+import { h } from "../parts/dom.js";
+import { gestures, steering } from "../parts/steering.js";
+import { clamp } from "/play/shapes.js";
 
 const VERTEX = `#version 300 es
 layout(location = 0) in vec3 position;

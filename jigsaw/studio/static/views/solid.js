@@ -1,9 +1,12 @@
 // Solid: from outline to beveled mesh, for one piece or all of them.
-import { Latest, request } from "../parts/api.js";
-import { button, capitalized, fact, fill, h, number } from "../parts/dom.js";
+import { request } from "../parts/api.js";
+import { button } from "../parts/buttons.js";
+import { fill, h } from "../parts/dom.js";
 import { Form, row, section } from "../parts/form.js";
-import { Stage } from "../parts/stage.js";
+import { Latest } from "../parts/questions.js";
+import { Stage, fact } from "../parts/stage.js";
 import { design } from "../parts/state.js";
+import { capitalized, number, sizeText } from "../parts/text.js";
 import { Values } from "../parts/values.js";
 import { Viewer } from "./solid-viewer.js";
 
@@ -46,13 +49,7 @@ export function create() {
       fact("Showing", mesh.piece === null ? `All ${number(mesh.pieces)}` : `Piece ${mesh.piece}`),
       fact("Outline points", number(mesh.points)),
       fact("Triangles", number(mesh.triangles)),
-      fact(
-        "Size",
-        `${mesh.extent
-          .filter(Boolean)
-          .map((side) => number(side, 1))
-          .join(" × ")} mm`,
-      ),
+      fact("Size", sizeText(mesh.extent.filter(Boolean))),
     );
     stage.mark("ready");
   }
@@ -60,7 +57,8 @@ export function create() {
   function update() {
     if (node.hidden) return;
     // A piece's number means nothing in another cut.
-    const isNewCut = cut !== (cut = design.id);
+    const isNewCut = cut !== design.id;
+    cut = design.id;
     if (isNewCut && values.options.piece) return values.set({ piece: null });
     const { stage: name, scope, piece, wireframe, picture, spread } = values.options;
     [pieceField.hidden, spreadField.hidden] = [scope === "all", scope !== "all"];

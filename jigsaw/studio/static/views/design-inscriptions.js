@@ -1,19 +1,20 @@
 // Inscriptions: adding them, and changing their words, their place and their size.
-import { button, fill, h } from "../parts/dom.js";
+import { toolButton } from "../parts/buttons.js";
+import { fill, h } from "../parts/dom.js";
 import { row } from "../parts/form.js";
+import { notDone } from "../parts/messages.js";
 import { design } from "../parts/state.js";
-import { reasonOf } from "../parts/words.js";
-import { GROWTH, placeInput, placeText, toolButton } from "./design-rows.js";
+import { GROWTH, placeInput, placeText, wordsInput } from "./design-rows.js";
 
 const HINT = "Words to engrave. They stay whole, however the pieces under them change. \\n starts a new line.";
 
-const listed = () => design.options.inscribe ?? [];
+const listed = () => design.listed("inscribe");
 const typed = ({ text, x, y, size }) => `${text}@${[x, y, size].map((each) => +each.toFixed(2))}`;
 
-export class Words {
+export class Inscriptions {
   #form;
   #attempt;
-  #list = h("ul.figures.words");
+  #list = h("ul.rows.inscriptions");
   #placed = []; // where the last proof put them
 
   /** `attempt` is the function of that name in design.js. */
@@ -22,41 +23,30 @@ export class Words {
   }
 
   controls() {
-    const input = h("input", { type: "text", "aria-label": "Inscription", placeholder: "For Anna" });
-    const add = () => {
-      const text = input.value.trim();
-      if (text) this.#change(["inscribe", text], [...listed(), text], () => (input.value ||= text));
-      input.value = "";
-    };
-    input.addEventListener("keydown", (event) => event.key === "Enter" && add());
-    const content = [row(input, button("Inscribe", add)), this.#list];
+    const add = (text, retype) => this.#change(["inscribe", text], [...listed(), text], retype);
+    const content = [row(wordsInput("Inscription", "For Anna", "Inscribe", add)), this.#list];
     // With no proof, as when an inscription no longer fits, the options are all that there is to show.
-    const show = () => design.cut || design.stands || this.#fill(listed().map((text) => ({ text })));
+    const show = () => design.cut || design.stands || this.place(listed().map((text) => ({ text })));
     return [
       this.#form.custom("inscribe", content, show, HINT),
       this.#form.remaining((_, name) => ["face", "strokes", "font"].includes(name)),
     ];
   }
 
-  /** Show the inscriptions of a proven board. */
-  place(inscriptions) {
-    this.#fill(inscriptions);
-  }
-
-  /** Make the edit `name` on a cut that stands. For any other cut, set the option to `inscribe`. */
+  /** Make the edit on a cut that stands. For any other cut, give the option the values `inscribe`. */
   #change([name, value], inscribe, onRefusal = () => {}) {
     const isByEdit = design.stands || (listed().length !== this.#placed.length && design.cut);
     this.#attempt(
       () => (isByEdit ? design.edit(name, value) : design.set({ inscribe })),
       (refusal) => {
         onRefusal();
-        return { option: "inscribe", message: `Not done: ${reasonOf(refusal)}` };
+        return { ...notDone(refusal), option: "inscribe" };
       },
     );
   }
 
-  /** Rows are left alone while their count stays, so that a button keeps the focus. */
-  #fill(inscriptions) {
+  /** Show these inscriptions. Rows are left alone while their count stays, so that a button keeps the focus. */
+  place(inscriptions) {
     this.#placed = inscriptions;
     if (this.#list.childElementCount !== inscriptions.length) {
       fill(

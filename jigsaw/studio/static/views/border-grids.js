@@ -1,14 +1,14 @@
 // The grids that a box may hold, for someone who knows only the number on its lid.
-import { Latest, ask } from "../parts/api.js";
-import { fill, h, number } from "../parts/dom.js";
+import { ask } from "../parts/api.js";
+import { fill, h } from "../parts/dom.js";
 import { Form, row, section } from "../parts/form.js";
+import { Latest, TYPING_MS } from "../parts/questions.js";
+import { number } from "../parts/text.js";
 import { Values } from "../parts/values.js";
 
-const TYPING_MS = 250;
-
-export function boxSection() {
+export function gridsSection() {
   const [values, result, questions] = [new Values({}), h("div.box-grids"), new Latest()];
-  const form = new Form(values, () => {});
+  const form = new Form(values);
 
   function show({ grids, caution }) {
     const line = ({ columns, rows, total, border, gap, is_common: isCommon }) =>
