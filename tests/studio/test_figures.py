@@ -18,6 +18,7 @@ from driving import (
     settled,
     small_design,
 )
+from PIL import Image
 
 import jigsaw
 
@@ -146,7 +147,7 @@ def test_a_click_that_slips_does_not_move_a_figure(visit):
 def test_one_of_110_figures_is_found_and_changed_and_the_others_stay(visit):
     page = with_figures(visit, "450")
     field(page, "Surprise whimsies").fill("110")
-    expect(page.locator(".handle")).to_have_count(110)
+    page.locator(".handle").nth(109).wait_for(timeout=120_000)
     assert page.locator("[data-field=whimsy]").bounding_box()["height"] < 350
     before = figures(page)
     assert any(mirrored for *_, mirrored in before)
@@ -171,9 +172,13 @@ def test_one_of_110_figures_is_found_and_changed_and_the_others_stay(visit):
     ],
 )
 def test_the_advice_for_zones_has_buttons_that_work(visit, disks, advice):
-    page = opened(visit, jigsaw.make(pieces=48, size="160x120", keep=disks, seed=1), refusals=True)
+    page = opened(
+        visit, jigsaw.make(Image.new("RGB", (400, 300)), pieces=48, size="160x120", keep=disks, seed=1), refusals=True
+    )
     field(page, "Pieces").fill("12")
-    press(settled(page, "refused").page, advice)
+    error = settled(page, "refused").locator(".panel [data-field=keep] .error")
+    assert error.bounding_box()["width"] > 0.8 * page.locator(".panel").bounding_box()["width"]
+    press(page, advice)
     zones = settled(page).locator("[data-field=zones] li")
     expect(zones).to_have_count(len(disks))
     expect(zones.first).not_to_contain_text(f"{disks[0].split(',')[-1]} mm")

@@ -53,10 +53,10 @@ def test_a_zone_stays_uncut_when_a_whimsy_is_added_to_an_edited_saved_puzzle(vis
     expect(page.locator("[data-field=zones]")).to_contain_text("Keep uncut: what is painted")
     edit_joint(page, 0, 1, "Flip")
     page.get_by_text("Whimsies and outline").click()
-    press(page, "Add heart")
-    field(settled(page).page, "Place of Heart, x and y in mm").fill("120, 80")
+    press(page, "Add cat")
+    field(settled(page).page, "Place of Cat, x and y in mm").fill("120, 80")
     page.keyboard.press("Enter")
-    expect(page.locator("[data-field=whimsy] .error")).to_contain_text("Heart cannot go there")
+    expect(page.locator("[data-field=whimsy] .error")).to_contain_text("Cat cannot go there")
     zone = shapely.box(106, 66, 134, 94)
     assert shapely.contains(loaded(page).to_shapely(), zone).sum() == 1
     press(page, "Re-randomize"), press(page, "Cut anew")

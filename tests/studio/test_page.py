@@ -366,9 +366,12 @@ def test_a_kerf_goes_from_the_tab_to_the_design_and_on_to_the_inspector(visit):
 def test_play_says_what_it_leaves_out_of_the_design(visit):
     page = visit("design")
     page.get_by_text("Hex", exact=True).click()
+    page.get_by_text("Inscriptions", exact=True).click()
+    field(page, "Inscription").fill("Anna")
+    press(page, "Inscribe")
     page.evaluate("location.hash = 'play'")
     field(page, "Identical joints").check()
-    expect(page.get_by_text("Left out with identical joints: the cut.")).to_be_visible()
+    expect(page.get_by_text("Left out with identical joints: the cut, inscriptions.")).to_be_visible()
 
 
 @pytest.mark.long
