@@ -363,6 +363,17 @@ def test_a_kerf_goes_from_the_tab_to_the_design_and_on_to_the_inspector(visit):
     assert float(fact(page, "Thinnest wall").inner_text().split()[0]) == pytest.approx(wall, abs=0.05)
 
 
+@pytest.mark.long
+def test_a_turned_phone_gives_the_table_its_screen(visit):
+    page = visit("play", **PHONE | {"viewport": {"width": 390, "height": 844}})
+    scale = "player => player.player.camera.scale"
+    upright = settled(page).locator(".player").evaluate(scale)
+    page.set_viewport_size({"width": 844, "height": 390})
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    assert page.locator(".player").evaluate(scale) > 0.8 * upright
+    field(page, "Hide the picture").check()
+
+
 def test_play_says_what_it_leaves_out_of_the_design(visit):
     page = visit("design")
     page.get_by_text("Hex", exact=True).click()
