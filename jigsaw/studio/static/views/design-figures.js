@@ -4,7 +4,7 @@ import { fill } from "../parts/dom.js";
 import { isSeveral, readFigure, titleOf, typedFigure } from "../parts/figure.js";
 import { reasonOf } from "../parts/messages.js";
 import { design } from "../parts/state.js";
-import { count } from "../parts/text.js";
+import { count, number } from "../parts/text.js";
 import { FigureList } from "./design-figure-list.js";
 import { figureHandle } from "./design-handle.js";
 
@@ -18,6 +18,14 @@ const needsEdits = () =>
   design.stands ||
   Number(design.options.whimsies) > 0 ||
   listed("whimsy").some((text) => isSeveral(readFigure(text).name));
+
+/** Return what these changes ask of a figure, to follow "cannot". */
+function wishOf({ x, size, pieces, mirrored }) {
+  if (pieces) return `have ${count(pieces, "piece")}`;
+  if (size) return `be ${number(size)} mm long there`;
+  if (x !== undefined) return "go there";
+  return mirrored === undefined ? "turn there" : "be mirrored there";
+}
 
 export class Figures {
   #form;
@@ -148,8 +156,7 @@ export class Figures {
         : design.set(this.#optionsFor(figure, changes));
     const restate = (refusal) => {
       this.#followsEdit = false;
-      const failure = changes.pieces ? `cannot have ${count(changes.pieces, "piece")}` : "cannot go there";
-      return { option, message: `${title} ${failure}: ${reasonOf(refusal)}` };
+      return { option, message: `${title} cannot ${wishOf(changes)}: ${reasonOf(refusal)}` };
     };
     const isTaken = this.#attempt(change, restate);
     if (isTaken) Object.assign(placed, changes); // so that a second click adds to the first
