@@ -13,7 +13,9 @@ from jigsaw.cut.moving import settled_cuts
 from jigsaw.geometry import ragged
 from jigsaw.geometry.ragged import Ints, marked
 from jigsaw.geometry.same import same_cuts
+from jigsaw.puzzle import WHIMSY, Puzzle
 from jigsaw.verify.faults import Faults
+from jigsaw.verify.holding import locked_groups, short_of_locks
 
 if TYPE_CHECKING:
     from jigsaw.cut.tilings.tiling import SideStyle
@@ -33,10 +35,12 @@ def mended(layout: Layout, faults: Faults, joints: JointSpec, sides: SideStyle |
         return layout.undrawn(base.cuts_of(base.pieces_at(cuts)) & (treatment == GROWN))
     faulty = faults.faulty_pieces
     if number >= _FIRST_MERGE and sides and not sides.even:
+        loose, parting = _loose_pieces(base, faults)
+        given_up = np.concatenate([faults.weak_pieces, faults.runts, loose])
         # A piece that has no cut to move is given up first.
-        given_up = faulty[(number > _FIRST_MERGE) | ~base.pieces_at(~settled_cuts(layout))[faulty]]
+        given_up = given_up[(number > _FIRST_MERGE) | ~base.pieces_at(~settled_cuts(layout))[given_up]]
         if len(given_up):
-            return _with_merged(layout, given_up, faults.conflicts.ravel())
+            return _with_merged(layout, given_up, np.append(faults.conflicts, parting))
     # A grid keeps its rows and columns.
     if not number or base.grid or sides is None:
         return layout
@@ -50,6 +54,19 @@ def mended(layout: Layout, faults: Faults, joints: JointSpec, sides: SideStyle |
         shortest[base.positions(candidates)] = candidates[:, None]
         removed[shortest[faulty][shortest[faulty] >= 0]] = True
     return Carver(sides, joints, number).recut(layout, cuts, removed) or layout
+
+
+def _loose_pieces(base: Puzzle, faults: Faults) -> tuple[Ints, Ints]:
+    """Return the unheld pieces that a merge can help, and the joints that part loose groups from the rest.
+
+    A whole continent is unheld if its isthmus has no room for a tab, but only the piece at the isthmus need go.
+    """
+    locked, joints = faults.proven.locked, np.flatnonzero(ordinary_joints(base))
+    is_unheld, group = marked(len(base), faults.unheld_pieces), locked_groups(base, locked)
+    beside = base.positions(joints)
+    parting = joints[(group[beside[:, 0]] != group[beside[:, 1]]) & is_unheld[beside].any(axis=1)]
+    is_helped = short_of_locks(base, locked, base.role == WHIMSY) | base.pieces_at(marked(len(locked), parting))
+    return np.flatnonzero(is_unheld & is_helped), parting
 
 
 def _with_merged(layout: Layout, pieces: Ints, weak_cuts: Ints) -> Layout:

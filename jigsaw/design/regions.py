@@ -21,6 +21,7 @@ from jigsaw.puzzle import ORDINARY, Puzzle
 from jigsaw.verify.rules import USUAL_KERF
 
 _SIZE_MARGIN = 1.1  # borders are smoothed before they are measured
+_LONGEST_ADVISED = 10_000  # mm
 _LEAST_HEIGHT, _MOST_HEIGHT = 2.0, 0.1  # of the capitals of a name: in mm, and as a share of a usual piece's width
 _HEIGHTS = 12  # that are tried between those
 _ANGLES = (0.0, -30.0, 30.0, -60.0, 60.0, -90.0)
@@ -60,8 +61,10 @@ def _note_on_lost(lost: list[Region], size: tuple[float, float], recipe: Recipe)
     note = f"{plural(len(lost), 'region')} got no piece: {listed([each.name for each in lost])}."
     if not 0 < min(widths) < needed:
         return f"{note} Such a piece would be a runt beside the others, or have no room for tabs."
-    larger = "x".join(str(10 * math.ceil(side * _SIZE_MARGIN * needed / min(widths) / 10)) for side in size)
-    return f"{note} At --size {larger}, every region is wide enough for one."
+    larger = [10 * math.ceil(side * _SIZE_MARGIN * needed / min(widths) / 10) for side in size]
+    if max(larger) > _LONGEST_ADVISED:
+        return f"{note} A larger --size keeps more, but the smallest needs a board {max(larger) / 1000:.0f} m long."
+    return f"{note} At --size {larger[0]}x{larger[1]}, every region is wide enough for one."
 
 
 def _engraved(puzzle: Puzzle, recipe: Recipe, notes: list[str]) -> Puzzle:

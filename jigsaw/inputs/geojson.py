@@ -138,11 +138,16 @@ def _properties(node: dict[str, Any]) -> dict[str, Any]:
 def _area(feature: _Feature, in_degrees: bool) -> shapely.MultiPolygon:
     polygons = []
     for rings in feature.polygons:
-        shell, *holes = map(unwrapped, rings) if in_degrees else rings
+        # Around a pole, the first ring may be the inner one.
+        shell, *holes = sorted(map(unwrapped, rings), key=_size, reverse=True) if in_degrees else rings
         if in_degrees:  # a hole goes to the same turn of the globe as its shell
             holes = [hole + np.array([360 * round((shell[:, 0].mean() - hole[0, 0]) / 360), 0]) for hole in holes]
         polygons.append(shapely.Polygon(shell, holes))
     return valid_union(np.array(polygons))
+
+
+def _size(ring: Floats) -> float:
+    return float(np.ptp(ring, axis=0).prod())
 
 
 def _names(features: list[_Feature]) -> list[str]:

@@ -235,7 +235,7 @@ def _mended(
     if slivers:
         notes.append(f"merged {plural(slivers, 'region')} under {narrowest:.2g} mm wide into a neighbor")
     is_speck = mend.narrower_than(regions, min(slip, narrowest))
-    if is_speck.any():
+    if is_speck.any() and not is_named:
         notes.append(f"left out {plural(int(is_speck.sum()), 'speck')} under {min(slip, narrowest):.2g} mm wide")
     return np.asarray(regions[~is_speck])
 

@@ -98,23 +98,30 @@ def locked_groups(puzzle: Puzzle, locked: Bools) -> Ints:
     return components(len(puzzle), puzzle.positions(np.flatnonzero(locked & both_here)))
 
 
-def unheld_pieces(puzzle: Puzzle, locked: Bools, whimsies: Bools) -> Bools:
-    """The pieces that the `locked` cuts do not hold.
+def short_of_locks(puzzle: Puzzle, locked: Bools, whimsies: Bools) -> Bools:
+    """The ordinary pieces with under two `locked` joints.
 
-    An ordinary piece needs two locked joints, unless only one of its joints with ordinary pieces is long enough for
-    a tab, as at the end of a limb. It must also be tied to the largest locked group of the pieces that it touches.
-    A whimsy needs no lock if that group encloses it, but its own pieces must then be locked to each other.
+    One is enough where only one joint with an ordinary piece is long enough for a tab, as at the end of a limb.
     """
     locks = locked_sides(puzzle, locked)
-    unheld = ~whimsies & (locks < 2)
-    if unheld.any():
+    short = ~whimsies & (locks < 2)
+    if short.any():
         widths = np.sqrt(np.abs(puzzle.areas()))
         widths = np.repeat(np.maximum(widths, np.median(widths)), np.diff(puzzle.dart_offsets))
         cuts = puzzle.darts >> 1
         has_room = locked[cuts] | (length(puzzle.curves.stops - puzzle.curves.starts)[cuts] > _SHORT_JOINT * widths)
-        unheld &= locks < _count_joints(puzzle, has_room & ~puzzle.cuts_of(whimsies)[cuts])
+        short &= locks < _count_joints(puzzle, has_room & ~puzzle.cuts_of(whimsies)[cuts])
+    return np.asarray(short)
+
+
+def unheld_pieces(puzzle: Puzzle, locked: Bools, whimsies: Bools) -> Bools:
+    """The pieces that are `short_of_locks`, or are not tied to the largest locked group of those that they touch.
+
+    A whimsy needs no lock if that group encloses it, but its own pieces must then be locked to each other.
+    """
+    unheld = short_of_locks(puzzle, locked, whimsies)
     if locked[puzzle.joints].all() or not puzzle.is_whole:
-        return np.asarray(unheld)
+        return unheld
     group, part = locked_groups(puzzle, locked), locked_groups(puzzle, np.ones_like(locked))
     smallest_first = np.argsort(np.bincount(group, ~whimsies)[group], kind="stable")
     largest = np.empty(len(puzzle), dtype=np.int64)

@@ -55,8 +55,9 @@ def test_a_region_may_cross_the_antimeridian(middle):
     assert found["west"][0] < found["middle"][0] < found["east"][0]
 
 
-def test_the_whole_world_keeps_its_areas():
-    cap = [[[longitude, -70] for longitude in range(-180, 181, 60)]]
+@pytest.mark.parametrize("latitudes", [[-70], [-89.999, -70]], ids=["a coast", "a ring at the pole comes first"])
+def test_the_whole_world_keeps_its_areas(latitudes):
+    cap = [[[longitude, latitude] for longitude in range(-180, 181, 60)] for latitude in latitudes]
     world = read_map(geojson(a=[box(-120, 0, -60, 30)], b=[box(90, 30, 150, 90)], pole=[cap]), "world")
     true = np.array([60 * 0.5, 60 * 0.5, 360 * (1 - np.sin(np.radians(70)))]) * np.pi / 180
     np.testing.assert_allclose(shapely.area(world.areas), true, rtol=0.002)
@@ -151,3 +152,14 @@ def test_a_narrow_strait_stays_open_and_a_loose_border_is_closed():
     island = regions.polygons[regions.islands[0]]
     assert island.bounds == pytest.approx(found["c"], abs=0.01)
     assert min(island.distance(each) for each in regions.polygons if each is not island) > 2.9
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_an_isthmus_too_narrow_for_a_tab_costs_no_continent_its_pieces(seed):
+    land = [
+        shapely.box(x + left, y, x + left + 30, y + 30) for left in (0, 110) for x in (0, 30, 60) for y in (0, 30, 60)
+    ]
+    land[7] |= shapely.box(90, 43, 100, 47)
+    land[10] |= shapely.box(100, 43, 110, 47)
+    made = jigsaw.make(cut=land, preset="laser", seed=seed)
+    assert made.report.sound and len(made) == 17

@@ -60,14 +60,15 @@ def drawn_tiling(recipe: Recipe, outline: Figure | None) -> Tiling:
     is_runt = runt_areas(np.repeat(areas, counts), _RUNT_MARGIN)[np.cumsum(counts) - 1]
     largest_runt = areas[is_runt].max(initial=0)
     regions = merge_into_neighbors(regions, lambda some: shapely.area(some) <= largest_runt).geometries
-    if len(regions) < drawn:
+    # Named regions that get no piece are listed once the puzzle is made.
+    if len(regions) < drawn and not drawing.names:
         notes.append(f"merged {plural(drawn - len(regions), 'region')} too small to be a piece into a neighbor")
     if (is_speck := narrower_than(regions, 1.5 * width)).all():
         larger = "x".join(str(math.ceil(side * 10 * width / cell)) for side in drawing.size)
         raise JigsawError(
             f"these regions are too small for walls of {width:.3g} mm: use --size {larger}", "size", larger
         )
-    if is_speck.any():
+    if is_speck.any() and not drawing.names:
         notes.append(f"left out {plural(int(is_speck.sum()), 'island')} under {1.5 * width:.2g} mm wide")
     regions, places = sturdy_regions(regions[~is_speck], width)
     if places:

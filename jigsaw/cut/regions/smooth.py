@@ -77,14 +77,25 @@ def _smoothed(borders: Geometries, coast: BaseGeometry, faults: BorderFaults, ra
     links = np.stack([node[:-1], node[1:]])[:, border[:-1] == border[1:]]
     spots = shapely.points(nodes)
     near, fault = shapely.STRtree(np.asarray(shapely.points(faults.places))).query(spots, "dwithin", radius)
-    is_held = shapely.dwithin(coast, spots, RESOLUTION) & ~ragged.marked(len(nodes), near[faults.on_coast[fault]])
-    corners = shapely.multipoints(shapely.get_coordinates(shapely.simplify(coast, _STRAIGHT * radius)))
-    is_moving = ragged.marked(len(nodes), near) & ~(is_held & shapely.dwithin(corners, spots, RESOLUTION))
+    shore = shapely.STRtree(_segments(coast))
+    corners = shapely.STRtree(shapely.get_parts(shapely.extract_unique_points(coast.simplify(_STRAIGHT * radius))))
+    on_shore, on_corner = (
+        ragged.marked(len(nodes), tree.query(spots, "dwithin", RESOLUTION)[0]) for tree in (shore, corners)
+    )
+    is_held = on_shore & ~ragged.marked(len(nodes), near[faults.on_coast[fault]])
+    is_moving = ragged.marked(len(nodes), near) & ~(is_held & on_corner)
     here, there = np.concatenate([links, links[::-1]], axis=1)
     here, there = here[is_moving[here]], there[is_moving[here]]
     share, sliding = 0.5 / np.bincount(here)[here, None], np.flatnonzero(is_moving & is_held)
-    shore = coast & shapely.MultiPoint(faults.places).buffer(2 * radius, quad_segs=2)
     for _ in range(steps):
         np.add.at(nodes, here, share * (nodes[there] - nodes[here]))
-        nodes[sliding] = shapely.get_coordinates(shapely.shortest_line(shore, shapely.points(nodes[sliding])))[::2]
+        spots = shapely.points(nodes[sliding])
+        nearest = shore.geometries[shore.nearest(spots)]
+        nodes[sliding] = shapely.get_coordinates(shapely.shortest_line(nearest, spots))[::2]
     return as_linestrings(snap(nodes)[node], ragged.offsets_of(np.bincount(border)))
+
+
+def _segments(lines: BaseGeometry) -> Geometries:
+    """Return each straight stretch as a line of its own, so that a tree can find the nearest."""
+    points, line = shapely.get_coordinates(shapely.get_parts(lines), return_index=True)
+    return np.asarray(shapely.linestrings(np.stack([points[:-1], points[1:]], axis=1)[line[:-1] == line[1:]]))
