@@ -14,6 +14,7 @@ SAMPLE = {next(number for number in SMALL if sweep.recipe(number)["cut"] == cut)
 SAMPLE |= {next(number for number in SMALL if name in sweep.recipe(number)) for name in FEATURES}
 # An inner piece of two sides, and a small one between two crossings: a cut file must not show either as a fault.
 SAMPLE |= {27, 272, 861}
+SAMPLE |= {110}  # two cuts that land on a figure side by side
 SAMPLE |= {24, 49, 74}  # boards of one piece, in each layout
 
 

@@ -196,6 +196,9 @@ class Mender:
         cramped = inner & ((angle < least_tip) | (sides != sides[after ^ 1]))
         cramped[after[cramped]] = True
         cramped |= dot(heading, unit(web.chords)) < 0.35
+        # Two spokes that land within a wall of each other leave a spike between them.
+        close = (web.gaps > 0) & (web.gaps * web.rims.step < self.joints.rules.width)
+        cramped[web.spokes[close]] = cramped[web.spokes[web.next_spoke[close]]] = True
         faults = (cramped.reshape(-1, 2).any(axis=1) | (web.lengths < _SHORTEST)) & ~web.unchanged
         puzzle = draw(web, heading)
         if puzzle is None:
