@@ -3,51 +3,42 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import shapely
 
-from jigsaw.cut.carve.keep import with_few_tabs
+from jigsaw.cut.carve.keep import carved_around, holders
 from jigsaw.cut.carve.outline import sturdy_wall
 from jigsaw.cut.carve.place import Site, place
 from jigsaw.cut.carve.rims import Rims, rims_of
 from jigsaw.cut.carve.stages import Carver
-from jigsaw.cut.carve.stamps import Inlay, Stamper, Wish, placed_again, with_figures
+from jigsaw.cut.carve.stamps import Indivisible, Inlay, Stamper, Wish, placed_again, with_figures
+from jigsaw.cut.changes import divided, emptied, inlaid, relocated, vacated
 from jigsaw.cut.effort import BRIEF, FULL
 from jigsaw.cut.inscribe import carried, first_broken, inscribed, lines_of
 from jigsaw.cut.joints.spec import JointSpec
-from jigsaw.cut.layout import GROWN, TAB, Layout, cuts_between, joints_within_figures, ordinary_joints
-from jigsaw.cut.moving import meeting, too_close, unbent
+from jigsaw.cut.layout import GROWN, Layout, cuts_between
 from jigsaw.cut.reopen import in_former_order, renumbered, reopened, with_former_ids
 from jigsaw.cut.repair import repair
 from jigsaw.cut.tilings.tiling import Tiling
 from jigsaw.errors import JigsawError, Unmet
 from jigsaw.figures.zones import Zone, entered
-from jigsaw.geometry.ragged import Bools, marked
+from jigsaw.geometry.ragged import Bools
 from jigsaw.inputs.files import one_line
 from jigsaw.options.shapes import Inscription, Placed
 from jigsaw.puzzle import ORDINARY, WHIMSY, FigurePlace, Inscribed, Puzzle
 from jigsaw.trace import fused, fused_at, without_cuts
 from jigsaw.verify.classify import tab_directions
-from jigsaw.verify.faults import Faults, Proven, find_faults, is_sound_as_cut_file
+from jigsaw.verify.faults import Faults, Proven, find_faults, is_sound_as_cut_file, with_false_fits
 
 _ATTEMPTS = 9
 _CLOSELY = 0.01  # mm
-
-_JUNCTION_ATTEMPTS = 2
-"""A split first tries to run between junctions that are there, which changes no other cut."""
-
-_CLOSE_ATTEMPTS = 2
-"""A whimsy's place is first filled by recutting its neighbors alone, and later theirs too."""
-
-_UNGROWN_REACH = 1.6
-"""In cells: grown joints this near a figure are made plain before it is cut in, and are then grown again."""
 
 _REASONS = {
     "walls": "a wall would be too thin, or a piece too small",
     "locks": "a piece would no longer be held",
     "shape": "the pieces there cannot be recut to fit",
+    "fits": "a new joint would fit another, which --fits unique rules out",
 }
 
 
@@ -92,49 +83,41 @@ class Editor:
         position = self._position(piece)
         if self.puzzle.role[position] == WHIMSY:
             raise JigsawError(f"piece {piece} is a whimsy: remove it first")
-        outline = self._polygon(piece)
         for zone in self.kept:
-            if outline.contains(zone.area.point_on_surface()):
+            if holders([zone], self.puzzle)[position]:
                 raise JigsawError(f"piece {piece} holds a zone of --keep ({zone.name}), which no cut may cross")
-
-        def divided(layout: Layout, carver: Carver) -> Layout | None:
-            own = self.puzzle.cuts_of(self.puzzle.piece_id == piece)
-            layout = self._ungrown(layout, own)
-            if carver.attempt and layout.usual_treatment == TAB:
-                # The piece's own joints may now give way, if they leave the new one no room.
-                layout = replace(layout, treatment=np.where(own & ordinary_joints(layout.base), TAB, layout.treatment))
-            return carver.divide(layout, position, at_junctions=carver.attempt < _JUNCTION_ATTEMPTS)
-
-        self._recut(divided, [], [], may_move=False)
+        self._recut(partial(divided, piece=piece), may_move=False)
 
     def add(self, figure: Placed) -> None:
         """Cut a whimsy into the puzzle."""
-        inlays = self._placed(self._layout().base, figure)
-        self._recut(lambda layout, carver: self._inlaid(layout, carver, inlays, None), inlays, [])
+        inlay = self._placed(self._layout().base, figure)
+        self._recut(partial(inlaid, inlay=inlay), [inlay])
 
     def remove(self, piece: int) -> None:
         """Take a whimsy out, and fill its place with ordinary pieces."""
-        record = self._whimsy(piece)
-        self._recut(lambda layout, carver: self._emptied(layout, carver, record), [], record.pieces)
+        whimsy = self._whimsy(piece)
+        self._recut(partial(emptied, whimsy=whimsy, piece_width=self._piece_width), retired=whimsy.pieces)
 
     def move(self, piece: int, to: Placed) -> None:
         """Put a whimsy somewhere else. It keeps its ids, the words on it, and whatever `to` leaves as None."""
-        record = self._whimsy(piece)
+        whimsy = self._whimsy(piece)
         changed = {name: value for name in ("x", "y", "size", "angle") if (value := getattr(to, name)) is not None}
-        wanted = replace(placed_again(self.puzzle, record), **changed)
-        (inlay,) = self._placed(self._vacated(self._layout().base, record), wanted)
-        inlays, count = [replace(inlay, name=record.name)], int(np.count_nonzero(self.puzzle.role == ORDINARY))
-
-        def moved(layout: Layout, carver: Carver) -> Layout | None:
-            emptied = self._emptied(layout, carver, record)
-            return emptied and self._inlaid(emptied, carver, inlays, count if carver.style.even else None)
-
-        outline, old = shapely.union_all([self._polygon(each) for each in record.pieces]), self.puzzle.inscriptions
-        words = [carried(each, record, inlay.place()) if outline.covers(lines_of(each)) else each for each in old]
-        self._recut(moved, inlays, record.pieces, inscriptions=tuple(words))
+        wanted = replace(placed_again(self.puzzle, whimsy), **changed)
+        try:
+            inlay = replace(self._placed(vacated(self._layout().base, whimsy), wanted), name=whimsy.name)
+        except Indivisible:
+            problem = f"its {wanted.pieces} pieces have no room at {wanted.size:g} mm"
+            raise JigsawError(f"{problem}: give it a larger size") from None
+        own = np.flatnonzero(np.isin(self.puzzle.piece_id, whimsy.pieces))
+        outline, old = shapely.union_all(self.puzzle.polygons(own, _CLOSELY)), self.puzzle.inscriptions
+        words = [carried(each, whimsy, inlay.place()) if outline.covers(lines_of(each)) else each for each in old]
+        change = partial(relocated, whimsy=whimsy, inlay=inlay, piece_width=self._piece_width)
+        self._recut(change, [inlay], whimsy.pieces, inscriptions=tuple(words))
         ids = self.puzzle.piece_id.copy()
-        ids[np.isin(ids, self.puzzle.figures[-1].pieces)] = record.pieces
-        self._take(renumbered(self.puzzle, ids))
+        ids[np.isin(ids, self.puzzle.figures[-1].pieces)] = whimsy.pieces
+        # Other ids change none of the counts of faults.
+        puzzle = renumbered(self.puzzle, ids)
+        self.puzzle, self.faults = puzzle, replace(self.faults, proven=self._proven_of(puzzle))
 
     def inscribe(self, words: Inscription) -> None:
         """Add an inscription."""
@@ -153,30 +136,15 @@ class Editor:
         listed[number] = self.puzzle.inscriptions[-1]
         self.puzzle = replace(self.puzzle, inscriptions=tuple(listed))
 
-    def _polygon(self, piece: int) -> Any:
-        return self.puzzle.polygons(np.array([self._position(piece)]), _CLOSELY)[0]
+    @property
+    def _piece_width(self) -> float:
+        return self.joints.cell / self.tiling.tab_cell
 
-    def _holding_zones(self, puzzle: Puzzle) -> Bools:
-        """Return which pieces hold a kept zone."""
-        holding = np.zeros(len(puzzle), dtype=bool)
-        for zone in self.kept:
-            holding[puzzle.piece_at(shapely.get_coordinates(zone.area.point_on_surface())[0])] = True
-        return holding
-
-    def _around_zones(self, layout: Layout, carve: Callable[[Layout], Layout | None]) -> Layout | None:
-        """Carve with the pieces that hold kept zones passed off as whimsies, whose outlines carving leaves alone."""
-        base = layout.base
-        holding = self._holding_zones(base) & (base.role == ORDINARY)
-        if not holding.any():
-            return carve(layout)
-        carved = carve(replace(layout, base=replace(base, role=np.where(holding, WHIMSY, base.role))))
-        if carved is None:
-            return None
-        is_kept = self._holding_zones(carved.base)
-        role = np.where(is_kept, ORDINARY, carved.base.role)
-        base = replace(carved.base, role=role)
-        # Where a cut now lands elsewhere on such a piece, its side is new.
-        return with_few_tabs(replace(carved, base=base, puzzle=replace(carved.puzzle, role=role)), is_kept)
+    def _kept_pieces(self, base: Puzzle) -> Bools:
+        """Return the pieces that carving must leave alone. If it left all alone, it could do nothing."""
+        is_ordinary = base.role == ORDINARY
+        is_kept = holders(self.kept, base) & is_ordinary
+        return np.asarray(is_kept & (is_ordinary & ~is_kept).any())
 
     def _layout(self) -> Layout:
         return reopened(self.puzzle, self.tiling.treatment)
@@ -200,7 +168,7 @@ class Editor:
         return next(figure for figure in self.puzzle.figures if piece in figure.pieces)
 
     def _joint(self, one: int, other: int, verb: str) -> Bools:
-        """The cuts that two ordinary pieces share."""
+        """Return the cuts that two ordinary pieces share."""
         puzzle, positions = self.puzzle, [self._position(one), self._position(other)]
         cuts = cuts_between(puzzle, one, other)
         if not cuts.any():
@@ -234,73 +202,41 @@ class Editor:
             raise JigsawError(f"{reason}: redraw or flip one of those first") from None
         if zone := self._newly_entered(finished.layout.puzzle):
             raise JigsawError(f"its tab would enter a zone of --keep ({zone.name})")
-        self.puzzle, self.faults = finished.layout.puzzle, finished.faults
+        self.puzzle, self.faults = finished.layout.puzzle, self._if_unique(finished.layout.puzzle, finished.faults)
 
-    def _placed(self, base: Puzzle, figure: Placed) -> list[Inlay]:
+    def _placed(self, base: Puzzle, figure: Placed) -> Inlay:
         wall = sturdy_wall(self.joints)
         board = Rims(rims_of(base)[0], base.size, self.joints.cell, wall).material
-        stamper = Stamper(base.size, self.joints.cell / self.tiling.tab_cell, wall, self.font)
-        kept = base.polygons(np.flatnonzero(self._holding_zones(base)), _CLOSELY)
+        stamper = Stamper(base.size, self._piece_width, wall, self.font)
+        kept = base.polygons(np.flatnonzero(self._kept_pieces(base)), _CLOSELY)
         words = [lines_of(each).convex_hull for each in self.puzzle.inscriptions]
         zones = {"keep": self.kept, "avoid": self.avoided}
         site = Site(board, self.joints.seed + len(base.figures), words, zones, shapely.union_all(kept))
         try:
-            return place([Wish("whimsy", figure)], site, stamper, None, self.notes)
+            return place([Wish("whimsy", figure)], site, stamper, None, self.notes)[0]
         except Unmet as unmet:
             raise JigsawError(f"{unmet.detail}: give it a smaller size, as in cat@X,Y,SIZE") from None
-
-    def _inlaid(self, layout: Layout, carver: Carver, inlays: list[Inlay], count: int | None) -> Layout | None:
-        figure, nodes = inlays[0].shape, shapely.points(layout.base.nodes)
-        near = np.asarray(
-            np.asarray(shapely.dwithin(figure, nodes, _UNGROWN_REACH * self.joints.cell))[layout.base.ends].any(axis=1)
-        )
-        result = carver.inlay(self._ungrown(layout, near), inlays[0].rims(), count)
-        return result
-
-    def _emptied(self, layout: Layout, carver: Carver, whimsy: FigurePlace) -> Layout | None:
-        layout = layout.rebuilt(self._vacated(layout.base, whimsy))
-        is_whimsy = layout.base.piece_id == whimsy.piece
-        outline = layout.base.cuts_of(is_whimsy)
-        spokes = meeting(layout.base, outline)
-        layout = self._ungrown(layout, layout.base.cuts_of(layout.base.pieces_at(outline)) & ~spokes)
-        more = round(float(layout.base.areas()[is_whimsy][0]) / (self.joints.cell / self.tiling.tab_cell) ** 2) - 1
-        near = layout.base.cuts_of(layout.base.pieces_at(outline)) if carver.attempt >= _CLOSE_ATTEMPTS else outline
-        return carver.recut(layout, near, spokes, more)
-
-    def _vacated(self, base: Puzzle, whimsy: FigurePlace) -> Puzzle:
-        """Return the puzzle with the whimsy as one ordinary piece, without holes."""
-        is_own = np.isin(base.piece_id, whimsy.pieces)
-        inside = base.cuts_of(is_own) & ((base.sides.min(axis=1) < 0) | joints_within_figures(base))
-        return without_cuts(replace(base, role=np.where(is_own, ORDINARY, base.role)), inside, whimsy.pieces[0])
-
-    def _ungrown(self, layout: Layout, near: Bools) -> Layout:
-        """With the grown joints among these made straight, and any others that they would then run into."""
-        if layout.usual_treatment != GROWN:
-            return layout
-        base = layout.base
-        is_grown = (base.role[base.positions(base.joints)] == ORDINARY).all(axis=1)
-        grown, straight = marked(len(near), base.joints[is_grown]), np.zeros_like(near)
-        while (new := near & grown & ~straight).any():
-            base, straight = unbent(base, np.flatnonzero(new)), straight | new
-            near = too_close(base, self.joints.rules.width, new)
-        return replace(layout.reshaped(base), treatment=np.where(straight, GROWN, layout.treatment))
 
     def _recut(
         self,
         change: Callable[..., Layout | None],
-        inlays: list[Inlay],
-        retired: Sequence[int],
+        inlays: Sequence[Inlay] = (),
+        retired: Sequence[int] = (),
         may_move: bool = True,
         inscriptions: tuple[Inscribed, ...] | None = None,
     ) -> None:
-        """Apply a change that carves. If it `may_move` them, junctions near a fault give way too."""
-        unmet, sides = Unmet("shape"), self.tiling.sides
+        """Apply one of the functions of `changes`, which cuts in these `inlays` and frees the `retired` ids.
+
+        If it `may_move` them, junctions near a fault give way too.
+        """
+        unmet, sides, before = Unmet("shape"), self.tiling.sides, self._layout()
+        is_kept = self._kept_pieces(before.base)
+        moving, effort = (sides, FULL) if may_move else (None, BRIEF)
         for attempt in range(_ATTEMPTS):
-            layout = self._around_zones(self._layout(), partial(change, carver=Carver(sides, self.joints, attempt)))
+            layout = carved_around(before, is_kept, partial(change, carver=Carver(sides, self.joints, attempt)))
             if layout is None:
                 continue
             try:
-                moving, effort = (sides, FULL) if may_move else (None, BRIEF)
                 proven = self._proven_of(layout.puzzle)
                 finished = repair(layout, self.joints, moving, effort, attempt, self._known, proven)
                 drawn = finished.layout.puzzle
@@ -317,9 +253,13 @@ class Editor:
     def _faults_of(self, puzzle: Puzzle, proven: Proven) -> Faults:
         return find_faults(puzzle, self.joints.rules, fits=False, must_lock=self.joints.locks, proven=proven)
 
-    def _take(self, puzzle: Puzzle) -> None:
-        """Take the same pieces under other ids, which changes none of the counts of their faults."""
-        self.puzzle, self.faults = puzzle, replace(self.faults, proven=self._proven_of(puzzle))
+    def _if_unique(self, puzzle: Puzzle, faults: Faults) -> Faults:
+        """Return the faults of `puzzle`. Raises Unmet if it was asked to have no false fit, and would get its first."""
+        if self.joints.requires_unique and self.has_no_false_fits:
+            faults = with_false_fits(faults, puzzle, self.joints.rules)
+            if faults.false_fits:
+                raise Unmet("fits", _REASONS["fits"])
+        return faults
 
     def _accept(self, puzzle: Puzzle, proven: Proven) -> None:
         """Take `puzzle`, of which so much is `proven`, as the new state if its faults allow. Raises Unmet."""
@@ -333,6 +273,7 @@ class Editor:
             raise Unmet(guarantee, _REASONS[guarantee])
         if faults.sound and not is_sound_as_cut_file(puzzle, self.joints.rules):
             raise Unmet("locks", _REASONS["locks"])
+        faults = self._if_unique(puzzle, faults)
         former_grid = self.puzzle.grid or self.puzzle.former_grid
         self.puzzle, self.faults = replace(puzzle, grid=None, former_grid=former_grid), faults
 

@@ -36,6 +36,7 @@ from jigsaw.verify.inspection import report_on
 CHANGES = ("redraw", "flip", "merge", "split", "whimsy", "move", "remove", "inscribe", "reword", "erase")
 
 _EXAMPLES = {2: "the ids of two pieces, such as 3:4", 1: "the id of a piece, such as 12"}
+_HOW_TO_MOVE = "say where to, such as 12@80,60 or 12@80,60,40,15"
 
 
 def edit(
@@ -93,7 +94,8 @@ class Editing:
         except JigsawError as error:
             typed = ":".join(map(str, value)) if isinstance(value, tuple) else getattr(value, "name", value)
             message = str(error) if str(error).startswith(flag(name)) else f"{flag(name)} {typed}: {error}"
-            raise JigsawError(message, name, advice=error.advice) from None
+            # Advice on where a new whimsy or inscription fits would add a second one, if it were taken for a move.
+            raise JigsawError(message, name, advice=[each for each in error.advice if each.option == name]) from None
         return replace(self, editor=editor)
 
     def proven(self) -> Jigsaw:
@@ -135,9 +137,7 @@ def _apply(editor: Editor, name: str, value: Any) -> None:
     if name == "whimsy":
         editor.add(Placed.of(value))
     elif name == "move":
-        to = Placed(*value) if isinstance(value, tuple) else Placed.of(value)
-        if to.x is None and to.size is None and to.angle is None:
-            raise JigsawError("say where to, such as 12@80,60 or 12@80,60,40,15")
+        to = _destination(value)
         editor.move(_ids(to.figure, 1)[0], to)
     elif name == "inscribe":
         editor.inscribe(Inscription.of(value))
@@ -148,6 +148,19 @@ def _apply(editor: Editor, name: str, value: Any) -> None:
         editor.reword(old, Inscription.of(new))
     else:
         getattr(editor, name)(*_ids(value, 1 if name in ("split", "remove") else 2))
+
+
+def _destination(value: Any) -> Placed:
+    """Return what ID@X,Y[,SIZE[,ANGLE]], or a tuple of those, says. Its `figure` is the id."""
+    is_tuple = isinstance(value, tuple)
+    if is_tuple and not 1 <= len(value) <= 5:
+        raise JigsawError(_HOW_TO_MOVE)
+    to = Placed(*value) if is_tuple else Placed.of(value)
+    if to.pieces > 1 or to.mirrored:
+        raise JigsawError("a move can neither divide a whimsy nor mirror it: remove it, and add it again")
+    if to.x is None and to.size is None and to.angle is None:
+        raise JigsawError(_HOW_TO_MOVE)
+    return to
 
 
 def _inscription_number(puzzle: Puzzle, name: Any) -> int:

@@ -34,7 +34,7 @@ def styles(sheet: PathLike | None = None) -> list[Style]:
         if Path(sheet).suffix.lower() != ".svg":
             raise JigsawError(f"the specimen sheet is an SVG: end {Path(sheet).name!r} in .svg")
         with Staging() as files:
-            file = files.file(Path(sheet))
+            file = files.file(Path(sheet).expanduser())
             samples = [(s.name, s.description, make(grid=(3, 3), style=s.name, seed=11).puzzle) for s in found]
             file.write(specimen_sheet(samples).encode())
     return found

@@ -124,6 +124,34 @@ def test_a_whimsy_is_added_moved_and_removed_locally(cut, tmp_path):
     assert_proven(removed, tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("outline", "keep"),
+    [(None, shapely.Point(60, 18).buffer(15)), ("circle", shapely.box(0, 0, 44, 44))],
+    ids=["at the edge", "mostly beyond the edge"],
+)
+def test_a_piece_that_holds_a_zone_at_the_edge_stays_as_it_is_while_others_are_recut(outline, keep):
+    made = jigsaw.make(pieces=50, size="160x160", outline=outline, keep=keep, seed=1)
+    (holder,) = (piece for piece in made.pieces if piece.polygon.intersects(keep))
+    edited = jigsaw.edit(made, "whimsy cat@110,115,30")
+    assert edited.report.sound and edited.report.corner == made.report.corner
+    assert edited.pieces[holder.id].polygon.symmetric_difference(holder.polygon).area < 0.01
+    with pytest.raises(jigsaw.JigsawError, match="holds a zone"):
+        jigsaw.edit(made, split=holder.id)
+
+
+def test_an_edit_gives_no_false_fit_to_a_puzzle_that_was_asked_to_have_none():
+    made = jigsaw.make(grid="12x9", cell=12, fits="unique", seed=1)
+    assert jigsaw.edit(made, "whimsy star").report.false_fits == 0
+
+
+def test_a_move_that_is_refused_gives_no_advice_that_would_add_a_whimsy():
+    made = jigsaw.make(pieces=30, size="140x110", whimsy="elephant@70,55,70,0,2", seed=1)
+    for place, message in (("70,55,30", "its 2 pieces have no room at 30 mm"), ("20,55", "it fits at")):
+        with pytest.raises(jigsaw.JigsawError, match=message) as refused:
+            jigsaw.edit(made, f"move {made.report.whimsies[0]['piece']}@{place}")
+        assert not refused.value.advice
+
+
 def test_a_reopened_puzzle_reports_its_seed_and_whimsies(with_cat):
     report = jigsaw.load(with_cat.to_bytes("json"), name="p.json").report
     assert (report.seed, report.whimsies) == (3, with_cat.report.whimsies)
@@ -153,6 +181,8 @@ def test_the_command_applies_changes_in_the_order_typed(grid, tmp_path, capsys):
         ("merge 3", "two pieces, such as 3:4"),
         ("remove 0", r"no whimsy: choose from \d+ \(cat\)"),
         ("move 0", "say where to"),
+        (("move", (0, 1, 2, 3, 4, 5, 6, 7, 8)), "say where to"),
+        ("move 0@90,80,44,0,2", "neither divide"),
         ("whimsy star@62,75,30", "clear of a figure .*it fits at"),
         ("whimsy star@110,77,900", "larger than the puzzle"),
         ("paint 3", "not a change"),

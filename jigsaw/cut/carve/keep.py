@@ -1,10 +1,13 @@
 """Pieces that hold a zone of --keep whole.
 
 Their room is taken out of the board before it is tiled, and they are put back once the other pieces are laid.
+An edit that carves takes them out and puts them back in the same way.
 """
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import shapely
@@ -23,8 +26,8 @@ from jigsaw.geometry.fit import fit_cubics
 from jigsaw.geometry.ragged import Bools, Floats
 from jigsaw.geometry.vectors import length, unit
 from jigsaw.inputs.areas import parts_of
-from jigsaw.puzzle import ORDINARY, OUTSIDE, PLAIN, VOID, Puzzle
-from jigsaw.trace import trace, without
+from jigsaw.puzzle import ORDINARY, OUTSIDE, PLAIN, VOID, WHIMSY, Puzzle
+from jigsaw.trace import trace, trace_curves, without
 
 _TABS = 4
 """Of a kept piece. They all point outward, so that the piece can fit its zone closely."""
@@ -87,7 +90,7 @@ class Kept:
 
     def put_back(self, layout: Layout) -> Layout:
         """Return the layout of the rest with the kept pieces added. Their joints are pinned, and a few get tabs."""
-        base, before = layout.base, len(layout.base.ends)
+        base = layout.base
         nodes, ends, chains = base.nodes, [base.ends], []
         for line in self._edge_lines():
             for tip in line[[0, -1]]:
@@ -99,21 +102,9 @@ class Kept:
             ends.append(pair[None])
             chains.append(chain)
         curves = Curves.concatenate([base.curves, Curves.of(chains)]) if chains else base.curves
-        puzzle = trace(base.size, nodes, np.concatenate(ends), curves)
-
-        # Tracing makes a piece of every enclosed area, so the roles, holes and voids are taken from the old puzzle.
-        former, sides = np.full(len(puzzle), OUTSIDE), puzzle.sides[:before]
-        former[sides[sides >= 0]] = base.sides[sides >= 0]
-        role = np.where(former >= 0, base.role[np.searchsorted(base.piece_id, former)], ORDINARY)
-        puzzle, is_hole = replace(puzzle, role=role), (former == OUTSIDE) & ~self.pieces_in(puzzle)
-        puzzle = without(without(puzzle, former == VOID, VOID), is_hole[former != VOID], OUTSIDE)
-        layout = layout.rebuilt(puzzle)
-        return with_few_tabs(layout, self.pieces_in(layout.base))
-
-    def pieces_in(self, puzzle: Puzzle) -> Bools:
-        """For each piece of the puzzle, whether it is a kept one."""
-        middles = shapely.multipoints(shapely.get_coordinates(shapely.maximum_inscribed_circle(self.pieces))[::2])
-        return np.asarray(shapely.intersects(puzzle.flatten(points=8).to_shapely(), middles))
+        traced = trace(base.size, nodes, np.concatenate(ends), curves)
+        layout = layout.rebuilt(_with_roles(traced, base, self.pieces, ORDINARY))
+        return _with_few_tabs(layout, _lying_on(layout.base, self.pieces))
 
     def _edge_lines(self) -> list[Floats]:
         """The parts of the board's edge that bound kept pieces, divided at its corners."""
@@ -122,7 +113,54 @@ class Kept:
         return [shapely.get_coordinates(line) for line in parts_of(divided, 1) if line.length > self.wall / 2]
 
 
-def with_few_tabs(layout: Layout, is_kept: Bools) -> Layout:
+def holders(zones: Sequence[Zone], puzzle: Puzzle) -> Bools:
+    """Return which pieces hold a zone. A zone may reach beyond the board, so it is the piece with most of it."""
+    holding = np.zeros(len(puzzle), dtype=bool)
+    for zone in zones:
+        near = np.flatnonzero(puzzle.pieces_within(*np.reshape(zone.area.bounds, (2, 2))))
+        overlaps = shapely.area(shapely.intersection(shapely.make_valid(puzzle.polygons(near)), zone.area))
+        if overlaps.any():
+            holding[near[overlaps.argmax()]] = True
+    return holding
+
+
+def carved_around(layout: Layout, is_kept: Bools, carve: Callable[[Layout], Layout | None]) -> Layout | None:
+    """Return what `carve` makes of the layout without these pieces, with them put back. None if it fails."""
+    if not is_kept.any():
+        return carve(layout)
+    # A cut keeps its joint only while it stays a joint of ordinary pieces or stays none, so they pass for whimsies.
+    base = replace(layout.base, role=np.where(is_kept, WHIMSY, layout.base.role))
+    rest = base.select(np.flatnonzero(~is_kept))
+    rest = replace(rest, sides=np.where(np.isin(rest.sides, base.piece_id[is_kept]), OUTSIDE, rest.sides))
+    carved = carve(replace(layout, base=base).rebuilt(rest))
+    if carved is None:
+        return None
+    pieces, own_cuts = base.polygons(np.flatnonzero(is_kept)), np.flatnonzero(~base.cuts_of(~is_kept))
+    traced = trace_curves(base.size, Curves.concatenate([carved.base.curves, layout.puzzle.curves.take(own_cuts)]))
+    carved = carved.rebuilt(_with_roles(traced, carved.base, pieces, WHIMSY))
+    is_kept = _lying_on(carved.base, pieces)
+    role = np.where(is_kept, ORDINARY, carved.base.role)
+    carved = replace(carved, base=replace(carved.base, role=role), puzzle=replace(carved.puzzle, role=role))
+    # Where a cut now lands elsewhere on a kept piece, its side is new.
+    return _with_few_tabs(carved, is_kept)
+
+
+def _with_roles(traced: Puzzle, rest: Puzzle, kept: Any, kept_role: int) -> Puzzle:
+    """Return `traced` with the roles, holes and voids of `rest`, whose cuts it begins with, and the `kept` polygons."""
+    former, sides = np.full(len(traced), OUTSIDE), traced.sides[: len(rest.ends)]
+    former[sides[sides >= 0]] = rest.sides[sides >= 0]
+    role = np.where(former >= 0, rest.role[np.searchsorted(rest.piece_id, former)], kept_role)
+    is_hole = (former == OUTSIDE) & ~_lying_on(traced, kept)
+    return without(without(replace(traced, role=role), former == VOID, VOID), is_hole[former != VOID], OUTSIDE)
+
+
+def _lying_on(puzzle: Puzzle, polygons: Any) -> Bools:
+    """Return which pieces hold the middle of one of these polygons."""
+    middles = shapely.multipoints(shapely.get_coordinates(shapely.maximum_inscribed_circle(polygons))[::2])
+    return np.asarray(shapely.intersects(puzzle.flatten(points=8).to_shapely(), middles))
+
+
+def _with_few_tabs(layout: Layout, is_kept: Bools) -> Layout:
     """Return the layout with the joints of these pieces pinned. Of those not yet drawn, a few get tabs, far apart."""
     base, treatment, direction = layout.base, layout.treatment.copy(), layout.direction.copy()
     joints, lengths = base.cuts_of(is_kept) & ordinary_joints(base), base.curves.lengths()

@@ -44,6 +44,10 @@ _WORD_STEPS, _WORD_TOLERANCE = 3, 0.05  # in finding the height of a word of a g
 _WORD_SHARE = (0.86, 0.62)  # of the board's width and height: the most that separate letters take unasked
 
 
+class Indivisible(JigsawError):
+    """A figure has no room for the pieces that it is to be divided into."""
+
+
 @dataclass(frozen=True, eq=False)
 class Part:
     """One silhouette of a stamp, where it lies on the stamp."""
@@ -149,7 +153,7 @@ class Wish:
         return Inlay(self.option, self.placed.title, stamp, float(x), float(y), float(angle))
 
 
-def with_figures(puzzle: Puzzle, inlays: list[Inlay]) -> Puzzle:
+def with_figures(puzzle: Puzzle, inlays: Sequence[Inlay]) -> Puzzle:
     """With the pieces of these inlays named and engraved, and the places of all of them listed."""
     labels, drawn, figures = dict(puzzle.labels), dict(puzzle.figure_lines), list(puzzle.figures)
     whimsies = np.flatnonzero(puzzle.role)
@@ -257,7 +261,7 @@ class Stamper:
         if count < wanted:
             works = replace(wish.placed, size=stamp.size, pieces=count).typed(wish.placed.name)
             problem = f"{wish} has room for {plural(count, 'piece')} at {stamp.size:g} mm, not {wanted}"
-            raise JigsawError(f"{problem}: use {works}, or a larger size", wish.option, works)
+            raise Indivisible(f"{problem}: use {works}, or a larger size", wish.option, works)
         return replace(stamp, parts=[replace(part, pieces=count, inner=inner)])
 
     def _figure(self, option: str, value: Any) -> Figure:
