@@ -4,13 +4,13 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
 
 import jigsaw
-from jigsaw.jobs import board, run
+from jigsaw.jobs import board
 
 SUFFIXES = (".svg", ".dxf", ".stl", ".obj", ".glb")
 
@@ -73,10 +73,9 @@ def test_a_streamed_puzzle_can_still_be_looked_at(tmp_path, monkeypatch):
         ({"grid": "10000x10000"}, ".obj", "disk space"),
     ],
 )
-def test_what_cannot_work_is_refused_before_starting(options, suffix, says, tmp_path, monkeypatch):
-    monkeypatch.setattr(run, "_stream", None)
+def test_what_cannot_work_is_refused_before_starting(options, suffix, says, tmp_path):
     with pytest.raises(jigsaw.JigsawError, match=says):
-        jigsaw.make(outputs=tmp_path / f"p{suffix}", **options)
+        jigsaw.make(outputs=tmp_path / f"p{suffix}", progress=lambda *_: pytest.fail("it started"), **options)
     assert list(tmp_path.iterdir()) == []
 
 
@@ -120,7 +119,7 @@ def test_long_work_shows_a_progress_bar_on_a_terminal(command, shown):
 def test_windows_gets_no_more_workers_than_its_pools_take(monkeypatch):
     from jigsaw.jobs import workers
 
-    monkeypatch.setattr(workers, "_own_processes", nullcontext)
+    monkeypatch.setattr("concurrent.futures.ProcessPoolExecutor", lambda count, **_: ThreadPoolExecutor(count))
     monkeypatch.setattr(workers, "sys", type("Windows", (), {"platform": "win32"}))
-    with workers.workers(None, 100) as count:
-        assert count == 61
+    with workers.workers(None, 100) as pool:
+        assert pool.count == 61

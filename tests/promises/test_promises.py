@@ -1,4 +1,4 @@
-"""What programs and stored files may rely on. `api.txt` lists the names that the manual shows."""
+"""What programs and stored files may rely on. `api.txt` lists what this manual or an earlier one shows."""
 
 import dataclasses
 import hashlib
@@ -15,7 +15,6 @@ import jigsaw
 import jigsaw.cli
 from jigsaw.options import Output, Recipe, specs
 from jigsaw.options.typed import MakeOptions, OutputOptions
-from jigsaw.studio.app import create_app
 
 HERE = Path(__file__).parent
 HARBOR = HERE.parents[1] / "examples" / "harbor.jpg"
@@ -56,11 +55,6 @@ def command_names(program, module):
             yield from (f"{program} {name} {spelling}" for spelling in parameter.opts)
 
 
-def routes():
-    rules = create_app(None, None, None).url_map.iter_rules()
-    return [f"studio {method} {rule.rule}" for rule in rules for method in rule.methods & {"GET", "POST"}]
-
-
 def surface():
     reading = edgecheck.parse_piles("Harbor | 30 | 20 | 92").to_dict()
     return [
@@ -68,7 +62,6 @@ def surface():
         *python_names(edgecheck),
         *command_names("jigsaw", jigsaw.cli),
         *command_names("edgecheck", edgecheck.cli),
-        *routes(),
         *(f"make --json {key}" for key in jigsaw.make(grid="1x1").report.to_dict()),
         *(f"piles --json {key}" for key in reading),
         *(f"piles --json rows.{key}" for key in reading["rows"][0]),

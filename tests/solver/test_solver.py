@@ -169,7 +169,7 @@ def test_a_joint_that_ends_in_cusps_of_the_outline():
 
 
 def test_the_puzzle_as_it_was_cut_counts_even_if_the_search_misses_it(monkeypatch):
-    monkeypatch.setattr("jigsaw.solver.search._Search.arrangements", lambda _: iter(()))
+    monkeypatch.setattr("jigsaw.solver.partial.PartialAssembly.try_placement", lambda *_: None)
     solution = jigsaw.solve(drawn.svg(drawn.Board().short_lines()))
     assert (solution.summary, solution.complete, solution.stopped_by) == ("at least 1 assembly", False, "shape")
 
