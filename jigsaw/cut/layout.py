@@ -48,7 +48,7 @@ class Layout:
 
     @staticmethod
     def of(base: Puzzle, treatment: Ints | None = None, key: Ints | None = None) -> Layout:
-        """With nothing drawn. By default the cuts between ordinary pieces get tabs, and keys come from the curves."""
+        """Return a layout with no joint drawn. By default, ordinary joints get tabs and keys come from the curves."""
         count = len(base.ends)
         return Layout(
             base=base,
@@ -68,11 +68,11 @@ class Layout:
         return np.asarray(self.copy_of != 2 * np.arange(len(self.copy_of)))
 
     def with_copies(self, cuts: Bools) -> Bools:
-        """These cuts, and all that share a joint's shape with one of them."""
+        """Return these cuts, and all that share a joint's shape with one of them."""
         return np.asarray(ragged.marked(len(cuts), self.copy_of[cuts] >> 1)[self.copy_of >> 1])
 
     def reshaped(self, base: Puzzle) -> Layout:
-        """With the same cuts in new places. Those that moved must be drawn again."""
+        """Return a layout on `base`, which has the same cuts in new places. Moved cuts lose their joints."""
         unmoved = fingerprints(base.curves)[:, 0] == fingerprints(self.base.curves)[:, 0]
         drawn = self.drawn & ~self.with_copies(~unmoved)
         return replace(
@@ -80,7 +80,7 @@ class Layout:
         )
 
     def rebuilt(self, base: Puzzle) -> Layout:
-        """For a puzzle with other cuts. A cut that this layout has too keeps its direction, key and joint."""
+        """Return a layout on `base`, which has other cuts. Those that both have keep their direction, key and joint."""
         old, prints = fingerprints(self.base.curves), fingerprints(base.curves)
         source = positions_among(old.min(axis=1), prints.min(axis=1))
         known = source >= 0
@@ -107,14 +107,14 @@ class Layout:
         )
 
     def undrawn(self, cuts: Bools) -> Layout:
-        """With these cuts back at their bases, to be drawn again."""
+        """Return the layout without the joints of these cuts and of their copies, so that they are drawn again."""
         drawn = self.drawn & ~self.with_copies(cuts)
         return replace(
             self, puzzle=self._with_joints(self.base, np.where(drawn, np.arange(len(drawn)), -1)), drawn=drawn
         )
 
     def _with_joints(self, base: Puzzle, source: Ints) -> Puzzle:
-        """`base`, with the finished joint of each cut that names its `source` in this layout rather than -1."""
+        """Return `base` with joints from this layout. `source` has the cut here for each of its cuts, or -1."""
         cuts = np.flatnonzero(source >= 0)
         style = np.where(source >= 0, self.puzzle.edge_style[source], 0)
         finished = base.with_cuts(cuts, self.puzzle.curves.take(source[cuts]))

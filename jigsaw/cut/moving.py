@@ -20,13 +20,13 @@ _SMALLEST = 0.55
 """Of the usual area: a piece that shrinks under this is distorted."""
 
 
-def nodes_of(puzzle: Puzzle, edges: Bools) -> Bools:
-    return marked(len(puzzle.nodes), puzzle.ends[edges].ravel())
+def nodes_of(puzzle: Puzzle, cuts: Bools) -> Bools:
+    return marked(len(puzzle.nodes), puzzle.ends[cuts].ravel())
 
 
-def meeting(puzzle: Puzzle, edges: Bools) -> Bools:
-    """These cuts, and those that share a node with one."""
-    return np.asarray(nodes_of(puzzle, edges)[puzzle.ends].any(axis=1))
+def meeting(puzzle: Puzzle, cuts: Bools) -> Bools:
+    """Return these cuts, and those that share a node with one."""
+    return np.asarray(nodes_of(puzzle, cuts)[puzzle.ends].any(axis=1))
 
 
 def settled_cuts(layout: Layout) -> Bools:
@@ -42,13 +42,13 @@ def pinned_nodes(layout: Layout) -> Bools:
 
 
 def usual_area(puzzle: Puzzle) -> float:
-    """Of an ordinary piece: the mean or the median, whichever is more."""
+    """Return the area of an ordinary piece: the mean or the median, whichever is more."""
     ordinary = puzzle.areas()[puzzle.role == ORDINARY]
     return float(max(ordinary.mean(), np.sort(ordinary)[len(ordinary) // 2])) if len(ordinary) else 0.0
 
 
 def jiggled(layout: Layout, distance: float, seed: int) -> Layout:
-    """With each junction that may move shifted by up to `distance` mm along x and y."""
+    """Return the layout with each junction that may move shifted by up to `distance` mm along x and y."""
     base = layout.base
     dice = Dice(seed, np.arange(len(base.nodes)))
     shifts = distance * np.stack([dice.signed("x"), dice.signed("y")], axis=1)
@@ -75,7 +75,7 @@ def sliders(puzzle: Puzzle) -> tuple[Ints, Ints]:
 
 
 def moved(puzzle: Puzzle, targets: Floats) -> Puzzle:
-    """With its nodes at `targets`. Joints turn and stretch with their ends; a junction on the rim slides along it."""
+    """Return the puzzle with its nodes at `targets`, or slid along the rim. Joints turn and stretch to follow."""
     nodes = snap(targets)
     shifted = (nodes != snap(puzzle.nodes)).any(axis=1)
     nodes[~shifted] = puzzle.nodes[~shifted]
@@ -92,10 +92,10 @@ def moved(puzzle: Puzzle, targets: Floats) -> Puzzle:
     return replace(puzzle, nodes=nodes, curves=curves)
 
 
-def unbent(puzzle: Puzzle, edges: Ints) -> Puzzle:
-    """With these cuts straight."""
-    chords = snap(lines(puzzle.nodes[puzzle.ends[edges, 0]], puzzle.nodes[puzzle.ends[edges, 1]]))
-    return puzzle.with_cuts(edges, Curves.regular(chords[:, None]))
+def unbent(puzzle: Puzzle, cuts: Ints) -> Puzzle:
+    """Return the puzzle with these cuts straight."""
+    chords = snap(lines(puzzle.nodes[puzzle.ends[cuts, 0]], puzzle.nodes[puzzle.ends[cuts, 1]]))
+    return puzzle.with_cuts(cuts, Curves.regular(chords[:, None]))
 
 
 def laid_between(curves: Curves, tips: Floats) -> Curves:

@@ -47,8 +47,8 @@ class _Pen:
         self._joined = list(range(len(puzzle.nodes)))  # union-find over what has been cut
         self._at = [0.0, 0.0]
 
-    def cut(self, edges: Ints, spare_pieces: bool = False) -> None:
-        wanted = set(edges[~self._done[edges]].tolist())
+    def cut(self, cuts: Ints, spare_pieces: bool = False) -> None:
+        wanted = set(cuts[~self._done[cuts]].tolist())
 
         tail, headings, root = self._tail, self._headings, self._root
 
@@ -57,7 +57,7 @@ class _Pen:
             here = root(node) if spare_pieces and darts else None
             return darts if here is None else [dart for dart in darts if root(tail[dart ^ 1]) != here]
 
-        starts = _Starts(self._points, sorted({tail[2 * edge + end] for edge in wanted for end in (0, 1)}))
+        starts = _Starts(self._points, sorted({tail[2 * cut + end] for cut in wanted for end in (0, 1)}))
         while wanted and (node := starts.nearest(*self._at)) is not None:
             options, walked = ways(node), [node]
             while options:

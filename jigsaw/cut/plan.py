@@ -19,6 +19,7 @@ from jigsaw.errors import JigsawError
 from jigsaw.options import Recipe
 from jigsaw.options.recipe import LARGEST_MM, LONGEST_SIDE, MOST_PIECES
 from jigsaw.options.shapes import LETTERS, MOST_FIGURES, Placed, is_letters
+from jigsaw.options.table import flag
 from jigsaw.verify.rules import USUAL_GAP, USUAL_KERF, Rules
 
 if TYPE_CHECKING:
@@ -77,7 +78,7 @@ class Plan:
 
     @property
     def piece_width(self) -> float:
-        """Of a usual piece, in mm."""
+        """The width of a usual piece, in mm."""
         return self.joints.cell / self.tiling.tab_cell
 
     def attempts(self, needs: Collection[str] = ()) -> list[Plan]:
@@ -149,7 +150,7 @@ class Plan:
 
 
 def plan_for(recipe: Recipe, aspect: float | None = None, gap: float | None = None) -> Plan:
-    """`aspect` is the picture's width over its height; joints will lock with `gap` mm between pieces."""
+    """Return the plan for a picture of this width over height, with joints that lock across a `gap` in mm."""
     if recipe.seed is None:
         recipe = replace(recipe, seed=int.from_bytes(os.urandom(4)) % 1_000_000)
     outline, shape, fill = _outline(recipe)
@@ -190,7 +191,7 @@ def plan_for(recipe: Recipe, aspect: float | None = None, gap: float | None = No
 def joint_spec(
     recipe: Recipe, tiling: Tiling, count: int, tab_unit: float, cell: float, gap: float | None
 ) -> JointSpec:
-    """For `count` pieces whose tabs are sized by `tab_unit` and whose narrow side is `cell`, both in mm."""
+    """Return how to join `count` pieces whose tabs are sized by `tab_unit` mm and whose narrow side is `cell` mm."""
     fits = ("unique" if count <= MOST_AUTO_UNIQUE else "varied") if recipe.fits == "auto" else recipe.fits
     fits = "unique" if recipe.assemblies and fits == "varied" else fits
     minds_fits = fits == "unique" or (fits == "varied" and count <= MOST_AUTO_UNIQUE)
@@ -333,8 +334,7 @@ def _corner_radius(radius: float | str, cell: float) -> float:
 def _check_identical(recipe: Recipe, tiling: Tiling, chosen: tuple[Connector, ...]) -> None:
     for name in ("jiggle", "wave", "tab_offset"):
         if getattr(recipe, name):
-            flag = name.replace("_", "-")
-            raise JigsawError(f"--{flag} makes joints differ: with --fits identical, use --{flag} 0", name, 0)
+            raise JigsawError(f"{flag(name)} makes joints differ: with --fits identical, use {flag(name)} 0", name, 0)
     if len(chosen) > 1:
         raise JigsawError("mixed styles make joints differ: with --fits identical, give one --style", "style")
     if not tiling.can_be_identical:

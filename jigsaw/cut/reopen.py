@@ -19,7 +19,7 @@ _MOST_SLANT = 0.75
 
 
 def reopened(puzzle: Puzzle, treatment: int) -> Layout:
-    """A layout in which every cut is finished and fixed. New cuts will get `treatment`.
+    """Return a layout in which every cut is finished and fixed. New cuts will get `treatment`.
 
     A joint's side is taken to be the arc that leaves its junctions as the joint does.
     """
@@ -35,7 +35,7 @@ def reopened(puzzle: Puzzle, treatment: int) -> Layout:
 
 
 def with_former_ids(new: Puzzle, old: Puzzle, retired: Ints) -> Puzzle:
-    """With each piece given the id, label and lines of the old one of its role that it overlaps most.
+    """Return `new` with each piece given the id, label and lines of the old one of its role that it overlaps most.
 
     The `retired` ids are not used again, and pieces left over get new ones.
     """
@@ -65,7 +65,7 @@ def with_former_ids(new: Puzzle, old: Puzzle, retired: Ints) -> Puzzle:
 
 
 def renumbered(puzzle: Puzzle, ids: Ints) -> Puzzle:
-    """With a new id for each piece, and the pieces stored in the order of those."""
+    """Return the puzzle with a new id for each piece, and the pieces stored in the order of those."""
     order = np.argsort(ids)
     rings, piece_offsets = ragged.take(puzzle.piece_offsets, order)
     darts, ring_offsets = ragged.take(puzzle.ring_offsets, rings)
@@ -89,7 +89,7 @@ def renumbered(puzzle: Puzzle, ids: Ints) -> Puzzle:
 
 
 def in_former_order(new: Puzzle, old: Puzzle) -> Puzzle:
-    """Cuts that `old` has too keep their order and direction. Any other goes with the nearest old one."""
+    """Return `new` with its cuts in the order and direction of `old`. A new cut goes with the nearest old one."""
     source = same_cuts(old.curves, new.curves)
     middles, former = ((each.curves.starts + each.curves.stops) / 2 for each in (new, old))
     for is_joint in (True, False):

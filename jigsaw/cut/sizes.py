@@ -27,7 +27,7 @@ def usual_cell(puzzle: Puzzle) -> float:
 
 
 def tab_unit(puzzle: Puzzle) -> float:
-    """On a grid, as `make` has it, so that the defaults that follow from it come out the same."""
+    """Return the length in mm that tabs are sized by. On a grid it is just what `make` would have used."""
     if not puzzle.grid:
         return math.sqrt(abs(puzzle.flatten().areas().mean()))
     (width, height), (columns, rows) = puzzle.size, puzzle.grid

@@ -67,10 +67,10 @@ def grown(shape: BaseGeometry, distance: float) -> BaseGeometry:
 
 
 def closed(shape: BaseGeometry, radius: float) -> BaseGeometry:
-    """With everything added that a disk rolling around the outside cannot reach."""
+    """Return the shape with everything added that a disk rolling around the outside cannot reach."""
     return grown(grown(shape, radius), -radius)
 
 
 def opened(shape: BaseGeometry, radius: float) -> BaseGeometry:
-    """With everything removed that a disk rolling around the inside cannot reach."""
+    """Return the shape with everything removed that a disk rolling around the inside cannot reach."""
     return grown(grown(shape, -radius), radius)

@@ -29,21 +29,21 @@ class Findings:
     """What building some of a board showed."""
 
     tally: Tally = field(default_factory=Tally)
-    figures: dict[str, Any] = field(default_factory=dict)  # by field of a Report
+    metrics: dict[str, Any] = field(default_factory=dict)  # by field of a Report
 
     @staticmethod
     def of(cut: Cut) -> Findings:
-        figures = cut.faults.metrics() | asdict(cut.tricks) | figure_lists(cut.puzzle)
-        figures |= {"fits": cut.fits, "grid": cut.puzzle.grid, "notes": tuple(cut.notes)}
-        return Findings(Tally.of(cut.puzzle, cut.directions), figures)
+        metrics = cut.faults.metrics() | asdict(cut.tricks) | figure_lists(cut.puzzle)
+        metrics |= {"fits": cut.fits, "grid": cut.puzzle.grid, "notes": tuple(cut.notes)}
+        return Findings(Tally.of(cut.puzzle, cut.directions), metrics)
 
     def add(self, other: Findings) -> None:
         self.tally.add(other.tally)
-        mine, theirs = self.figures, other.figures
-        self.figures = dict(theirs)
+        mine, theirs = self.metrics, other.metrics
+        self.metrics = dict(theirs)
         if mine:
-            self.figures |= {name: mine[name] + theirs[name] for name in COUNTED}
-            self.figures |= {name: min(mine[name], theirs[name]) for name in ("sound", "thinnest_wall_mm")}
+            self.metrics |= {name: mine[name] + theirs[name] for name in COUNTED}
+            self.metrics |= {name: min(mine[name], theirs[name]) for name in ("sound", "thinnest_wall_mm")}
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +69,8 @@ class Planned:
         return cut.puzzle, Findings.of(cut)
 
     def report(self, findings: Findings) -> Report:
-        plan, figures = self.plan, dict(findings.figures)
-        return findings.tally.report(plan.size, figures.pop("grid"), plan.rules, seed=plan.seed, **figures)
+        plan, metrics = self.plan, dict(findings.metrics)
+        return findings.tally.report(plan.size, metrics.pop("grid"), plan.rules, seed=plan.seed, **metrics)
 
     @cached_property
     def examples(self) -> Puzzle:

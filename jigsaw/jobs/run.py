@@ -179,7 +179,7 @@ def _only_count(plan: Plan, pool: Workers, progress: Progress, timed: Stopwatch)
 
 
 def _count_band(lattice: Lattice, rows: range) -> Tally:
-    """A row on either side tells the band's own rows who their neighbors are."""
+    """Return the classes of these rows' pieces. A row more on either side gives them their neighbors."""
     wider = range(max(rows.start - 1, 0), min(rows.stop + 1, lattice.rows))
     kinds = classify(lattice.topology(wider)[0]).reshape(len(wider), -1)
     return Tally(np.bincount(kinds[rows.start - wider.start :][: len(rows)].ravel(), minlength=3))

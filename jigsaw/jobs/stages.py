@@ -70,13 +70,13 @@ def tile(
 
 
 def jiggle(puzzle: Puzzle, amount: Amount = 0.07, *, seed: Count = None) -> Puzzle:
-    """With each junction moved by up to `amount` of a cell along x and y. Those on the border slide along it."""
+    """Return the puzzle with each junction moved by up to `amount` of a cell along x and y, or along the border."""
     puzzle, recipe = _puzzle_of(puzzle), Recipe(jiggle=amount, seed=seed)  # type: ignore[arg-type]
     return jiggled(Layout.of(puzzle), (recipe.jiggle or 0.0) * usual_cell(puzzle), recipe.seed or 0).base
 
 
 def connect(puzzle: Puzzle, **options: Any) -> Puzzle:
-    """With a joint on each side that has none yet, proven sound. Raises JigsawError if that cannot be done.
+    """Return the puzzle with a joint on each side that has none yet, proven sound. Raises JigsawError if it fails.
 
     Takes `seed`, `preset`, `gap` and the options of `make` for connectors and guarantees. With `growth`, the joints
     are grown instead.

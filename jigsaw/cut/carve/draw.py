@@ -90,14 +90,14 @@ def _has_the_same_pieces(web: Web, traced: Ints, beyond_rims: Ints) -> bool:
 
 
 def _tidied(parameters: Floats, cubics: Floats, cell: float) -> Floats:
-    """Moved to the end of their cubic where they would leave only a speck of it."""
+    """Return the parameters, each moved to the end of its cubic if it would leave only a speck of it."""
     size = length(cubics[:, 3] - cubics[:, 0])[parameters.astype(np.int64) % len(cubics)]
     near = np.abs(parameters - np.rint(parameters)) * size < _SHORTEST_CUBIC * cell
     return np.where(near, np.rint(parameters), parameters) % len(cubics)
 
 
 def _with_lines_joined(arcs: Curves) -> Curves:
-    """With each arc that is a row of lines, left by junctions that have moved on, made one line."""
+    """Return the arcs with each level or upright row of lines made one line. Junctions that moved leave such rows."""
     chord = arcs.stops - arcs.starts
     is_level = ragged.reduce(np.logical_and, arcs.straight, arcs.offsets) & (np.abs(chord).min(axis=1) < RESOLUTION / 2)
     rows = np.flatnonzero(is_level & (arcs.counts > 1) & (arcs.lengths() < 1.001 * length(chord)))

@@ -14,7 +14,7 @@ import shapely
 from shapely import affinity
 from shapely.geometry.base import BaseGeometry
 
-from jigsaw.cut.carve.outline import rings_of, smoothed, with_round_corners
+from jigsaw.cut.carve.outline import FIT_STEPS_A_WALL, rings_of, smoothed, with_round_corners
 from jigsaw.cut.carve.rims import Rim
 from jigsaw.cut.joints.spec import JointSpec
 from jigsaw.cut.layout import BARE, TAB, Layout, ordinary_joints
@@ -97,7 +97,7 @@ class Kept:
                 if length(nodes - tip).min() > self.wall / 2:
                     nodes = np.vstack([nodes, snap(tip)])
             pair = length(nodes - line[[0, -1], None]).argmin(axis=1)
-            chain = snap(fit_cubics(line, self.wall / 70))
+            chain = snap(fit_cubics(line, self.wall / FIT_STEPS_A_WALL))
             chain[0, 0], chain[-1, 3] = nodes[pair]
             ends.append(pair[None])
             chains.append(chain)

@@ -15,7 +15,7 @@ _BARRED = 1e6
 
 
 def landed(web: Web, style: SideStyle, penalty: Floats, priority: Floats) -> Web:
-    """With anchors moved to the best place between their neighbors, given a `penalty` for each sample of the rims.
+    """Return the web with anchors at their best places, given a `penalty` for each sample of the rims.
 
     Adjacent anchors never move in the same step; the one with the higher `priority` moves.
     """
@@ -31,7 +31,7 @@ def landed(web: Web, style: SideStyle, penalty: Floats, priority: Floats) -> Web
 
 
 def slid(web: Web, anchors: Ints, places: Floats) -> Web:
-    """With these anchors at new places on their rims."""
+    """Return the web with these anchors at new places on their rims."""
     nodes, place = web.nodes.copy(), web.place.copy()
     nodes[anchors], place[anchors] = web.rims.at(places), places
     return replace(web, nodes=nodes, place=place)

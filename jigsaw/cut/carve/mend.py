@@ -1,4 +1,4 @@
-"""Work the zones of a web until their pieces are sound: by moving cuts, and where that fails by replacing them."""
+"""Work the patches of a web until their pieces are sound: by moving cuts, and where that fails by replacing them."""
 
 import math
 from collections import Counter
@@ -54,7 +54,7 @@ class Mender:
     style: SideStyle
     joints: JointSpec
     seed: int
-    targets: Ints | None  # the number of pieces that each zone is to have, if pieces are of one size
+    targets: Ints | None  # the number of pieces that each patch is to have, if pieces are of one size
     exact: bool  # whether missing a target is failure
     _penalty: Floats = field(init=False)  # for landing on each sample of the rims; it grows where that led to faults
     _splits: Floats = field(init=False)  # the middle of each cut that has divided a piece
@@ -93,7 +93,7 @@ class Mender:
         return None
 
     def _with_arcs_apart(self, web: Web, puzzle: Puzzle) -> Puzzle:
-        """With misplaced anchors slid a little way along their whimsies, wherever that makes no fault."""
+        """Return the puzzle with misplaced anchors slid along their whimsies, wherever that makes no fault."""
         for number in range(_SLIDES):
             anchors = self._misplaced_anchors(web, puzzle, number)
             if not len(anchors):
@@ -113,11 +113,11 @@ class Mender:
         return puzzle
 
     def _usual(self, web: Web) -> Floats:
-        """For each piece, the area that the pieces of its zone should have, in square cells."""
+        """For each piece, the area that the pieces of its patch should have, in square cells."""
         if self.targets is None:
             return np.ones(web.count)
-        return np.append(1, np.bincount(web.zone + 1, web.areas, len(self.targets) + 1)[1:] / self.targets.clip(1))[
-            web.zone + 1
+        return np.append(1, np.bincount(web.patch + 1, web.areas, len(self.targets) + 1)[1:] / self.targets.clip(1))[
+            web.patch + 1
         ]
 
     def _fair(self, web: Web) -> Floats:
@@ -126,16 +126,16 @@ class Mender:
 
     def _counts(self, web: Web) -> Ints:
         assert self.targets is not None
-        return np.bincount(web.zone + 1, minlength=len(self.targets) + 1)[1:]
+        return np.bincount(web.patch + 1, minlength=len(self.targets) + 1)[1:]
 
     def _recounted(self, web: Web, fussy: bool, number: int) -> Web:
-        """With large pieces split and small ones joined, until each zone has its number of pieces."""
+        """Return the web with large pieces split and small ones joined, until each patch has its number."""
         if self.targets is None:
             return web
         whole: set[int] = set()  # pieces that no cut fits across
         while True:
-            sizes, lacking = web.areas / self._usual(web), np.append(self.targets > self._counts(web), False)[web.zone]
-            wanted = lacking | ((sizes > _LARGEST_IF_FUSSY) & (web.zone >= 0) & (fussy and self.style.even))
+            sizes, lacking = web.areas / self._usual(web), np.append(self.targets > self._counts(web), False)[web.patch]
+            wanted = lacking | ((sizes > _LARGEST_IF_FUSSY) & (web.patch >= 0) & (fussy and self.style.even))
             wanted[list(whole)] = False
             wanted &= sizes > 2 * _SMALLEST
             if not wanted.any():
@@ -152,17 +152,19 @@ class Mender:
             sides = web.side_counts[web.sides].sum(axis=1) + (web.degree[web.ends] == 4).sum(axis=1)
             cost = (web.areas / self._usual(web))[web.sides].sum(axis=1) + 0.05 * sides - 0.3 * web.lengths
             cost += 0.02 * number * Dice(self.seed, web.key[web.ends].sum(axis=1), number).uniform("spare")
-            cuts: Ints = np.flatnonzero(web.removable & ~web.pinned & (surplus[web.zone[web.sides[:, 0]]] > 0))
+            cuts: Ints = np.flatnonzero(web.removable & ~web.pinned & (surplus[web.patch[web.sides[:, 0]]] > 0))
             cuts = _apart(web, cuts[np.argsort(cost[cuts], kind="stable")])
-            zones = web.zone[web.sides[cuts, 0]]
-            cuts = np.concatenate([cuts[zones == zone][: max(spare, 0)] for zone, spare in enumerate(surplus.tolist())])
+            patches = web.patch[web.sides[cuts, 0]]
+            cuts = np.concatenate(
+                [cuts[patches == patch][: max(spare, 0)] for patch, spare in enumerate(surplus.tolist())]
+            )
             if not len(cuts):
                 break
             web = self._loosened(web, cuts[:0], cuts).merged(cuts)
         return web
 
     def _loosened(self, web: Web, blamed: Ints, cuts: Ints) -> Web:
-        """With the nodes near the blamed ones, and near these cuts' pieces, let move. Blamed anchors must move."""
+        """Return the web with the nodes near `blamed` or these cuts' pieces mobile. Blamed landings get a penalty."""
         landed = web.place[blamed][web.place[blamed] >= 0]
         self._penalty[web.rims.moved(landed[:, None], np.arange(-1, 2)).astype(np.int64)] += 1.5
         near = marked(len(web.nodes), np.append(web.ends[np.isin(web.sides, web.sides[cuts]).any(axis=1)], blamed))
@@ -174,7 +176,7 @@ class Mender:
         wanting = web.areas < (_SMALLEST_IF_FUSSY if fussy and self.style.even else _SMALLEST) * self._fair(web)
         # In a cut file, an inner piece of two sides cannot be told from two cuts that cross.
         sides, at_rim = web.sides.ravel(), np.repeat((web.place[web.ends] >= 0).any(axis=1), 2)
-        wanting |= (np.bincount(sides, minlength=web.count) == 2) & ~marked(web.count, sides[at_rim]) & (web.zone >= 0)
+        wanting |= (np.bincount(sides, minlength=web.count) == 2) & ~marked(web.count, sides[at_rim]) & (web.patch >= 0)
         if not self.joints.locks:
             return _absorbing(web, wanting)
         least = self.joints.shortest_side / web.rims.cell
@@ -204,15 +206,15 @@ class Mender:
         if puzzle is None:
             return None, faults | _crossing(web)
 
-        in_zone = np.flatnonzero(marked(len(puzzle), puzzle.sides[: len(web.ends)][web.zone[web.sides] >= 0]))
+        in_patch = np.flatnonzero(marked(len(puzzle), puzzle.sides[: len(web.ends)][web.patch[web.sides] >= 0]))
         width, sharpest = self.joints.rules.width, self.style.sharpest if fussy else least_tip
-        at_fault = marked(len(puzzle.ends), thin_pairs(puzzle, in_zone, 1.1 * width).ravel())
-        at_fault[pointed_cuts(puzzle, in_zone, web.rims.cell, sharpest)] = True
+        at_fault = marked(len(puzzle.ends), thin_pairs(puzzle, in_patch, 1.1 * width).ravel())
+        at_fault[pointed_cuts(puzzle, in_patch, web.rims.cell, sharpest)] = True
         faults |= at_fault[: len(web.ends)] & (web.free[web.ends].any(axis=1) | ~web.unchanged)
         return puzzle, faults
 
     def _misplaced_anchors(self, web: Web, puzzle: Puzzle, number: int) -> Ints:
-        """Those on a corner of a whimsy, and one for each arc of a whimsy that is very short or fits another."""
+        """Return the anchors on whimsies' corners, and one for each of their arcs that is tiny or fits another."""
         arcs = np.flatnonzero(puzzle.cuts_of(puzzle.role == WHIMSY) & (puzzle.sides.min(axis=1) >= 0))
         anchor_at = np.full(len(puzzle.nodes), -1)
         anchor_at[puzzle.ends.ravel()[web.spokes]] = np.where(web.free[web.anchors], web.anchors, -1)
@@ -255,7 +257,7 @@ def _absorbing(web: Web, wanting: Bools) -> Ints:
 
 
 def _apart(web: Web, cuts: Ints) -> Ints:
-    """These cuts, passing over any that bounds the same piece as an earlier one."""
+    """Return these cuts, passing over any that bounds the same piece as an earlier one."""
     chosen: list[int] = []
     taken: set[int] = set()
     for cut, pieces in zip(cuts.tolist(), web.sides[cuts].tolist(), strict=True):

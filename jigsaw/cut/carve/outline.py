@@ -15,6 +15,9 @@ from jigsaw.puzzle import OUTSIDE
 
 _CORNER = 0.7  # radians
 
+FIT_STEPS_A_WALL = 70
+"""Curves are fitted to an outline within a wall divided by this."""
+
 
 def sturdy_wall(joints: JointSpec) -> float:
     """What figures are thickened to: the limit, with room for fitting curves and for flattening them again."""
@@ -59,7 +62,7 @@ def with_round_corners(shape: shapely.Polygon, radius: float, wall: float) -> tu
 
 def smoothed(ring: Floats, wall: float) -> Floats:
     """A closed polyline as few cubics, each gentle enough for the wall check to follow it in three steps."""
-    cubics = fit_cubics(ring, wall / 70)
+    cubics = fit_cubics(ring, wall / FIT_STEPS_A_WALL)
     while len(rough := np.flatnonzero(Curves.of([cubics]).steps_within(wall / 25) > 3)):
         cubics[rough], rest = split(cubics[rough], 0.5)
         cubics = np.insert(cubics, rough + 1, rest, axis=0)
@@ -67,8 +70,8 @@ def smoothed(ring: Floats, wall: float) -> Floats:
 
 
 def _corners(ring: Floats, wall: float) -> Floats:
-    """A tip that was blunted to make it sturdy is still a corner. A kink too small to be drawn is none."""
-    ring = thinned(ring, wall / 70)[:-1]
+    """Return the ring's corners, with tips that were blunted and without kinks too small to be drawn."""
+    ring = thinned(ring, wall / FIT_STEPS_A_WALL)[:-1]
     return np.concatenate([ring[bends(ring) > _CORNER], ring[tight_turns(ring, wall, _CORNER)]])
 
 
@@ -77,7 +80,7 @@ def rings_of(shape: shapely.Polygon) -> list[Floats]:
 
 
 def _rounded(shape: shapely.Polygon, corners: int, radius: float) -> shapely.Polygon:
-    """Only tips are taken off: the radius gives way where it would cost a whole limb."""
+    """Return the shape with its tips rounded. The radius shrinks if it would cost a whole limb."""
     opened = shape.buffer(-0.9999 * radius).buffer(0.9999 * radius, quad_segs=32)
     if isinstance(opened, shapely.Polygon) and opened.area and shape.area - opened.area < 1.5 * corners * radius**2:
         return opened

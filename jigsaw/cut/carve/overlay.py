@@ -18,11 +18,11 @@ _OVERSHOOT = 0.05
 """In cells: a cut that ended on a rim that is gone is drawn on so far, in case a new rim runs just there."""
 
 
-def overlay(layout: Layout, rims: Rims, landings: dict[int, tuple[int, int]], first_new: int, node_zone: Ints) -> Web:
+def overlay(layout: Layout, rims: Rims, landings: dict[int, tuple[int, int]], first_new: int, node_patch: Ints) -> Web:
     """The web of the layout's ordinary joints among `rims`, of which those from `first_new` on are new.
 
-    `landings` places the nodes that lie on the old rims. A node is free if `node_zone` gives it a zone, and each
-    piece is in the zone of its nodes.
+    `landings` places the nodes that lie on the old rims. A node is free if `node_patch` gives it a patch, and each
+    piece is in the patch of its nodes.
     """
     puzzle, origin = layout.base, Origin.of(layout.base, layout.pinned)
     cuts = np.flatnonzero(ordinary_joints(puzzle))
@@ -60,13 +60,13 @@ def overlay(layout: Layout, rims: Rims, landings: dict[int, tuple[int, int]], fi
     )
     was_crossed = np.bincount(strand, minlength=len(cuts)) > 2
     far_from_change = (
-        ~was_crossed[strand[first]] & (node_zone[puzzle.ends[cuts]].max(axis=1) < 0)[strand[first]] & bool(landings)
+        ~was_crossed[strand[first]] & (node_patch[puzzle.ends[cuts]].max(axis=1) < 0)[strand[first]] & bool(landings)
     )
     first = first[far_from_change | shapely.contains_xy(rims.material, *middle)]
     pair, source = np.stack([first, first + 1], axis=1), cuts[strand[first]]
 
     pinned = marked(len(puzzle.nodes), puzzle.ends[layout.pinned].ravel())
-    free = np.append(((node_zone >= 0) & ~pinned)[copied], np.ones(len(crossed_at), dtype=bool))
+    free = np.append(((node_patch >= 0) & ~pinned)[copied], np.ones(len(crossed_at), dtype=bool))
     x, y = np.rint(nodes * 1000).astype(np.int64).T
     key = (mix(((x << 32) + y).view(np.uint64)) >> np.uint64(2)).view(np.int64)
     web = Web(
@@ -76,16 +76,16 @@ def overlay(layout: Layout, rims: Rims, landings: dict[int, tuple[int, int]], fi
     former = puzzle.positions(source)
     whole = ~puzzle.pieces_at(marked(len(puzzle.ends), cuts[was_crossed]))
     sides = _faces(web, stop_headings[pair].reshape(-1, 2), former.ravel(), whole)
-    zone = np.full(sides.max(initial=-1) + 1, -1)
-    zone[sides] = piece_zones(layout, node_zone)[former]
-    return replace(web, sides=sides, zone=zone).merged(np.empty(0, dtype=np.int64))
+    patch = np.full(sides.max(initial=-1) + 1, -1)
+    patch[sides] = piece_patches(layout, node_patch)[former]
+    return replace(web, sides=sides, patch=patch).merged(np.empty(0, dtype=np.int64))
 
 
-def piece_zones(layout: Layout, node_zone: Ints) -> Ints:
-    """The zone of each piece of the layout, or -1."""
+def piece_patches(layout: Layout, node_patch: Ints) -> Ints:
+    """The patch of each piece of the layout, or -1."""
     puzzle = layout.base
-    zones = ragged.reduce(np.maximum, node_zone[puzzle.ends.ravel()[puzzle.darts]], puzzle.dart_offsets)
-    return np.asarray(zones)
+    patches = ragged.reduce(np.maximum, node_patch[puzzle.ends.ravel()[puzzle.darts]], puzzle.dart_offsets)
+    return np.asarray(patches)
 
 
 def _faces(web: Web, headings: Floats, former: Ints, whole: Bools) -> Ints:

@@ -18,9 +18,9 @@ _ELBOW_ROOM = 0.5  # between a rim and a cut that passes it, in cells
 
 
 def relaxed(web: Web, style: SideStyle, penalty: Floats, rounds: int, seed: int) -> Web:
-    """With the mobile nodes moved. `penalty` is the cost of landing on each sample of the rims."""
+    """Return the web with its mobile nodes moved. `penalty` is the cost of landing on each sample of the rims."""
     # The forces on a node come from its own pieces and from the junctions next to it.
-    near = ragged.marked(web.count, web.sides[web.mobile[web.ends].any(axis=1)].ravel()) | (web.zone >= 0)
+    near = ragged.marked(web.count, web.sides[web.mobile[web.ends].any(axis=1)].ravel()) | (web.patch >= 0)
     nodes = ragged.marked(len(web.nodes), web.ends[near[web.sides].any(axis=1)].ravel())
     part = web.with_cuts(nodes[web.ends[:, 0]] | nodes[web.ends[:, 1]])
     if not len(part.ends):

@@ -122,7 +122,7 @@ class Rims:
         return self.room_and_slope(points)[0]
 
     def room_and_slope(self, points: Floats) -> tuple[Floats, Floats]:
-        """Also how fast that distance grows along x and y."""
+        """Return the `room` at each point, and how fast it grows along x and y."""
         grid = self._distances
         x, y = (
             (points[..., axis] * (_PIXELS_A_CELL / self.cell) + (_REACH + 1)).clip(0, grid.shape[axis] - 1.001)

@@ -85,7 +85,7 @@ def split(
 
 
 def _outline(web: Web, piece: int, penalty: Floats) -> _Outline | None:
-    """Of the piece's longest ring. None if it has no cut, or passes a node twice."""
+    """Return the outline of the piece's largest ring. None if it has no cut, or passes a node twice."""
     tails = web.ends.ravel()
     darts = np.flatnonzero(web.sides.ravel() == piece)
     leaving = dict(zip(tails[darts].tolist(), darts.tolist(), strict=True))
@@ -145,7 +145,7 @@ def _along_rim(web: Web, dart: int, spoke: int, penalty: Floats) -> list[tuple[f
 
 
 def _divided(web: Web, piece: int, outline: _Outline, i: int, j: int) -> Web:
-    """With a cut from the outline's point j to its point i. The new piece lies on the cut's forward side."""
+    """Return the web with a cut from the outline's point j to its point i, and the new piece on its forward side."""
     ends, sides = web.ends.flatten(), web.sides.flatten()
     sides[outline.dart[i:j][outline.kind[i:j] == _NODE]] = web.count
     tips, added = [], list[int]()
@@ -170,5 +170,5 @@ def _divided(web: Web, piece: int, outline: _Outline, i: int, j: int) -> Web:
         ends=np.append(ends, tips).reshape(-1, 2),
         sides=np.append(sides, [web.count, piece]).reshape(-1, 2),
         source=np.append(web.source, np.full(1 + (len(ends) - web.ends.size) // 2, -1)),
-        zone=np.append(web.zone, web.zone[piece]),
+        patch=np.append(web.patch, web.patch[piece]),
     )

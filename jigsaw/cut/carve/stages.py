@@ -7,7 +7,7 @@ import shapely
 
 from jigsaw.cut.carve.mend import Mender
 from jigsaw.cut.carve.outline import sturdy_wall
-from jigsaw.cut.carve.overlay import overlay, piece_zones
+from jigsaw.cut.carve.overlay import overlay, piece_patches
 from jigsaw.cut.carve.rims import Rim, Rims, rims_of
 from jigsaw.cut.carve.web import Web
 from jigsaw.cut.joints.spec import JointSpec
@@ -30,16 +30,18 @@ class Carver:
     attempt: int = 0  # a later one comes out differently, and reaches further
 
     def crop(self, layout: Layout, outline: list[Rim], count: int | None) -> Layout | None:
-        """With `outline` as its rim in place of its own, and with `count` pieces if that is given."""
+        """Return the layout with `outline` as its rim, and with `count` pieces if that is given."""
         rims = self._rims(layout, outline)
         distance = shapely.distance(rims.material.boundary.simplify(rims.cell / 50), shapely.points(layout.base.nodes))
         near = (distance < self._reach) | ~shapely.contains_xy(rims.material, *layout.base.nodes.T) | self.style.loose
         web = overlay(layout, rims, {}, 0, np.where(near, 0, -1))
-        targets = self._by_area(layout, web, 1) if count is None else np.array([count - np.count_nonzero(web.zone < 0)])
+        targets = (
+            self._by_area(layout, web, 1) if count is None else np.array([count - np.count_nonzero(web.patch < 0)])
+        )
         return self._mended(layout, web, targets, count is not None)
 
     def inlay(self, layout: Layout, figures: list[Rim], count: int | None) -> Layout | None:
-        """With these whimsies and voids cut into it, and with `count` ordinary pieces if that is given."""
+        """Return the layout with these whimsies and voids, and with `count` ordinary pieces if that is given."""
         base = layout.base
         old, landings = rims_of(base)
         rims = self._rims(layout, old + figures)
@@ -53,22 +55,22 @@ class Carver:
         darts, offsets = ragged.take(base.dart_offsets, piece)
         figure = np.append(figure, np.repeat(covering, np.diff(offsets)))
         node = np.append(node, base.ends.ravel()[base.darts[darts]])
-        node_zone, figure_zone = _zones(layout, node, figure)
-        web = overlay(layout, rims, landings, len(old), node_zone)
+        node_patch, figure_patch = _patches(layout, node, figure)
+        web = overlay(layout, rims, landings, len(old), node_patch)
         if count is None:
-            return self._mended(layout, web, self._by_area(layout, web, figure_zone.max() + 1), exact=False)
+            return self._mended(layout, web, self._by_area(layout, web, figure_patch.max() + 1), exact=False)
 
-        # Each zone keeps its own number of pieces, so that a figure changes nothing in another's zone.
-        zones, ordinary = figure_zone.max() + 1, base.role == ORDINARY
-        targets = np.bincount(piece_zones(layout, node_zone)[ordinary] + 1, minlength=zones + 1)[1:]
+        # Each patch keeps its own number of pieces, so that a figure changes nothing in another's patch.
+        patches, ordinary = figure_patch.max() + 1, base.role == ORDINARY
+        targets = np.bincount(piece_patches(layout, node_patch)[ordinary] + 1, minlength=patches + 1)[1:]
         added = np.array([rims.each[number].pieces * (rims.each[number].beyond is None) for number in numbers])
-        targets -= np.bincount(figure_zone.repeat(added), minlength=zones)
+        targets -= np.bincount(figure_patch.repeat(added), minlength=patches)
         spare = int(ordinary.sum() - added.sum()) - count
-        covered = np.bincount(figure_zone, (shapely.area(shapes) / rims.cell**2 - added).clip(min=0.01), zones)
+        covered = np.bincount(figure_patch, (shapely.area(shapes) / rims.cell**2 - added).clip(min=0.01), patches)
         return self._mended(layout, web, targets - _shared(spare, covered.astype(float)), exact=True)
 
     def divide(self, layout: Layout, piece: int, at_junctions: bool) -> Layout | None:
-        """With the piece at this position in two, and no junction moved.
+        """Return the layout with the piece at this position in two, and no junction moved.
 
         `at_junctions` keeps the new cut from ending along another, which would then have to be drawn again. Otherwise,
         every second attempt lets its new junctions move.
@@ -76,22 +78,22 @@ class Carver:
         old, landings = rims_of(layout.base)
         fixed = replace(layout, pinned=layout.pinned | at_junctions)
         web = overlay(fixed, self._rims(layout, old), landings, len(old), np.full(len(layout.base.nodes), -1))
-        zone = np.full(web.count, -1)
-        zone[web.sides[layout.base.positions(web.source) == piece]] = 0
+        patch = np.full(web.count, -1)
+        patch[web.sides[layout.base.positions(web.source) == piece]] = 0
         # The old corners cannot change, however sharp they are, and `split` sees to the new ones.
         carver = replace(self, style=replace(self.style, even=self.style.even and not at_junctions, sharpest=0.0))
         return carver._mended(
-            layout, replace(web, zone=zone, is_rigid=self.attempt % 2 == 0), np.array([2]), exact=True
+            layout, replace(web, patch=patch, is_rigid=self.attempt % 2 == 0), np.array([2]), exact=True
         )
 
     def recut(self, layout: Layout, near: Bools, removed: Bools, more: int = 0) -> Layout | None:
-        """With the pieces at the cuts `near` mended, the `removed` cuts replaced, and `more` pieces than it has."""
+        """Return the layout with the pieces at the cuts `near` mended, the `removed` cuts gone, and `more` pieces."""
         base = layout.base
         old, landings = rims_of(base)
         nodes = np.flatnonzero(nodes_of(base, near))
-        node_zone, _ = _zones(layout, nodes, np.arange(len(nodes)) * (not more))
-        web = overlay(layout, self._rims(layout, old), landings, len(old), node_zone)
-        targets = np.bincount(web.zone + 1, minlength=node_zone.max() + 2)[1:] + more
+        node_patch, _ = _patches(layout, nodes, np.arange(len(nodes)) * (not more))
+        web = overlay(layout, self._rims(layout, old), landings, len(old), node_patch)
+        targets = np.bincount(web.patch + 1, minlength=node_patch.max() + 2)[1:] + more
         return self._mended(layout, web.merged(np.flatnonzero(removed[web.source])), targets, exact=True)
 
     @property
@@ -101,13 +103,13 @@ class Carver:
     def _rims(self, layout: Layout, rims: list[Rim]) -> Rims:
         return Rims(rims, layout.base.size, self.joints.cell, sturdy_wall(self.joints))
 
-    def _by_area(self, layout: Layout, web: Web, zones: int) -> Ints | None:
-        """The number of pieces of the layout's usual size that fill each zone; None if pieces have no usual size."""
+    def _by_area(self, layout: Layout, web: Web, patches: int) -> Ints | None:
+        """The number of pieces of the layout's usual size that fill each patch; None if pieces have no usual size."""
         if not self.style.even:
             return None
         usual = np.median(layout.base.areas()[layout.base.role == ORDINARY]) / web.rims.cell**2
         return np.asarray(
-            np.rint(np.bincount(web.zone + 1, web.areas, zones + 1)[1:] / usual).astype(np.int64).clip(min=1)
+            np.rint(np.bincount(web.patch + 1, web.areas, patches + 1)[1:] / usual).astype(np.int64).clip(min=1)
         )
 
     def _mended(self, layout: Layout, web: Web, targets: Ints | None, exact: bool) -> Layout | None:
@@ -117,8 +119,8 @@ class Carver:
         return layout.rebuilt(puzzle) if puzzle else None
 
 
-def _zones(layout: Layout, nodes: Ints, causes: Ints) -> tuple[Ints, Ints]:
-    """The zone of each node, or -1, and of each cause. Nodes are in one zone if they share a cause or a piece."""
+def _patches(layout: Layout, nodes: Ints, causes: Ints) -> tuple[Ints, Ints]:
+    """The patch of each node, or -1, and of each cause. Nodes are in one patch if they share a cause or a piece."""
     base = layout.base
     tails, count = base.ends.ravel()[base.darts], len(base.nodes)
     corners = np.flatnonzero(ragged.marked(count, nodes)[tails])
@@ -126,9 +128,9 @@ def _zones(layout: Layout, nodes: Ints, causes: Ints) -> tuple[Ints, Ints]:
     links = [[tails[corners], count + ragged.owners(base.dart_offsets)[corners]], [nodes, first_cause + causes]]
     label = components(first_cause + int(causes.max()) + 1, np.concatenate([np.stack(pair, axis=1) for pair in links]))
     labels = ragged.distinct(label[nodes])
-    node_zone = np.full(count, -1)
-    node_zone[nodes] = np.searchsorted(labels, label[nodes])
-    return node_zone, np.searchsorted(labels, label[first_cause:])
+    node_patch = np.full(count, -1)
+    node_patch[nodes] = np.searchsorted(labels, label[nodes])
+    return node_patch, np.searchsorted(labels, label[first_cause:])
 
 
 def _shared(total: int, weights: Floats) -> Ints:

@@ -14,7 +14,7 @@ from shapely.geometry.base import BaseGeometry
 from edgecheck.words import plural
 from jigsaw.cut.carve.figures import figure_of, is_built_in, proportions
 from jigsaw.cut.carve.limbs import dividing_cuts
-from jigsaw.cut.carve.outline import rings_of, smoothed
+from jigsaw.cut.carve.outline import FIT_STEPS_A_WALL, rings_of, smoothed
 from jigsaw.cut.carve.rims import Rim
 from jigsaw.errors import JigsawError
 from jigsaw.figures.figure import Figure
@@ -49,7 +49,7 @@ class Indivisible(JigsawError):
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class Silhouette:
     """One silhouette of a stamp, where it lies on the stamp."""
 
     label: str
@@ -59,23 +59,25 @@ class Part:
     pieces: int = 1
     inner: Floats = field(default_factory=lambda: np.empty((0, 2, 2)))  # the ends of the cuts between its pieces
 
-    def mirrored(self) -> "Part":
+    def mirrored(self) -> "Silhouette":
         rings, drawn = [ring[::-1, ::-1] * _MIRROR for ring in self.rings], self.lines
         drawn = Curves(drawn.cubics * _MIRROR, drawn.offsets)
         return replace(self, shape=_mirrored(self.shape), rings=rings, lines=drawn, inner=self.inner * _MIRROR)
 
     @staticmethod
-    def of(label: str, shape: Any, drawn: Any, wall: float) -> "Part":
+    def of(label: str, shape: Any, drawn: Any, wall: float) -> "Silhouette":
         outer, *holes = rings_of(shape)
-        fitted = [fit_cubics(shapely.get_coordinates(line), wall / 70) for line in shapely.get_parts(drawn)]
-        return Part(label, shape, [smoothed(ring, wall) for ring in (outer[::-1], *holes)], Curves.of(fitted))
+        fitted = [
+            fit_cubics(shapely.get_coordinates(line), wall / FIT_STEPS_A_WALL) for line in shapely.get_parts(drawn)
+        ]
+        return Silhouette(label, shape, [smoothed(ring, wall) for ring in (outer[::-1], *holes)], Curves.of(fitted))
 
 
 @dataclass(frozen=True, eq=False)
 class Stamp:
     """A sturdy figure, or a word of separate letters, centered on the origin."""
 
-    parts: list[Part]
+    parts: list[Silhouette]
     size: float  # its longer side, in mm
     is_text: bool
     notes: list[str]
@@ -120,7 +122,7 @@ class Inlay:
             return [Rim(self.laid(part.rings[0]), VOID) for part in self.stamp.parts]
         return [rim for part in self.stamp.parts for rim in self._rims_of(part)]
 
-    def _rims_of(self, part: Part) -> list[Rim]:
+    def _rims_of(self, part: Silhouette) -> list[Rim]:
         ends = self.laid(part.inner)
         inner = Curves.regular(snap(lines(ends[:, 0], ends[:, 1]))[:, None])
         on_outline = ends[shapely.dwithin(part.shape.exterior, shapely.points(part.inner), _TRACING)]
@@ -154,7 +156,7 @@ class Wish:
 
 
 def with_figures(puzzle: Puzzle, inlays: Sequence[Inlay]) -> Puzzle:
-    """With the pieces of these inlays named and engraved, and the places of all of them listed."""
+    """Return the puzzle with the pieces of these inlays named and engraved, and the places of all of them listed."""
     labels, drawn, figures = dict(puzzle.labels), dict(puzzle.figure_lines), list(puzzle.figures)
     whimsies = np.flatnonzero(puzzle.role)
     polygons = puzzle.polygons(whimsies, CLIP_TOLERANCE)
@@ -175,7 +177,7 @@ def with_figures(puzzle: Puzzle, inlays: Sequence[Inlay]) -> Puzzle:
     return replace(puzzle, labels=labels, figure_lines=drawn, figures=tuple(figures))
 
 
-def _letter_place(word: Inlay, letter: Part, pieces: list[int]) -> FigurePlace:
+def _letter_place(word: Inlay, letter: Silhouette, pieces: list[int]) -> FigurePlace:
     """Return the record of one letter of a word, which is a figure of its own from then on."""
     low, high = np.reshape(letter.shape.bounds, (2, 2))
     (x, y), name = word.laid((low + high) / 2).tolist(), LETTERS + letter.label
@@ -277,7 +279,7 @@ class Stamper:
 
             if size < (least := least_text_size(drawn, self.wall)):
                 notes.append(f"{drawn.name} is hard to read at {size:g} mm with these walls: it needs {least:g} mm.")
-        part = Part.of(figure.name, figure.shape, figure.lines, self.wall)
+        part = Silhouette.of(figure.name, figure.shape, figure.lines, self.wall)
         rough = shapely.Polygon(shapely.get_coordinates(part.shape.exterior.simplify(self.wall / 20)))
         return Stamp([part], size, drawn.is_text, notes, rough)
 
@@ -291,7 +293,7 @@ class Stamper:
             height *= size / reached
             letters = self._letters(value, height)
         parts = [
-            Part.of(
+            Silhouette.of(
                 figure.name, affinity.translate(figure.shape, x, y), affinity.translate(figure.lines, x, y), self.wall
             )
             for figure, _, x, y, _ in letters

@@ -46,7 +46,7 @@ class Origin:
 class Web:
     """A node on a rim is an *anchor*, and has one cut, its *spoke*. Darts are numbered as in a Puzzle.
 
-    A *zone* is a patch of pieces that is mended on its own. A cut whose ends stay where they were keeps its curve.
+    A *patch* is a group of pieces that is mended on its own. A cut whose ends stay where they were keeps its curve.
     """
 
     rims: Rims
@@ -59,16 +59,16 @@ class Web:
     sides: Ints  # pieces, numbered from 0
     source: Ints  # of each cut in `origin`, or -1
     origin: Origin
-    zone: Ints  # of each piece, or -1 if it is in none
+    patch: Ints  # of each piece, or -1 if it is in none
     is_rigid: bool = False  # whether even a new node must stay where it is made
 
     @property
     def count(self) -> int:
-        return len(self.zone)
+        return len(self.patch)
 
     @cached_property
     def unmoved(self) -> Bools:
-        """Shaped (cuts, 2): the ends that are still where they were."""
+        """Whether each of the (cuts, 2) ends is still where it was."""
         return np.asarray((self.nodes[self.ends] == self.origin.tips[self.source]).all(axis=2))
 
     @cached_property
@@ -81,9 +81,9 @@ class Web:
 
     @property
     def removable(self) -> Bools:
-        """The cuts within a zone."""
-        zones = self.zone[self.sides]
-        return np.asarray((zones[:, 0] >= 0) & (zones[:, 0] == zones[:, 1]))
+        """The cuts within a patch."""
+        patches = self.patch[self.sides]
+        return np.asarray((patches[:, 0] >= 0) & (patches[:, 0] == patches[:, 1]))
 
     @cached_property
     def degree(self) -> Ints:
@@ -91,13 +91,13 @@ class Web:
 
     @cached_property
     def chords(self) -> Floats:
-        """From the tail of each dart to its head."""
+        """The vector from the tail of each dart to its head."""
         tips = self.nodes.take(self.ends, axis=0)
         return np.asarray((tips[:, ::-1] - tips).reshape(-1, 2))
 
     @cached_property
     def lengths(self) -> Floats:
-        """Of each cut, in cells."""
+        """The length of each cut, in cells."""
         return length(self.chords[::2]) / self.rims.cell
 
     @cached_property
@@ -131,7 +131,7 @@ class Web:
 
     @cached_property
     def areas(self) -> Floats:
-        """In square cells. A rim that no cut reaches is left out."""
+        """The area of each piece, in square cells. A rim that no cut reaches is left out."""
         swept = cross(self.nodes.take(self.ends.ravel(), axis=0), self.chords) / 2
         swept += ((self.origin.bulges[self.source] * self.unchanged)[:, None] * [1, -1]).ravel()
         along = self.rims.swept(self.landings, self.gaps)
@@ -140,29 +140,29 @@ class Web:
 
     @cached_property
     def side_counts(self) -> Ints:
-        """A stretch of rim counts as one side, or as two if it turns a corner."""
+        """The number of sides of each piece. A stretch of rim counts as one side, or as two if it turns a corner."""
         along = self.sides.ravel()[self.spokes ^ 1]
         cornered = along[self.rims.turns_corner(self.landings, self.gaps)]
         return np.bincount(np.concatenate([self.sides.ravel(), along, cornered]), minlength=self.count)
 
-    def zone_means(self, values: Floats | Ints) -> Floats:
-        """For each piece, the mean of these values over its zone."""
-        zone = self.zone + 1
-        return np.asarray((np.bincount(zone, values) / np.maximum(np.bincount(zone), 1))[zone])
+    def patch_means(self, values: Floats | Ints) -> Floats:
+        """For each piece, the mean of these values over its patch."""
+        patch = self.patch + 1
+        return np.asarray((np.bincount(patch, values) / np.maximum(np.bincount(patch), 1))[patch])
 
     def excess(self, even: bool) -> Floats:
-        """How much too large each piece is, as a share of the usual area of its zone. Negative if it is too small."""
+        """How much too large each piece is, as a share of the usual area of its patch. Negative if it is too small."""
         if not even:
-            return np.asarray((self.areas - _SMALLEST_UNEVEN).clip(-0.6, 0) * (self.zone >= 0))
-        share = 1 + _SHARE_A_SIDE * (self.side_counts - self.zone_means(self.side_counts))
-        usual = np.where(self.zone >= 0, self.zone_means(self.areas), 1)
-        return np.asarray((self.areas / usual - share).clip(-0.6, 0.5) * (self.zone >= 0))
+            return np.asarray((self.areas - _SMALLEST_UNEVEN).clip(-0.6, 0) * (self.patch >= 0))
+        share = 1 + _SHARE_A_SIDE * (self.side_counts - self.patch_means(self.side_counts))
+        usual = np.where(self.patch >= 0, self.patch_means(self.areas), 1)
+        return np.asarray((self.areas / usual - share).clip(-0.6, 0.5) * (self.patch >= 0))
 
     def with_cuts(self, kept: Bools) -> Web:
         return replace(self, ends=self.ends[kept], sides=self.sides[kept], source=self.source[kept])
 
     def with_nodes_at(self, free: Ints, points: Floats) -> Web:
-        """What is known about the rims and the links still holds, so it is kept."""
+        """Return the web with these free nodes moved. It keeps each cached property that does not depend on them."""
         nodes = self.nodes.copy()
         nodes[free] = points
         web = replace(self, nodes=nodes)
@@ -178,14 +178,14 @@ class Web:
         return after, (angle[after] - angle) % (2 * np.pi)
 
     def merged(self, cuts: Ints) -> Web:
-        """With the pieces on either side of these cuts made one."""
+        """Return the web with the pieces on either side of these cuts made one."""
         group = components(self.count, self.sides[cuts])
         sides = group[self.sides]
         kept = sides[:, 0] != sides[:, 1]
         pieces = ragged.distinct(sides[kept])
-        zone = np.full(self.count, -1)
-        np.maximum.at(zone, group, self.zone)
-        web = replace(self, sides=np.searchsorted(pieces, sides), zone=zone[pieces]).with_cuts(kept)
+        patch = np.full(self.count, -1)
+        np.maximum.at(patch, group, self.patch)
+        web = replace(self, sides=np.searchsorted(pieces, sides), patch=patch[pieces]).with_cuts(kept)
         # Two cuts that are left to meet alone become one.
         bends = (web.degree == 2) & (self.degree > 2) & self.free
         ends, gone = web.ends.flatten(), np.zeros(len(web.ends), dtype=bool)
@@ -201,7 +201,7 @@ class Web:
         return replace(web, ends=ends.reshape(-1, 2)).with_cuts(~gone)
 
     def collapsed(self, under: float) -> Web:
-        """With cuts shorter than this shrunk to crossings, as long as each piece keeps four sides."""
+        """Return the web with cuts `under` so many cells shrunk to crossings, where each piece keeps four sides."""
         spare, degree = (self.side_counts - 4).tolist(), self.degree.tolist()
         chosen = []
         short = np.flatnonzero((self.lengths < under) & self.mobile[self.ends].all(axis=1))

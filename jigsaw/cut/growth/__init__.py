@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from jigsaw.cut.growth.schedule import develop
-from jigsaw.cut.growth.site import Site
+from jigsaw.cut.growth.site import GrowthSite
 from jigsaw.cut.growth.smooth import smooth_curves
 from jigsaw.geometry.curves import snap
 from jigsaw.geometry.ragged import Bools
@@ -38,7 +38,7 @@ def grow(
     cuts = cuts & (puzzle.sides.min(axis=1) >= 0)
     if not cuts.any():
         return puzzle
-    site = Site.around(puzzle, cuts, _TOLERANCE * cell)
+    site = GrowthSite.around(puzzle, cuts, _TOLERANCE * cell)
     chains = develop(site, cell=cell, growth=growth, width=width, grip=grip, seed=seed)
     curves = smooth_curves(chains, _TOLERANCE * cell)
     curves = replace(curves, cubics=snap(curves.cubics))

@@ -10,7 +10,7 @@ import numpy as np
 
 from jigsaw.cut.growth.chains import Chains, interpolate
 from jigsaw.cut.growth.contacts import Contacts, find_contacts
-from jigsaw.cut.growth.site import Site
+from jigsaw.cut.growth.site import GrowthSite
 from jigsaw.geometry import ragged
 from jigsaw.geometry.chance import Dice
 from jigsaw.geometry.ragged import Floats, Ints
@@ -68,7 +68,7 @@ class Conditions:
 class Motion:
     """The chosen cuts of a site as they move."""
 
-    def __init__(self, site: Site, reach: float, areas: Floats) -> None:
+    def __init__(self, site: GrowthSite, reach: float, areas: Floats) -> None:
         """`reach` is the least that any round will have, and `areas` are those that the pieces should end with."""
         self.site = site
         self.chains = Chains.along(site.curves, reach / LINKS_IN_REACH)

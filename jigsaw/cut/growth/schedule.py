@@ -8,7 +8,7 @@ import numpy as np
 
 from jigsaw.cut.growth.chains import Chains
 from jigsaw.cut.growth.motion import Conditions, Motion
-from jigsaw.cut.growth.site import Site
+from jigsaw.cut.growth.site import GrowthSite
 from jigsaw.geometry.ragged import Floats
 from jigsaw.geometry.vectors import length
 from jigsaw.verify.locks import holds
@@ -59,7 +59,7 @@ _UNFOLDING_PULL = 0.15
 _UNFOLDING_ROUNDS = 30
 
 
-def develop(site: Site, *, cell: float, growth: float, width: float, grip: float, seed: int) -> Chains:
+def develop(site: GrowthSite, *, cell: float, growth: float, width: float, grip: float, seed: int) -> Chains:
     """The site's cuts, fully grown. The arguments are those of `grow`."""
     lobe_reach = max(_WIDTHS_IN_REACH * width, cell * _blend(*_LOBE_REACH, growth))
     limb_reach = max(lobe_reach, cell * _blend(*_LIMB_REACH, growth))

@@ -14,7 +14,7 @@ from jigsaw.puzzle import Puzzle
 
 
 @dataclass(frozen=True, eq=False)
-class Site:
+class GrowthSite:
     """The chosen cuts, and the pieces beside them. Nothing else on the board can touch them."""
 
     curves: Curves  # of the chosen cuts
@@ -31,7 +31,7 @@ class Site:
     has_body: Bools  # whether a piece holds its own center
 
     @staticmethod
-    def around(puzzle: Puzzle, cuts: Bools, tolerance: float) -> Site:
+    def around(puzzle: Puzzle, cuts: Bools, tolerance: float) -> GrowthSite:
         """The site of these cuts, which must all lie between two pieces. Pieces are measured within `tolerance` mm."""
         ids = ragged.distinct(puzzle.sides[cuts])
         pieces = np.searchsorted(puzzle.piece_id, ids)
@@ -45,7 +45,7 @@ class Site:
         polygons = puzzle.select(pieces).flatten(tolerance).to_shapely()
         # Rounding keeps the last bits of shapely's arithmetic, which growth would magnify, out of the result.
         centers = shapely.get_coordinates(shapely.centroid(polygons)).round(2).T
-        return Site(
+        return GrowthSite(
             curves=puzzle.curves.take(np.flatnonzero(cuts)),
             keys=puzzle.edge_key[cuts],
             ends=puzzle.ends[cuts],

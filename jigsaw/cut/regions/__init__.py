@@ -37,7 +37,7 @@ _RUNT_MARGIN = 1.15
 
 
 def drawn_tiling(recipe: Recipe, outline: Figure | None) -> Tiling:
-    """For the regions that `recipe.cut` holds, as far as they lie within `outline`. Raises JigsawError."""
+    """Return the tiling of the regions that `recipe.cut` holds, cropped to `outline`. Raises JigsawError."""
     try:
         drawing = read_regions(recipe.cut, recipe.size)
     except JigsawError as error:

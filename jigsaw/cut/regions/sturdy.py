@@ -22,7 +22,7 @@ _CORNER = 0.8  # radians
 
 
 def sturdy_regions(regions: Geometries, wall: float) -> Mended:
-    """With necks widened to `wall` mm, and with thin spits and sharp tips shared out among what lies beside them."""
+    """Return the regions with necks widened to `wall` mm, and with thin spits and sharp tips given to neighbors."""
     regions, places = _with_whole_corners(regions, wall), 0
     for number in range(_ROUNDS):
         regions, necks = _with_bridges(regions, wall)

@@ -76,7 +76,7 @@ class Tricks:
 def play_tricks(
     layout: Layout, options: TrickOptions, joints: JointSpec, picture: Image | None, attempt: int
 ) -> Tricks:
-    """A later `attempt` chooses other pieces, and bends less. Raises Unmet or JigsawError."""
+    """Return the layout with its tricks, or raise JigsawError. A later `attempt` picks other pieces and bends less."""
     _check(layout.base, options, joints)
     base, cell = layout.base, usual_area(layout.base) ** 0.5
     lines = find_boundaries(picture, base, cell) if picture and options.follows_colors and cell else None

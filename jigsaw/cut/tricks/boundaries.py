@@ -115,7 +115,7 @@ def tree(points: Floats) -> Any:
 
 
 def find_boundaries(picture: Image.Image, board: Puzzle, cell: float) -> Boundaries | None:
-    """Those on the board's pieces, which are about `cell` mm across. None if there are none."""
+    """Return the boundaries on the board's pieces, which are about `cell` mm across. None if there are none."""
     ndimage = require("scipy.ndimage", "color", _PURPOSE)
     width, height = board.size
     fine, coarse = (math.sqrt(width * height / count) for count in _PIXELS)

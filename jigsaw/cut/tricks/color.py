@@ -32,7 +32,7 @@ _WORTH_A_TAB = 0.4  # a side that follows more boundary than this goes without i
 
 
 def follow_colors(layout: Layout, lines: Boundaries, joints: JointSpec, strength: float, seed: int) -> Layout:
-    """With its cuts bent onto the boundaries, and bare where a tab would have to leave one."""
+    """Return the layout with its cuts bent onto the boundaries, and bare where a tab would have to leave one."""
     base = _Bending(layout, lines, joints, strength, seed).sound_puzzle()
     layout = replace(layout.reshaped(base), guide=lines)
     followed = lines.followed_by(base.curves) * ~settled_cuts(layout)

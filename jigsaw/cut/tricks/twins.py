@@ -103,7 +103,7 @@ def _in_rim_frame(corners: Floats, rim: int) -> tuple[Floats, Floats, Floats]:
 def _choose(
     puzzle: Puzzle, families: list[_Family], sizes: tuple[int, ...], seed: int, choice: int
 ) -> list[Group] | None:
-    """Greedily. Later choices care less for likeness and more for leaving room, and then let twins meet at a point."""
+    """Return groups of these sizes, or None. A later `choice` puts room before likeness, and lets twins touch."""
     pairs = np.searchsorted(puzzle.piece_id, puzzle.sides[puzzle.joints])
     available, twin = np.zeros((2, len(puzzle)), dtype=bool)
     for family in families:
@@ -153,7 +153,7 @@ def ties_the_rest(puzzle: Puzzle, links: Bools, twin: Bools) -> bool:
 
 
 def _shaped(layout: Layout, groups: list[Group], joints: JointSpec) -> Layout | None:
-    """With each group's pieces given their mean shape, still without tabs."""
+    """Return the layout with each group's pieces given their mean shape, still without tabs."""
     before, tail = layout.base, layout.base.ends.ravel()
     nodes = before.nodes.copy()
     corners = np.concatenate([tail[group.darts].ravel() for group in groups])
@@ -194,7 +194,7 @@ def _congruent(corners: Floats, rim: int) -> Floats:
 
 
 def _copied(puzzle: Puzzle, darts: Ints, joints: Curves) -> Puzzle:
-    """With each joint laid along every dart in its column."""
+    """Return the puzzle with each joint laid along every dart in its column."""
     copies = joints.take(np.tile(np.arange(len(joints)), len(darts)), darts.ravel() & 1 == 1)
-    edges = darts.ravel() >> 1
-    return puzzle.with_cuts(edges, laid_between(copies, puzzle.nodes[puzzle.ends[edges]]))
+    cuts = darts.ravel() >> 1
+    return puzzle.with_cuts(cuts, laid_between(copies, puzzle.nodes[puzzle.ends[cuts]]))
