@@ -46,6 +46,15 @@ def layer(svg, name):
     return shapely.MultiLineString(judges.svg_strokes(io.BytesIO(group)))
 
 
+def coincide(one, other, within):
+    """Whether their Hausdorff distance is within this. Shapely's own compares each point with every segment."""
+    shapely.prepare([one, other])
+    return not (one.is_empty or other.is_empty) and all(
+        shapely.dwithin(lines, shapely.points(shapely.get_coordinates(near)), within).all()
+        for lines, near in ((one, other), (other, one))
+    )
+
+
 def contents(folder):
     return {
         path.relative_to(folder).as_posix(): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()
@@ -68,7 +77,7 @@ def some_change(luck, made):
     return luck.choice([*changes, f"split {piece.id}", "whimsy bird", f"move {whimsy}@{luck.randint(90, 160)},90"])
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.long) for seed in (1, 2))])
 def test_all_that_was_asked_for_holds_after_each_edit(seed):
     luck = random.Random(seed)
     made = jigsaw.make(PHOTO, **some_recipe(luck))
@@ -90,7 +99,7 @@ def test_all_that_was_asked_for_holds_after_each_edit(seed):
         assert made.report.sound and made.report.whimsies[0]["name"] == "fish"
         assert sum(piece.polygon.intersects(KEPT) for piece in made.pieces) == 1
         assert not any(piece.polygon.intersects(AVOIDED) for piece in made.pieces if piece.role == "whimsy")
-        assert shapely.hausdorff_distance(words, layer(made.to_bytes("svg", **plain), "engraving") & strip) < 0.15
+        assert coincide(words, layer(made.to_bytes("svg", **plain), "engraving") & strip, within=0.15)
         for piece, lines in made.puzzle.engraving.items():
             assert made.pieces[piece].polygon.buffer(0.15).covers(shapely.multipoints(lines.cubics[:, 0]))
 
@@ -170,7 +179,7 @@ def test_words_on_a_whimsy_go_where_it_goes():
     heart = made.report.whimsies[0]["piece"]
     moved = jigsaw.edit(made, f"move {heart}@130,90")
     before, after = (layer(each.to_bytes("svg"), "engraving") for each in (made, moved))
-    assert shapely.hausdorff_distance(shapely.affinity.translate(before, 70, 30), after) < 0.01
+    assert coincide(shapely.affinity.translate(before, 70, 30), after, within=0.01)
     assert list(moved.puzzle.engraving) == [heart]
 
 
@@ -178,7 +187,7 @@ def test_mirrored_words_read_rightly_and_no_number_lies_on_them():
     made = jigsaw.make(grid="8x4", seed=1, inscribe="Rafael & Jo@60,30,9", numbers=True)
     front, back = (made.to_bytes("svg", mirror=mirror) for mirror in (False, True))
     in_its_place = shapely.affinity.translate(layer(front, "engraving"), 160 - 2 * 60)
-    assert shapely.hausdorff_distance(in_its_place, layer(back, "engraving")) < 0.15
+    assert coincide(in_its_place, layer(back, "engraving"), within=0.15)
     assert all(layer(svg, "numbers").distance(layer(svg, "engraving")) > 0.25 for svg in (front, back))
 
 
@@ -195,14 +204,14 @@ def test_pieces_are_found_by_id_and_by_cell_after_a_merge():
         made.pieces[1]
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(2, 6))])
 def test_pieces_name_their_polygons_and_the_rim_stays_as_drawn(seed):
     board = shapely.box(10, 20, 210, 170)
     seeds = shapely.multipoints(np.random.default_rng(seed).random((30, 2)) * [200, 150] + [10, 20])
     cells = shapely.intersection(shapely.get_parts(shapely.voronoi_polygons(seeds, extend_to=board)), board)
     made = jigsaw.load(jigsaw.make(cut=list(cells), seed=1).to_bytes("json"))
     rim = shapely.union_all(made.to_shapely()).boundary
-    assert shapely.hausdorff_distance(rim, shapely.box(0, 0, 200, 150).boundary) < 0.1
+    assert coincide(rim, shapely.box(0, 0, 200, 150).boundary, within=0.1)
     at_corners = shapely.intersects(shapely.multipoints([(1, 1), (199, 1), (199, 149), (1, 149)]), made.to_shapely())
     assert made.report.corner == at_corners.sum()
     for piece in made.pieces:
@@ -215,7 +224,7 @@ def test_a_puzzle_in_the_shape_of_its_picture_is_cut_again_in_that_shape():
     again = jigsaw.make("a.json", seed=2)
     assert again.to_bytes("svg") != made.to_bytes("svg") == jigsaw.make("a.json").to_bytes("svg")
     assert again.picture.tobytes() == made.picture.tobytes()
-    assert shapely.hausdorff_distance(*(shapely.union_all(each.to_shapely()).boundary for each in (made, again))) < 0.1
+    assert coincide(*(shapely.union_all(each.to_shapely()).boundary for each in (made, again)), within=0.1)
 
 
 def test_a_saved_puzzle_holds_its_artwork_and_no_path(tmp_path):
@@ -281,7 +290,7 @@ def test_edits_of_puzzles_that_the_first_release_saved_follow_their_zones_and_wo
     assert sum(piece.polygon.intersects(face) for piece in edited.pieces) == 1
     words = layer(jigsaw.load(stored / "inscribed.json").to_bytes("svg"), "engraving")
     edited = jigsaw.edit(stored / "inscribed.json", "merge 19:20", "flip 27:28")
-    assert shapely.hausdorff_distance(words, layer(edited.to_bytes("svg"), "engraving")) < 0.15
+    assert coincide(words, layer(edited.to_bytes("svg"), "engraving"), within=0.15)
     assert jigsaw.load(stored / "kids.json").design.is_for_children
     for path in stored.iterdir():
         again = json.loads(jigsaw.load(path).to_bytes("json"))
