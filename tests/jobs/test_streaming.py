@@ -98,7 +98,7 @@ def test_ctrl_c_stops_the_workers_and_leaves_the_old_file(tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 @pytest.mark.parametrize(
-    ("command", "shown"), [("make --grid 1000x1000", b"1,000,000 pieces"), ("make --grid 8x6 --min-wall 7", b"working")]
+    ("command", "shown"), [("make --grid 1000x1000", b"1,000,000 pieces"), ("make --grid 3x2 --min-wall 8", b"working")]
 )
 def test_long_work_shows_a_progress_bar_on_a_terminal(command, shown):
     import pty

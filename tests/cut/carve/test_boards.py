@@ -215,6 +215,7 @@ def test_crowded_figures_are_turned_no_further_than_the_manual_says():
     assert 10 < max(abs(whimsy["angle"]) for whimsy in made.report.whimsies) <= 28
 
 
+@pytest.mark.long
 def test_a_name_too_long_for_its_board_is_refused_with_a_board_that_holds_it():
     options = {"pieces": 12, "whimsy": "letters:Jürgen", "preset": "laser", "seed": 87}
     with pytest.raises(jigsaw.JigsawError, match="too small for its figures") as refusal:
