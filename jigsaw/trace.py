@@ -154,6 +154,30 @@ def fused_at(puzzle: Puzzle, nodes: Bools) -> Puzzle:
     return joined.select(np.arange(len(joined)))
 
 
+def parted(puzzle: Puzzle, first_cubics: Ints) -> Puzzle:
+    """With a cut beginning at each of these cubics, which ascend and include the first of every cut."""
+    old = puzzle.curves
+    curves = Curves(old.cubics, np.append(first_cubics, len(old.cubics)))
+    whole, first_parts = ragged.owners(old.offsets)[first_cubics], np.searchsorted(curves.offsets, old.offsets)
+    new = np.flatnonzero(whole[1:] == whole[:-1]) + 1
+    ends = puzzle.ends[whole]
+    ends[new, 0] = ends[new - 1, 1] = len(puzzle.nodes) + np.arange(len(new))
+    cuts, backwards = puzzle.darts >> 1, puzzle.darts & 1 == 1
+    counts = np.diff(first_parts)[cuts]
+    parts, offsets = ragged.runs(first_parts[cuts] + backwards * (counts - 1), counts, backwards)
+    return replace(
+        puzzle,
+        nodes=np.vstack([puzzle.nodes, curves.starts[new]]),
+        ends=ends,
+        darts=2 * parts + backwards.repeat(counts),
+        ring_offsets=offsets[puzzle.ring_offsets],
+        sides=puzzle.sides[whole],
+        curves=curves,
+        edge_key=np.arange(len(whole)),
+        edge_style=puzzle.edge_style[whole],
+    )
+
+
 def loops(puzzle: Puzzle, darts: Ints) -> list[Ints]:
     """Return these darts joined end to end into closed loops, each as positions in `darts`.
 

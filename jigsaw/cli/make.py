@@ -38,7 +38,7 @@ def command(picture: tuple[str, ...], outputs: tuple[str, ...], as_json: bool, t
     picture = tuple(match for name in picture for match in _matches(name))
     for name in picture:
         if not os.path.exists(name) and name.lower().endswith(tuple(FORMATS.keys() - set(PICTURES))):
-            raise click.UsageError(f"{name!r} is not a picture: to write it, put -o before it")
+            raise click.UsageError(f"there is no file {name!r}: to write it, put -o before it")
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     options["jobs"] = options["jobs"] or min(cores, _MOST_JOBS)
     if len(picture) > 1 or (picture and any("{name}" in str(value) for value in (*outputs, *options.values()))):

@@ -186,9 +186,9 @@ def _zones(plan: Plan, shape: Polygon) -> tuple[dict[str, list[Zone]], Kept | No
         return {}, None
     from jigsaw.cut.carve.keep import Kept
     from jigsaw.cut.carve.outline import sturdy_wall
-    from jigsaw.figures.zones import zones_on_board
+    from jigsaw.figures.zones import zones_of
 
-    zones = {name: zones_on_board(getattr(recipe, name), shape, plan.size, name) for name in ("keep", "avoid")}
+    zones = zones_of(recipe, shape, plan.size)
     if not zones["keep"] or plan.piece_count == 1:
         return zones, None
     return zones, Kept.of(zones["keep"], shape, plan.corner_radius, plan.joints, sturdy_wall(plan.joints))

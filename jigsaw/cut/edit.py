@@ -15,7 +15,7 @@ from jigsaw.cut.carve.stages import Carver
 from jigsaw.cut.carve.stamps import Indivisible, Inlay, Stamper, Wish, placed_again, with_figures
 from jigsaw.cut.changes import divided, emptied, inlaid, relocated, vacated
 from jigsaw.cut.effort import BRIEF, FULL
-from jigsaw.cut.inscribe import carried, first_broken, inscribed, lines_of
+from jigsaw.cut.inscribe import carried, first_broken, in_place_of, inscribed, lines_of
 from jigsaw.cut.joints.spec import JointSpec
 from jigsaw.cut.layout import GROWN, Layout, cuts_between
 from jigsaw.cut.reopen import in_former_order, renumbered, reopened, with_former_ids
@@ -64,15 +64,15 @@ class Editor:
 
     def redraw(self, one: int, other: int) -> None:
         """Give the joint between two pieces another shape."""
-        self._draw_again(self._joint(one, other, "redrawn"), flipped=False)
+        self._draw_again(one, other, flipped=False)
 
     def flip(self, one: int, other: int) -> None:
         """Give the tab between two pieces to the other of them."""
-        self._draw_again(self._joint(one, other, "flipped"), flipped=True)
+        self._draw_again(one, other, flipped=True)
 
     def merge(self, one: int, other: int) -> None:
         """Make two pieces one, with the id of the first."""
-        cuts = self._joint(one, other, "merged away")
+        cuts = self._joint(self.puzzle, one, other, "merged away")
         merged = without_cuts(self.puzzle, cuts, one)
         merged = fused_at(merged, np.isin(merged.nodes @ [1, 1j], self.puzzle.nodes[self.puzzle.ends[cuts]] @ [1, 1j]))
         merged = in_former_order(merged, self.puzzle)
@@ -90,7 +90,7 @@ class Editor:
 
     def add(self, figure: Placed) -> None:
         """Cut a whimsy into the puzzle."""
-        inlay = self._placed(self._layout().base, figure)
+        inlay = self._placed(self._layout().base, figure, figure.name)
         self._recut(partial(inlaid, inlay=inlay), [inlay])
 
     def remove(self, piece: int) -> None:
@@ -104,7 +104,7 @@ class Editor:
         changed = {name: value for name in ("x", "y", "size", "angle") if (value := getattr(to, name)) is not None}
         wanted = replace(placed_again(self.puzzle, whimsy), **changed)
         try:
-            inlay = replace(self._placed(vacated(self._layout().base, whimsy), wanted), name=whimsy.name)
+            inlay = replace(self._placed(vacated(self._layout().base, whimsy), wanted, str(piece)), name=whimsy.name)
         except Indivisible:
             problem = f"its {wanted.pieces} pieces have no room at {wanted.size:g} mm"
             raise JigsawError(f"{problem}: give it a larger size") from None
@@ -121,7 +121,7 @@ class Editor:
 
     def inscribe(self, words: Inscription) -> None:
         """Add an inscription."""
-        self.puzzle = inscribed(self.puzzle, [words], self.font, self.notes)
+        self.puzzle = inscribed(self.puzzle, [words], self.font, self.notes, [*self.kept, *self.avoided])
 
     def erase(self, number: int) -> None:
         """Take away the inscription at this position."""
@@ -129,10 +129,9 @@ class Editor:
         self.puzzle = replace(self.puzzle, inscriptions=others)
 
     def reword(self, number: int, words: Inscription) -> None:
-        """Replace the inscription at this position. The new one has its place and size, unless it has its own."""
-        listed, old = list(self.puzzle.inscriptions), self.puzzle.inscriptions[number]
-        place = (old.x, old.y) if words.x is None else (words.x, words.y)
-        self.inscribe(Inscription(words.text, *place, words.size or old.size, words.angle or old.angle))
+        """Replace the inscription at this position."""
+        listed = list(self.puzzle.inscriptions)
+        self.inscribe(in_place_of(listed[number], words, self.puzzle, self.font))
         listed[number] = self.puzzle.inscriptions[-1]
         self.puzzle = replace(self.puzzle, inscriptions=tuple(listed))
 
@@ -147,7 +146,7 @@ class Editor:
         return np.asarray(is_kept & (is_ordinary & ~is_kept).any())
 
     def _layout(self) -> Layout:
-        return reopened(self.puzzle, self.tiling.treatment)
+        return reopened(self.puzzle, self.joints, self.tiling.treatment)
 
     def _position(self, piece: int) -> int:
         ids = self.puzzle.piece_id
@@ -158,6 +157,7 @@ class Editor:
         return int(np.searchsorted(ids, piece))
 
     def _whimsy(self, piece: int) -> FigurePlace:
+        """Return the whimsy that this piece is part of, if it can be taken out."""
         if self.puzzle.role[self._position(piece)] != WHIMSY:
             whimsies = ", ".join(
                 f"{each.piece} ({each.name})" for each in self.puzzle.figures if each.piece is not None
@@ -165,11 +165,20 @@ class Editor:
             raise JigsawError(
                 f"piece {piece} is no whimsy: " + (f"choose from {whimsies}" if whimsies else "this puzzle has none")
             )
-        return next(figure for figure in self.puzzle.figures if piece in figure.pieces)
+        whimsy = next(figure for figure in self.puzzle.figures if piece in figure.pieces)
+        if self.puzzle.regions:
+            from jigsaw.cut.regions.borders import regions_under
 
-    def _joint(self, one: int, other: int, verb: str) -> Bools:
-        """Return the cuts that two ordinary pieces share."""
-        puzzle, positions = self.puzzle, [self._position(one), self._position(other)]
+            is_own = np.isin(self.puzzle.piece_id, whimsy.pieces)
+            around = self.puzzle.pieces_at(self.puzzle.cuts_of(is_own)) & ~is_own
+            if len(set(regions_under(self.puzzle)[around].tolist())) > 1:
+                problem = "it lies across a border of the map, which an edit cannot draw again"
+                raise JigsawError(f"{problem}: cut the design again, with `jigsaw make` and its new --whimsy")
+        return whimsy
+
+    def _joint(self, puzzle: Puzzle, one: int, other: int, verb: str) -> Bools:
+        """Return the cuts of `puzzle` that two ordinary pieces share."""
+        positions = [self._position(one), self._position(other)]
         cuts = cuts_between(puzzle, one, other)
         if not cuts.any():
             neighbors, offsets = puzzle.neighbors()
@@ -179,13 +188,16 @@ class Editor:
             raise JigsawError(f"that joint belongs to a whimsy, so it cannot be {verb}: move or remove the whimsy")
         return cuts
 
-    def _draw_again(self, cuts: Bools, flipped: bool) -> None:
-        layout, curves = self._layout(), self.puzzle.curves.take(np.flatnonzero(cuts))
-        direction = layout.direction.copy()
+    def _draw_again(self, one: int, other: int, flipped: bool) -> None:
+        layout = self._layout()
+        cuts = self._joint(layout.puzzle, one, other, "flipped" if flipped else "redrawn")
+        curves, direction = layout.puzzle.curves.take(np.flatnonzero(cuts)), layout.direction.copy()
         # `tab_directions` names the piece that owns a tab, and a layout the piece that it points into.
         direction[cuts] = tab_directions(curves.flatten_within(self.joints.cell / 500)) * (1 if flipped else -1)
         if flipped and (layout.usual_treatment == GROWN or not direction[cuts].any()):
             raise JigsawError("that joint has no tab to flip: redraw it")
+        # A border has stretches that are too short for a tab.
+        cuts &= (direction != 0) | ~direction.any() | ~layout.pinned
         treatment = np.where(cuts, layout.usual_treatment, layout.treatment)
         layout = replace(layout, treatment=treatment, direction=direction).undrawn(cuts)
         # The randomness comes from the joint as it is now, so that each redraw gives another shape.
@@ -202,9 +214,15 @@ class Editor:
             raise JigsawError(f"{reason}: redraw or flip one of those first") from None
         if zone := self._newly_entered(finished.layout.puzzle):
             raise JigsawError(f"its tab would enter a zone of --keep ({zone.name})")
-        self.puzzle, self.faults = finished.layout.puzzle, self._if_unique(finished.layout.puzzle, finished.faults)
+        drawn = finished.layout.puzzle
+        if len(drawn.ends) == len(self.puzzle.ends):
+            self.puzzle, self.faults = drawn, self._if_unique(drawn, finished.faults)
+        else:
+            whole = in_former_order(fused(drawn), self.puzzle)
+            self._accept(whole, self._proven_of(whole))
 
-    def _placed(self, base: Puzzle, figure: Placed) -> Inlay:
+    def _placed(self, base: Puzzle, figure: Placed, typed: str) -> Inlay:
+        """Return the figure in its place. `typed` is what the user put before the @."""
         wall = sturdy_wall(self.joints)
         board = Rims(rims_of(base)[0], base.size, self.joints.cell, wall).material
         stamper = Stamper(base.size, self._piece_width, wall, self.font)
@@ -215,7 +233,8 @@ class Editor:
         try:
             return place([Wish("whimsy", figure)], site, stamper, None, self.notes)[0]
         except Unmet as unmet:
-            raise JigsawError(f"{unmet.detail}: give it a smaller size, as in cat@X,Y,SIZE") from None
+            how = f"give it a place of its own or a smaller size, as in {one_line(typed, 60)}@X,Y,SIZE"
+            raise JigsawError(f"{unmet.detail}: {how}") from None
 
     def _recut(
         self,

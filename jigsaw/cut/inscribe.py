@@ -12,6 +12,7 @@ from shapely.geometry.base import BaseGeometry
 
 from jigsaw.errors import Advice, JigsawError
 from jigsaw.figures.inscription import inked, inscription_lines
+from jigsaw.figures.zones import Zone
 from jigsaw.geometry.curves import Curves, snap
 from jigsaw.geometry.fit import fit_cubics
 from jigsaw.geometry.polylines import as_linestrings
@@ -35,20 +36,42 @@ _FILL = 0.85
 """Of the largest size that fits: words that are fitted leave a margin."""
 
 
-def inscribed(puzzle: Puzzle, inscriptions: Iterable[Any], font: Any, notes: list[str]) -> Puzzle:
-    """Return the puzzle with these words added. Raises JigsawError, with a place that works, if they leave it."""
+def inscribed(
+    puzzle: Puzzle, inscriptions: Iterable[Any], font: Any, notes: list[str], zones: Iterable[Zone] = ()
+) -> Puzzle:
+    """Return the puzzle with these words added. Those with no place of their own keep off the `zones`.
+
+    Raises JigsawError, with a place that works, if they leave the pieces.
+    """
     pieces = puzzle.flatten(_TOLERANCE).to_shapely()
-    board = shapely.coverage_union_all(pieces)
-    shapely.prepare(board)
+    is_free = ~shapely.intersects(shapely.union_all([zone.area for zone in zones]), pieces)
+    free = pieces[is_free | ~is_free.any()]
+    rooms = [(some, shapely.coverage_union_all(some)) for some in ([pieces] if is_free.all() else [pieces, free])]
     laid = []
     for inscription in map(Inscription.of, inscriptions):
+        room = rooms[-1] if inscription.x is None else rooms[0]
         try:
-            laid.append(_laid(inscription, inscription_lines(inscription.text, 1.0, font), font, pieces, board))
+            laid.append(_laid(inscription, inscription_lines(inscription.text, 1.0, font), font, *room))
         except JigsawError as error:
             raise JigsawError(f"--inscribe: {error}", "inscribe", advice=error.advice) from None
         if (touched := np.count_nonzero(shapely.intersects(lines_of(laid[-1]), pieces))) > 1:
             notes.append(f'The inscription "{one_line(inscription.text, 40)}" runs over {touched} pieces.')
     return replace(puzzle, inscriptions=(*puzzle.inscriptions, *laid))
+
+
+def in_place_of(old: Inscribed, new: Inscription, puzzle: Puzzle, font: Any) -> Inscription:
+    """Return the new words with the place, size and angle of the old ones, unless they have their own.
+
+    If the old ones lay on one piece, longer words shrink to stay on it.
+    """
+    x, y = (old.x, old.y) if new.x is None or new.y is None else (new.x, new.y)
+    height, angle, lines = old.size, new.angle or old.angle, lines_of(old)
+    hull = affinity.rotate(inscription_lines(new.text, 1.0, font).convex_hull, angle, origin=(0, 0))
+    near = puzzle.polygons(np.flatnonzero(puzzle.pieces_within(*np.reshape(lines.bounds, (2, 2)))), _TOLERANCE)
+    for host in near[shapely.contains(near, lines)]:
+        if _LEAST_HEIGHT <= (tallest := _tallest(hull, x, y, host)) < height:
+            height = round(max(_FILL * tallest, _LEAST_HEIGHT), 3)
+    return Inscription(new.text, x, y, new.size or height, angle)
 
 
 def lines_of(words: Inscribed) -> shapely.MultiLineString:
@@ -120,6 +143,7 @@ def _heading(degrees: float) -> Any:
 
 def _laid(inscription: Inscription, letters: BaseGeometry, font: Any, pieces: Any, board: BaseGeometry) -> Inscribed:
     """Return `letters`, whose capitals are 1 mm tall, at their size and in their place."""
+    shapely.prepare(board)
     letters = affinity.rotate(letters, inscription.angle, origin=(0, 0))
     hull, (x, y, height) = letters.convex_hull, usual_place(pieces, inscription)
     if inscription.size is None:

@@ -5,32 +5,26 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from jigsaw.cut.carve.draw import arcs_between
-from jigsaw.cut.joints.grown import GROWN_STYLE
-from jigsaw.cut.layout import FIXED, Layout, ordinary_joints
+from jigsaw.cut.joints.spec import JointSpec
+from jigsaw.cut.layout import FIXED, Layout
+from jigsaw.cut.sides import in_stretches, without_tabs
 from jigsaw.geometry import ragged
 from jigsaw.geometry.ragged import Ints
 from jigsaw.geometry.same import same_cuts
-from jigsaw.geometry.vectors import dot, unit
+from jigsaw.geometry.vectors import dot
 from jigsaw.puzzle import Puzzle
 
-_MOST_SLANT = 0.75
-"""The cosine of the most that a side's end may slant from its chord, for the slant to be the side's own."""
 
-
-def reopened(puzzle: Puzzle, treatment: int) -> Layout:
+def reopened(puzzle: Puzzle, joints: JointSpec, treatment: int) -> Layout:
     """Return a layout in which every cut is finished and fixed. New cuts will get `treatment`.
 
-    A joint's side is taken to be the arc that leaves its junctions as the joint does.
+    A map's borders are pinned, as they were when it was made.
     """
-    has_no_tab = np.isin(
-        puzzle.edge_style, [n for n, name in enumerate(puzzle.styles) if name in ("plain", GROWN_STYLE)]
-    )
-    tabbed = np.flatnonzero(ordinary_joints(puzzle) & ~has_no_tab & (puzzle.ends[:, 0] != puzzle.ends[:, 1]))
-    tips, headings = puzzle.nodes[puzzle.ends[tabbed]], puzzle.curves.take(tabbed).end_headings()
-    chords = unit(tips[:, ::-1] - tips)
-    headings = np.where((dot(headings, chords) > _MOST_SLANT)[..., None], headings, chords)
-    layout = Layout.of(puzzle.with_cuts(tabbed, arcs_between(tips, headings)), np.full(len(puzzle.ends), FIXED))
+    if puzzle.regions:
+        puzzle, sides, pinned = in_stretches(puzzle, joints)
+    else:
+        sides, pinned = without_tabs(puzzle, joints)[0], np.zeros(len(puzzle.ends), dtype=bool)
+    layout = replace(Layout.of(replace(puzzle, curves=sides), np.full(len(sides), FIXED)), pinned=pinned)
     return replace(layout, puzzle=puzzle, drawn=np.ones_like(layout.drawn), usual_treatment=treatment, is_ordered=True)
 
 

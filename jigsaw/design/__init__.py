@@ -59,7 +59,8 @@ class Design:
         for name in (name for name in self.lost if name not in given):
             raise JigsawError(f"this puzzle was saved without the file of its {flag(name)}: give that again", name)
         options = self.recipe.changed() | self.output.changed()
-        if not given.keys() & _SIZING:
+        # A blank board of so many pieces works its size out again, which a name board needs for a longer name.
+        if not given.keys() & _SIZING and (self.picture or not (self.recipe.grid or self.recipe.pieces)):
             options["size"] = self.size
         overruled = [*_DONE_TO_THE_PICTURE, *(other for name in given for other in _RIVALS.get(name, ()))]
         return {name: value for name, value in options.items() if name not in overruled}

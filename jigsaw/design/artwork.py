@@ -67,7 +67,14 @@ def with_figures_of(recipe: Recipe, puzzle: Puzzle) -> Recipe:
     return replace(recipe, whimsy=tuple(typed), whimsies=0, theme=None)
 
 
-def with_inscriptions_of(recipe: Recipe, puzzle: Puzzle) -> Recipe:
-    """Return the recipe with just the inscriptions that the puzzle has, each in its place."""
-    words = [Inscription(each.text, each.x, each.y, each.size, each.angle) for each in puzzle.inscriptions]
-    return replace(recipe, inscribe=tuple(words), engrave_names=False)
+def with_inscriptions_of(recipe: Recipe, puzzle: Puzzle, before: Puzzle) -> Recipe:
+    """Return the recipe with just the inscriptions that the puzzle has, each in its place.
+
+    A map's names are still left to --engrave-names, unless one of those that it had `before` was changed.
+    """
+    labels = set(before.region_names().values()) if recipe.engrave_names else set()
+    names = {each for each in before.inscriptions if each.text.replace("\n", " ") in labels}
+    keeps_names = recipe.engrave_names and names.issubset(puzzle.inscriptions)
+    own = [each for each in puzzle.inscriptions if not (keeps_names and each in names)]
+    words = tuple(Inscription(each.text, each.x, each.y, each.size, each.angle) for each in own)
+    return replace(recipe, inscribe=words, engrave_names=keeps_names, face=recipe.lettering.face)

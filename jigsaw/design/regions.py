@@ -11,6 +11,7 @@ from shapely import affinity
 from edgecheck.words import plural
 from jigsaw.cut.inscribe import inscribed
 from jigsaw.cut.regions import MOST_WALL, NARROWEST
+from jigsaw.cut.regions.borders import regions_under
 from jigsaw.errors import JigsawError
 from jigsaw.figures.inscription import inscription_lines
 from jigsaw.inputs.islands import listed
@@ -34,13 +35,9 @@ def with_region_names(puzzle: Puzzle, regions: Any) -> Puzzle:
     """Return the puzzle with each ordinary piece labeled as the region that it lies on most, if `regions` are named."""
     if not (isinstance(regions, tuple) and regions and isinstance(regions[0], Region)):
         return puzzle
-    ordinary = np.flatnonzero(puzzle.role == ORDINARY)
-    pieces, shapes = shapely.make_valid(puzzle.polygons(ordinary)), shapely.make_valid([each.shape for each in regions])
-    piece, region = shapely.STRtree(shapes).query(pieces, "intersects")
-    order = np.argsort(shapely.area(shapely.intersection(pieces[piece], shapes[region])), kind="stable")
-    ids, names = puzzle.piece_id[ordinary[piece[order]]].tolist(), [regions[at].name for at in region[order]]
-    found = dict(zip(ids, names, strict=True))
-    return replace(puzzle, labels=puzzle.labels | {number: found[number] for number in sorted(found) if found[number]})
+    under = np.where(puzzle.role == ORDINARY, regions_under(puzzle), -1).tolist()
+    names = {piece: regions[at].name for piece, at in zip(puzzle.piece_id.tolist(), under, strict=True) if at >= 0}
+    return replace(puzzle, labels=puzzle.labels | {piece: name for piece, name in names.items() if name})
 
 
 def as_a_map(puzzle: Puzzle, regions: tuple[Any, ...], recipe: Recipe, notes: list[str]) -> Puzzle:
@@ -69,7 +66,7 @@ def _note_on_lost(lost: list[Region], size: tuple[float, float], recipe: Recipe)
 
 def _engraved(puzzle: Puzzle, recipe: Recipe, notes: list[str]) -> Puzzle:
     """Return the puzzle with each name on the one of its pieces where it can be largest."""
-    lettering, best = replace(recipe.lettering, face=recipe.face or "serif"), dict[str, Inscription | None]()
+    lettering, best = recipe.lettering, dict[str, Inscription | None]()
     named = np.flatnonzero((puzzle.role == ORDINARY) & np.isin(puzzle.piece_id, list(puzzle.labels)))
     pieces = puzzle.polygons(named)
     areas = shapely.area(pieces)

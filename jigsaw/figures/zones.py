@@ -19,7 +19,7 @@ from jigsaw.inputs.crop import WHOLE, Box
 from jigsaw.inputs.faces import find_faces
 from jigsaw.inputs.files import display_name
 from jigsaw.inputs.picture import load_with_alpha
-from jigsaw.options.photo import FACES, is_mask
+from jigsaw.options.photo import FACES, PhotoOptions, is_mask
 from jigsaw.options.table import flag
 from jigsaw.puzzle import Puzzle
 
@@ -79,6 +79,11 @@ def zones_on_board(
             kinds = "(x, y, diameter), a mask as a path, bytes or an array, a shapely polygon or 'faces'"
             raise JigsawError(f"{flag(option)}: give {kinds}, not {type(value).__name__}", option)
     return zones
+
+
+def zones_of(options: PhotoOptions, board: shapely.Polygon, size_mm: tuple[float, float]) -> dict[str, list[Zone]]:
+    """Return the zones of "keep" and of "avoid"."""
+    return {name: zones_on_board(getattr(options, name), board, size_mm, name) for name in ("keep", "avoid")}
 
 
 def _check_disk(disk: tuple[float, ...], board: shapely.Polygon, size_mm: tuple[float, float], option: str) -> None:

@@ -27,7 +27,7 @@ _SOLID = ("thickness", "bevel", "bevel_segments", "tolerance")
 _SCENE = (*_SOLID, "layout", "scatter", "points")
 _PRINTED_PIECE = (*_SOLID, *_SCORED, "tray", "relief", "stepped")
 _PLATE = (*_PRINTED_PIECE, *_LAID_OUT, "bed_margin")
-_SPRITE = ("sprite_width", "sprite_bleed", "sprite_bevel")
+_SPRITE = ("sprite_width", "sprite_bleed", "sprite_bevel", "engrave")
 _PAGE = ("page", "print_bleed")
 
 PICTURES = (".png", ".jpg", ".jpeg")

@@ -11,14 +11,16 @@ from typing import Any, BinaryIO, TypeAlias
 import numpy as np
 import shapely
 from numpy.typing import NDArray
-from PIL import Image, ImageFilter
+from PIL import Image, ImageDraw, ImageFilter
 
 from jigsaw.design.picture import BLANK
 from jigsaw.errors import JigsawError
 from jigsaw.formats.job import Job
 from jigsaw.geometry.coverage import masks, pixel_boxes
+from jigsaw.geometry.curves import Curves
 from jigsaw.geometry.outlines import Outlines
-from jigsaw.geometry.ragged import Ints
+from jigsaw.geometry.polylines import as_arrays
+from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.puzzle import Puzzle
 from jigsaw.verify.classify import KINDS, classify
 
@@ -31,6 +33,7 @@ _MOST_PIXELS = 300_000_000
 _BLANK_CELL, _BLANK_SIDE = 100, 8192
 _LEAST_CELL, _COARSE_CELL = 2, 16
 _TOLERANCE = 0.02  # pixels
+_OVERSAMPLING, _SCORE_WIDTH, _SCORE_DARKNESS = 3, 0.25, 0.75  # of engraved lines; the width is in mm
 _OUTLINE_SLACK = 0.01  # of a piece's width: how far the outline in a manifest may stray from the true one
 
 
@@ -65,7 +68,8 @@ class Cutouts:
         self.size = canvas_size(job)
         self._puzzle, self._output, self._picture = puzzle, job.output, job.design.picture
         # Each axis has its own scale, so the board ends exactly on the last row and column.
-        scale = np.divide(self.size, puzzle.size)
+        scale = self._scale = np.divide(self.size, puzzle.size)
+        self._engraving = puzzle.engraving if job.engraves else {}
         flat = puzzle.flatten(_TOLERANCE / scale.max())
         self._exact = replace(flat, points=(flat.points * scale).clip(0, self.size))
         self._shown = _grown(self._exact, job.output.sprite_bleed)
@@ -101,8 +105,11 @@ class Cutouts:
         bevel = self._output.sprite_bevel
         # A bled piece is still lit by its true edge.
         edges = _framed(self._exact.take(pieces), frames) if bevel and self._output.sprite_bleed else None
-        for frame, alpha in zip(frames, _framed(self._shown.take(pieces), frames), strict=True):
+        ids = self._puzzle.piece_id[pieces].tolist()
+        for piece, frame, alpha in zip(ids, frames, _framed(self._shown.take(pieces), frames), strict=True):
             pixels = self._colors(*frame)
+            if piece in self._engraving:
+                _score(pixels, self._engraving[piece], self._scale, frame[:2])
             if bevel:
                 _emboss(pixels, next(edges) if edges else alpha, bevel)
             pixels[..., 3] = alpha
@@ -157,6 +164,15 @@ def _near(alpha: Pixels) -> NDArray[np.bool_]:
         view[1:] |= view[:-1].copy()
         view[:-1] |= view[1:].copy()
     return near
+
+
+def _score(pixels: Pixels, lines: Curves, scale: Floats, corner: list[int]) -> None:
+    """Darken the pixels along these lines, which are in mm. The first pixel lies at `corner` on the canvas."""
+    ink = Image.new("L", (_OVERSAMPLING * pixels.shape[1], _OVERSAMPLING * pixels.shape[0]))
+    pen, width = ImageDraw.Draw(ink), max(round(_OVERSAMPLING * _SCORE_WIDTH * scale.max()), 2)
+    for points in as_arrays(lines.flatten_within(0.2 / scale.max())):
+        pen.line(((points * scale - corner) * _OVERSAMPLING - 0.5).ravel().tolist(), 255, width)
+    pixels[...] = pixels * (1 - _SCORE_DARKNESS / 255 * np.asarray(ink.reduce(_OVERSAMPLING))[..., None])
 
 
 def _emboss(pixels: Pixels, alpha: Pixels, width: int) -> None:

@@ -84,6 +84,8 @@ class Posed:
 def prepare_scene(job: Job, writer: MeshWriter[Posed], spec: SolidSpec) -> Writer:
     """An assembled scene streams. Any other needs the whole board first, so that no two pieces overlap."""
     output = job.output
+    if job.design.recipe.inscribe or job.design.recipe.engrave_names:
+        job.note("GLB and OBJ leave out inscriptions: sprites show them, and STL and 3MF have them cut in.")
     if output.layout in (None, "assembled") and not output.scatter:
         return MeshStream(writer, spec, Posed.of)
     if output.layout in ("sheets", "panels") and not output.scatter:

@@ -59,9 +59,14 @@ class Planned:
     def build(self, rows: range) -> tuple[Puzzle, Findings]:
         cut = build(self.plan, self.picture) if len(rows) == self.plan.grid[1] else build_rows(self.plan, rows)
         if words := self.plan.recipe.inscribe:
-            from jigsaw.cut.inscribe import inscribed
+            import shapely
 
-            cut = replace(cut, puzzle=inscribed(cut.puzzle, words, self.plan.recipe.lettering, cut.notes))
+            from jigsaw.cut.inscribe import inscribed
+            from jigsaw.figures.zones import zones_of
+
+            recipe, size = self.plan.recipe, self.plan.size
+            kept, avoided = zones_of(recipe, shapely.box(0, 0, *size), size).values()
+            cut = replace(cut, puzzle=inscribed(cut.puzzle, words, recipe.lettering, cut.notes, kept + avoided))
         if drawn := self.plan.tiling.board:
             from jigsaw.design.regions import as_a_map
 

@@ -15,11 +15,12 @@ from jigsaw.cut.edit import Editor
 from jigsaw.cut.joints.spec import MANY_SLOTS
 from jigsaw.cut.plan import MOST_AUTO_UNIQUE, joint_spec
 from jigsaw.cut.tilings import tiling_named
+from jigsaw.cut.tilings.tiling import SideStyle
 from jigsaw.design import Design
 from jigsaw.design.artwork import font_file, with_figures_of, with_inscriptions_of
 from jigsaw.design.regions import with_region_names
 from jigsaw.errors import JigsawError
-from jigsaw.figures.zones import zones_on_board
+from jigsaw.figures.zones import zones_of
 from jigsaw.inputs.files import one_line
 from jigsaw.jobs.board import Built
 from jigsaw.jobs.framing import zones_found
@@ -106,7 +107,7 @@ class Editing:
         if puzzle.figures != old.figures:
             recipe = with_figures_of(recipe, puzzle)
         if puzzle.inscriptions != old.inscriptions:
-            recipe = with_inscriptions_of(recipe, puzzle)
+            recipe = with_inscriptions_of(recipe, puzzle, old)
         if puzzle.curves is not old.curves and recipe.assemblies:
             recipe = replace(recipe, assemblies=None)
             notes.append("The number of assemblies may have changed: jigsaw solve counts them.")
@@ -165,13 +166,18 @@ def _destination(value: Any) -> Placed:
 
 def _inscription_number(puzzle: Puzzle, name: Any) -> int:
     """Return the position of the inscription with these words, or with this number from 1."""
-    texts = [words.text for words in puzzle.inscriptions]
+    texts, name = [_as_typed(words.text) for words in puzzle.inscriptions], _as_typed(str(name).strip())
     numbers = [str(number) for number in range(1, len(texts) + 1)]
     for names in (texts, numbers):
-        if str(name).strip() in names:
-            return names.index(str(name).strip())
+        if name in names:
+            return names.index(name)
     listed = ", ".join(f'{number} ("{one_line(text, 40)}")' for number, text in zip(numbers, texts, strict=True))
     raise JigsawError("there is no such inscription: " + (f"choose from {listed}" if texts else "this puzzle has none"))
+
+
+def _as_typed(text: str) -> str:
+    r"""Return the text with \n for each line break, since the two mean the same."""
+    return text.replace("\n", "\\n")
 
 
 def _parted(puzzle: Puzzle, value: Any) -> tuple[int, Any]:
@@ -200,9 +206,11 @@ def _editor(design: Design, puzzle: Puzzle, notes: list[str], has_no_false_fits:
     tiling = tiling_named(
         "grown" if "grown" in puzzle.styles else recipe.cut if isinstance(recipe.cut, str) else "ribbon"
     )
+    if puzzle.regions:
+        tiling = replace(tiling, sides=SideStyle(even=False))
     areas = puzzle.areas()[puzzle.role == ORDINARY]
-    # Figures and zones change the size of the other pieces, so that is measured unless they are a grid's.
-    is_planned = puzzle.grid or not len(areas)
+    # Figures and zones change the size of the other pieces, so that is measured unless they are a grid's or a map's.
+    is_planned = puzzle.grid or puzzle.regions or not len(areas)
     cell = design.cell if is_planned else tiling.tab_cell * float(np.sqrt(np.median(areas)))
     joints = joint_spec(replace(recipe, assemblies=None), tiling, len(puzzle), cell, cell, None)
     joints = replace(
@@ -212,6 +220,5 @@ def _editor(design: Design, puzzle: Puzzle, notes: list[str], has_no_false_fits:
         slots=MANY_SLOTS,
         may_go_bare=True,
     )
-    board = shapely.box(0, 0, *puzzle.size)
-    kept, avoided = (zones_on_board(getattr(recipe, name), board, puzzle.size, name) for name in ("keep", "avoid"))
+    kept, avoided = zones_of(recipe, shapely.box(0, 0, *puzzle.size), puzzle.size).values()
     return Editor(puzzle, joints, tiling, recipe.lettering, kept, avoided, notes, has_no_false_fits)

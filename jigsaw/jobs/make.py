@@ -55,6 +55,7 @@ def make(
     recipe, output = read_options(given, _remembered(earlier, given) if earlier else None)
     source = earlier.picture if earlier else picture
     framed = frame(source, recipe if source is None else recipe.on_a_picture(), output.gap)
+    framed = _with_places_of(earlier.design, framed, given) if earlier else framed
     inputs = _input_files(None if earlier else source, recipe)
     paths, kept = as_paths(outputs or ()), (*inputs, *as_paths(protected))
     targets = Targets(paths, output, frozenset(given), kept, executor, progress)
@@ -93,6 +94,20 @@ def _remembered(earlier: Jigsaw, given: Mapping[str, Any]) -> dict[str, Any]:
     options = earlier.design.options_for_another_cut(given)
     has_no_count = not {"pieces", "grid"} & (options.keys() | given.keys()) and "cut" not in options
     return options | {"pieces": len(earlier)} if has_no_count else options
+
+
+def _with_places_of(earlier: Design, framed: Framed, given: Mapping[str, Any]) -> Framed:
+    """Return the board with the earlier design's figures, words and zones carried to it, but for those `given` anew."""
+    from jigsaw.design.resized import PLACED_OPTIONS, on_new_board
+    from jigsaw.inputs.crop import WHOLE
+
+    plan, notes = framed.plan, list(framed.notes)
+    for name in PLACED_OPTIONS:
+        if 0 < len(getattr(plan.recipe, name)) < (had := len(getattr(earlier.recipe, name))) and name in given:
+            notes.append(f"{flag(name)} takes the place of all {had:,} that the saved puzzle had.")
+    remembered = earlier.recipe.changed().keys() - given.keys()
+    recipe = on_new_board(plan.recipe, remembered, earlier.size, plan.size, framed.kept or WHOLE)
+    return replace(framed, plan=replace(plan, recipe=recipe), notes=notes)
 
 
 def _picture(framed: Framed, source: object, earlier: Jigsaw | None) -> Picture | None:

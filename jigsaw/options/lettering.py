@@ -23,13 +23,9 @@ class LetteringOptions(Options):
     font: Any = option(None, name_or_object, "FILE", "shapes",
         "A TTF or OTF font for text:, letters: and --inscribe.")
     face: str | None = option(None, choice("script", "serif", "round"), "script|serif|round", "shapes",
-        "The built-in face of inscriptions (default script, or serif for words in capitals).")
+        "The built-in face of inscriptions (default script, or serif for capitals and on maps).")
     strokes: str = option("filled", choice("filled", "single", "outline"), "filled|single|outline", "shapes",
         "Engrave the letters of inscriptions solid, as one line along each stroke, or hollow.")
     letter_holes: str | None = option(None, choice("open", "scored"), "open|scored", "shapes",
         "Cut out the holes of a name's letters, or only score them (default scored on a picture, else open).")
     # fmt: on
-
-    @property
-    def lettering(self) -> Lettering:
-        return Lettering(self.font, self.face, self.strokes, self.letter_holes == "scored")

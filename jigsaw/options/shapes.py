@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from jigsaw.errors import JigsawError
-from jigsaw.options.lettering import LetteringOptions
+from jigsaw.options.lettering import Lettering, LetteringOptions
 from jigsaw.options.table import option
 from jigsaw.options.values import FARTHEST, choice, length, name_or_object, switch, whole
 
@@ -210,11 +210,14 @@ class ShapeOptions(LetteringOptions):
 
     @property
     def figures(self) -> list[tuple[str, Placed]]:
-        """Each whimsy and then each void that is named, with the name of its option. Words lie level unless turned."""
-        named = [(name, Placed.of(value)) for name in ("whimsy", "void") for value in getattr(self, name)]
-        return [
-            (name, replace(each, angle=each.angle or 0.0) if is_text(each.figure) else each) for name, each in named
-        ]
+        """Each whimsy and then each void that is named, with the name of its option."""
+        return [(name, Placed.of(value)) for name in ("whimsy", "void") for value in getattr(self, name)]
+
+    @property
+    def lettering(self) -> Lettering:
+        """How words are set. A map's names need a plain face, and other words on it match them."""
+        face = self.face or ("serif" if self.engrave_names else None)
+        return Lettering(self.font, face, self.strokes, self.letter_holes == "scored")
 
     @property
     def scores_words(self) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import shapely
+from maps import wiggly_map
 from sweep import assert_proven
 
 import edgecheck
@@ -213,3 +214,28 @@ def test_making_it_again_with_a_whimsy_added_or_moved_keeps_the_far_joints(cut):
         last = boards[after].report.whimsies[-1]
         far, kept = (joints_far_from(boards[number], [[last["x"], last["y"]]], 80) for number in (before, after))
         assert len(far & kept) >= 0.9 * len(far) > 90
+
+
+@pytest.mark.parametrize("verb", ["flip", "redraw"])
+def test_a_border_of_a_map_stays_where_it_was_drawn(verb):
+    countries = wiggly_map(1, countries=6)
+    made = jigsaw.make(cut=countries, seed=1)
+    pairs = [(piece, made.pieces[other]) for piece in made.pieces for other in piece.neighbors]
+    one, other = max(pairs, key=lambda pair: (pair[0].polygon.buffer(0.1) & pair[1].polygon.boundary).length)
+    edited = jigsaw.edit(made, f"{verb} {one.id}:{other.id}")
+    assert all(sides == {one.id, other.id} for sides in changed_sides(made, edited)) and changed_sides(made, edited)
+
+    drawn = shapely.MultiPolygon(countries)
+    borders = shapely.affinity.translate(drawn.boundary, *np.negative(drawn.bounds[:2])).buffer(1)
+
+    def length_on_a_border(puzzle):
+        return (puzzle.pieces[one.id].polygon.buffer(0.1) & puzzle.pieces[other.id].polygon.boundary & borders).length
+
+    assert length_on_a_border(edited) > 0.85 * length_on_a_border(made) > 30
+
+
+def test_a_whimsy_is_added_beside_a_kept_zone():
+    made = jigsaw.make(pieces=70, size="200x150", keep="100,75,50", seed=1)
+    edited = jigsaw.edit(made, "whimsy cat")
+    assert [each["name"] for each in edited.report.whimsies] == ["cat"]
+    assert shapely.contains(edited.to_shapely(), shapely.Point(100, 75).buffer(25)).any()

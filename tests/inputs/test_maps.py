@@ -163,3 +163,10 @@ def test_an_isthmus_too_narrow_for_a_tab_costs_no_continent_its_pieces(seed):
     land[10] |= shapely.box(100, 43, 110, 47)
     made = jigsaw.make(cut=land, preset="laser", seed=seed)
     assert made.report.sound and len(made) == 17
+
+
+def test_a_map_keeps_its_names_through_an_added_inscription_and_another_seed():
+    made = jigsaw.make(cut=geojson(**FOUR), size="160x160", engrave_names=True, strokes="single", seed=1)
+    again = jigsaw.make(jigsaw.edit(made, "inscribe 2027@40,15,5"), seed=2)
+    words = sorted(each["text"].replace("\n", " ") for each in again.report.inscriptions)
+    assert words == ["2027", "Cape", "Nord", "South West", "Øst"]

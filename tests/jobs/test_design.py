@@ -295,3 +295,51 @@ def test_edits_of_puzzles_that_the_first_release_saved_follow_their_zones_and_wo
     for path in stored.iterdir():
         again = json.loads(jigsaw.load(path).to_bytes("json"))
         assert again["cuts"] == json.loads(path.read_bytes())["cuts"] and edgecheck.check_layout(again).ok
+
+
+def test_words_with_no_place_keep_off_a_kept_zone():
+    options = {"pieces": 54, "size": "200x150", "seed": 1, "keep": "50,50,44"}
+    for made in (jigsaw.make(**options, inscribe="Jo"), jigsaw.edit(jigsaw.make(**options), "inscribe Jo")):
+        assert layer(made.to_bytes("svg"), "engraving").distance(shapely.Point(50, 50)) > 22
+
+
+def test_longer_words_stay_on_the_piece_of_those_that_they_replace():
+    made = jigsaw.make(pieces=70, size="200x150", whimsy="heart@100,70,60", inscribe="Jo\nAl", seed=1)
+    reworded = jigsaw.edit(made, r"reword Jo\nAl=Joanna & Alfred")
+    heart = made.pieces[made.report.whimsies[0]["piece"]]
+    assert heart.polygon.contains(layer(reworded.to_bytes("svg"), "engraving"))
+
+
+@pytest.mark.parametrize(("anew", "scale"), [({"size": "300x225"}, 1.5), ({"size": "160x120"}, 0.8)])
+def test_figures_words_and_zones_stay_on_their_part_of_the_picture_at_another_size(anew, scale):
+    made = jigsaw.make(PHOTO, pieces=54, size="200x150", seed=1, keep="50,50,30", whimsy="fish@125,85,36",
+                       inscribe=WORDS, outputs="a.json")  # fmt: skip
+    again = jigsaw.make("a.json", **anew)
+
+    def parts(each):
+        return each.pieces[each.report.whimsies[0]["piece"]].polygon, layer(each.to_bytes("svg"), "engraving")
+
+    for old, new in zip(parts(made), parts(again), strict=True):
+        assert (
+            shapely.affinity.scale(old, scale, scale, origin=(0, 0)).envelope.centroid.distance(new.envelope.centroid)
+            < 2
+        )
+        assert new.envelope.length == pytest.approx(scale * old.envelope.length, rel=0.1)
+    assert shapely.contains(again.to_shapely(), shapely.affinity.scale(KEPT, scale, scale, origin=(0, 0))).any()
+
+
+def test_a_name_board_grows_for_a_longer_name():
+    short = jigsaw.make(pieces=1, whimsy="letters:Jo", seed=1, outputs="a.json")
+    longer = jigsaw.make("a.json", whimsy="letters:Josephine")
+    assert longer.puzzle.size == jigsaw.make(pieces=1, whimsy="letters:Josephine", seed=1).puzzle.size
+    assert longer.puzzle.size[0] > 2 * short.puzzle.size[0]
+
+
+def test_sprites_show_an_inscription_and_a_glb_says_that_it_does_not(capsys):
+    plain, worded = (jigsaw.make(grid="3x2", cell=40, seed=1, **more) for more in ({}, {"inscribe": "Jo@20,20,8"}))
+    darker = [np.sum(np.array(a.image) > np.array(b.image)) for a, b in zip(plain.pieces, worded.pieces, strict=True)]
+    is_crossed = shapely.intersects(worded.to_shapely(), layer(worded.to_bytes("svg"), "engraving"))
+    assert darker[0] > 300 and np.array_equal(np.greater(darker, 0), is_crossed)
+    worded.write("a.json")
+    assert run("export", "a.json", "-o", "a.glb") == 0
+    assert "leave out inscriptions" in "".join(capsys.readouterr())

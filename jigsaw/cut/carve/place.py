@@ -26,7 +26,7 @@ from jigsaw.geometry.chance import Dice
 from jigsaw.geometry.ragged import Floats
 from jigsaw.geometry.vectors import length
 from jigsaw.inputs.files import one_line
-from jigsaw.options.shapes import is_letters
+from jigsaw.options.shapes import is_lettering, is_letters
 
 # Gaps around a figure that is spread, in cells: enough for a piece, down to enough for a tab.
 _GAPS = (0.95, 0.75)
@@ -255,7 +255,7 @@ class _Placer:
 
 def _angles(wish: Wish, dice: Dice) -> Floats:
     """Return an angle in degrees for each of the dice: the user's own, or else one within the figure's sway."""
-    sway = 0 if wish.option == "void" or is_letters(wish.figure) else _SWAY
+    sway = 0 if wish.option == "void" or is_lettering(wish.figure) else _SWAY
     drawn = np.rint(dice.signed("angle") * sway) + 0.0
     return drawn if wish.placed.angle is None else np.full_like(drawn, wish.placed.angle)
 

@@ -51,6 +51,11 @@ class Connector:
     finest: float | None = None  # the narrowest part of the head, which must not shrink under the wall
     template: Floats | None = field(default=None, compare=False, repr=False)  # the one knob that it stretches, if so
 
+    @property
+    def cubic_count(self) -> int:
+        """The cubics of one tab: its knob's, and one for each shoulder."""
+        return len(self.usual_knob()) + 2
+
     def usual_knob(self) -> Floats:
         """Return its knob at its own proportions and with no variation, in cells."""
         if self.template is not None:

@@ -239,7 +239,10 @@ def _ripples(curves: Curves, height: Floats, dice: Dice) -> Curves:
     draws = np.stack([dice.signed(f"ripple{number}") for number in range(_RIPPLE_POINTS)])
     rises: Floats = np.pad(draws * np.minimum(height, curves.lengths() / 12), ((1, 1), (0, 0)))
     owner = ragged.owners(curves.offsets)
-    step, part_way = np.divmod((_RIPPLE_POINTS + 1) * ragged.ranks(curves.offsets) / curves.counts[owner], 1)
+    way = np.cumulative_sum(curves.cubic_lengths(), include_initial=True)
+    first, whole = way[curves.offsets[:-1]], np.diff(way[curves.offsets])
+    shares = ((way[:-1] - first[owner]) / whole[owner]).round(6).clip(max=0.999)
+    step, part_way = np.divmod((_RIPPLE_POINTS + 1) * shares, 1)
     low, high = rises[step.astype(np.int64), owner], rises[step.astype(np.int64) + 1, owner]
     shift = (low + part_way * (high - low))[:, None] * perpendicular(unit(curves.stops - curves.starts))[owner]
     next_shift = shift[ragged.following(curves.offsets)]

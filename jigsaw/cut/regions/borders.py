@@ -13,7 +13,7 @@ from jigsaw.cut.tilings.tiling import TilingParams
 from jigsaw.geometry.curves import RESOLUTION, Curves, snap, split
 from jigsaw.geometry.fit import fit_cubics
 from jigsaw.geometry.polylines import bends, points_along, way_along
-from jigsaw.geometry.ragged import Floats
+from jigsaw.geometry.ragged import Floats, Ints
 from jigsaw.inputs.mend_regions import Geometries, containing
 from jigsaw.puzzle import OUTSIDE, Puzzle
 from jigsaw.trace import trace_curves, without
@@ -66,12 +66,23 @@ def with_borders(regions: Geometries, dividing: list[Curves], params: TilingPara
             corners = shapely.line_locate_point(border, capes[shapely.dwithin(border, capes, 2 * RESOLUTION)])
             marks = _spaced(marks, np.asarray(corners), _OFF_BORDER * wall)
         else:
-            marks = _with_stretches(_spaced(marks, _corners(border, cell), _SHORTEST_LEG * cell), points, way, cell)
+            marks = stretch_marks(marks, points, cell)
         chains += [_chain(points, way, *span, wall, is_coast[number]) for span in pairwise(marks)]
 
     curves = Curves.concatenate([Curves.of(chains), laid_between(cuts, snap(tips).reshape(-1, 2, 2))])
     layout = Layout.of(traced(regions, curves, params.size))
     return replace(layout, pinned=(np.arange(len(layout.key)) < len(chains)) & (layout.base.sides.min(axis=1) >= 0))
+
+
+def regions_under(puzzle: Puzzle) -> Ints:
+    """Return, for each piece of a map, the position of the region that it lies on most, or -1 if it lies on none."""
+    pieces = shapely.make_valid(puzzle.polygons(np.arange(len(puzzle))))
+    regions = shapely.make_valid(np.array(puzzle.regions, dtype=object))
+    piece, region = shapely.STRtree(regions).query(pieces, "intersects")
+    largest_last = np.argsort(shapely.area(shapely.intersection(pieces[piece], regions[region])), kind="stable")
+    under = np.full(len(puzzle), -1)
+    under[piece[largest_last]] = region[largest_last]
+    return under
 
 
 def border_lines(regions: Geometries) -> Geometries:
@@ -121,8 +132,12 @@ def _ring_corners(ring: shapely.LinearRing, cell: float) -> Floats:
     return shapely.get_coordinates(shapely.line_interpolate_point(twice, places[1:]))
 
 
-def _with_stretches(marks: list[float], points: Floats, way: Floats, cell: float) -> list[float]:
-    """With more marks, evenly between those that are far apart. A closed border gets at least three stretches."""
+def stretch_marks(marks: list[float], points: Floats, cell: float) -> list[float]:
+    """Return these places along a border, its corners, and more places evenly between any that are far apart.
+
+    A closed border gets at least three stretches.
+    """
+    way, marks = way_along(points), _spaced(marks, _corners(shapely.LineString(points), cell), _SHORTEST_LEG * cell)
     result, is_ring = marks[:1], len(marks) == 2 and bool((points[0] == points[-1]).all())
     for start, stop in pairwise(marks):
         room = shapely.LineString(_between(points, way, start, stop)).simplify(_DETAIL * cell).length
@@ -136,7 +151,12 @@ def _between(points: Floats, way: Floats, start: float, stop: float, margin: flo
 
 
 def _chain(points: Floats, way: Floats, start: float, stop: float, wall: float, is_coast: bool) -> Floats:
-    """The cubics of one stretch. A border has at least two, since a side of one cubic would be redrawn with its tab."""
+    """Return the cubics of one stretch."""
     line = _between(points, way, start, stop, margin=4 * wall * _TOLERANCE)
     chain = fit_cubics(line, wall * _TOLERANCE)
-    return snap(chain if is_coast or len(chain) > 1 else np.stack(split(chain[0], 0.5)))
+    return snap(chain) if is_coast else with_two_cubics(chain)
+
+
+def with_two_cubics(chain: Floats) -> Floats:
+    """Return the chain in at least two cubics, since a side of one would be redrawn whole with its tab."""
+    return snap(chain if len(chain) > 1 else np.stack(split(chain[0], 0.5)))
