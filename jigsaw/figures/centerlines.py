@@ -46,7 +46,7 @@ def _centerlines_of(part: shapely.Polygon) -> list[BaseGeometry]:
     if shapely.length(lines).sum() < _BLOB * spoke.length:
         if part.length > _ROUND * spoke.length:
             return [part.exterior]
-        return [shapely.Point(spoke.coords[0]).buffer(_DOT * spoke.length, quad_segs=4).exterior]
+        return [shapely.Point(spoke.coords[0]).buffer(_DOT * spoke.length, quad_segs=4).boundary]
     return [_smoothed(line, step) for line in lines]
 
 

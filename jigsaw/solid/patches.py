@@ -52,7 +52,7 @@ def patches(colors: ColorMap, top: Polygon, outline: Polygon, nozzle: float) -> 
     return {number: shapely.union_all(cells[color == number]) for number in sorted(set(color.tolist()))}
 
 
-def _window(colors: ColorMap, area: Polygon) -> tuple[Floats, Floats, Ints, Floats]:
+def _window(colors: ColorMap, area: BaseGeometry) -> tuple[Floats, Floats, Ints, Floats]:
     """The pixel centers around an area, the colors found there, and a blurred mask for each of those."""
     low, high = np.floor(np.reshape(area.bounds, (2, 2)) / colors.pixel_size).astype(int)
     columns, rows = (np.arange(start - _SURROUND, stop + _SURROUND + 1) for start, stop in zip(low, high, strict=True))
@@ -82,7 +82,7 @@ def _borders(xs: Floats, ys: Floats, strengths: Floats, flatness: float) -> Base
     return shapely.union_all(lines)
 
 
-def _rays(crossings: BaseGeometry, outer: Polygon) -> NDArray[Any]:
+def _rays(crossings: BaseGeometry, outer: BaseGeometry) -> NDArray[Any]:
     """From each point by the shortest way to the edge of `outer`, and just over it. Such lines never cross."""
     rays = shapely.shortest_line(shapely.points(shapely.get_coordinates(crossings)), outer.boundary)
     ends = shapely.get_coordinates(rays).reshape(-1, 2, 2)
