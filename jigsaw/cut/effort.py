@@ -15,13 +15,13 @@ class Effort:
 
 FULL = Effort(least_layouts=2, most_layouts=8, repairs=6, minds_fits=True)
 
-TRIAL = Effort(least_layouts=1, most_layouts=2, repairs=3, minds_fits=False, most_crowded=0.45)
+TRIAL = Effort(least_layouts=1, most_layouts=2, repairs=4, minds_fits=False, most_crowded=0.45)
 """For learning whether a change of settings works. A board at the very limit would be slow to make, and ugly."""
 
-SAMPLE = replace(TRIAL, most_crowded=0.36)
+SAMPLE = replace(TRIAL, repairs=3, most_crowded=0.36)
 """For a small, plain board that stands for a large one, which is refused if this fails."""
 
-ROOMY_SAMPLE = replace(TRIAL, most_crowded=0.22)
+ROOMY_SAMPLE = replace(SAMPLE, most_crowded=0.22)
 """For such a board with changed settings, which are advised only if they leave room to spare."""
 
 BRIEF = replace(FULL, repairs=1)

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from jigsaw.geometry import ragged
-from jigsaw.geometry.curves import Polylines
+from jigsaw.geometry.curves import Curves, Polylines
 from jigsaw.geometry.ragged import Bools, Floats, Ints
 from jigsaw.geometry.vectors import length
 from jigsaw.puzzle import Puzzle
@@ -29,6 +29,9 @@ _REPORTED_TO = 0.005
 _STEPS_A_SIDE = 12
 """Straight cuts are divided at least so finely, so that the way round a spike can be told from the way across it."""
 
+_COARSEST = 1 / 150
+"""In mm: how closely even large pieces are flattened, since a coast's detail is no larger on a large piece."""
+
 _POINT_ARM = 0.07
 """In cells: how far back from a point the eye judges its sharpness."""
 
@@ -45,7 +48,8 @@ class Gauge:
         chords = length(np.subtract(*puzzle.nodes[puzzle.ends[:: len(puzzle.ends) // 1000 + 1].T]))
         side = float(np.sqrt(np.mean(chords * chords))) or max(puzzle.size)
         # Rounded coarsely, so that any part of a board is flattened alike.
-        self._side, self._tolerance = 2.0 ** round(math.log2(side)), 10.0 ** round(math.log10(side)) / 1500
+        self._side = 2.0 ** round(math.log2(side))
+        self._tolerance = min(10.0 ** round(math.log10(side)) / 1500, _COARSEST)
         self._least = width - min(self._tolerance, width / 100)
         self.widths = np.full(len(puzzle), np.inf)
         """Of each piece that was measured and has a wall within the reach."""
@@ -56,11 +60,15 @@ class Gauge:
         self._needles: list[Floats] = [np.empty((0, 2))]
         self._pairs: list[Ints] = [np.empty((0, 2), dtype=np.int64)]
 
+    def flattened(self, curves: Curves) -> Polylines:
+        """Return some of the puzzle's cuts as they are measured."""
+        fewest = np.ceil(curves.cubic_lengths() * _STEPS_A_SIDE / self._side).astype(np.int64).clip(1, 200)
+        return curves.flatten_within(self._tolerance, fewest)
+
     def measure(self, chosen: Ints, reach: float) -> Gauge:
         """Record the wall of each chosen piece, if it is under `reach`."""
         for pieces, edges, part in self._puzzle.chunks(chosen):
-            fewest = np.ceil(part.curves.cubic_lengths() * _STEPS_A_SIDE / self._side).astype(np.int64).clip(1, 200)
-            cuts = part.curves.flatten_within(self._tolerance, fewest)
+            cuts = self.flattened(part.curves)
             pinches, tips = find_pinches(part, cuts, reach), find_tips(part, cuts, self._width / 2)
             known = self._broken[edges[pinches.edges]].any(axis=1)
             self._crossings.append(pinches.at[pinches.crossing & ~known])

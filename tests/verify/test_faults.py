@@ -205,6 +205,13 @@ def test_a_corner_that_juts_in_makes_a_thin_wall_only_at_the_neck_of_a_lobe(kink
     assert report.thinnest_wall_mm == pytest.approx(wall, rel=0.06)
 
 
+@pytest.mark.parametrize("side", [24, 120, 600])
+def test_a_blunt_bump_is_no_thin_wall_however_large_its_piece(side):
+    bump = "l-0.6 1.3h0.7v1.2c-0.2 0.5 -2 0.5 -3 0.2s-7.1 3.3 2.9 7.3"
+    report = checked(f"M{side / 2} 0V{side / 4}{bump}V{side}", size=(side, side), min_wall=2).report
+    assert report.weak_pieces == 0
+
+
 def test_two_joints_fit_though_their_corners_fall_between_samples():
     """Two scallops of a shell, which a direct search lays within 0.3 mm of each other and no nearer than 0.29."""
     x = [36.022, 35.931, 35.615, 35.071, 34.422, 33.468, 32.346, 32.94, 33.245, 33.209, 33.173, 32.846, 32.31]

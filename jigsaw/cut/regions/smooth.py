@@ -16,6 +16,7 @@ from jigsaw.inputs.mend_regions import Geometries, containing, dissolved, faces_
 from jigsaw.puzzle import Puzzle
 from jigsaw.verify.needles import find_tips
 from jigsaw.verify.pinches import find_pinches
+from jigsaw.verify.walls import Gauge
 
 # In walls.
 RADII = (0.8, 1.2, 1.6, 2.2, 3.0, 4.0)  # of the smoothing around a fault, round after round
@@ -23,7 +24,6 @@ _MOST_WITH_COAST_HELD = 1.6  # a fault that outlasts this radius may move the co
 _SPACING = 0.25  # of the points that are moved
 _ENOUGH = 1.05  # leaves room for fitting curves to the borders
 
-_FLATTENING = 1 / 300  # of a wall
 _SHARPEST = math.radians(38)
 _STRAIGHT = 0.1  # of the radius of smoothing: a point of the coast that stands out further is a corner
 
@@ -49,7 +49,7 @@ def smoothed_at_faults(regions: Geometries, wall: float) -> Geometries:
 
 def border_faults(puzzle: Puzzle, is_border: Bools, wall: float) -> BorderFaults:
     """Return where these cuts make a piece too narrow or too sharp."""
-    cuts, is_coast = puzzle.curves.flatten_within(_FLATTENING * wall), puzzle.sides.min(axis=1) < 0
+    cuts, is_coast = Gauge(puzzle, wall).flattened(puzzle.curves), puzzle.sides.min(axis=1) < 0
     found = (find_pinches(puzzle, cuts, _ENOUGH * wall), find_tips(puzzle, cuts, wall / 2, _SHARPEST))
     places, edges = np.concatenate([each.at for each in found]), np.concatenate([each.edges for each in found])
     is_own = is_border[edges].all(axis=1)
