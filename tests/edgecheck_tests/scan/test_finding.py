@@ -190,7 +190,7 @@ def test_one_piece_of_nearly_the_backgrounds_color_is_not_overlooked(photos, pie
     scene = photos.Scene(slant=0, specks=0, uneven_light=0.1)
     photo, middles = photos.photograph(pieces, scene, seed=1)
     image, dark = Image.open(io.BytesIO(photo)), photos.photograph(pieces, replace(scene, back=color), seed=1)[0]
-    box = (*(middles[5] - CELL).astype(int), *(middles[5] + CELL).astype(int))
+    box = np.append(middles[5] - CELL, middles[5] + CELL).astype(int).tolist()
     image.paste(Image.open(io.BytesIO(dark)).crop(box), box)
     scan = scan_pictures(saved(image))
     assert Counter(shape.doubt for shape in scan.shapes) == {None: 11, "faint": 1}
