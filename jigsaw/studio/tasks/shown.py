@@ -137,7 +137,7 @@ def _adjusted(before: Editing, to: Placed) -> Editing:
     puzzle = before.editor.puzzle
     old = next((figure for figure in puzzle.figures if int(to.figure) in figure.pieces), None)
     if old is None or (len(old.pieces), old.mirrored) == (to.pieces, to.mirrored):
-        return before.changed("move", to)
+        return before.changed("move", replace(to, pieces=1, mirrored=False))
     return before.changed("remove", to.figure).changed("whimsy", replace(to, figure=placed_again(puzzle, old).figure))
 
 
