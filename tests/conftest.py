@@ -9,6 +9,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 os.environ["JIGSAWKIT_TRACEBACK"] = "1"  # or a bug would pass for a refusal, with its one line and exit 2
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # each core has a worker already, and idle threads spin
 
 
 @pytest.hookimpl(wrapper=True)

@@ -63,6 +63,7 @@ def busy_workers(process, folder):
 FORK = "import multiprocessing; multiprocessing.set_start_method('fork');"
 
 
+@pytest.mark.long
 def test_a_killed_worker(start, tmp_path):
     process = start(LONG_JOB, FORK)
     os.kill(busy_workers(process, tmp_path)[0], signal.SIGKILL)

@@ -85,6 +85,7 @@ def test_a_split_touches_only_its_piece(grid, piece, tmp_path):
     assert_proven(split, tmp_path)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("cut", ["triangle", "hex", "cairo"])
 def test_pieces_of_a_laser_cut_are_split_without_changing_others(cut, tmp_path):
     made = jigsaw.make(cut=cut, pieces=60, preset="laser", cell=28, seed=1)
@@ -140,6 +141,7 @@ def test_a_piece_that_holds_a_zone_at_the_edge_stays_as_it_is_while_others_are_r
         jigsaw.edit(made, split=holder.id)
 
 
+@pytest.mark.long
 def test_an_edit_gives_no_false_fit_to_a_puzzle_that_was_asked_to_have_none():
     made = jigsaw.make(grid="12x9", cell=12, fits="unique", seed=1)
     assert jigsaw.edit(made, "whimsy star").report.false_fits == 0
@@ -204,6 +206,7 @@ def joints_far_from(made, places, distance):
     return {min(chain.tobytes(), chain[::-1].tobytes()) for chain in chains}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("cut", ["ribbon", "hex", "random"])
 def test_making_it_again_with_a_whimsy_added_or_moved_keeps_the_far_joints(cut):
     options = {"cut": cut, "seed": 5} | ({"pieces": 140} if cut == "random" else {"grid": "14x10"})

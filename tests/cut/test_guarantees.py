@@ -91,6 +91,7 @@ def test_a_wall_wider_than_whole_tabs_still_fails(wall, tmp_path):
     assert jigsaw.check(tmp_path / "c.svg", min_wall=wall).report.weak_pieces >= 6
 
 
+@pytest.mark.long
 def test_varied_counts_its_false_fits_as_comparing_all_pairs_does(tmp_path):
     made = jigsaw.make(grid="6x5", seed=3, fits="varied", variation=0.3, fit_tolerance=0.45, outputs=tmp_path / "c.svg")
     joints = assert_sound(made, tmp_path / "c.svg")[1]
@@ -139,6 +140,7 @@ def test_joints_are_as_round_as_a_real_die_and_all_differ(options, least_bend):
     assert np.quantile(bends, 0.05) >= least_bend and np.median(heads) >= 1.6 and made.report.false_fits == 0
 
 
+@pytest.mark.long
 def test_auto_says_when_it_falls_back():
     assert jigsaw.make(grid="8x8", seed=1).report.fits == "unique"
     crowded = jigsaw.make(grid="12x12", size="36x36", seed=1).report

@@ -46,6 +46,7 @@ def test_every_style_works_on_every_tiling_for_a_laser(cut):
         assert report.sound and (style == "none" or report.loose_joints < 10), style
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("pieces", [None, 30])
 def test_a_maps_borders_stay_cuts(pieces, tmp_path):
     countries = maps.wiggly_map(2, countries=7, size=(220, 160))
@@ -61,6 +62,7 @@ def test_a_maps_borders_stay_cuts(pieces, tmp_path):
     assert (shares > 0.7 * shapely.area(made.to_shapely())).all()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", [2, 4])
 def test_the_nibs_of_a_jagged_coast_are_smoothed_and_cost_no_country(seed, tmp_path):
     countries = maps.wiggly_map(seed, countries=8, size=(200, 140), roughness=2)

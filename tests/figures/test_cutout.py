@@ -126,5 +126,6 @@ def test_upright_and_tilted_faces_are_each_found_once(either_opencv):
         assert zone.contains(face) and zone.area < 4 * face.area
 
 
+@pytest.mark.long
 def test_a_cup_of_coffee_has_no_face(either_opencv):
     assert face_zones(sample("coffee.png"), (300, 200)) == []

@@ -207,6 +207,7 @@ def test_a_file_over_4_gib_is_refused_at_once(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.long
 def test_the_web_game_example(tmp_path):
     runpy.run_path(Path(__file__).parents[2] / "examples/web_game.py")["main"](tmp_path / "game")
     count = len(Glb(tmp_path / "game/pieces.glb").nodes)

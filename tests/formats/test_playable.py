@@ -81,6 +81,7 @@ def test_the_pieces_of_every_group_count_as_joined(play):
     assert table.text("#score") == "4 of 12 joined"
 
 
+@pytest.mark.long
 def test_twins_may_take_each_others_places_and_give_them_back(play):
     made = jigsaw.make(ramps(300, 240), grid="5x4", assemblies=2, seed=1)
     table = play(made)

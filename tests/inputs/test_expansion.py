@@ -89,9 +89,8 @@ FILES = {
 }
 
 
-@pytest.mark.parametrize(
-    "kind", [kind if kind in ("rings", "tags") else pytest.param(kind, marks=pytest.mark.long) for kind in FILES]
-)
+@pytest.mark.long
+@pytest.mark.parametrize("kind", FILES)
 def test_a_file_that_expands_is_refused(kind, tmp_path, monkeypatch):
     make, readers, words = FILES[kind]
     (tmp_path / "a.file").write_bytes(make())

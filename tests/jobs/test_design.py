@@ -104,6 +104,7 @@ def test_all_that_was_asked_for_holds_after_each_edit(seed):
             assert made.pieces[piece].polygon.buffer(0.15).covers(shapely.multipoints(lines.cubics[:, 0]))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "options",
     [
@@ -219,6 +220,7 @@ def test_pieces_name_their_polygons_and_the_rim_stays_as_drawn(seed):
         assert piece.source == overlaps.argmax()
 
 
+@pytest.mark.long
 def test_a_puzzle_in_the_shape_of_its_picture_is_cut_again_in_that_shape():
     made = jigsaw.make(EXAMPLES / "squirrel.png", outline="picture", pieces=20, cell=30, seed=1, outputs="a.json")
     again = jigsaw.make("a.json", seed=2)
@@ -227,6 +229,7 @@ def test_a_puzzle_in_the_shape_of_its_picture_is_cut_again_in_that_shape():
     assert coincide(*(shapely.union_all(each.to_shapely()).boundary for each in (made, again)), within=0.1)
 
 
+@pytest.mark.long
 def test_a_saved_puzzle_holds_its_artwork_and_no_path(tmp_path):
     folder = tmp_path / "private"
     folder.mkdir()
@@ -252,6 +255,7 @@ def test_a_saved_puzzle_cannot_have_a_file_opened():
         jigsaw.load(json.dumps(saved).encode())
 
 
+@pytest.mark.long
 def test_with_no_preset_a_cut_is_sound_for_the_usual_kerf_and_gap():
     jigsaw.make(pieces=500, size="A4 landscape", seed=1, fits="varied", outputs="a.svg")
     assert judges.weak(judges.svg_regions("a.svg"), 0.99 * (1.09 + 0.2)).tolist() == []
@@ -260,6 +264,7 @@ def test_with_no_preset_a_cut_is_sound_for_the_usual_kerf_and_gap():
     assert small.to_bytes("svg") == jigsaw.make(grid="4x3", cell=5, seed=1, outputs="a.glb").to_bytes("svg")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("output", ["a.svg", "a.stl"])
 def test_tiny_pieces_go_to_a_screen_and_are_refused_for_a_machine_with_what_works(output):
     recipe = {"grid": "4x3", "cell": 2, "seed": 1}
@@ -310,6 +315,7 @@ def test_longer_words_stay_on_the_piece_of_those_that_they_replace():
     assert heart.polygon.contains(layer(reworded.to_bytes("svg"), "engraving"))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("anew", "scale"), [({"size": "300x225"}, 1.5), ({"size": "160x120"}, 0.8)])
 def test_figures_words_and_zones_stay_on_their_part_of_the_picture_at_another_size(anew, scale):
     made = jigsaw.make(PHOTO, pieces=54, size="200x150", seed=1, keep="50,50,30", whimsy="fish@125,85,36",
@@ -328,6 +334,7 @@ def test_figures_words_and_zones_stay_on_their_part_of_the_picture_at_another_si
     assert shapely.contains(again.to_shapely(), shapely.affinity.scale(KEPT, scale, scale, origin=(0, 0))).any()
 
 
+@pytest.mark.long
 def test_a_name_board_grows_for_a_longer_name():
     short = jigsaw.make(pieces=1, whimsy="letters:Jo", seed=1, outputs="a.json")
     longer = jigsaw.make("a.json", whimsy="letters:Josephine")

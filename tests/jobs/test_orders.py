@@ -99,6 +99,7 @@ def test_a_kept_piece_is_little_larger_than_its_zone(cut):
     assert host.contains(shapely.Point(120, 85).buffer(30)) and host.area < 1.25 * np.pi * 30**2
 
 
+@pytest.mark.long
 def test_the_advice_on_several_zones_names_them_all_and_works_with_the_whimsies():
     options = {"pieces": 40, "size": "200x140", "whimsy": "cat", "seed": 1}
     with pytest.raises(jigsaw.JigsawError, match="leaves no room") as refused:
@@ -124,6 +125,7 @@ def test_a_mask_painted_over_the_picture_is_cropped_with_it(tmp_path):
     assert "mask.png" in refusal(PORTRAIT, **BOARD, keep=tmp_path / "mask.png", outputs=tmp_path / "mask.png")
 
 
+@pytest.mark.long
 def test_faces_are_counted_and_kept_whole():
     data = pytest.importorskip("skimage.data")
     pytest.importorskip("cv2")

@@ -92,6 +92,7 @@ def test_a_piece_made_from_backs_is_picture_side_up(three_absent):
     assert min(error_mm(piece.outline, lost[1]) for piece in pieces) > 1
 
 
+@pytest.mark.long
 def test_two_holes_side_by_side_get_a_joint_of_their_own(benches):
     pictures, lost = loose(benches[0], [8, 9])
     first, second = (shapely.Polygon(piece.outline) for piece in jigsaw.replace(pictures).pieces)
@@ -128,6 +129,7 @@ def harbor():
     return Image.open(HARBOR).convert("RGB").resize((800, 500))
 
 
+@pytest.mark.long
 def test_holes_inside_at_the_border_and_at_a_corner_are_traced(benches, finished, harbor):
     absent = [2, 11, 19]
     photo = benches[1].photograph_holes(finished, absent, harbor, seed=1, paper=GREEN, per_mm=5)
@@ -139,6 +141,7 @@ def test_holes_inside_at_the_border_and_at_a_corner_are_traced(benches, finished
         assert np.array([x, y]) / w / harbor.size * (125, 100) == pytest.approx(true.centroid.coords[0], abs=0.5)
 
 
+@pytest.mark.long
 def test_a_hole_among_backs_by_the_puzzles_size(benches, finished):
     photo = benches[1].photograph_holes(finished, [7], None, seed=2, paper=(25, 25, 30), has_a_card=False, per_mm=5)
     (piece,) = jigsaw.replace(photo, size="125x100").pieces
@@ -155,6 +158,7 @@ def scan_of_a_hole(true, **saving):
     return content.getvalue()
 
 
+@pytest.mark.long
 def test_only_a_scanners_resolution_is_a_scale(finished):
     (camera := Image.Exif()).get_ifd(0x8769)[0x920A] = 4.2  # a focal length
     for scan, given in (

@@ -33,6 +33,7 @@ def test_bytes_depend_on_neither_window_nor_jobs(cut, tmp_path, monkeypatch):
     assert written(tmp_path / "jobs", cut=cut, jobs=2) == whole
 
 
+@pytest.mark.long
 def test_any_executor_gives_the_same_bytes(tmp_path, monkeypatch):
     from distributed import Client
 
@@ -96,6 +97,7 @@ def test_ctrl_c_stops_the_workers_and_leaves_the_old_file(tmp_path):
         os.killpg(process.pid, 0)
 
 
+@pytest.mark.long
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 @pytest.mark.parametrize(
     ("command", "shown"), [("make --grid 1000x1000", b"1,000,000 pieces"), ("make --grid 3x2 --min-wall 8", b"working")]

@@ -64,6 +64,7 @@ def test_without_the_lock_check_joints_come_loose(no_repair, tmp_path):
     assert any(judges.slides_apart(line, 1) for _, _, line in judges.joints(pieces))
 
 
+@pytest.mark.long
 def test_without_redrawing_there_are_false_fits_and_the_report_counts_them(monkeypatch, tmp_path):
     monkeypatch.setattr(FalseFits, "is_worth_mending", False)
     made, pieces = cut(tmp_path / "c.svg", grid="6x5", fits="auto", fit_tolerance=0.55)

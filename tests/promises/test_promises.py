@@ -89,6 +89,7 @@ def test_a_seed_gives_what_it_gave(case, tmp_path):
     assert digest(tmp_path / "c.svg") == case["svg"]
 
 
+@pytest.mark.long
 def test_the_same_options_give_the_same_bytes_in_every_format(tmp_path):
     runs = []
     for folder in (tmp_path / "a", tmp_path / "b"):

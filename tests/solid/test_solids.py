@@ -40,6 +40,7 @@ def test_flattening_keeps_its_tolerance(numbers, tolerance):
     assert shapely.distance(shapely.points(fine), shapely.LineString(coarse)).max() <= tolerance + 0.002
 
 
+@pytest.mark.long
 @given(
     st.sampled_from(list(STYLES)),
     st.sampled_from(["ribbon", "hex"]),

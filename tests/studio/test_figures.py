@@ -132,6 +132,7 @@ def test_too_many_pieces_are_taken_back_or_come_with_advice(visit):
     assert figures(page) == [("heart", 1, False)]
 
 
+@pytest.mark.long
 def test_a_click_that_slips_does_not_move_a_figure(visit):
     page = with_figures(visit)
     press(page, "Add heart")
@@ -164,10 +165,11 @@ def test_one_of_110_figures_is_found_and_changed_and_the_others_stay(visit):
     assert figures(page) == before
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("disks", "advice"),
     [
-        pytest.param(["80,60,70"], "Keep a smaller disk uncut", marks=pytest.mark.long),
+        (["80,60,70"], "Keep a smaller disk uncut"),
         (["40,60,50", "120,60,50"], "Keep 2 smaller disks uncut"),
     ],
 )

@@ -61,6 +61,7 @@ def test_a_design_downloads_as_its_copied_command_writes_it(visit, tmp_path, mon
     assert b'id="marks"' in unzipped(data)["puzzle.svg"], "the cut file has the marks of its print"
 
 
+@pytest.mark.long
 def test_errors_stand_beside_their_field_and_a_bad_move_springs_back(visit):
     page = visit("design", refusals=True)
     field(page, "Pieces").fill("lots")
@@ -78,6 +79,7 @@ def test_errors_stand_beside_their_field_and_a_bad_move_springs_back(visit):
     assert math.dist(middle(page.locator(".handle")), before) < 1
 
 
+@pytest.mark.long
 def test_a_late_answer_never_replaces_a_newer_one(visit):
     page, held = visit("design"), []
     settled(page)
@@ -95,6 +97,7 @@ def test_a_late_answer_never_replaces_a_newer_one(visit):
     expect(fact(page, "Pieces")).to_have_text("35")
 
 
+@pytest.mark.long
 def test_a_draft_is_labeled_and_the_preview_zooms_and_colors(visit):
     page, held = visit("design"), []
     settled(page)
@@ -181,6 +184,7 @@ def game_of(page, pieces):
     return Table(page)
 
 
+@pytest.mark.long
 def test_play_opens_on_the_design_and_loses_no_game(visit):
     page = visit("play")
     expect(field(page, "Pieces")).to_have_value("design")
@@ -212,6 +216,7 @@ def test_play_opens_on_the_design_and_loses_no_game(visit):
     assert table.message == "Solved in 6 moves"
 
 
+@pytest.mark.long
 def test_identical_pieces_are_swapped_back_into_place(visit):
     page = visit("play")
     table = game_of(page, "24")
@@ -225,6 +230,7 @@ def test_identical_pieces_are_swapped_back_into_place(visit):
     assert "Solved" in table.message
 
 
+@pytest.mark.long
 def test_the_download_dialog_says_beforehand_that_inner_lines_are_left_out(visit):
     page = visit("design")
     field(page, "Pieces").fill("24")
@@ -246,6 +252,7 @@ def test_the_download_dialog_says_beforehand_that_inner_lines_are_left_out(visit
     assert downloaded(page, "Download").startswith(b"%PDF")
 
 
+@pytest.mark.long
 def test_faults_are_marked_and_a_file_never_runs(visit):
     page = visit("inspect", refusals=True)
     # The left piece has a tab that comes within 0.4 mm of the border.
@@ -270,6 +277,7 @@ def test_faults_are_marked_and_a_file_never_runs(visit):
     expect(fact(page, "Verdict")).to_have_text("Sound")
 
 
+@pytest.mark.long
 def test_the_border_check_keeps_shares_and_prints(visit):
     page, rows = visit("border", refusals=True), f"{MARKUP} | 3 | 3 | 9\n=Strip & ü | 1 | 7 | 4"
     expect(fact(page, "Sum of absolute gaps")).to_have_text("4 pieces")
@@ -307,6 +315,7 @@ def test_the_border_check_keeps_shares_and_prints(visit):
     expect(other.locator("button:visible, nav:visible")).to_have_count(0)
 
 
+@pytest.mark.long
 def test_every_view_fits_a_phone_and_labels_its_controls(visit):
     page = visit("design", **PHONE)
     faults = """() => [...document.querySelectorAll(".view:not([hidden]) :is(input, select, textarea, button), nav a")]
@@ -327,6 +336,7 @@ def test_every_view_fits_a_phone_and_labels_its_controls(visit):
         assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
+@pytest.mark.long
 def test_tricks_show_in_the_verdict_and_a_switch_that_is_off_is_off(visit):
     page = visit("design")
     field(page, "Pieces").fill("24")
@@ -340,6 +350,7 @@ def test_tricks_show_in_the_verdict_and_a_switch_that_is_off_is_off(visit):
     expect(fact(page, "Color line")).to_have_count(0)
 
 
+@pytest.mark.long
 def test_a_doubtful_unit_is_questioned_beside_its_field(visit):
     page = visit("design")
     page.get_by_text("Paper", exact=True).first.click()
@@ -351,6 +362,7 @@ def test_a_doubtful_unit_is_questioned_beside_its_field(visit):
     expect(settled(page).locator("[data-field=size] .error")).to_be_empty()
 
 
+@pytest.mark.long
 def test_a_kerf_goes_from_the_tab_to_the_design_and_on_to_the_inspector(visit):
     page = visit("tab")
     page.locator(".view:visible [data-field=kerf] input").fill("0.3")
@@ -374,6 +386,7 @@ def test_a_turned_phone_gives_the_table_its_screen(visit):
     field(page, "Hide the picture").check()
 
 
+@pytest.mark.long
 def test_play_says_what_it_leaves_out_of_the_design(visit):
     page = visit("design")
     page.get_by_text("Hex", exact=True).click()

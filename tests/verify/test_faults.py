@@ -113,6 +113,7 @@ def test_joints_that_fit_only_after_a_shift_are_a_false_fit_either_way_round():
     assert (fits(0.5), fits(0.8)) == ([1, 1], [0, 0])
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("style", ["classic", "heart", "dovetail"])
 def test_the_count_of_false_fits_is_near_the_judges(style):
     made = jigsaw.make(grid="7x5", cell=14, style=style, fits="varied", variation=0.3, seed=3)
@@ -120,6 +121,7 @@ def test_the_count_of_false_fits_is_near_the_judges(style):
     assert expected > 5 and 0.95 * expected <= made.report.false_fits <= 1.35 * expected + 2
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "options",
     [
@@ -223,6 +225,7 @@ def test_two_joints_fit_though_their_corners_fall_between_samples():
     assert [count_false_fits(joints, tolerance)[0] for tolerance in (0.28, 0.32)] == [0, 1]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(3))
 def test_an_edit_that_carries_its_proof_over_reports_what_a_fresh_check_finds(seed):
     made = jigsaw.make(pieces=48, cut="random", cell=24, whimsy="cat", fit_tolerance=0.3 + 0.4 * seed, seed=seed)

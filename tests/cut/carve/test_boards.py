@@ -161,6 +161,7 @@ def test_a_narrow_limb_is_a_chain_of_ordinary_pieces():
     assert shapely.area(in_limb).max() < 1.6 * np.median(shapely.area(pieces))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("width", [8.2, 8.6, 9.0, 9.4])
 def test_a_limb_that_is_barely_too_narrow_for_tabs_does_not_spoil_the_count(width):
     legs = [shapely.box(x, 90, x + width, 190) for x in (10, 60, 140)]
@@ -200,6 +201,7 @@ def test_awkward_whimsies_have_no_tabs_and_ordinary_neighbors(whimsy):
     assert shapely.area(pieces[puzzle.role == ORDINARY]).max() < 1.6 * 400
 
 
+@pytest.mark.long
 def test_a_large_whimsy_keeps_its_outline_and_the_count_stays():
     made, pieces = judge(pieces=101, size="300x210", whimsy="heart@150,105,110", seed=1)
     puzzle = made.puzzle
@@ -210,6 +212,7 @@ def test_a_large_whimsy_keeps_its_outline_and_the_count_stays():
     assert np.quantile(areas, 0.95) < 2 * np.quantile(areas, 0.05)
 
 
+@pytest.mark.long
 def test_crowded_figures_are_turned_no_further_than_the_manual_says():
     made = jigsaw.make(pieces=60, outline="heart", whimsies=7, seed=3, fits="varied")
     assert 10 < max(abs(whimsy["angle"]) for whimsy in made.report.whimsies) <= 28
@@ -223,11 +226,13 @@ def test_a_name_too_long_for_its_board_is_refused_with_a_board_that_holds_it():
     assert len(jigsaw.make(**options | refusal.value.advice[0].options).report.whimsies) == 6
 
 
+@pytest.mark.long
 def test_copies_of_one_whimsy_make_no_false_fits():
     made, _ = judge(cut="random", pieces=70, whimsy=["cat"] * 4, seed=1)
     assert made.report.fits == "unique"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["heart", "sailboat", "seahorse", "star", "tree"])
 def test_other_peoples_silhouettes_are_whimsies_and_outlines(outside_files, name):
     path = outside_files / "silhouettes" / f"{name}.svg"

@@ -41,6 +41,7 @@ def elephant():
     return jigsaw.make(cut="random", **ELEPHANT)
 
 
+@pytest.mark.long
 def test_a_quarter_of_the_pieces_are_figures_all_over_the_board(crowded, tmp_path):
     whimsies = crowded.report.whimsies
     shapes = [shape_of(crowded, whimsy) for whimsy in whimsies]
@@ -66,6 +67,7 @@ def test_a_repeat_is_mirrored_and_far_from_its_twin(crowded):
         assert np.hypot(first["x"] - second["x"], first["y"] - second["y"]) > 1.5 * first["size"]
 
 
+@pytest.mark.long
 def test_a_mirrored_figure_stays_so_when_it_is_saved_moved_and_cut_again():
     made = jigsaw.make(grid="8x6", whimsy="mirror:cat@60,60,45,0", seed=1)
     moved = jigsaw.edit(
@@ -77,6 +79,7 @@ def test_a_mirrored_figure_stays_so_when_it_is_saved_moved_and_cut_again():
         assert overlap(upright(each, each.report.whimsies[0]), wanted) > 0.97
 
 
+@pytest.mark.long
 def test_far_too_many_figures_are_refused_with_a_count_that_works():
     with pytest.raises(jigsaw.JigsawError, match="have no room") as refused:
         jigsaw.make(pieces=40, whimsies=30, seed=1)
@@ -114,6 +117,7 @@ def test_the_lines_of_a_divided_figure_lie_on_its_own_pieces(elephant):
         assert loaded.to_shapely()[piece].buffer(0.15).contains(shapely.multipoints(lines.flatten_within(0.01).points))
 
 
+@pytest.mark.long
 def test_a_divided_figure_moves_and_goes_as_one_and_survives_other_edits(elephant):
     (whimsy,) = elephant.report.whimsies
     moved = jigsaw.edit(elephant, f"move {whimsy['pieces'][3]}@170,125", "whimsy cat@305,130,50")

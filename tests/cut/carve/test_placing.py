@@ -42,6 +42,7 @@ def test_a_placed_polygon_is_scaled_then_turned_clockwise_then_moved():
     assert made.to_shapely()[made.report.whimsies[0]["piece"]].hausdorff_distance(wanted) < 0.02
 
 
+@pytest.mark.long
 def test_reported_places_give_the_same_puzzle_again():
     options = {"cut": "random", "pieces": 80, "seed": 4}
     first = jigsaw.make(whimsy=["cat", "text:Jo"], void="star", **options)

@@ -71,6 +71,7 @@ def test_other_cuts_and_counts(tmp_path, ways, options):
     assert jigsaw.solve(cut.path).assemblies == ways
 
 
+@pytest.mark.long
 def test_all_three_tricks_at_once(tmp_path):
     cut = Cut(tmp_path, EXAMPLES / "barn.png", pieces=80, color_line=True, assemblies=4, decoys=5, seed=1)
     cut.assert_sound()

@@ -80,6 +80,7 @@ def assert_doubles(folder, picture, **options):
     cut.assert_sound()
 
 
+@pytest.mark.long
 def test_a_busy_painting_gets_about_twice_the_share(tmp_path):
     assert_doubles(tmp_path, EXAMPLES / "harbor.jpg", pieces=150, seed=1)
 
@@ -89,6 +90,7 @@ def test_a_photo_gets_about_twice_the_share(tmp_path, outside_files, options):
     assert_doubles(tmp_path, outside_files / "pictures/Landscape_1.jpg", **options)
 
 
+@pytest.mark.long
 def test_the_dial_runs_from_an_ordinary_cut_to_a_close_one(tmp_path):
     none, some, full = (Cut(tmp_path, FLAT["barn"], pieces=30, seed=1, color_strength=f) for f in (0, "25%", 1))
     assert none.path.read_bytes() == Cut(tmp_path, FLAT["barn"], pieces=30, seed=1).path.read_bytes()
@@ -112,6 +114,7 @@ def test_no_boundaries_give_the_ordinary_cut(tmp_path, picture):
     assert "no strong boundaries" in " ".join(cut.report.notes)
 
 
+@pytest.mark.long
 def test_the_rim_whimsies_and_voids_stay_where_they_were(tmp_path):
     options = {"pieces": 60, "cut": "random", "outline": "ellipse", "whimsy": "cat", "void": "heart", "seed": 1}
     cut, plain = Cut(tmp_path, FLAT["slope"], color_line=True, **options), Cut(tmp_path, FLAT["slope"], **options)
@@ -121,6 +124,7 @@ def test_the_rim_whimsies_and_voids_stay_where_they_were(tmp_path):
         assert shapely.hausdorff_distance(shape(cut).boundary, shape(plain).boundary) < 0.03
 
 
+@pytest.mark.long
 def test_the_same_seed_gives_the_same_bytes(tmp_path):
     one, other = (Cut(tmp_path, FLAT["slope"], grid="3x2", seed=7, color_line=True) for _ in range(2))
     assert one.path.read_bytes() == other.path.read_bytes()

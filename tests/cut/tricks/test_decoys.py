@@ -24,6 +24,7 @@ def flat_sides(cut):
     return found
 
 
+@pytest.mark.long
 @settings(max_examples=6)
 @given(
     st.sampled_from(["ribbon", "hex", "random"]),
@@ -42,6 +43,7 @@ def test_as_many_inner_pieces_look_like_border_pieces_as_were_asked_for(
     assert cut.report.interior == jigsaw.make(**options).report.interior
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", ["ribbon", "random"])
 def test_a_false_corner_is_square_and_no_flat_side_fits_another(tmp_path, kind):
     cut = Cut(tmp_path, pieces=60, cut=kind, decoys=9, seed=1)

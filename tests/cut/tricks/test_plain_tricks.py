@@ -11,6 +11,7 @@ def test_one_assembly_is_proven_when_it_is_asked_for():
     assert (made.report.assemblies, solution.assemblies, solution.notes) == (1, 1, ())
 
 
+@pytest.mark.long
 def test_two_like_whimsies_spoil_one_assembly_and_the_solver_says_so(tmp_path):
     options = {"cut": "random", "pieces": 50, "whimsy": ["cat", "cat"], "whimsy_size": 40, "seed": 1}
     with pytest.raises(jigsaw.JigsawError, match="has a double"):

@@ -230,6 +230,7 @@ def test_real_puzzles_come_out_whole(outside_files, names, grid):
     assert (assembly.grid, assembly.is_whole, assembly.scan.agrees) == (grid, True, True)
 
 
+@pytest.mark.long
 def test_a_real_puzzle_that_lacks_a_sixth(outside_files):
     scan = scan_pictures(sorted(outside_files.glob("boxes/part-of-300-*")))
     assembly = assemble(scan)

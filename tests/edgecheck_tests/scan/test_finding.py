@@ -281,6 +281,7 @@ def test_real_boxes_raise_no_doubt(outside_files, names, classes):
     assert (scan.counts[:3], scan.doubtful) == (classes, 0)
 
 
+@pytest.mark.long
 def test_real_scans_that_must_be_doubted(outside_files):
     white = scan_pictures(outside_files / "scans" / "white-on-white.jpg")
     assert (white.pieces <= 1, white.doubtful >= 4, "dark cloth" in " ".join(white.advice)) == (True, True, True)

@@ -85,6 +85,7 @@ def test_an_inlay_shows_each_color_where_the_picture_has_it(flag, colors):
     )
 
 
+@pytest.mark.long
 def test_the_parts_of_a_photo_make_up_each_piece_once_and_hold_no_tiny_island():
     photo = Image.fromarray(np.random.default_rng(2).integers(0, 256, (20, 30, 3), dtype=np.uint8)).resize((300, 200))
     made = jigsaw.make(photo, grid="2x1", size="45x30", seed=1)

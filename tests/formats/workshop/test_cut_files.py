@@ -76,6 +76,7 @@ def test_streaming_in_windows_gives_the_bytes_of_a_whole_sheet(name, monkeypatch
     assert Path(name).read_bytes() == Path(f"whole-{name}").read_bytes()
 
 
+@pytest.mark.long
 def test_every_format_has_the_same_bytes_in_another_process():
     names = ["a.dxf", "a.pdf", "a.3mf", "a.svg", "a.stl"]
     picture = "picture.png"
