@@ -79,8 +79,8 @@ def _mesh_files(grid: tuple[int, int], rounds: int, folder: Path) -> list[Row]:
 
     rows = []
     works = {
-        "glb": [("beveled GLB with UVs and normals", False, 25), ("beveled GLB with `--compact`", True, 40)],
-        "stl": [("STL", False, 20)],
+        "glb": [("beveled GLB with UVs and normals", False, 30), ("beveled GLB with `--compact`", True, 30)],
+        "stl": [("STL", False, 25)],
     }
     for suffix, kinds in works.items():
         paths = [folder / f"ours-{number}.{suffix}" for number in range(len(kinds))]
