@@ -105,7 +105,8 @@ def try_recipe(number, folder):
         made = jigsaw.make(**options)
     except jigsaw.JigsawError as error:
         refusal = str(error)
-        made = jigsaw.make(**(options | advice(refusal)))
+        assert error.advice, f"no way out is named: {refusal}"
+        made = jigsaw.make(**(options | error.advice[0].options))
     seconds = time.process_time() - started
     assert_proven(made, folder)
     assert_reads_back(made, folder, LAYOUTS[number % len(LAYOUTS)])

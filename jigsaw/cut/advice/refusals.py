@@ -92,6 +92,6 @@ def _assemblies_refusal(trials: Trials) -> JigsawError:
             message = f"--assemblies {wanted} {problem}: the nearest that works is --assemblies {count}"
             return JigsawError(message, "assemblies", count)
         room = min(room, needed - 1)
-    return JigsawError(
-        "too many of these joints are flat or alike to count assemblies: leave out --assemblies", "assemblies"
-    )
+    problem = "too many of these joints are flat or alike to count assemblies"
+    advice = Advice({"assemblies": None}, problem)
+    return JigsawError(f"{problem}: leave out --assemblies", "assemblies", advice=[advice])

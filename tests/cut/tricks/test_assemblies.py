@@ -61,6 +61,7 @@ def test_44_random_pieces_go_together_in_32_ways(tmp_path, seed):
         (12, {"pieces": 30, "cut": "hex", "kerf": 0.2}),
         (6, {"pieces": 20, "cut": "random", "style": "double", "fits": "varied"}),
         (4, {"pieces": 24, "cut": "random", "style": "none"}),
+        pytest.param(16, {"pieces": 48, "cut": "blocks"}, marks=pytest.mark.long),
         (4, {"pieces": 55, "cut": "random", "outline": "circle", "whimsy": "cat", "void": "heart"}),
     ],
 )
@@ -100,6 +101,15 @@ def test_a_refusal_names_the_nearest_count_that_works(ways, grid, nearest):
         jigsaw.make(grid=grid, assemblies=ways, seed=1)
     assert int(re.findall(r"\d+", str(error.value))[-1]) == nearest
     assert jigsaw.make(grid=grid, assemblies=nearest, seed=1).report.sound
+
+
+@pytest.mark.long
+def test_where_no_count_works_the_advice_is_to_leave_it_out():
+    crowded = {"pieces": 24, "cut": "blocks", "style": "earlet", "cell": 20, "preset": "laser", "outline": "cat"}
+    options = crowded | {"assemblies": 2, "seed": 1}
+    with pytest.raises(jigsaw.JigsawError, match="leave out --assemblies") as error:
+        jigsaw.make(**options)
+    assert jigsaw.make(**options | error.value.advice[0].options).report.sound
 
 
 @pytest.mark.parametrize(

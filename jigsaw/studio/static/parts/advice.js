@@ -24,6 +24,7 @@ function adviceLabel(advised, options) {
     return Array.isArray(value) ? "Resize the figures" : figureLabel(options[name][value.replaces], value.with);
   }
   const settings = Object.entries(advised).filter(([, text]) => text);
+  if (!settings.length) return `Leave out ${labelOf(name)}`;
   return `Set ${settings.map(([each, text]) => `${labelOf(each)} to ${text}`).join(" and ")}`;
 }
 
