@@ -197,6 +197,10 @@ class Puzzle(Topology):
         parts = zip(self.piece_id[near].tolist(), clipped(strokes, self.polygons(near, CLIP_TOLERANCE)), strict=True)
         return here | {number: lines for number, lines in parts if len(lines)}
 
+    def degrees(self) -> Ints:
+        """How many ends of cuts meet at each node."""
+        return np.bincount(self.ends.ravel(), minlength=len(self.nodes))
+
     def pieces_within(self, low: Floats, high: Floats) -> Bools:
         """The pieces that may reach into the box with these corners. It holds all that do."""
         cubics, cuts = self.curves.cubics, self.darts >> 1

@@ -119,7 +119,7 @@ def fused(puzzle: Puzzle) -> Puzzle:
 def fused_at(puzzle: Puzzle, nodes: Bools) -> Puzzle:
     """With the two cuts that meet alone at each of these nodes made one. `puzzle` itself if there are none."""
     tails = puzzle.ends.ravel()
-    passed = nodes & (np.bincount(tails, minlength=len(nodes)) == 2)
+    passed = nodes & (puzzle.degrees() == 2)
     passed[puzzle.ends[puzzle.ends[:, 0] == puzzle.ends[:, 1], 0]] = False
     if not passed.any():
         return puzzle

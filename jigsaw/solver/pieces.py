@@ -198,5 +198,5 @@ def _starting_point(puzzle: Puzzle, outline: Any) -> complex:
     places = puzzle.nodes[rim]
     outer = shapely.get_exterior_ring(shapely.get_geometry(outline, 0))
     is_inner = ~shapely.dwithin(outer, shapely.points(places), 1e-6)
-    is_corner = (np.bincount(puzzle.ends.ravel())[rim] == 2) & (puzzle.ends[:, 0] != puzzle.ends[:, 1]).all()
+    is_corner = (puzzle.degrees()[rim] == 2) & (puzzle.ends[:, 0] != puzzle.ends[:, 1]).all()
     return complex(*places[np.lexsort((places.sum(axis=1), ~is_corner, is_inner))[0]])

@@ -41,7 +41,7 @@ def rims_of(puzzle: Puzzle) -> tuple[list[Rim], dict[int, tuple[int, int]]]:
     """The rims of a puzzle, and for each node on them its rim and the number of cubics before it."""
     is_ordinary = np.repeat(puzzle.role == ORDINARY, np.diff(puzzle.dart_offsets))
     on_rim = (is_ordinary & ~ordinary_joints(puzzle)[puzzle.darts >> 1]) | (puzzle.across < 0)
-    degree = np.bincount(puzzle.ends.ravel())
+    degree = puzzle.degrees()
     inner = np.flatnonzero(joints_within_figures(puzzle))
     figure = components(len(puzzle), puzzle.positions(inner))
     ends_inner_cut = ragged.marked(len(puzzle.nodes), puzzle.ends[inner])

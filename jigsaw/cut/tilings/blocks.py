@@ -41,7 +41,7 @@ def lay_blocks(params: TilingParams) -> Layout | None:
 
     # Where a removed cut ended on the rim, the rim's two parts become one side.
     on_rim = marked(len(blocks.nodes), blocks.ends[blocks.rim].ravel())
-    board_corners = grid.nodes[np.bincount(grid.ends.ravel()) == 2]
+    board_corners = grid.nodes[grid.degrees() == 2]
     return Layout.of(fused_at(blocks, on_rim & ~np.isin(blocks.nodes @ [1, 1j], board_corners @ [1, 1j])))
 
 

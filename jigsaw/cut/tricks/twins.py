@@ -61,8 +61,8 @@ def _families(layout: Layout, joints: JointSpec, penalty: Floats, colors: Floats
     puzzle, curves, settled = layout.base, layout.base.curves, settled_cuts(layout)
     straight_rim = (puzzle.sides == OUTSIDE).any(axis=1) & (curves.counts == 1) & curves.straight[curves.offsets[:-1]]
     stuck = pinned_nodes(layout) & nodes_of(puzzle, ~settled)
-    # Two cuts that meet alone become one joint, which would fit neither of a twin's two.
-    meet_alone = (np.bincount(puzzle.ends.ravel(), minlength=len(stuck)) == 2) & ~nodes_of(puzzle, settled)
+    # Where only two cuts meet, they are later fused into one joint, so their separate copies on a twin would not match.
+    meet_alone = (puzzle.degrees() == 2) & ~nodes_of(puzzle, settled)
     barred = (settled & ~straight_rim) | (stuck | meet_alone)[puzzle.ends].any(axis=1)
     usable = np.flatnonzero(~puzzle.pieces_at(barred) & (np.diff(puzzle.piece_offsets) == 1))
     lot = penalty[usable] + Dice(joints.seed, usable).uniform("considered")

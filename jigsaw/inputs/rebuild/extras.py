@@ -134,7 +134,7 @@ def _stand_alone(regions: Puzzle) -> Bools:
 
 def _are_free_loops(regions: Puzzle) -> Bools:
     """Whether each region's outer ring meets no other line."""
-    is_passed = np.bincount(regions.ends.ravel())[regions.ends.ravel()[regions.darts]] == 2
+    is_passed = regions.degrees()[regions.ends.ravel()[regions.darts]] == 2
     return np.asarray(ragged.reduce(np.logical_and, is_passed, regions.ring_offsets)[regions.piece_offsets[:-1]])
 
 

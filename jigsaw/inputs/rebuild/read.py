@@ -241,7 +241,7 @@ def _crossings(puzzle: Puzzle, drawn: Segments, tolerance: float, reach: float) 
     # Where pieces are of many sizes, the median is well under the usual area. Where scraps abound, it is a scrap's.
     usual = usual_area(areas)
     typical = np.clip(np.median(areas), _LEAST_TYPICAL * usual, usual)
-    is_scrap, is_four_way = areas < _SCRAP * typical, np.bincount(puzzle.ends.ravel()) >= 4
+    is_scrap, is_four_way = areas < _SCRAP * typical, puzzle.degrees() >= 4
     is_lens = (sides <= 2) & (areas < _LENS * typical)
     suspects = ragged.distinct(tails[np.repeat(is_scrap | is_lens, sides) & is_four_way[tails]])
     if not len(suspects):
