@@ -11,9 +11,10 @@ from jigsaw.cut.plan import plan_for
 from jigsaw.geometry.curves import Curves, lines
 from jigsaw.geometry.graphs import components
 from jigsaw.options import Recipe
-from jigsaw.puzzle import VOID, validate
+from jigsaw.puzzle import VOID
 from jigsaw.trace import trace, without
 from jigsaw.verify.classify import KINDS, classify
+from jigsaw.verify.invariants import validate
 from jigsaw.verify.pinches import find_pinches
 
 

@@ -20,8 +20,9 @@ from jigsaw.inputs.rebuild.choose import CutFile
 from jigsaw.jobs.result import Jigsaw
 from jigsaw.options import Recipe
 from jigsaw.options.table import flag, parsed
-from jigsaw.puzzle import Puzzle, validate
+from jigsaw.puzzle import Puzzle
 from jigsaw.verify.inspection import Inspection, inspect
+from jigsaw.verify.invariants import validate
 from jigsaw.verify.rules import Rules
 
 if TYPE_CHECKING:

@@ -12,8 +12,8 @@ from jigsaw.cut.growth.chains import Chains
 from jigsaw.cut.growth.contacts import find_contacts
 from jigsaw.cut.growth.smooth import smooth_curves
 from jigsaw.geometry.curves import Curves, arriving, leaving, lines, snap
-from jigsaw.puzzle import validate
 from jigsaw.trace import trace
+from jigsaw.verify.invariants import validate
 
 CELL, WIDTH, GRIP = 22.0, 2.2, 0.3
 SIZE = (6 * CELL, 4 * CELL)

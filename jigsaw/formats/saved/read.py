@@ -17,7 +17,8 @@ from jigsaw.geometry import ragged
 from jigsaw.geometry.curves import Curves
 from jigsaw.options import PRESETS, Output, Recipe, specs
 from jigsaw.options.recipe import LARGEST_MM
-from jigsaw.puzzle import ROLES, WHIMSY, FigurePlace, Inscribed, Puzzle, validate
+from jigsaw.puzzle import ROLES, WHIMSY, FigurePlace, Inscribed, Puzzle
+from jigsaw.verify.invariants import validate
 from jigsaw.verify.rules import Rules
 
 _PLACE = ("x", "y", "size", "angle")

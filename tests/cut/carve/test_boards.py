@@ -15,7 +15,8 @@ from hypothesis import strategies as st
 
 import jigsaw
 from jigsaw.figures.load import WHIMSIES
-from jigsaw.puzzle import ORDINARY, VOID, WHIMSY, validate
+from jigsaw.puzzle import ORDINARY, VOID, WHIMSY
+from jigsaw.verify.invariants import validate
 
 RING = shapely.Point(0, 0).buffer(10, quad_segs=90) - shapely.Point(0, 0).buffer(4, quad_segs=90)
 

@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import jigsaw
-from jigsaw.puzzle import validate
+from jigsaw.verify.invariants import validate
 
 
 def counts(report):

@@ -6,7 +6,7 @@ import pytest
 
 import edgecheck
 import jigsaw
-from jigsaw.puzzle import validate
+from jigsaw.verify.invariants import validate
 
 BOARD = drawn.Board()
 
